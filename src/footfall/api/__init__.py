@@ -1,0 +1,1 @@
+"""The verbs that `footfall` exports and the command calls."""

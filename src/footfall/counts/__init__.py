@@ -1,0 +1,1 @@
+"""Counts and rates in bins of time."""

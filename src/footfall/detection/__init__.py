@@ -1,0 +1,1 @@
+"""Finds people in frames, with no trained weights."""

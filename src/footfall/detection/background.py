@@ -1,0 +1,192 @@
+"""The empty scene, kept up to date, and what stands in front of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from footfall.detection import pixels
+from footfall.detection.ghosts import Window, alike, is_ghost, resting_patches
+from footfall.types import Bools, Floats, Frame, Image
+
+UPKEEP_S = 0.45  # how often the model learns and looks for ghosts
+ADAPT_S = 4.0  # time constant of the background where nobody is
+NOISE_S = 15.0
+FURNITURE_S = 300.0  # what stays this long has become part of the scene
+SEED_FRAMES = 21
+UPSET_CELL = 16  # pixels
+UPSET_SHARE = 0.12  # of the cells: people cannot appear in so many from one frame to the next
+RELIGHT_GAIN = 0.1
+_SPECK = np.ones((3, 3), np.uint8)
+_MARGIN = np.ones((7, 7), np.uint8)
+
+
+@dataclass(frozen=True)
+class Foreground:
+    frame: Frame
+    labels: Image  # 0, SHADE or SOLID
+    shift: Floats  # how far the picture has moved since the first frame
+    vacated: list[tuple[int, int, int, int, float]]  # ghosts just found: a box, and since when it was held
+
+
+class Background:
+    def __init__(self, opening: Sequence[Frame]) -> None:
+        """Learn the scene from the opening frames, which are then passed to `subtract` like any others."""
+        first = opening[0]
+        self._luma, self._chroma = first.luma.astype(np.float32), first.chroma.astype(np.float32)
+        self._noise, self._chroma_noise = np.ones_like(self._luma), np.ones_like(self._chroma)
+        self._busy = np.zeros_like(first.luma)
+        self._shift = np.zeros(2)
+        self._learnt_at = np.full(first.luma.shape, first.time)
+        self._busy_for = np.zeros_like(self._luma)
+        self._former = np.full_like(self._luma, np.nan)  # what was given up on no evidence, and may come back
+        self._upkept = first
+        self._seed(opening)
+        self._labels = self._label(first)
+        self.view = self._picture()
+
+    def subtract(self, frame: Frame) -> Foreground:
+        labels = self._label(frame)
+        if _upset(labels, self._labels) or abs(self._light[0, 0] - 1) > RELIGHT_GAIN:
+            labels = self._recover(frame)
+        self._labels = labels
+        self._busy = cv2.dilate(cv2.erode(labels, _SPECK), _MARGIN)
+        vacated = self._upkeep(frame) if frame.time - self._upkept.time >= UPKEEP_S else []
+        return Foreground(frame, labels, self._shift, vacated)
+
+    def _seed(self, opening: Sequence[Frame]) -> None:
+        """The median of frames that show the same view as the first, less whoever stood through most of them."""
+        spread = np.unique(np.linspace(0, len(opening) - 1, SEED_FRAMES).astype(int))
+        seeds = [0, *(i for i in spread[1:] if self._same_view(opening[i]))]
+        same = [opening[i] for i in seeds]
+        self._luma, self._noise = _median_and_noise([frame.luma for frame in same])
+        self._chroma, self._chroma_noise = _median_and_noise([frame.chroma for frame in same])
+        for i in seeds:
+            self._lay_ghosts(opening[i], self._label(opening[i]), opening[i + 3 if i + 3 < len(opening) else 0])
+        self._learnt_at[:] = opening[0].time
+
+    def _same_view(self, frame: Frame) -> bool:
+        self._fit_light(frame)
+        relit = np.abs(self._light[0] @ [[64, 192], [1, 1]] - [64, 192]).max() > 12
+        return not relit and float(np.hypot(*self._movement(frame))) < 0.5
+
+    def _fit_light(self, frame: Frame) -> None:
+        busy = np.ascontiguousarray(self._busy[::2, ::2])
+        lines = [pixels.fit_light(frame.luma, self._luma, self._busy, pixels.BLACK)]
+        lines += [pixels.fit_light(frame.chroma[i], self._chroma[i], busy, pixels.GREY) for i in range(2)]
+        self._light = np.array(lines, np.float32)
+
+    def _label(self, frame: Frame) -> Image:
+        self._fit_light(frame)
+        model = (self._luma, self._chroma, self._noise, self._chroma_noise, self._light)
+        return cv2.medianBlur(pixels.label_pixels(frame.luma, frame.chroma, *model), 3)
+
+    def _movement(self, frame: Frame) -> Floats:
+        window = cv2.createHanningWindow(self._luma.shape[::-1], cv2.CV_32F)
+        movement, response = cv2.phaseCorrelate(self._luma * window, frame.luma * window)
+        return np.array(movement) if response > 0.1 else np.zeros(2)
+
+    def _recover(self, frame: Frame) -> Image:
+        """The light changed or the camera moved: follow that, then take the frame as it is wherever nobody was."""
+        movement = self._movement(frame)
+        if np.hypot(*movement) >= 0.5:
+            self._shift = self._shift + movement
+            for plane in (self._luma, self._former, self._noise, self._busy_for, self._busy):
+                _move(plane, movement)
+            for plane in (*self._chroma, *self._chroma_noise):
+                _move(plane, movement / 2)
+            self._fit_light(frame)
+        self._luma[:] = self._luma * self._light[0, 0] + self._light[0, 1]
+        self._chroma[:] = self._chroma * self._light[1:, :1, None] + self._light[1:, 1:, None]
+        self._light[:] = (1, 0)
+        reach = 2 * (len(self._luma) // 48) + 1  # about as far as someone gets in one frame
+        free = cv2.dilate(self._busy, np.ones((reach, reach), np.uint8)) == 0
+        self._presume(frame, free)
+        return self._label(frame)
+
+    def _upkeep(self, frame: Frame) -> list[tuple[int, int, int, int, float]]:
+        elapsed = min(frame.time - self._upkept.time, 4 * UPKEEP_S)
+        rates = (elapsed / ADAPT_S, elapsed / NOISE_S)
+        pixels.learn(frame.luma, self._luma, self._noise, self._busy, self._light[0], *rates)
+        busy = np.ascontiguousarray(self._busy[::2, ::2])
+        for i in range(2):
+            pixels.learn(frame.chroma[i], self._chroma[i], self._chroma_noise[i], busy, self._light[1 + i], *rates)
+
+        changed = cv2.min(self._labels, 1)
+        self._busy_for += elapsed
+        self._busy_for *= changed
+        if self._busy_for.max() > FURNITURE_S:
+            self._presume(frame, self._busy_for > 0.9 * FURNITURE_S)
+
+        earlier, self._upkept = self._upkept, frame
+        return self._lay_ghosts(frame, self._labels, earlier)
+
+    def _lay_ghosts(self, frame: Frame, labels: Image, other: Frame) -> list[tuple[int, int, int, int, float]]:
+        vacated = []
+        gain, offset = self._light[0]
+        for window, mask in resting_patches(labels, frame.luma, other.luma):
+            seen = frame.luma[window]
+            if alike(seen, gain * self._former[window] + offset, mask) or is_ghost(seen, self._luma[window], mask):
+                left, top, width, height = cv2.boundingRect(mask)
+                left, top = left + window[1].start, top + window[0].start
+                since = float(np.median(self._learnt_at[window][mask > 0]))
+                vacated.append((left, top, left + width, top + height, since))
+                self._adopt(frame, window, cv2.dilate(mask, _MARGIN) > 0)
+        return vacated
+
+    def _presume(self, frame: Frame, mask: Bools) -> None:
+        former = self._luma.copy()
+        self._adopt(frame, (slice(0, None), slice(0, None)), mask)
+        np.copyto(self._former, former, where=mask)
+
+    def _adopt(self, frame: Frame, window: Window, mask: Bools) -> None:
+        """Make part of the frame the background."""
+        rows, columns = window
+        (gain, offset), *colours = self._light
+        np.copyto(self._former[window], np.nan, where=mask)
+        np.copyto(self._luma[window], (frame.luma[window] - offset) / gain, where=mask)
+        np.copyto(self._learnt_at[window], frame.time, where=mask)
+        np.copyto(self._busy_for[window], 0, where=mask)
+        half = mask[rows.start % 2 :: 2, columns.start % 2 :: 2]
+        top, left = (rows.start + 1) // 2, (columns.start + 1) // 2
+        halved = (slice(top, top + half.shape[0]), slice(left, left + half.shape[1]))
+        for seen, back, (gain, offset) in zip(frame.chroma, self._chroma, colours, strict=True):
+            np.copyto(back[halved], (seen[halved] - offset) / gain, where=half)
+
+    def _picture(self) -> Image:
+        planes = np.concatenate([self._luma.ravel(), self._chroma.ravel()]).clip(0, 255).astype(np.uint8)
+        return cv2.cvtColor(planes.reshape(-1, self._luma.shape[1]), cv2.COLOR_YUV2BGR_I420)
+
+
+def _median_and_noise(planes: list[Image]) -> tuple[Image, Image]:
+    """Noise is the usual change from one seed to the next, which someone who stands there for long does not raise."""
+    changes = [np.maximum(a, b) - np.minimum(a, b) for a, b in pairwise(planes)] or [np.ones_like(planes[0])]
+    noise = _median(changes) + 0.3
+    return _median(planes), cv2.blur(noise.reshape(-1, noise.shape[-1]), (3, 3)).reshape(noise.shape)
+
+
+def _median(planes: list[Image]) -> Image:
+    """Bit by bit from the top, which is many times faster than sorting every pixel."""
+    stack, median = np.stack(planes), np.zeros_like(planes[0])
+    for bit in (128, 64, 32, 16, 8, 4, 2, 1):
+        higher = median | bit
+        median = np.where((stack >= higher).sum(0, dtype=np.uint8) > len(stack) // 2, higher, median)
+    return median.astype(np.float32)
+
+
+def _upset(labels: Image, before: Image) -> bool:
+    """Whether change has appeared all over the picture at once."""
+    if cv2.countNonZero(labels) - cv2.countNonZero(before) < labels.size / 200:
+        return False
+    cells = (max(labels.shape[1] // UPSET_CELL, 1), max(labels.shape[0] // UPSET_CELL, 1))
+    now, was = (
+        cv2.resize(cv2.min(side, 1) * 255, cells, interpolation=cv2.INTER_AREA) > 8 for side in (labels, before)
+    )
+    return bool((now & (cv2.dilate(was.astype(np.uint8), None) == 0)).mean() > UPSET_SHARE)
+
+
+def _move(plane: Image, by: Floats) -> None:
+    matrix = np.array([[1, 0, by[0]], [0, 1, by[1]]])
+    plane[:] = cv2.warpAffine(plane, matrix, plane.shape[::-1], borderMode=cv2.BORDER_REPLICATE)

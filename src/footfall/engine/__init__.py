@@ -1,0 +1,1 @@
+"""Wires the stages together: sources to people, and people to a Result."""

@@ -1,0 +1,35 @@
+"""From a video to the people in it."""
+
+from contextlib import closing
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from footfall.detection.detector import Detector
+from footfall.tracking.hindsight import people_from
+from footfall.tracking.tracker import Piece, Tracker
+from footfall.types import Floats, Footage, Progress, Tracks
+from footfall.video.reader import Video
+
+
+def watch_video(path: Path, name: str, fps: float | None, progress: Progress | None) -> tuple[Footage, Tracks, Floats]:
+    """What the video covers, its people, and the time of each of its frames."""
+    detector, tracker = None, Tracker()
+    pieces: list[Piece] = []
+    with Video(path, fps) as video, closing(video.frames()) as frames:
+        for frame in frames:
+            detector = detector or Detector(video.size)
+            for seen in detector.push(frame):
+                pieces += tracker.push(seen)
+            if progress:
+                progress(name, frame.time, video.duration)
+        missing = video.missing
+    assert detector is not None
+    for seen in detector.flush():
+        pieces += tracker.push(seen)
+    pieces += tracker.flush()
+    assert detector.view is not None
+    end = max([video.clock.end, *(end for _, end in missing)])
+    footage = Footage(name, 0.0, end, video.size, missing, view=cv2.imencode(".jpg", detector.view)[1].tobytes())
+    return footage, people_from(pieces), np.array(video.clock.times)

@@ -1,0 +1,1 @@
+"""Track files and data frames, in and out."""

@@ -1,0 +1,1 @@
+"""Joins the pieces of one person's track, whichever tracker broke it."""

@@ -1,0 +1,1 @@
+"""Tracks as evenly spaced, smoothed motion, in units of the scene's own walking speed."""

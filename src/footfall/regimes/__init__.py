@@ -1,0 +1,1 @@
+"""Motion regimes and segmentation, after Nascimento, Figueiredo and Marques (HAREM 2005)."""

@@ -1,0 +1,39 @@
+"""Each regime is a Gaussian over velocity (the paper's equation 1)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from footfall.compiled import kernel
+from footfall.types import Floats
+
+STOPPED_SPREAD = 0.08  # of walking speed; with the next, "stopped" is under about a quarter of it
+WALKING_SPREAD = 0.5  # wide enough for the four directions to cover the diagonals
+
+
+@dataclass(frozen=True)
+class Regimes:
+    names: tuple[str, ...]
+    means: Floats  # (c, 2)
+    covariances: Floats  # (c, 2, 2)
+
+
+def untrained_regimes() -> Regimes:
+    """The paper's five, in units of walking speed. Up is towards the top of the picture, where y is less."""
+    means = np.array([(0, -1), (0, 1), (-1, 0), (1, 0), (0, 0)], float)
+    spreads = np.array([WALKING_SPREAD] * 4 + [STOPPED_SPREAD])
+    return Regimes(("up", "down", "left", "right", "stopped"), means, spreads[:, None, None] ** 2 * np.eye(2))
+
+
+@kernel
+def regime_costs(steps: Floats, means: Floats, covariances: Floats, noise: float) -> Floats:
+    """−log N(step | mean, covariance + noise² I) in nats, for each step and regime."""
+    costs = np.empty((len(steps), len(means)))
+    for k in range(len(means)):
+        xx, xy, yy = covariances[k, 0, 0] + noise**2, covariances[k, 0, 1], covariances[k, 1, 1] + noise**2
+        determinant = xx * yy - xy * xy
+        floor, half = np.log(2 * np.pi) + 0.5 * np.log(determinant), 0.5 / determinant
+        for i in range(len(steps)):
+            x, y = steps[i, 0] - means[k, 0], steps[i, 1] - means[k, 1]
+            costs[i, k] = floor + half * (yy * x * x - 2 * xy * x * y + xx * y * y)
+    return costs

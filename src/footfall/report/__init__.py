@@ -1,0 +1,1 @@
+"""Draws a Result as one HTML file that works offline."""

@@ -1,0 +1,49 @@
+"""Who did what when: one lane for each person at a time, in shares of the source's length."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from footfall.types import Footage
+
+TICK_STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 43200, 86400)
+MOST_TICKS = 7
+LANE_GAP = 0.01  # of the length, between two people in one lane
+
+
+@dataclass(frozen=True)
+class Timeline:
+    lanes: int
+    bars: list[tuple[int, float, float, float | None, str, str]]  # lane, left, width, crossing, activity, title
+    missing: list[tuple[float, float]]  # left, width
+    ticks: list[tuple[float, str]]
+
+
+def clock(seconds: float) -> str:
+    minutes, second = divmod(round(abs(seconds)), 60)
+    hour, minute = divmod(minutes, 60)
+    return "−" * (seconds <= -0.5) + (f"{hour}:{minute:02}:{second:02}" if hour else f"{minute}:{second:02}")
+
+
+def draw_timeline(footage: Footage, activities: pl.DataFrame) -> Timeline:
+    length = max(footage.end - footage.start, 1.0)
+
+    def percent(time: float) -> float:
+        return round(100 * (time - footage.start) / length, 3)
+
+    free_at: list[float] = []
+    bars = []
+    for (person,), rows in activities.sort("start").group_by("person_id", maintain_order=True):
+        spans = rows.select("activity", "start", "end", "time").rows()
+        lane = next((lane for lane, time in enumerate(free_at) if time < spans[0][1]), len(free_at))
+        free_at[lane : lane + 1] = [max(end for _, _, end, _ in spans) + LANE_GAP * length]
+        for name, start, end, time in spans:
+            crossing = percent(time) if name in ("entering", "exiting") else None
+            title = f"Person {person}: {name}, {clock(start)} to {clock(end)}"
+            bars.append(
+                (lane, percent(start), max(round(percent(end) - percent(start), 3), 0.15), crossing, name, title)
+            )
+    step = next((step for step in TICK_STEPS_S if length / step < MOST_TICKS), 86400 * (int(length) // 432000 + 1))
+    ticks = range(-int(-footage.start // step) * step, int(footage.start + 0.95 * length) + 1, step)
+    missing = [(percent(start), percent(end) - percent(start)) for start, end in footage.missing]
+    return Timeline(max(len(free_at), 1), bars, missing, [(percent(time), clock(time)) for time in ticks])

@@ -1,0 +1,160 @@
+"""Read footfall's own scene files and LabelMe's."""
+
+import base64
+import json
+import math
+from collections import Counter
+from pathlib import Path, PureWindowsPath
+from typing import Annotated, Any, Literal, cast, get_args
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError
+
+from footfall.errors import FootfallError
+from footfall.scene.zones import Kind, Point, Scene, Zone
+
+FORMAT_VERSION = 1
+MAX_BYTES = 64 << 20  # LabelMe embeds the picture
+MAX_ZONES, MAX_POINTS = 200, 1000
+CIRCLE_POINTS = 48
+_FIX = "Correct it, or draw the zones again in LabelMe"
+
+_Coordinate = Annotated[float, Field(allow_inf_nan=False, ge=-1e9, le=1e9)]
+_Point = tuple[_Coordinate, _Coordinate]
+_Points = Annotated[list[_Point], Field(max_length=MAX_POINTS)]
+
+
+class _OwnZone(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    kind: Kind
+    name: str | None = None
+    polygon: _Points | None = None
+    line: _Points | None = None
+    inside: _Point | None = None
+
+
+class _OwnFile(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    format_version: Literal[1]
+    size: tuple[PositiveInt, PositiveInt] | None = None
+    zones: Annotated[list[_OwnZone], Field(max_length=MAX_ZONES)]
+
+
+class _LabelMeShape(BaseModel):
+    label: str
+    points: _Points
+    shape_type: str | None = None
+
+
+class _LabelMeFile(BaseModel):
+    shapes: Annotated[list[_LabelMeShape], Field(max_length=MAX_ZONES)]
+    imageWidth: PositiveInt | None = None
+    imageHeight: PositiveInt | None = None
+    imagePath: str | None = None
+    imageData: str | None = None
+
+
+def read_scene(path: Path) -> Scene:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise FootfallError(path, f"a scene file may hold at most {MAX_BYTES >> 20} MB", "Check the path")
+        data = json.loads(path.read_bytes())
+    except OSError as error:
+        raise FootfallError(path, f"the scene file cannot be opened ({error.strerror})", "Check the path") from None
+    except json.JSONDecodeError as error:
+        cause = f"the scene file is not valid JSON (line {error.lineno}, column {error.colno}: {error.msg})"
+        raise FootfallError(path, cause, _FIX) from None
+    except (ValueError, RecursionError):
+        raise FootfallError(path, "the scene file is not JSON text", "Give a LabelMe or footfall .json file") from None
+    return parse_scene(data, path)
+
+
+def parse_scene(data: Any, path: Path) -> Scene:
+    if not isinstance(data, dict) or not {"shapes", "zones"} & data.keys():
+        raise FootfallError(path, 'the scene has neither "shapes" (LabelMe) nor "zones" (footfall)', _FIX)
+    if isinstance(version := data.get("format_version"), int) and version > FORMAT_VERSION:
+        raise FootfallError(path, f"the scene has format version {version}, from a later footfall", "Upgrade footfall")
+    try:
+        if "shapes" in data:
+            return _from_labelme(_LabelMeFile.model_validate(data), path)
+        return _from_own(_OwnFile.model_validate(data), path)
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in first["loc"]).lstrip(".")
+        raise FootfallError(path, f"{where}: {first['msg']}", _FIX) from None
+
+
+def scene_as_json(scene: Scene) -> dict[str, Any]:
+    zones = [
+        {"name": zone.name, "kind": zone.kind, "line" if zone.line else "polygon": [list(at) for at in zone.points]}
+        | ({"inside": list(zone.inside)} if zone.inside else {})
+        for zone in scene.zones
+    ]
+    return {"format_version": FORMAT_VERSION, "size": scene.size and list(scene.size), "zones": zones}
+
+
+def _from_own(file: _OwnFile, path: Path) -> Scene:
+    zones = []
+    for number, zone in enumerate(file.zones):
+        if (zone.polygon is None) == (zone.line is None):
+            raise FootfallError(path, f'zones[{number}] needs either "polygon" or "line"', "Give it just one of them")
+        points = tuple(zone.polygon or zone.line or ())
+        zones.append(Zone(zone.name or zone.kind, zone.kind, points, zone.line is not None, zone.inside))
+    return Scene(_checked(zones, path), file.size, str(path))
+
+
+def _from_labelme(file: _LabelMeFile, path: Path) -> Scene:
+    zones = []
+    for shape in file.shapes:
+        label, form = shape.label.strip(), shape.shape_type or "polygon"
+        kind = cast(Kind, label.lower() if label.lower() in get_args(Kind) else "plain")
+        name, line = label if kind == "plain" else kind, form in ("line", "linestrip")
+        if kind == "plain" and (line or form in ("point", "points")):
+            continue  # a mark for some other purpose
+        if form in ("point", "points", "mask"):
+            raise FootfallError(path, f'"{label}" is drawn as a {form}', "Draw it as a polygon")
+        zones.append(Zone(name, kind, _outline(form, shape.points), line))
+    size = (file.imageWidth, file.imageHeight) if file.imageWidth and file.imageHeight else None
+    return Scene(_checked(zones, path), size, str(path), _picture(file, path))
+
+
+def _outline(form: str, points: list[Point]) -> tuple[Point, ...]:
+    if len(points) != 2 or form not in ("rectangle", "circle"):
+        return tuple(points)
+    (x0, y0), (x1, y1) = points
+    if form == "rectangle":
+        return (x0, y0), (x1, y0), (x1, y1), (x0, y1)
+    radius, angles = math.dist(*points), [math.tau * i / CIRCLE_POINTS for i in range(CIRCLE_POINTS)]
+    return tuple((x0 + radius * math.cos(angle), y0 + radius * math.sin(angle)) for angle in angles)
+
+
+def _picture(file: _LabelMeFile, path: Path) -> bytes | None:
+    """The report's backdrop for track files. Only from beside the scene: a scene must not pull in other pictures."""
+    try:
+        if file.imageData:
+            return base64.b64decode(file.imageData)
+        beside = path.parent / PureWindowsPath(file.imagePath or "").name
+        is_picture = beside.suffix.lower() in (".png", ".jpg", ".jpeg") and beside.stat().st_size <= MAX_BYTES
+        return beside.read_bytes() if is_picture else None
+    except (OSError, ValueError):
+        return None
+
+
+def _checked(zones: list[Zone], path: Path) -> tuple[Zone, ...]:
+    """The zones, each with a name of its own."""
+    named, uses = [], Counter[str]()
+    for zone in zones:
+        if zone.line and zone.kind != "entrance":
+            raise FootfallError(path, f'"{zone.name}" is a line, which only an entrance may be', "Draw it as a polygon")
+        if zone.line and len(set(zone.points)) < 2:
+            raise FootfallError(path, f'the line "{zone.name}" has no length', "Give it two different points")
+        if not zone.line and _flat(zone.points):
+            raise FootfallError(path, f'"{zone.name}" encloses no area', "Give it three or more corners, not in a row")
+        uses[zone.name] += 1
+        name = zone.name if uses[zone.name] == 1 else f"{zone.name} {uses[zone.name]}"
+        named.append(Zone(name, zone.kind, zone.points, zone.line, zone.inside))
+    return tuple(named)
+
+
+def _flat(points: tuple[Point, ...]) -> bool:
+    spokes = [complex(*point) - complex(*points[0]) for point in points if point != points[0]]
+    return all(abs((spoke / spokes[0]).imag) < 1e-9 for spoke in spokes)

@@ -1,0 +1,1 @@
+"""Turns any detector's boxes into people."""

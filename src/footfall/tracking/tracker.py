@@ -1,0 +1,160 @@
+"""Follows detections from frame to frame. It gives up early when in doubt, and leaves the rest to hindsight."""
+
+import math
+from array import array
+from dataclasses import dataclass
+
+import lap
+import numpy as np
+
+from footfall.types import Detections, Floats
+
+# Distances are in the person's own height.
+SIGHTING_NOISE = 0.06
+ACCELERATION = 0.35  # the spread that speed gains in one second
+FIRST_SPEED = 0.7  # the spread of speed before it has been seen
+SIZE_NOISE = 0.2
+WORST_COST = 9.0  # nats
+WORST_LOOK = 3.0  # light changes from place to place, so clothing alone never rules out a match
+BIRTH_SCORE = 0.25
+SURE_SIGHTINGS = 3
+PATIENCE_S = 0.7
+HIDDEN_PATIENCE_S = 2.0  # for someone who is behind another person
+COLUMNS = 8  # of a piece's rows: time, box, feet, score
+
+
+@dataclass(frozen=True)
+class Piece:
+    """An unbroken run of sightings of one person."""
+
+    rows: Floats
+    look: Floats
+
+
+class _Track:
+    """A constant-velocity Kalman filter on the box's centre. Both axes share one covariance."""
+
+    def __init__(self, time: float, centre: complex, height: float, look: Floats) -> None:
+        self.time = self.seen_at = self.covered_at = time
+        self.centre, self.velocity, self.height, self.look = centre, 0j, height, look
+        self.place_variance, self.covariance, self.speed_variance = SIGHTING_NOISE**2, 0.0, FIRST_SPEED**2
+        self.sightings = 0
+        self.rows = array("d")
+
+    def advance(self, time: float) -> None:
+        step, self.time = time - self.time, time
+        drift = ACCELERATION**2 * step
+        self.centre += self.velocity * step
+        self.place_variance += step * (2 * self.covariance + step * (self.speed_variance + drift / 3))
+        self.covariance += step * (self.speed_variance + drift / 2)
+        self.speed_variance += drift
+
+    def correct(self, centre: complex, height: float) -> None:
+        total = self.place_variance + SIGHTING_NOISE**2
+        place_gain, speed_gain = self.place_variance / total, self.covariance / total
+        error = centre - self.centre
+        self.centre += place_gain * error
+        self.velocity += speed_gain * error
+        self.speed_variance -= speed_gain * self.covariance
+        self.covariance *= 1 - place_gain
+        self.place_variance *= 1 - place_gain
+        self.height += 0.3 * (height - self.height)
+
+
+class Tracker:
+    """`push` and `flush` return the pieces that have ended."""
+
+    def __init__(self) -> None:
+        self._tracks: list[_Track] = []
+
+    def push(self, seen: Detections) -> list[Piece]:
+        if not self._tracks and not len(seen.boxes):
+            return []
+        ended = self._retire(seen.time)
+        for track in self._tracks:
+            track.advance(seen.time)
+        rows = np.column_stack([seen.since, seen.boxes, seen.feet, seen.scores])
+        present = seen.since >= seen.time
+        if present.any():
+            self._follow(seen.time, rows[present], seen.looks[present])
+        for row in rows[~present]:
+            self._backdate(row)
+        return ended
+
+    def flush(self) -> list[Piece]:
+        return self._retire(math.inf)
+
+    def _follow(self, time: float, rows: Floats, looks: Floats) -> None:
+        centres, heights = _centres_and_heights(rows)
+        owners = self._match(centres, heights, looks)
+        for owner, row, centre, height, look in zip(owners, rows, centres, heights, looks, strict=True):
+            if owner >= 0:
+                track = self._tracks[owner]
+                track.correct(centre, height)
+            elif row[-1] >= BIRTH_SCORE:
+                self._tracks.append(track := _Track(time, centre, height, look))
+            else:
+                continue
+            track.seen_at = track.covered_at = time
+            track.sightings += 1
+            track.rows.extend(row)
+            if not any(other is not track and _overlap(other, centre, height) for other in self._tracks):
+                track.look = track.look + max(1 / track.sightings, 0.05) * (look - track.look)
+        for track in self._tracks:
+            if track.seen_at < time and any(_overlap(track, *seen) for seen in zip(centres, heights, strict=True)):
+                track.covered_at = time
+
+    def _match(self, centres: list[complex], heights: list[float], looks: Floats) -> list[int]:
+        """The track of each detection, or -1."""
+        if not self._tracks:
+            return [-1] * len(centres)
+        expected = np.array([track.centre for track in self._tracks])[:, None]
+        height, variance, novice = np.array(
+            [(t.height, t.place_variance + SIGHTING_NOISE**2, t.sightings < SURE_SIGHTINGS) for t in self._tracks]
+        ).T[..., None]
+        unlike = ((np.array([track.look for track in self._tracks])[:, None] - looks) ** 2).sum(-1)
+        costs = (
+            np.abs((expected - centres) / height) ** 2 / (2 * variance)
+            + np.log(variance / SIGHTING_NOISE**2)
+            + np.log(heights / height) ** 2 / (2 * SIZE_NOISE**2)
+            + np.minimum(unlike, WORST_LOOK)
+            + novice
+        )
+        return list(lap.lapjv(costs, extend_cost=True, cost_limit=WORST_COST)[2])
+
+    def _backdate(self, row: Floats) -> None:
+        """Someone stood in this box unseen. They are the first who came into being there and has moved off."""
+        (centre,), (height,) = _centres_and_heights(row[None])
+        for track in self._tracks:
+            first = np.array(track.rows[:COLUMNS])
+            (born_at,), _ = _centres_and_heights(first[None])
+            if first[0] > row[0] and abs(born_at - centre) < 0.5 * height < abs(track.centre - centre) + 0.2 * height:
+                stood = np.tile(row, (math.ceil((first[0] - row[0]) / 0.5), 1))
+                stood[:, 0] = np.linspace(row[0], first[0], len(stood), endpoint=False)
+                track.rows = array("d", stood.ravel()) + track.rows
+                return
+
+    def _retire(self, time: float) -> list[Piece]:
+        ended, kept = [], []
+        for track in self._tracks:
+            sure = track.sightings >= SURE_SIGHTINGS
+            # Patience runs to the frame before this one, so that slow footage does not use it up.
+            lost = track.time - track.covered_at > PATIENCE_S or time - track.seen_at > HIDDEN_PATIENCE_S
+            if not lost and (sure or track.time - track.seen_at < 0.15):
+                kept.append(track)
+            elif sure:
+                ended.append(Piece(np.array(track.rows).reshape(-1, COLUMNS), track.look))
+        self._tracks = kept
+        return ended
+
+
+def _centres_and_heights(rows: Floats) -> tuple[list[complex], list[float]]:
+    boxes = rows[:, 1:5].tolist()
+    return (
+        [complex(left + right, top + bottom) / 2 for left, top, right, bottom in boxes],
+        [max(right - left, bottom - top) for left, top, right, bottom in boxes],
+    )
+
+
+def _overlap(track: _Track, centre: complex, height: float) -> bool:
+    return abs(track.centre - centre) < 0.35 * max(track.height, height)

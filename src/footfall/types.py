@@ -1,0 +1,120 @@
+"""The few types that carry data between the stages. Times are seconds; places are the source's own units."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+Image = NDArray[Any]
+Span = tuple[float, float]
+Progress = Callable[[str, float, float | None], None]
+"""Called with a source's name, the seconds of it that are done, and its length where that is known."""
+
+
+@dataclass(frozen=True)
+class Frame:
+    """An upright picture as YUV 4:2:0, which is what decoders make."""
+
+    time: float
+    luma: Image  # (height, width)
+    chroma: Image  # (2, height / 2, width / 2)
+
+
+@dataclass(frozen=True)
+class Detections:
+    """The people seen at one time, as parallel arrays."""
+
+    time: float
+    boxes: Floats  # (n, 4): left, top, right, bottom
+    feet: Floats  # (n, 2)
+    scores: Floats  # 0 to 1
+    looks: Floats  # (n, k): a distance of 1 is usual between two sightings of one person
+    since: Floats  # `time`, or earlier for a box that someone has just left, having stood there unseen since then
+
+
+@dataclass(frozen=True)
+class Tracks:
+    """Observations in order of track, then time. Track i owns rows offsets[i] to offsets[i + 1], and is never empty."""
+
+    ids: Sequence[str]
+    offsets: Ints
+    time: Floats
+    points: Floats  # (n, 2): the feet, or the only point there is
+    boxes: Floats | None = None  # (n, 4): left, top, right, bottom
+    looks: Floats | None = None  # one row for each track, as in Detections
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def owner(self) -> Ints:
+        """The track of each row."""
+        return np.repeat(np.arange(len(self)), np.diff(self.offsets))
+
+    @property
+    def starts(self) -> Floats:
+        return self.time[self.offsets[:-1]]
+
+    @property
+    def ends(self) -> Floats:
+        return self.time[self.offsets[1:] - 1]
+
+    def rows(self, track: int) -> slice:
+        return slice(self.offsets[track], self.offsets[track + 1])
+
+    def where(self, keep: Bools) -> Tracks:
+        """Only the marked rows, and the tracks that still have any."""
+        sizes = np.bincount(self.owner[keep], minlength=len(self))
+        kept = np.flatnonzero(sizes)
+        return replace(
+            self,
+            ids=[self.ids[track] for track in kept],
+            offsets=offsets_of(sizes[kept]),
+            time=self.time[keep],
+            points=self.points[keep],
+            boxes=None if self.boxes is None else self.boxes[keep],
+            looks=None if self.looks is None else self.looks[kept],
+        )
+
+
+def offsets_of(sizes: Ints | Sequence[int]) -> Ints:
+    """Where each of several runs of rows begins, and where the last one ends."""
+    return np.concatenate([[0], np.cumsum(sizes)]).astype(np.int64)
+
+
+@dataclass(frozen=True)
+class Footage:
+    """What one source covers."""
+
+    name: str
+    start: float
+    end: float
+    size: tuple[int, int] | None = None  # width and height, for video
+    missing: tuple[Span, ...] = ()  # time that could not be read
+    digest: str = ""  # tells this input from another of the same name
+    view: bytes | None = field(default=None, repr=False)  # the empty scene as JPEG
+
+    @property
+    def seconds_seen(self) -> float:
+        return self.end - self.start - sum(end - start for start, end in self.missing)
+
+
+@dataclass(frozen=True)
+class Activity:
+    """One thing that one person did."""
+
+    track: int  # the person's place in their Tracks
+    name: str
+    start: float
+    end: float
+    time: float  # the moment of crossing, or else the middle
+    zone: str
+    confidence: float

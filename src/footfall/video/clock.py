@@ -1,0 +1,43 @@
+"""Each frame's time, from timestamps that may start anywhere, jump or be absent."""
+
+from array import array
+
+from footfall.types import Span
+
+RESTART_S = 1.0  # a step back of more than this is a new clock, not frames out of order
+HOLE_S = 2.0  # a longer wait for the next frame is footage that is missing
+
+
+class Clock:
+    def __init__(self, header_rate: float, stated_rate: float | None = None) -> None:
+        self.times = array("d")
+        self.missing: list[Span] = []
+        self._stated_rate = stated_rate
+        self._interval = 1 / (stated_rate or header_rate)
+        self._origin: float | None = None
+
+    @property
+    def end(self) -> float:
+        return self.times[-1] + self._interval if self.times else 0.0
+
+    def tick(self, stamp: float | None) -> float:
+        """The time of the next frame, in seconds from the first."""
+        if self._stated_rate:
+            time = len(self.times) / self._stated_rate
+        elif stamp is None:
+            time = self.end
+        else:
+            time = self._follow(stamp)
+        self.times.append(time)
+        return time
+
+    def _follow(self, stamp: float) -> float:
+        last = self.times[-1] if self.times else 0.0
+        if self._origin is None or stamp - self._origin < last - RESTART_S:
+            self._origin = stamp - self.end
+        time = max(stamp - self._origin, last)
+        if time - last > HOLE_S:
+            self.missing.append((self.end, time))
+        elif time > last:
+            self._interval = time - last
+        return time

@@ -1,0 +1,26 @@
+"""Encode pictures as H.264."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from pathlib import Path
+
+import av
+
+from footfall.types import Image
+
+_TICK = Fraction(1, 1000)
+
+
+def write_video(path: Path, pictures: Iterable[tuple[float, Image]], rate: int) -> None:
+    """Each picture is a time and a BGR array. The times are the timestamps; `rate` only goes into the header."""
+    with av.open(f"file:{path}", "w") as container:
+        stream = container.add_stream("libx264", rate, {"preset": "veryfast", "crf": "23"})
+        assert isinstance(stream, av.VideoStream)
+        stream.codec_context.time_base = _TICK
+        for number, (time, picture) in enumerate(pictures):
+            if number == 0:
+                stream.height, stream.width = picture.shape[:2]
+            frame = av.VideoFrame.from_ndarray(picture, "bgr24")
+            frame.pts, frame.time_base = round(time / _TICK), _TICK
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
