@@ -40,7 +40,7 @@ def find_activities(samples: Samples, pace: Pace, regimes: Regimes, scene: Scene
     kinds: tuple[Kind, ...] = (*PLACES, "plain")
     places = {kind: depths(scene.of_kind(kind), samples.points, samples.offsets, scene.size) for kind in kinds}
     depth = np.column_stack([places[kind][0] for kind in PLACES]) / pace.units(samples).max(axis=1, keepdims=True)
-    noise, jitter = pace.relative(samples, samples.velocity_noise), pace.relative(samples, samples.jitter)
+    noise, jitter = pace.noise(samples), pace.relative(samples, samples.jitter)
     motion = (pace.velocity(samples), depth, samples.seen, samples.offsets, noise, jitter)
     links = np.array(chain.fit_chains(*motion, regimes.means, regimes.covariances, build_graph(patterns, regimes)))
     fits = _fits(links.reshape(-1, 6), patterns, samples, scene, places)

@@ -26,7 +26,7 @@ _MARGIN = np.ones((7, 7), np.uint8)
 @dataclass(frozen=True)
 class Foreground:
     frame: Frame
-    labels: Image  # 0, SHADE or SOLID
+    labels: Image  # as in `pixels`
     shift: Floats  # how far the picture has moved since the first frame
     vacated: list[tuple[int, int, int, int, float]]  # ghosts just found: a box, and since when it was held
 

@@ -67,7 +67,7 @@ class Detector:
         labels = turn(foreground.labels, turns)
         blobs = sorted(blobs, key=lambda box: (box[0] - box[2]) * (box[3] - box[1]))
         spans = turn_boxes(np.array(blobs, float).reshape(-1, 4), frame.luma.shape, turns)
-        people = placement.place_people(labels, spans, np.array([size.base, size.slope, size.girth]))
+        people = placement.place_people(labels, spans, np.array([size.base, size.slope, size.girth, size.least]))
         since = [frame.time] * len(people)
         for *box, learnt_at in foreground.vacated:
             left, top, right, bottom = turn_boxes(np.array([box], float), frame.luma.shape, turns)[0]

@@ -8,13 +8,13 @@ import numpy as np
 from footfall.compiled import kernel
 from footfall.types import Floats, Image
 
-SHADE, SOLID = 1, 2  # a pixel's label; 0 is background
+SHADE, DEEP_SHADE, SOLID = 1, 2, 3  # a pixel's label; 0 is background
 BLACK, GREY = 16.0, 128.0  # the zero of luma and of chroma
 LEAST_CONTRAST = 5.0  # grey levels that compression alone can change
 RELATIVE_CONTRAST = 0.06
 NOISE_CONTRAST = 3.5  # times the pixel's mean deviation
 COLOUR_CONTRAST = 9.0
-DARKEST_SHADE = 0.62  # of the lit value
+DARKEST_SHADE, DEEP_SHADE_FROM = 0.6, 0.75  # of the lit value
 LIGHT_STRIDE = 7  # pixels between the samples that the light is fitted to
 
 
@@ -22,7 +22,7 @@ LIGHT_STRIDE = 7  # pixels between the samples that the light is fitted to
 def label_pixels(
     luma: Image, chroma: Image, back: Image, back_chroma: Image, noise: Image, chroma_noise: Image, light: Floats
 ) -> Image:
-    """0 where the frame shows the background, SHADE where it may be the background in shadow, else SOLID."""
+    """0 for background, SHADE or DEEP_SHADE where it may be the background in shadow, else SOLID."""
     height, width = luma.shape
     labels = np.empty((height, width), np.uint8)
     tinted = np.empty(width, np.uint8)
@@ -48,7 +48,8 @@ def label_pixels(
             allowed = max(f(LEAST_CONTRAST) + f(RELATIVE_CONTRAST) * lit, f(NOISE_CONTRAST) * noise[y, x])
             changed = abs(seen - lit) > allowed
             solid = (changed & ((seen > lit) | (seen < f(DARKEST_SHADE) * lit))) | (tinted[x] != 0)
-            labels[y, x] = SOLID if solid else (SHADE if changed else 0)
+            shade = DEEP_SHADE if seen < f(DEEP_SHADE_FROM) * lit else SHADE
+            labels[y, x] = SOLID if solid else (shade if changed else 0)
     return labels
 
 

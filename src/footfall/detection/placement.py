@@ -7,18 +7,17 @@ background, so one wide blob takes two people and the pieces of one person take 
 import numpy as np
 
 from footfall.compiled import kernel
-from footfall.detection.pixels import SHADE, SOLID
+from footfall.detection.pixels import SOLID
 from footfall.types import Floats, Image
 
-EMPTY_LOSS = 0.35  # for a background pixel, where a solid one gains 1
-UPPER_SHADE, LEG_SHADE = 0.7, 0.25  # shade low down is more often shadow than clothing
+# What a pixel of each label is worth. Shade low down is more often shadow than clothing.
+UPPER_GAINS, LEG_GAINS = np.array([-0.35, 0.6, 0.85, 1.0]), np.array([-0.35, 0.0, 0.45, 1.0])
 NECK, HIPS = 0.14, 0.58  # of the height, from the top
 HEAD_GIRTH = 0.55
 REACH = 0.7  # girths to each side of the middle that arms, stride and bags take up
-LEAST_SCALE, SCALE_STEP, SCALES = 0.7, 1.08, 8  # heights that are tried, against the usual one
-SCALE_LOSS = 1.6  # areas lost for the squared log of the scale
+LEAST_SCALE, SCALE_STEP, SCALES = 1.07**-5, 1.07, 8  # heights that are tried, against the usual one
+SHORTER_LOSS, TALLER_LOSS = 2.0, 6.0  # areas lost for the squared log of the scale; there are children, but no giants
 LEAST_GAIN = 0.2  # of the template's area
-LEAST_HEIGHT = 12.0
 MOST_PEOPLE = 256
 X, FOOT, HEIGHT, GAIN = range(4)
 
@@ -39,12 +38,9 @@ def gain_table(labels: Image, cover: Image, left: int, top: int, right: int, bot
         upper = legs = 0.0
         for x in range(right - left):
             label = labels[top + y, left + x]
-            if label == 0:
-                upper -= EMPTY_LOSS
-                legs -= EMPTY_LOSS
-            elif cover[top + y, left + x] == 0:
-                upper += UPPER_SHADE if label == SHADE else 1.0
-                legs += LEG_SHADE if label == SHADE else 1.0
+            if label == 0 or cover[top + y, left + x] == 0:
+                upper += UPPER_GAINS[label]
+                legs += LEG_GAINS[label]
             table[y + 1, x + 1, 0] = table[y, x + 1, 0] + upper
             table[y + 1, x + 1, 1] = table[y, x + 1, 1] + legs
     return table
@@ -64,8 +60,8 @@ def template_gain(table: Floats, x: float, foot: float, height: float, girth: fl
 @kernel
 def _search(labels: Image, cover: Image, size: Floats, span: Floats, found: Floats) -> None:
     """Write to `found` the best template whose waist is within `span`: left, top, right, bottom."""
-    base, slope, girth = size[0], size[1], size[2]
-    tallest = max((base + slope * span[3]) / (1 - min(slope, 1.4) / 2), LEAST_HEIGHT)
+    base, slope, girth, least = size[0], size[1], size[2], size[3]
+    tallest = max((base + slope * span[3]) / (1 - min(slope, 1.4) / 2), least)
     tallest = min(tallest, 2.0 * labels.shape[0]) * LEAST_SCALE * SCALE_STEP**SCALES
     left, right = max(int(span[0] - girth * tallest), 0), min(int(span[2] + girth * tallest), labels.shape[1])
     top, bottom = max(int(span[1] - 0.6 * tallest), 0), min(int(span[3] + 0.6 * tallest), labels.shape[0])
@@ -82,10 +78,10 @@ def _search(labels: Image, cover: Image, size: Floats, span: Floats, found: Floa
             usual = (base + slope * waist) / (1 - min(slope, 1.4) / 2)
             stride = max(usual / fineness, 1.0)
             height = usual * LEAST_SCALE
-            for _ in range(SCALES if usual >= LEAST_HEIGHT else 0):
+            for _ in range(SCALES if usual >= least else 0):
                 foot = waist + height / 2
                 area = girth * usual * usual
-                loss = SCALE_LOSS * area * np.log(height / usual) ** 2
+                loss = (TALLER_LOSS if height > usual else SHORTER_LOSS) * area * np.log(height / usual) ** 2
                 x = x0
                 while x <= x1:
                     gain = template_gain(table, x - left, foot - top, height, girth) - loss
@@ -121,7 +117,7 @@ def _settle(labels: Image, cover: Image, size: Floats, person: Floats) -> None:
 
 @kernel
 def place_people(labels: Image, blobs: Floats, size: Floats) -> Floats:
-    """Rows of X, FOOT, HEIGHT and GAIN. `size` is the base, slope and girth of a PersonSize."""
+    """Rows of X, FOOT, HEIGHT and GAIN. `size` holds the fields of a PersonSize."""
     cover = np.zeros(labels.shape, np.int16)
     people = np.zeros((MOST_PEOPLE, 4))
     count = 0
@@ -168,7 +164,7 @@ def clothing(luma: Image, chroma: Image, labels: Image, people: Floats, girth: f
                 max(int(foot - height * (1 - top)), 0), min(int(foot - height * (1 - bottom)), len(labels))
             ):
                 for column in range(left, right):
-                    weight = 1.0 if labels[row, column] == SOLID else 0.3 if labels[row, column] == SHADE else 0.01
+                    weight = 0.01 + labels[row, column] / SOLID
                     total += weight
                     colours[i, 3 * part] += weight * (luma[row, column] - 128.0)
                     colours[i, 3 * part + 1] += weight * (chroma[0, row // 2, column // 2] - 128.0)

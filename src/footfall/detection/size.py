@@ -10,8 +10,9 @@ from footfall.detection.blobs import Silhouette
 HEIGHT_SPREAD = 0.1  # of the height, between people and from frame to frame
 SINGLE_GIRTH = 0.42  # of the height
 LEAST_GIRTH = 0.15
-TORSO_GIRTH = (0.24, 0.31)
+TORSO_GIRTH = (0.24, 0.28)
 OVERHEAD_GIRTH = 0.7  # wider than two abreast, so seen from above
+LEAST_HEIGHT = 12.0  # pixels
 USUAL_HORIZON = 0.2  # picture heights above the top edge, until people have been seen both near and far
 
 
@@ -22,6 +23,7 @@ class PersonSize:
     base: float
     slope: float
     girth: float  # the torso's width, over the height
+    least: float  # a place where people would be smaller than this is taken to be off the ground
 
     def height(self, foot_row: float) -> float:
         return self.base + self.slope * foot_row
@@ -44,7 +46,8 @@ def fit_size(silhouettes: Sequence[Silhouette], picture_height: int) -> PersonSi
     # People break into pieces far more often than they stack, so a blob that is much too tall counts against a line.
     support = (agreement - 0.5 * np.clip(ratio - 1.5, 0, 2)) @ trust
     support -= 0.1 * np.abs(support) * np.abs(steepness - 1)
-    weights = agreement[np.unravel_index(support.argmax(), support.shape)] * trust / trust.mean() + 1e-9
+    best = np.unravel_index(support.argmax(), support.shape)
+    weights = agreement[best] * trust / trust.mean() + 1e-9
 
     row, level = np.average(middle, weights=weights), np.average(height, weights=weights)
     doubt = 3 * (HEIGHT_SPREAD * level) ** 2 * np.sqrt(weights.sum())  # pulls the slope towards the usual one
@@ -54,4 +57,5 @@ def fit_size(silhouettes: Sequence[Silhouette], picture_height: int) -> PersonSi
     # Torsos that half match the background look thin, so the upper part of the range is nearer the truth.
     usual_girth = np.quantile(slender[weights > 0.3 * weights.max()], 0.6)
     usual_girth = min(usual_girth, 1.2) if usual_girth > OVERHEAD_GIRTH else np.clip(usual_girth, *TORSO_GIRTH)
-    return PersonSize(float(level - slope * (row + level / 2)), slope, float(usual_girth))
+    least = max(0.55 * float(height[agreement[best] >= agreement[best].max() / 2].min()), LEAST_HEIGHT)
+    return PersonSize(float(level - slope * (row + level / 2)), slope, float(usual_girth), least)

@@ -10,6 +10,7 @@ from footfall.types import Floats
 # In heights a second: the least, usual and greatest. Walking away from a camera shows as little movement.
 ACROSS = (0.45, 0.75, 1.3)
 IN_DEPTH = (0.15, 0.35, 1.3)
+FOOT_SLIP = 0.04  # heights a second by which the foot of a box wanders, too slowly to show as jitter
 NOISE_FLOOR = 8.0  # times the velocity noise: where nobody walks, jitter must not pass for walking
 
 
@@ -26,6 +27,13 @@ class Pace:
 
     def velocity(self, samples: Samples) -> Floats:
         return samples.velocity / self.units(samples)
+
+    def noise(self, samples: Samples) -> Floats:
+        """The error of each spell's velocity, along x and y."""
+        noise = np.repeat(self.relative(samples, samples.velocity_noise)[:, None], 2, axis=1)
+        if (axis := samples.depth_axis) is not None:
+            noise[:, axis] = np.hypot(noise[:, axis], FOOT_SLIP / (self.x, self.y)[axis])
+        return noise
 
     def relative(self, samples: Samples, amounts: Floats) -> Floats:
         """One distance or speed for each spell, in seconds' walk."""

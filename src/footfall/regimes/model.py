@@ -26,11 +26,11 @@ def untrained_regimes() -> Regimes:
 
 
 @kernel
-def regime_costs(steps: Floats, means: Floats, covariances: Floats, noise: float) -> Floats:
-    """−log N(step | mean, covariance + noise² I) in nats, for each step and regime."""
+def regime_costs(steps: Floats, means: Floats, covariances: Floats, noise: Floats) -> Floats:
+    """−log N(step | mean, covariance + noise²) in nats, for each step and regime. `noise` is along x and y."""
     costs = np.empty((len(steps), len(means)))
     for k in range(len(means)):
-        xx, xy, yy = covariances[k, 0, 0] + noise**2, covariances[k, 0, 1], covariances[k, 1, 1] + noise**2
+        xx, xy, yy = covariances[k, 0, 0] + noise[0] ** 2, covariances[k, 0, 1], covariances[k, 1, 1] + noise[1] ** 2
         determinant = xx * yy - xy * xy
         floor, half = np.log(2 * np.pi) + 0.5 * np.log(determinant), 0.5 / determinant
         for i in range(len(steps)):

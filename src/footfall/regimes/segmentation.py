@@ -33,7 +33,7 @@ class Segments:
 def segment_steps(steps: Floats, regimes: Regimes, most: int | None = None, least: int = 1) -> tuple[Ints, float]:
     """The regime of each step and the description length, with at most `most` segments of at least `least` steps."""
     steps, path = np.ascontiguousarray(steps, float), np.zeros(len(steps), np.int64)
-    costs = regime_costs(steps, regimes.means, regimes.covariances, 0.0)
+    costs = regime_costs(steps, regimes.means, regimes.covariances, np.zeros(2))
     if most is None:
         return path, _shortest_description(costs, least, path)
     # One layer of states for each segment, and switches only into the next layer.
@@ -47,7 +47,7 @@ def segment_steps(steps: Floats, regimes: Regimes, most: int | None = None, leas
 
 
 def segment_samples(samples: Samples, pace: Pace, regimes: Regimes) -> Segments:
-    noise, least = pace.relative(samples, samples.velocity_noise), round(LEAST_SEGMENT_S / STEP_S)
+    noise, least = pace.noise(samples), round(LEAST_SEGMENT_S / STEP_S)
     path = _segment_spells(pace.velocity(samples), samples.offsets, noise, regimes.means, regimes.covariances, least)
     begins = np.diff(path, prepend=-1) != 0
     begins[samples.offsets[:-1]] = True

@@ -5,11 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from footfall.compiled import kernel
 from footfall.linking.people import link
 from footfall.tracking.companions import follow_companions
 from footfall.tracking.tracker import COLUMNS, Piece
-from footfall.types import Floats, Tracks, offsets_of
+from footfall.types import Bools, Floats, Tracks, offsets_of
 
+WOBBLE_S, SLIP_S = 0.25, 0.85
 LEAST_SECONDS = 0.8
 LEAST_TRAVEL = 0.4  # heights: displays, reflections and things put down do not get about
 
@@ -26,15 +28,37 @@ def people_from(pieces: Sequence[Piece]) -> Tracks:
 
 
 def _steadied(rows: Floats) -> Floats:
-    """A running median of five takes out a box that slipped for a frame or two, and leaves steady motion as it is."""
-    if len(rows) < 5:
-        return rows
+    """A running median takes out a box that slipped for a while, and leaves steady motion as it is.
+
+    Boxes slip most along the body, when the legs match the floor, so that axis gets the longer window.
+    """
+    upright = np.median(rows[:, 4] - rows[:, 2]) >= np.median(rows[:, 3] - rows[:, 1])
     steady = rows.copy()
-    steady[2:-2, 1:] = np.median(np.lib.stride_tricks.sliding_window_view(rows[:, 1:], 5, axis=0), axis=-1)
+    for column in range(1, 7):
+        along_body = (column % 2 == 0) == upright
+        steady[:, column] = running_median(rows[:, 0].copy(), rows[:, column].copy(), SLIP_S if along_body else WOBBLE_S)
     return steady
 
 
-def _lifelike(people: Tracks) -> Floats:
+@kernel
+def running_median(time: Floats, values: Floats, reach: float) -> Floats:
+    """The median of as many rows on each side as lie within `reach` seconds, and of the end's three at the ends."""
+    medians, ordered = np.empty(len(values)), np.empty(len(values))
+    for i in range(len(values)):
+        centre, side = min(max(i, 1), len(values) - 2), 1
+        while side < centre < len(values) - 1 - side and time[centre + side + 1] - time[centre - side - 1] <= 2 * reach:
+            side += 1
+        for count in range(2 * side + 1):
+            value, place = values[centre - side + count], count
+            while place and ordered[place - 1] > value:
+                ordered[place] = ordered[place - 1]
+                place -= 1
+            ordered[place] = value
+        medians[i] = ordered[side]
+    return medians
+
+
+def _lifelike(people: Tracks) -> Bools:
     assert people.boxes is not None
     first = people.offsets[:-1]
     centres = (people.boxes[:, :2] + people.boxes[:, 2:]) / 2
