@@ -1,5 +1,7 @@
 """The command's verbs."""
 
+import atexit
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -84,6 +86,10 @@ def track(
 
 
 def main() -> None:
+    # The libraries make a great many objects that never die. Searching them for cycles, at every few hundred more
+    # and again on the way out, took a quarter of a short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="footfall")
     except footfall.FootfallError as error:

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from footfall.detection import pixels
+from footfall.detection.blobs import Box, find_blobs
 from footfall.detection.ghosts import Window, alike, is_ghost, resting_patches
 from footfall.types import Bools, Floats, Frame, Image
 
@@ -19,7 +20,7 @@ SEED_FRAMES = 21
 UPSET_CELL = 16  # pixels
 UPSET_SHARE = 0.12  # of the cells: people cannot appear in so many from one frame to the next
 RELIGHT_GAIN = 0.1
-_SPECK = np.ones((3, 3), np.uint8)
+LEAST_NOVELTY = 0.35
 _MARGIN = np.ones((7, 7), np.uint8)
 
 
@@ -27,8 +28,9 @@ _MARGIN = np.ones((7, 7), np.uint8)
 class Foreground:
     frame: Frame
     labels: Image  # as in `pixels`
+    blobs: list[Box]
     shift: Floats  # how far the picture has moved since the first frame
-    vacated: list[tuple[int, int, int, int, float]]  # ghosts just found: a box, and since when it was held
+    vacated: list[tuple[Box, float]]  # ghosts just found: a box, and since when it was held
 
 
 class Background:
@@ -52,9 +54,23 @@ class Background:
         if _upset(labels, self._labels) or abs(self._light[0, 0] - 1) > RELIGHT_GAIN:
             labels = self._recover(frame)
         self._labels = labels
-        self._busy = cv2.dilate(cv2.erode(labels, _SPECK), _MARGIN)
-        vacated = self._upkeep(frame) if frame.time - self._upkept.time >= UPKEEP_S else []
-        return Foreground(frame, labels, self._shift, vacated)
+        things, blobs = self._things(frame, labels)
+        vacated = []
+        if frame.time - self._upkept.time >= UPKEEP_S:
+            vacated = self._lay_ghosts(frame, things, blobs, self._upkept)
+            self._learn(frame, things)
+        return Foreground(frame, things, blobs, self._shift, vacated)
+
+    def _things(self, frame: Frame, labels: Image) -> tuple[Image, list[Box]]:
+        """The labels and blobs less specks and patches of light, which the background is left to take in."""
+        blobs = [
+            box for box in find_blobs(labels) if pixels.novelty(frame.luma, self._luma, labels, *box) > LEAST_NOVELTY
+        ]
+        things, self._busy = np.zeros_like(labels), np.zeros_like(labels)
+        for left, top, right, bottom in blobs:
+            things[top:bottom, left:right] = labels[top:bottom, left:right]
+            self._busy[max(top - 1, 0) : bottom + 1, max(left - 1, 0) : right + 1] = 1
+        return things, blobs
 
     def _seed(self, opening: Sequence[Frame]) -> None:
         """The median of frames that show the same view as the first, less whoever stood through most of them."""
@@ -64,8 +80,10 @@ class Background:
         self._luma, self._noise = _median_and_noise([frame.luma for frame in same])
         self._chroma, self._chroma_noise = _median_and_noise([frame.chroma for frame in same])
         for i in seeds:
-            self._lay_ghosts(opening[i], self._label(opening[i]), opening[i + 3 if i + 3 < len(opening) else 0])
+            things, blobs = self._things(opening[i], self._label(opening[i]))
+            self._lay_ghosts(opening[i], things, blobs, opening[i + 3 if i + 3 < len(opening) else 0])
         self._learnt_at[:] = opening[0].time
+        self._things(opening[0], self._label(opening[0]))
 
     def _same_view(self, frame: Frame) -> bool:
         self._fit_light(frame)
@@ -73,10 +91,7 @@ class Background:
         return not relit and float(np.hypot(*self._movement(frame))) < 0.5
 
     def _fit_light(self, frame: Frame) -> None:
-        busy = np.ascontiguousarray(self._busy[::2, ::2])
-        lines = [pixels.fit_light(frame.luma, self._luma, self._busy, pixels.BLACK)]
-        lines += [pixels.fit_light(frame.chroma[i], self._chroma[i], busy, pixels.GREY) for i in range(2)]
-        self._light = np.array(lines, np.float32)
+        self._light = pixels.fit_light(frame.luma, frame.chroma, self._luma, self._chroma, self._busy)
 
     def _label(self, frame: Frame) -> Image:
         self._fit_light(frame)
@@ -106,7 +121,7 @@ class Background:
         self._presume(frame, free)
         return self._label(frame)
 
-    def _upkeep(self, frame: Frame) -> list[tuple[int, int, int, int, float]]:
+    def _learn(self, frame: Frame, things: Image) -> None:
         elapsed = min(frame.time - self._upkept.time, 4 * UPKEEP_S)
         rates = (elapsed / ADAPT_S, elapsed / NOISE_S)
         pixels.learn(frame.luma, self._luma, self._noise, self._busy, self._light[0], *rates)
@@ -114,25 +129,22 @@ class Background:
         for i in range(2):
             pixels.learn(frame.chroma[i], self._chroma[i], self._chroma_noise[i], busy, self._light[1 + i], *rates)
 
-        changed = cv2.min(self._labels, 1)
         self._busy_for += elapsed
-        self._busy_for *= changed
+        np.multiply(self._busy_for, things > 0, out=self._busy_for)
         if self._busy_for.max() > FURNITURE_S:
             self._presume(frame, self._busy_for > 0.9 * FURNITURE_S)
+        self._upkept = frame
 
-        earlier, self._upkept = self._upkept, frame
-        return self._lay_ghosts(frame, self._labels, earlier)
-
-    def _lay_ghosts(self, frame: Frame, labels: Image, other: Frame) -> list[tuple[int, int, int, int, float]]:
+    def _lay_ghosts(self, frame: Frame, labels: Image, blobs: list[Box], other: Frame) -> list[tuple[Box, float]]:
         vacated = []
         gain, offset = self._light[0]
-        for window, mask in resting_patches(labels, frame.luma, other.luma):
+        for window, mask in resting_patches(labels, blobs, frame.luma, other.luma):
             seen = frame.luma[window]
             if alike(seen, gain * self._former[window] + offset, mask) or is_ghost(seen, self._luma[window], mask):
                 left, top, width, height = cv2.boundingRect(mask)
                 left, top = left + window[1].start, top + window[0].start
                 since = float(np.median(self._learnt_at[window][mask > 0]))
-                vacated.append((left, top, left + width, top + height, since))
+                vacated.append(((left, top, left + width, top + height), since))
                 self._adopt(frame, window, cv2.dilate(mask, _MARGIN) > 0)
         return vacated
 

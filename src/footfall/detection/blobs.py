@@ -5,24 +5,26 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from footfall.detection.pixels import SOLID
+from footfall.detection.pixels import DEEP_SHADE, SHADE, SOLID
 from footfall.types import Image
 
 LEAST_SIDE = 10  # pixels: nobody can be made out in less
+USUAL_GIRTH = 0.27
 THIN_ROW = 0.25  # of a full row of the body
-_BRIDGE = np.ones((5, 5), np.uint8)  # joins the parts of one person
-_PAD = 2
+_BRIDGE = np.ones((3, 3), np.uint8)  # joins the parts of one person
 MOST_FOLLOWED = 40
 
 Box = tuple[int, int, int, int]  # left, top, right, bottom
 
 
 def find_blobs(labels: Image) -> list[Box]:
+    """Looked for on every second row and column, which is a quarter of the work."""
     if cv2.countNonZero(labels) < 3 * LEAST_SIDE:
         return []
-    outlines, _ = cv2.findContours(cv2.dilate(labels, _BRIDGE), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    coarse = cv2.resize(labels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_NEAREST)
+    outlines, _ = cv2.findContours(cv2.dilate(coarse, _BRIDGE), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     rectangles = (cv2.boundingRect(outline) for outline in outlines)
-    return [(x, y, x + w, y + h) for x, y, w, h in rectangles if max(w, h) >= LEAST_SIDE + 2 * _PAD]
+    return [(2 * x, 2 * y, 2 * (x + w), 2 * (y + h)) for x, y, w, h in rectangles if 2 * (max(w, h) - 2) >= LEAST_SIDE]
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Silhouette:
     middle: float  # row
     height: float
     girth: float  # the usual number of pixels in a row
+    likeness: float  # its overlap with a box the shape of one person, over their union
     whole: bool  # not cut by the top or bottom of the picture
 
 
@@ -48,7 +51,13 @@ def measure(patch: Image, top: int, picture_height: int) -> Silhouette | None:
     if foot - head < LEAST_SIDE:
         return None
     whole = min(top, picture_height - top - len(patch)) > 0.02 * picture_height
-    return Silhouette(top + (head + foot) / 2, foot - head, float(np.percentile(widths[head:foot], 70)), whole)
+    body = patch[head:foot] >= (DEEP_SHADE if mass is solid else SHADE)
+    spine, half = np.nonzero(body)[1].mean() + 0.5, USUAL_GIRTH * len(body) / 2
+    within = np.count_nonzero(body[:, max(round(spine - half), 0) : round(spine + half)])
+    likeness = within / (np.count_nonzero(body) + 2 * half * len(body) - within)
+    return Silhouette(
+        top + (head + foot) / 2, foot - head, float(np.percentile(widths[head:foot], 70)), likeness, whole
+    )
 
 
 class Movers:

@@ -7,7 +7,6 @@ import numpy as np
 
 from footfall.detection import placement
 from footfall.detection.background import Background, Foreground
-from footfall.detection.blobs import Box, find_blobs
 from footfall.detection.survey import Survey
 from footfall.detection.upright import turn, turn_boxes, turn_points
 from footfall.types import Detections, Floats, Frame, Image
@@ -23,7 +22,7 @@ class Detector:
         self._source_size = source_size
         self._opening: list[Frame] = []
         self._background: Background | None = None
-        self._held: deque[tuple[Foreground, list[Box]]] = deque()
+        self._held: deque[Foreground] = deque()
         self._survey = Survey()
 
     @property
@@ -52,15 +51,14 @@ class Detector:
         self._opening = []
 
     def _hold(self, foreground: Foreground) -> None:
-        blobs = find_blobs(foreground.labels)
-        self._held.append((foreground, blobs))
-        self._survey.push(foreground.labels, blobs)
+        self._held.append(foreground)
+        self._survey.push(foreground.labels, foreground.blobs)
 
     def _release(self, keep: int) -> list[Detections]:
-        return [self._detect(*self._held.popleft()) for _ in range(len(self._held) - keep)]
+        return [self._detect(self._held.popleft()) for _ in range(len(self._held) - keep)]
 
-    def _detect(self, foreground: Foreground, blobs: list[Box]) -> Detections:
-        frame = foreground.frame
+    def _detect(self, foreground: Foreground) -> Detections:
+        frame, blobs = foreground.frame, foreground.blobs
         if not (blobs or foreground.vacated) or (found := self._survey.findings()) is None:
             return replace(_NOBODY, time=frame.time)
         turns, size = found
@@ -69,7 +67,7 @@ class Detector:
         spans = turn_boxes(np.array(blobs, float).reshape(-1, 4), frame.luma.shape, turns)
         people = placement.place_people(labels, spans, np.array([size.base, size.slope, size.girth, size.least]))
         since = [frame.time] * len(people)
-        for *box, learnt_at in foreground.vacated:
+        for box, learnt_at in foreground.vacated:
             left, top, right, bottom = turn_boxes(np.array([box], float), frame.luma.shape, turns)[0]
             height = size.height(bottom)
             if 0.75 * height < bottom - top < 1.4 * height and right - left < bottom - top:

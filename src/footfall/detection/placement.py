@@ -17,7 +17,7 @@ HEAD_GIRTH = 0.55
 REACH = 0.7  # girths to each side of the middle that arms, stride and bags take up
 LEAST_SCALE, SCALE_STEP, SCALES = 1.07**-5, 1.07, 8  # heights that are tried, against the usual one
 SHORTER_LOSS, TALLER_LOSS = 2.0, 6.0  # areas lost for the squared log of the scale; there are children, but no giants
-LEAST_GAIN = 0.2  # of the template's area
+LONE_GAIN, LEAST_GAIN = 0.12, 0.2  # of the template's area: for someone alone, and for one more in a group
 MOST_PEOPLE = 256
 X, FOOT, HEIGHT, GAIN = range(4)
 
@@ -141,7 +141,7 @@ def place_people(labels: Image, blobs: Floats, size: Floats) -> Floats:
                     pushed = True
             if pushed:
                 _settle(labels, cover, size, new)
-            if new[GAIN] < LEAST_GAIN:
+            if new[GAIN] < (LEAST_GAIN if count > first else LONE_GAIN):
                 _mark(cover, new, size[2], -1)
                 for other in range(first, count if pushed else first):
                     _settle(labels, cover, size, people[other])

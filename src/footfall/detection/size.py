@@ -1,15 +1,13 @@
 """How tall and wide a person is at each place in the picture, learnt from those who walk through it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
 from footfall.detection.blobs import Silhouette
 
 HEIGHT_SPREAD = 0.1  # of the height, between people and from frame to frame
-SINGLE_GIRTH = 0.42  # of the height
-LEAST_GIRTH = 0.15
 TORSO_GIRTH = (0.24, 0.28)
 OVERHEAD_GIRTH = 0.7  # wider than two abreast, so seen from above
 LEAST_HEIGHT = 12.0  # pixels
@@ -30,10 +28,9 @@ class PersonSize:
 
 
 def fit_size(silhouettes: Sequence[Silhouette], picture_height: int) -> PersonSize:
-    middle, height, girth, whole = np.array([(s.middle, s.height, s.girth, s.whole) for s in silhouettes]).T
-    # Small blobs are mostly pieces of people, and wide, thin or cut ones are not one whole person.
-    slender = girth / height
-    trust = height * np.where(whole, 1, 0.3) * np.where((slender < LEAST_GIRTH) | (slender > SINGLE_GIRTH), 0.3, 1)
+    middle, height, girth, likeness, whole = np.array([astuple(one) for one in silhouettes]).T
+    # Small blobs are mostly pieces of people, and ragged or cut ones are not one whole person.
+    trust = height * likeness**4 * np.where(whole, 1, 0.3) + 1e-9
     row = np.average(middle, weights=trust)
     usual_growth = 1 / (row + USUAL_HORIZON * picture_height)
 
@@ -55,7 +52,7 @@ def fit_size(silhouettes: Sequence[Silhouette], picture_height: int) -> PersonSi
     growth = float(np.clip((covariance + doubt * level * usual_growth) / (variance + doubt), 0, 2.5))
     slope = growth / (1 + growth / 2)
     # Torsos that half match the background look thin, so the upper part of the range is nearer the truth.
-    usual_girth = np.quantile(slender[weights > 0.3 * weights.max()], 0.6)
+    usual_girth = np.quantile((girth / height)[weights > 0.3 * weights.max()], 0.6)
     usual_girth = min(usual_girth, 1.2) if usual_girth > OVERHEAD_GIRTH else np.clip(usual_girth, *TORSO_GIRTH)
     least = max(0.55 * float(height[agreement[best] >= agreement[best].max() / 2].min()), LEAST_HEIGHT)
     return PersonSize(float(level - slope * (row + level / 2)), slope, float(usual_girth), least)

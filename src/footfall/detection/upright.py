@@ -2,21 +2,22 @@
 
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 
+from footfall.detection.pixels import SOLID
 from footfall.types import Floats, Image
 
 LYING = 1.7  # width over height
 LYING_SHARE = 0.6  # of the moving blobs' area
-FILL = (0.27, 0.68)  # of its box: a vehicle fills more, and someone upright with a long shadow less
+FILL = (0.27, 0.72)  # of its box: a vehicle fills more, and someone upright with a long shadow less
 
 
 def quarter_turns(patches: Sequence[Image]) -> int:
     """The anticlockwise quarter turns that stand these moving blobs on their feet."""
-    lying = [
-        patch for patch in patches if patch.shape[1] > LYING * len(patch) and FILL[0] < (patch > 0).mean() < FILL[1]
-    ]
-    if len(lying) < 5 or sum(patch.size for patch in lying) < LYING_SHARE * sum(patch.size for patch in patches):
+    bodies = [body for patch in patches if (body := _without_shadow(patch)).size]
+    lying = [body for body in bodies if body.shape[1] > LYING * len(body) and FILL[0] < body.mean() < FILL[1]]
+    if len(lying) < 5 or sum(body.size for body in lying) < LYING_SHARE * sum(body.size for body in bodies):
         return 0
     lean = 0.0
     for patch in lying:
@@ -24,6 +25,12 @@ def quarter_turns(patches: Sequence[Image]) -> int:
         end = max(patch.shape[1] // 5, 1)
         lean += (_extent(patch[:, -end:]) - _extent(patch[:, :end])) / patch.shape[1]
     return 3 if lean > 0 else 1
+
+
+def _without_shadow(patch: Image) -> Image:
+    solid = (patch == SOLID).astype(np.uint8)
+    left, top, width, height = cv2.boundingRect(solid)
+    return solid[top : top + height, left : left + width]
 
 
 def _extent(part: Image) -> int:

@@ -1,6 +1,7 @@
 """From a video to the people in it."""
 
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
 
 import cv2
@@ -15,17 +16,16 @@ from footfall.video.reader import Video
 
 def watch_video(path: Path, name: str, fps: float | None, progress: Progress | None) -> tuple[Footage, Tracks, Floats]:
     """What the video covers, its people, and the time of each of its frames."""
-    detector, tracker = None, Tracker()
     pieces: list[Piece] = []
     with Video(path, fps) as video, closing(video.frames()) as frames:
-        for frame in frames:
-            detector = detector or Detector(video.size)
+        first = next(frames)
+        detector, tracker = Detector(video.size), Tracker(video.size)
+        for frame in chain([first], frames):
             for seen in detector.push(frame):
                 pieces += tracker.push(seen)
             if progress:
                 progress(name, frame.time, video.duration)
         missing = video.missing
-    assert detector is not None
     for seen in detector.flush():
         pieces += tracker.push(seen)
     pieces += tracker.flush()

@@ -36,7 +36,9 @@ def _steadied(rows: Floats) -> Floats:
     steady = rows.copy()
     for column in range(1, 7):
         along_body = (column % 2 == 0) == upright
-        steady[:, column] = running_median(rows[:, 0].copy(), rows[:, column].copy(), SLIP_S if along_body else WOBBLE_S)
+        steady[:, column] = running_median(
+            rows[:, 0].copy(), rows[:, column].copy(), SLIP_S if along_body else WOBBLE_S
+        )
     return steady
 
 

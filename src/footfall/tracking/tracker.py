@@ -15,11 +15,12 @@ ACCELERATION = 0.35  # the spread that speed gains in one second
 FIRST_SPEED = 0.7  # the spread of speed before it has been seen
 SIZE_NOISE = 0.2
 WORST_COST = 9.0  # nats
-WORST_LOOK = 3.0  # light changes from place to place, so clothing alone never rules out a match
-BIRTH_SCORE = 0.25
+WORST_LOOK = 6.0  # light changes from place to place, so clothing alone never rules out a match
+BIRTH_SCORE, SURE_SCORE = 0.15, 0.3  # faint sightings count only as part of a piece that has clear ones
 SURE_SIGHTINGS = 3
 PATIENCE_S = 0.7
 HIDDEN_PATIENCE_S = 2.0  # for someone who is behind another person
+EDGE_S, LEAVING_SPEED = 0.15, 0.3
 COLUMNS = 8  # of a piece's rows: time, box, feet, score
 
 
@@ -64,7 +65,8 @@ class _Track:
 class Tracker:
     """`push` and `flush` return the pieces that have ended."""
 
-    def __init__(self) -> None:
+    def __init__(self, picture_size: tuple[int, int]) -> None:
+        self._picture_size = picture_size
         self._tracks: list[_Track] = []
 
     def push(self, seen: Detections) -> list[Piece]:
@@ -140,12 +142,22 @@ class Tracker:
             sure = track.sightings >= SURE_SIGHTINGS
             # Patience runs to the frame before this one, so that slow footage does not use it up.
             lost = track.time - track.covered_at > PATIENCE_S or time - track.seen_at > HIDDEN_PATIENCE_S
-            if not lost and (sure or track.time - track.seen_at < 0.15):
+            if not (lost or (sure and self._walks_off(track))) and (sure or track.time - track.seen_at < 0.15):
                 kept.append(track)
-            elif sure:
+            elif sure and sorted(track.rows[COLUMNS - 1 :: COLUMNS])[-SURE_SIGHTINGS] >= SURE_SCORE:
                 ended.append(Piece(np.array(track.rows).reshape(-1, COLUMNS), track.look))
         self._tracks = kept
         return ended
+
+    def _walks_off(self, track: _Track) -> bool:
+        """Without this, someone who leaves the picture hands their track to the next person to come in there."""
+        ahead, (width, height) = track.centre + EDGE_S * track.velocity, self._picture_size
+        x, y = (
+            track.velocity.real / (LEAVING_SPEED * track.height),
+            track.velocity.imag / (LEAVING_SPEED * track.height),
+        )
+        leaves_side = (ahead.real < 0 and x < -1) or (ahead.real > width and x > 1)
+        return leaves_side or (ahead.imag < 0 and y < -1) or (ahead.imag > height and y > 1)
 
 
 def _centres_and_heights(rows: Floats) -> tuple[list[complex], list[float]]:

@@ -18,7 +18,7 @@ class Clock:
 
     @property
     def end(self) -> float:
-        return self.times[-1] + self._interval if self.times else 0.0
+        return round(self.times[-1] + self._interval, 6) if self.times else 0.0
 
     def tick(self, stamp: float | None) -> float:
         """The time of the next frame, in seconds from the first."""

@@ -20,6 +20,7 @@ ANALYSIS_RATE = 10.0  # a walker moves a third of their width between frames
 ANALYSIS_PIXELS = 120_000
 MAX_PIXELS = 8192 * 8192
 THREADED_PIXELS = 300_000  # smaller pictures decode no faster on more threads
+_LENGTH_IN_HEADER = ("avi", "matroska,webm", "mov,mp4,m4a,3gp,3g2,mj2")  # elsewhere it is FFmpeg's estimate
 _FIX = "Check that it plays in a video player, or export it again"
 
 
@@ -51,8 +52,9 @@ class Video:
 
     @property
     def missing(self) -> tuple[Span, ...]:
-        cut_short = self.duration is not None and self._counts_frames and self.duration - self.clock.end > HOLE_S
-        return (*self.clock.missing, *([(self.clock.end, self.duration or 0.0)] if cut_short else []))
+        declared = self.duration if self._container.format.name in _LENGTH_IN_HEADER else None
+        cut_off = [(self.clock.end, declared)] if declared and declared - self.clock.end > HOLE_S else []
+        return (*self.clock.missing, *cut_off)
 
     def frames(self) -> Generator[Frame, None, None]:
         """Frames at no more than the analysis rate, decoded ahead on another thread."""
@@ -73,18 +75,15 @@ class Video:
         stream.thread_count = 0 if pixels > THREADED_PIXELS else 1
         return stream
 
-    @property
-    def _counts_frames(self) -> bool:
-        """Whether the length is written in the header; elsewhere it is only FFmpeg's estimate."""
-        return self._stream.frames > 0
-
     def _declared_duration(self, fps: float | None) -> float | None:
-        stream = self._stream
+        stream, form = self._stream, self._container.format.name
         if fps:
             return stream.frames / fps or None
-        if stream.duration and stream.time_base:
-            return float(stream.duration * stream.time_base)
-        return self._container.duration / av.time_base if self._container.duration else None
+        # FFmpeg shortens the duration of an AVI file that was cut, but leaves its count of frames.
+        if stream.time_base and (ticks := stream.frames if form == "avi" else stream.duration):
+            return float(ticks * stream.time_base)
+        start = (self._container.start_time or 0) if "matroska" in form else 0
+        return (self._container.duration - start) / av.time_base if self._container.duration else None
 
     def _decoded(self) -> Iterator[av.VideoFrame]:
         try:
