@@ -57,4 +57,4 @@ class Result:
         counts = self.counts if source is None else self.counts.filter(source=source)
         sums = counts.drop("source").sum().row(0, named=True)
         by_activity = {name: sums[name] for name in ACTIVITIES}
-        return Totals(by_activity, sums["people_entered"], sums["people_went_by"], sums["seconds_seen"])
+        return Totals(by_activity, sums["people_entered"], sums["people_went_by"], round(sums["seconds_seen"], 3))

@@ -76,7 +76,7 @@ class Tracks:
         kept = np.flatnonzero(sizes)
         return replace(
             self,
-            ids=[self.ids[track] for track in kept],
+            ids=[self.ids[track] for track in kept.tolist()],
             offsets=offsets_of(sizes[kept]),
             time=self.time[keep],
             points=self.points[keep],

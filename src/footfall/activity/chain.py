@@ -79,7 +79,7 @@ def fit_chains(
     FIRST and STOP bound its samples, and TURN is where its last step begins. The margin is taken over the pattern and
     its two neighbours, which keeps the time linear in the length of the chain.
     """
-    found, nothing = [0.0][:0], np.int64(-1)
+    found, nothing = [0.0][:0], len(graph.pattern)  # no pattern has this number
     for spell in range(len(offsets) - 1):
         base, count = offsets[spell], offsets[spell + 1] - offsets[spell]
         rows = slice(base, base + count)

@@ -24,12 +24,12 @@ MARGIN_SCALE = 3.0  # smoothed samples overlap, so a margin overstates the odds 
 @dataclass(frozen=True)
 class _Fit:
     pattern: Pattern
+    zone: str
     start: float
     turn: float
     end: float
     seen_s: float
     margin: float
-    zone: str
 
 
 def find_activities(samples: Samples, pace: Pace, regimes: Regimes, scene: Scene) -> list[Activity]:
@@ -66,7 +66,7 @@ def _fits(
         pattern = patterns[which]
         depth, nearest = places[pattern.zone]
         named = names[pattern.zone] and (pattern.zone != "plain" or depth[sample] > 0)
-        yield track, _Fit(pattern, *numbers, zone=names[pattern.zone][nearest[sample]] if named else "")
+        yield track, _Fit(pattern, names[pattern.zone][nearest[sample]] if named else "", *numbers)
 
 
 def _reported(fits: list[_Fit]) -> list[_Fit]:

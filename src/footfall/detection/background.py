@@ -112,12 +112,12 @@ class Background:
                 _move(plane, movement)
             for plane in (*self._chroma, *self._chroma_noise):
                 _move(plane, movement / 2)
-            self._fit_light(frame)
-        self._luma[:] = self._luma * self._light[0, 0] + self._light[0, 1]
-        self._chroma[:] = self._chroma * self._light[1:, :1, None] + self._light[1:, 1:, None]
         self._light[:] = (1, 0)
         reach = 2 * (len(self._luma) // 48) + 1  # about as far as someone gets in one frame
         free = cv2.dilate(self._busy, np.ones((reach, reach), np.uint8)) == 0
+        _relight(self._luma, frame.luma, free, pixels.BLACK - 1)
+        for back, seen in zip(self._chroma, frame.chroma, strict=True):
+            _relight(back, seen, free[::2, ::2], 0)
         self._presume(frame, free)
         return self._label(frame)
 
@@ -196,7 +196,17 @@ def _upset(labels: Image, before: Image) -> bool:
     now, was = (
         cv2.resize(cv2.min(side, 1) * 255, cells, interpolation=cv2.INTER_AREA) > 8 for side in (labels, before)
     )
-    return bool((now & (cv2.dilate(was.astype(np.uint8), None) == 0)).mean() > UPSET_SHARE)
+    return bool((now & (cv2.dilate(was.astype(np.uint8), np.ones((3, 3))) == 0)).mean() > UPSET_SHARE)
+
+
+def _relight(back: Image, seen: Image, free: Bools, zero: float) -> None:
+    """Light the background behind people as the free pixels around them are now lit."""
+    side = len(back) // 5
+    now, was = (
+        cv2.blur(cv2.blur(free * np.maximum(plane - np.float32(zero), 0), (side, side)), (side, side))
+        for plane in (seen, back)
+    )
+    back[:] = zero + (back - zero) * (now + 1e-3) / (was + 1e-3)
 
 
 def _move(plane: Image, by: Floats) -> None:

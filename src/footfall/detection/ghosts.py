@@ -27,7 +27,8 @@ def resting_patches(labels: Image, blobs: list[Box], luma: Image, other_luma: Im
 
 
 def alike(a: Image, b: Image, mask: Image) -> bool:
-    return cv2.countNonZero(mask & (np.abs(a.astype(np.float32) - b) < STILL_LEVELS)) >= ALIKE * cv2.countNonZero(mask)
+    same = np.abs(a.astype(np.float32) - b) < STILL_LEVELS
+    return bool(np.count_nonzero(mask & same) >= ALIKE * np.count_nonzero(mask))
 
 
 def is_ghost(luma: Image, back: Image, mask: Image) -> bool:

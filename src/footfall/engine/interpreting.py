@@ -41,7 +41,8 @@ def segments_table(samples: Samples, pace: Pace, source: str, person_ids: Ints) 
 
 def _tables(footage: Footage, people: Tracks, scene: Scene, bin_s: float) -> tuple[pl.DataFrame, ...]:
     scene = _fitted(scene, footage, people)
-    counted, person_ids = people, np.arange(1, len(people) + 1)
+    counted = people
+    person_ids: Ints = np.arange(1, len(people) + 1)
     if ignored := scene.of_kind("ignore"):
         keep = depths(ignored, people.points, people.offsets, scene.size)[0] < 0
         counted, person_ids = people.where(keep), np.unique(people.owner[keep]) + 1
@@ -85,5 +86,6 @@ def _scene_notes(scene: Scene) -> list[str]:
     if scene.of_kind("window"):
         return ['No zone is labelled "entrance", so nobody is counted as entering or exiting.']
     return [
-        'No zone is labelled "entrance" or "window", so activities come from motion alone, with the shop at the top of the picture.'
+        'No zone is labelled "entrance" or "window", so activities come from motion alone, '
+        "with the shop at the top of the picture."
     ]

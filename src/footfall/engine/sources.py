@@ -19,34 +19,10 @@ from footfall.linking.people import link
 from footfall.storage.folder import is_result, read_result
 from footfall.types import Footage, Progress, Tracks
 
-VIDEO_SUFFIXES = [
-    ".264",
-    ".265",
-    ".3gp",
-    ".asf",
-    ".avi",
-    ".dav",
-    ".flv",
-    ".h264",
-    ".h265",
-    ".hevc",
-    ".m2ts",
-    ".m4v",
-    ".mjpeg",
-    ".mjpg",
-    ".mkv",
-    ".mov",
-    ".mp4",
-    ".mpeg",
-    ".mpg",
-    ".mts",
-    ".mxf",
-    ".ogv",
-    ".ts",
-    ".vob",
-    ".webm",
-    ".wmv",
-]
+VIDEO_SUFFIXES = (
+    ".264", ".265", ".3gp", ".asf", ".avi", ".dav", ".flv", ".h264", ".h265", ".hevc", ".m2ts", ".m4v", ".mjpeg",
+    ".mjpg", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".mxf", ".ogv", ".ts", ".vob", ".webm", ".wmv",
+)  # fmt: skip
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp")
 DIGEST_PIECES, DIGEST_PIECE = 32, 1 << 16  # how much of a video tells it from another
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import polars as pl
 
-from footfall.scene.zones import Scene
+from footfall.scene.zones import Kind, Scene
 from footfall.types import Floats, Footage
 
 CANVAS = 1000  # the drawing's longer side
@@ -21,9 +21,9 @@ class Drawing:
     width: float
     height: float
     backdrop: str | None  # base64 JPEG
-    zones: list[tuple[str, str, bool, str, list[float]]]  # name, kind, whether a line, points, label's place
+    zones: list[tuple[str, Kind, bool, str, list[float]]]  # name, kind, whether a line, points, label's place
     lines: list[tuple[str, str, str]]  # activity, title, points
-    switches: list[tuple[float, float, str]]
+    switches: list[tuple[list[float], str]]
 
 
 def draw_paths(
@@ -34,7 +34,7 @@ def draw_paths(
     scale = CANVAS / extent.max()
 
     def placed(points: Floats) -> Floats:
-        return np.asarray(((points - origin) * scale).round(1))
+        return ((points - origin) * scale).round(1)
 
     paths = {key[0]: rows.select("time", "x", "y").to_numpy().T for key, rows in tracks.group_by("person_id")}
 
@@ -50,7 +50,7 @@ def draw_paths(
         lines.append((name, f"Person {person}: {name}", _text(between(person, start, end))))
     changes = segments.with_columns(before=pl.col("regime").shift().over("person_id")).drop_nulls("before")
     switches = [
-        (*between(person, start, start)[0].tolist(), f"Person {person}: {before} to {regime} at {start:.1f} s")
+        (between(person, start, start)[0].tolist(), f"Person {person}: {before} to {regime} at {start:.1f} s")
         for person, start, before, regime in changes.group_by("person_id", maintain_order=True)
         .head(MOST_SWITCHES)
         .select("person_id", "start", "before", "regime")

@@ -25,8 +25,8 @@ def depths(zones: Sequence[Zone], points: Floats, offsets: Ints, size: tuple[int
         if not zone.line:
             edges = _edges(zone)
             ends = edges.reshape(-1, 2, 2)
-            on_border = ((ends <= low).all(axis=1) | (ends >= high).all(axis=1)).any(axis=1)
-            take(area_depth(np.clip(points, low, high), edges, ~on_border), number)
+            on_border = np.any((ends.max(axis=1) <= low) | (ends.min(axis=1) >= high), axis=1)
+            take(area_depth(np.clip(points, low, high), edges, ~np.asarray(on_border)), number)
     if lines := [(number, _edges(zone)) for number, zone in enumerate(zones) if zone.line]:
         line_depths, edge = line_depth(np.array(points), offsets, np.concatenate([edges for _, edges in lines]))
         take(line_depths, np.concatenate([[number] * len(edges) for number, edges in lines])[edge])
@@ -37,7 +37,7 @@ def side_of(zone: Zone, points: Floats) -> Floats:
     """The distance from the straight line through a line's two ends; positive on its right, as it was drawn."""
     start, end = np.array(zone.points[0]), np.array(zone.points[-1])
     along = (end - start) / max(np.hypot(*(end - start)), 1e-12)
-    return np.asarray((points - start) @ (-along[1], along[0]))
+    return (points - start) @ (-along[1], along[0])
 
 
 def _edges(zone: Zone) -> Floats:

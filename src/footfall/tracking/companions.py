@@ -43,11 +43,11 @@ def follow_companions(people: Tracks) -> Tracks:
         waiting.setdefault(split.host, []).append(split)
     for merge in sorted(merges, key=lambda meeting: meeting.time):
         later = waiting.get(merge.host, [])
-        split = next((split for split in later if 0 < split.time - merge.time < REJOINED_S), None)
-        if split:
-            later.remove(split)
-            successor[merge.track] = split.track
-        until = split.time if split else merge.time + CARRIED_S
+        again = next((split for split in later if 0 < split.time - merge.time < REJOINED_S), None)
+        if again:
+            later.remove(again)
+            successor[merge.track] = again.track
+        until = again.time if again else merge.time + CARRIED_S
         carried = _carried(paths[merge.host], paths[merge.track][-1], merge.time, until)
         extended[merge.track] = np.vstack([extended[merge.track], carried])
     for split in (split for later in waiting.values() for split in later):

@@ -21,6 +21,8 @@ SURE_SIGHTINGS = 3
 PATIENCE_S = 0.7
 HIDDEN_PATIENCE_S = 2.0  # for someone who is behind another person
 EDGE_S, LEAVING_SPEED = 0.15, 0.3
+OVERLAP = 0.35  # between two centres
+KNOT_S = 1.5
 COLUMNS = 8  # of a piece's rows: time, box, feet, score
 
 
@@ -39,7 +41,7 @@ class _Track:
         self.time = self.seen_at = self.covered_at = time
         self.centre, self.velocity, self.height, self.look = centre, 0j, height, look
         self.place_variance, self.covariance, self.speed_variance = SIGHTING_NOISE**2, 0.0, FIRST_SPEED**2
-        self.sightings = 0
+        self.sightings = self.clear_sightings = 0
         self.rows = array("d")
 
     def advance(self, time: float) -> None:
@@ -49,6 +51,11 @@ class _Track:
         self.place_variance += step * (2 * self.covariance + step * (self.speed_variance + drift / 3))
         self.covariance += step * (self.speed_variance + drift / 2)
         self.speed_variance += drift
+
+    def convincing(self) -> bool:
+        """Not only faint sightings, and not only a moment's extra box in a knot of people."""
+        clear = self.clear_sightings >= SURE_SIGHTINGS or self.seen_at - self.rows[0] >= KNOT_S
+        return clear and sorted(self.rows[COLUMNS - 1 :: COLUMNS])[-SURE_SIGHTINGS] >= SURE_SCORE
 
     def correct(self, centre: complex, height: float) -> None:
         total = self.place_variance + SIGHTING_NOISE**2
@@ -100,7 +107,11 @@ class Tracker:
             track.seen_at = track.covered_at = time
             track.sightings += 1
             track.rows.extend(row)
-            if not any(other is not track and _overlap(other, centre, height) for other in self._tracks):
+            nearest = min(
+                (abs(other.centre - centre) for other in self._tracks if other is not track), default=math.inf
+            )
+            track.clear_sightings += nearest > 0.5 * height
+            if nearest > OVERLAP * height:
                 track.look = track.look + max(1 / track.sightings, 0.05) * (look - track.look)
         for track in self._tracks:
             if track.seen_at < time and any(_overlap(track, *seen) for seen in zip(centres, heights, strict=True)):
@@ -130,7 +141,11 @@ class Tracker:
         for track in self._tracks:
             first = np.array(track.rows[:COLUMNS])
             (born_at,), _ = _centres_and_heights(first[None])
-            if first[0] > row[0] and abs(born_at - centre) < 0.5 * height < abs(track.centre - centre) + 0.2 * height:
+            if (
+                first[0] > row[0]
+                and abs(born_at - centre) < 0.5 * height
+                and abs(track.centre - born_at) > 0.3 * height
+            ):
                 stood = np.tile(row, (math.ceil((first[0] - row[0]) / 0.5), 1))
                 stood[:, 0] = np.linspace(row[0], first[0], len(stood), endpoint=False)
                 track.rows = array("d", stood.ravel()) + track.rows
@@ -144,7 +159,7 @@ class Tracker:
             lost = track.time - track.covered_at > PATIENCE_S or time - track.seen_at > HIDDEN_PATIENCE_S
             if not (lost or (sure and self._walks_off(track))) and (sure or track.time - track.seen_at < 0.15):
                 kept.append(track)
-            elif sure and sorted(track.rows[COLUMNS - 1 :: COLUMNS])[-SURE_SIGHTINGS] >= SURE_SCORE:
+            elif sure and track.convincing():
                 ended.append(Piece(np.array(track.rows).reshape(-1, COLUMNS), track.look))
         self._tracks = kept
         return ended
@@ -169,4 +184,4 @@ def _centres_and_heights(rows: Floats) -> tuple[list[complex], list[float]]:
 
 
 def _overlap(track: _Track, centre: complex, height: float) -> bool:
-    return abs(track.centre - centre) < 0.35 * max(track.height, height)
+    return abs(track.centre - centre) < OVERLAP * max(track.height, height)

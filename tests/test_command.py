@@ -1,0 +1,73 @@
+"""The installed command, as a user runs it."""
+
+import subprocess
+import sys
+import wave
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+from staging import as_video
+
+COMMAND = Path(sys.executable).with_name("footfall")
+
+
+@pytest.fixture
+def footfall(tmp_path):
+    return lambda *words: subprocess.run([COMMAND, *words], cwd=tmp_path, capture_output=True, encoding="utf-8")
+
+
+def test_the_demo_finds_its_script_and_can_be_run_again(footfall, tmp_path):
+    for _ in range(2):
+        run = footfall("demo")
+        assert "Found 12 of the script's 12 activities, and 0 that are not in it." in run.stdout, run.stderr
+    written = {path.name for path in (tmp_path / "footfall-demo" / "result").iterdir()}
+    assert written >= {"activities.csv", "segments.csv", "counts.csv", "tracks.parquet", "run.json", "report.html"}
+
+
+def test_a_folder_with_nobody_in_it_gives_zero_counts(footfall, tmp_path):
+    (tmp_path / "clips").mkdir()
+    as_video(tmp_path / "clips" / "[bold]12:30.MP4", [], seconds=3)
+    for stray in ("notes.txt", "._night.mp4"):
+        (tmp_path / "clips" / stray).write_text("not a video")
+    run = footfall("analyze", "clips", "--out", "out")
+    assert run.returncode == 0, run.stderr
+    assert "[bold]12:30.MP4" in run.stdout
+    assert "Note:" in run.stderr
+    counts = pl.read_csv(tmp_path / "out" / "counts.csv")
+    assert counts.select("entering", "exiting", "passing", "browsing", "seconds_seen").rows() == [(0, 0, 0, 0, 3)]
+    assert "Nobody was seen" in (tmp_path / "out" / "report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["absent.mp4"], "absent.mp4: it cannot be opened"),
+        (["empty.mp4"], "empty.mp4: the file is empty"),
+        (["noise.mp4"], "noise.mp4: this is not a video"),
+        (["sound.wav"], "sound.wav: it holds no video"),
+        (["bare"], "bare: the folder holds no video"),
+        (["empty.mp4", "--scene", "noise.mp4"], "noise.mp4: the scene file is not JSON"),
+        (["empty.mp4", "--scene", "absent.json"], "absent.json: the scene file cannot be opened"),
+        (["empty.mp4", "--fps", "0"], "fps: 0 is not a positive number"),
+    ],
+)
+def test_bad_input_gets_one_line_and_leaves_nothing_behind(footfall, tmp_path, words, message):
+    (tmp_path / "empty.mp4").touch()
+    (tmp_path / "noise.mp4").write_bytes(np.random.default_rng(0).bytes(50_000))
+    (tmp_path / "bare").mkdir()
+    with wave.open(str(tmp_path / "sound.wav"), "w") as sound:
+        sound.setparams((1, 2, 8000, 0, "NONE", ""))
+        sound.writeframes(bytes(16000))
+    before = set(tmp_path.iterdir())
+    run = footfall("analyze", *words, "--out", "out")
+    assert (run.returncode, run.stdout) == (1, "")
+    (line,) = run.stderr.splitlines()
+    assert line.startswith(f"Error: {message}")
+    assert set(tmp_path.iterdir()) == before
+
+
+def test_help_loads_no_heavy_library():
+    code = "import sys, footfall.cli.main; print({'numpy', 'numba', 'polars', 'cv2', 'av'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

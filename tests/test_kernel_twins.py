@@ -1,0 +1,251 @@
+"""Each compiled kernel against a slow, plain version of itself."""
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from footfall.activity import chain
+from footfall.activity.graph import build_graph
+from footfall.activity.patterns import built_in_patterns
+from footfall.detection import pixels, placement
+from footfall.linking import links
+from footfall.motion import samples
+from footfall.regimes.model import regime_costs, untrained_regimes
+from footfall.regimes.search import cheapest_path
+from footfall.scene.geometry import area_depth, line_depth
+from footfall.synthetic.stage import SCENE
+from footfall.tracking.hindsight import running_median
+
+randoms = st.integers(0, 2**32 - 1).map(np.random.default_rng)
+
+
+def frame_and_model(random, height=24, width=32):
+    back, back_chroma = random.uniform(30, 220, (height, width)), random.uniform(100, 156, (2, height // 2, width // 2))
+    luma = (back * random.uniform(0.4, 1.15, back.shape)).astype(np.uint8)
+    chroma = (back_chroma + random.normal(0, 6, back_chroma.shape)).astype(np.uint8)
+    model = (back, back_chroma, random.uniform(0, 5, back.shape), random.uniform(0, 2, back_chroma.shape))
+    return luma, chroma, *(plane.astype(np.float32) for plane in model)
+
+
+@given(randoms)
+def test_label_pixels(random):
+    luma, chroma, back, back_chroma, noise, chroma_noise = planes = frame_and_model(random)
+    light = random.normal([1, 0], [0.02, 1], (3, 2)).astype(np.float32)
+    lit, seen = np.minimum(back * light[0, 0] + light[0, 1], 255) - 16, luma - 16.0
+    allowed = np.maximum(pixels.LEAST_CONTRAST + pixels.RELATIVE_CONTRAST * lit, pixels.NOISE_CONTRAST * noise)
+    kinds = [
+        abs(seen - lit) <= allowed,
+        (seen > lit) | (seen < pixels.DARKEST_SHADE * lit),
+        seen < pixels.DEEP_SHADE_FROM * lit,
+    ]
+    expected = np.select(kinds, [0, pixels.SOLID, pixels.DEEP_SHADE], pixels.SHADE)
+    colour = back_chroma * light[1:, :1, None] + light[1:, 1:, None] - 128
+    nearest = np.clip(chroma - 128.0, *np.sort([colour, pixels.DARKEST_SHADE * colour], axis=0))
+    tinted = abs(chroma - 128.0 - nearest).sum(0) > np.maximum(
+        pixels.COLOUR_CONTRAST, pixels.NOISE_CONTRAST * chroma_noise.sum(0)
+    )
+    expected[tinted.repeat(2, 0).repeat(2, 1)] = pixels.SOLID
+    assert np.count_nonzero(pixels.label_pixels(*planes, light) != expected) <= 4  # rounding at a threshold
+
+
+@given(randoms)
+def test_learn(random):
+    luma, _, back, _, noise, _ = frame_and_model(random)
+    busy = random.integers(0, 2, luma.shape, np.uint8)
+    error = (luma - 3.0) / 0.9 - back
+    expected_back = np.where(busy, back, back + 0.1 * error)
+    expected_noise = np.where(busy, noise, noise + 0.05 * (np.minimum(abs(error), 3 * noise + 1) - noise))
+    pixels.learn(luma, back, noise, busy, np.array([0.9, 3], np.float32), 0.1, 0.05)
+    np.testing.assert_allclose([back, noise], [expected_back, expected_noise], atol=1e-3)
+
+
+@given(randoms)
+def test_fit_light_equals_a_line_fit_to_the_pixels_that_nobody_covers(random):
+    _, _, back, back_chroma, _, _ = frame_and_model(random, 220, 264)
+    luma = (back * random.uniform(0.6, 1.1) + 9).astype(np.uint8)
+    chroma = (back_chroma * 0.9 + 15).astype(np.uint8)
+    expected = [np.polyfit(a.ravel(), b.ravel(), 1) for a, b in zip((back, *back_chroma), (luma, *chroma), strict=True)]
+    busy = np.zeros_like(luma)
+    luma[:, :100], busy[:, :100], luma[:30] = 0, 1, 255  # one person who is known, and one who is not
+    np.testing.assert_allclose(
+        pixels.fit_light(luma, chroma, back, back_chroma, busy) @ [[90, 160], [1, 1]],
+        expected @ np.array([[90, 160], [1, 1]]),
+        atol=1,
+    )
+
+
+@given(randoms)
+def test_novelty(random):
+    luma, _, back, *_ = frame_and_model(random)
+    labels = random.integers(0, 2, luma.shape, np.uint8)
+
+    def edges(p):
+        pairs = ((p[1:-1, :-2], p[1:-1, 2:]), (p[:-2, 1:-1], p[2:, 1:-1]))
+        return np.array([(a - b) / (a + b + 16) for a, b in pairs])
+
+    chosen = (labels * (np.indices(luma.shape).sum(0) % 2))[1:-1, 1:-1] > 0
+    now, was = edges(luma.astype(float))[:, chosen], edges(back)[:, chosen]
+    expected = abs(now - was).sum() / (abs(now) + abs(was) + pixels.FLAT_CONTRAST).sum()
+    assert pixels.novelty(luma, back, labels, 0, 0, 32, 24) == pytest.approx(expected, rel=1e-4)
+
+
+def template_parts(x, foot, height, girth):
+    rows, columns = np.indices((90, 120)) + 0.5
+    down, across = (rows - foot + height) / height, abs(columns - x) / (girth * height / 2)
+    head = (down > 0) & (down <= placement.NECK) & (across < placement.HEAD_GIRTH)
+    torso = (down > placement.NECK) & (down <= placement.HIPS) & (across < 1)
+    return head | torso, (down > placement.HIPS) & (down <= 1) & (across < 1)
+
+
+@given(randoms)
+def test_template_gain(random):
+    labels, cover = random.integers(0, 4, (90, 120), np.uint8), random.integers(0, 2, (90, 120), np.int16)
+    template = (*random.uniform([0, 10, 20], [120, 110, 70]), 0.3)
+    counted = (labels == 0) | (cover == 0)
+    upper, legs = template_parts(*template)
+    expected = placement.UPPER_GAINS[labels[upper & counted]].sum() + placement.LEG_GAINS[labels[legs & counted]].sum()
+    table = placement.gain_table(labels, cover, 0, 0, 120, 90)
+    assert placement.template_gain(table, *template) == pytest.approx(expected, abs=0.05)
+
+
+@given(randoms, st.integers(1, 4), st.sampled_from([16, 22, 28]))
+def test_place_people_recovers_the_templates_that_were_painted(random, count, spacing):
+    truth = np.column_stack([15.01 + spacing * np.arange(count), random.uniform(65, 75, count), np.full(count, 50)])
+    labels = np.zeros((90, 120), np.uint8)
+    for person in truth:
+        labels[np.logical_or(*template_parts(*person, 0.28))] = pixels.SOLID
+    found = placement.place_people(labels, np.array([[0.0, 0, 120, 90]]), np.array([50, 0, 0.28, 12]))
+    assert len(found) == count
+    np.testing.assert_allclose(found[found[:, 0].argsort(), :3], truth, atol=4)
+
+
+@given(randoms)
+def test_clothing(random):
+    luma, chroma, *_ = frame_and_model(random, 90, 120)
+    labels = random.integers(0, 4, luma.shape, np.uint8)
+    planes = np.array([luma, *chroma.repeat(2, 1).repeat(2, 2)]) - 128.0
+    expected = [
+        np.average(plane[rows, 53:69], weights=labels[rows, 53:69] / 3 + 0.01)
+        for rows in (slice(27, 49), slice(49, 70))
+        for plane in planes
+    ]
+    found = placement.clothing(luma, chroma, labels, np.array([[60.6, 70.5, 50, 1]]), 0.3)
+    np.testing.assert_allclose(found[0], expected, atol=1e-6)
+
+
+@given(randoms, st.integers(3, 40))
+def test_running_median(random, count):
+    values, expected = random.random(count), []
+    for centre in np.arange(count).clip(1, count - 2):
+        side = min(4, centre, count - 1 - centre)
+        expected.append(np.median(values[centre - side : centre + side + 1]))
+    np.testing.assert_array_equal(running_median(np.arange(count) / 10, values, 0.45), expected)
+
+
+@given(randoms, st.integers(2, 30), st.integers(2, 12))
+def test_cell_means(random, count, cells):
+    time, values = np.cumsum(random.choice([0.1, 0.5, 4], count)), random.random((count, 1))
+    grid, seen = np.empty(cells), np.empty(cells, bool)
+    means = samples.cell_means(time, values, grid, seen)[:, 0]
+    np.testing.assert_allclose(grid, np.linspace(time[0], time[-1], cells))
+    fine = grid[1:-1, None] + (grid[1] - grid[0]) * (np.arange(2000) + 0.5 - 1000) / 2000
+    expected = np.interp(fine, time, values[:, 0]).mean(1)
+    np.testing.assert_allclose(means, [values[0, 0], *expected, values[-1, 0]], atol=2e-3)
+    assert seen[1:-1][(np.diff(time)[np.searchsorted(time, fine) - 1] < samples.BRIDGED_S).any(1)].all()
+
+
+@given(randoms, st.integers(2, 15))
+def test_fit_lines(random, count):
+    grid, values = np.arange(count) * samples.STEP_S, random.random((count, 2))
+    level, slope = np.empty_like(values), np.empty_like(values)
+    samples.fit_lines(grid, values, level, slope)
+    for i, lag in enumerate(grid - grid[:, None]):
+        weights = np.exp(-0.5 * (lag / samples.SMOOTHING_S) ** 2) * (abs(lag) < 3 * samples.SMOOTHING_S)
+        np.testing.assert_allclose([slope[i], level[i]], np.polyfit(lag, values, 1, w=np.sqrt(weights)), atol=1e-9)
+
+
+def test_stray_is_the_deviation_of_the_jitter_whatever_the_walk():
+    time, jitter = np.arange(20_000) / 10, np.random.default_rng(0).normal(0, 2, (20_000, 2))
+    assert samples.stray(time, time[:, None] * [50, 20] + jitter) == pytest.approx(jitter.std(), rel=0.02)
+
+
+@given(randoms, st.integers(3, 8))
+def test_area_depth(random, corners):
+    polygon, points = random.integers(0, 100, (corners, 2)).astype(np.float32), random.uniform(-20, 120, (30, 2))
+    edges = np.hstack([polygon, np.roll(polygon, -1, 0)]).astype(float)
+    edges = edges[(edges[:, :2] != edges[:, 2:]).any(1)]
+    expected = [cv2.pointPolygonTest(polygon, point, True) for point in points]
+    np.testing.assert_allclose(area_depth(points, edges, np.ones(len(edges), bool)), expected, atol=1e-3)
+
+
+@given(randoms, st.integers(1, 25))
+def test_line_depth(random, count):
+    x, y = (path := random.normal([5, 0], 5, (count, 2))).T
+    crossed_at = x[:-1] - y[:-1] * np.diff(x) / np.diff(y)
+    through = 1 + np.flatnonzero((y[:-1] * y[1:] < 0) & (crossed_at >= 0) & (crossed_at <= 10))
+    sheltered = np.mean((y > 0) & (x >= 0) & (x <= 10)) >= 0.9
+    sign = np.full(count, -np.sign(y[through[0]]) if len(through) else 1 if sheltered else -1)
+    for step in through:
+        sign[step:] = np.sign(y[step])
+    depth, _ = line_depth(path, np.array([0, count]), np.array([[0.0, 0, 10, 0]]))
+    np.testing.assert_allclose(depth, sign * np.hypot(x - x.clip(0, 10), y))
+
+
+@given(randoms, st.booleans())
+def test_end_states(random, tail):
+    time, points = np.arange(30) * 0.15, random.random((30, 2))
+    state = links.end_states(time, points, np.array([0, 30]), np.zeros(1), np.ones(1), 0.1, tail)[0]
+    lag = time - time[-1 if tail else 0]
+    velocity, place = np.polyfit(lag[abs(lag) <= links.END_S], points[abs(lag) <= links.END_S], 1)
+    np.testing.assert_allclose(state[links.X : links.VY + 1], [*place, *velocity], atol=1e-4)
+
+
+@given(randoms)
+def test_link_cost_of_walkers_is_two_student_densities(random):
+    gap, (v0, v1), place = random.uniform(0.1, 3), random.uniform(0.5, 1, (2, 2)), random.normal(0, 1, 2)
+    tail, head = np.array([0, 0, 0, *v0, 0.01, 0.02, 1]), np.array([gap, *place, *v1, 0.01, 0.02, 1])
+    drift = gap * (links.STANDING_DRIFT + links.WALKING_DRIFT * max(v0 @ v0, v1 @ v1))
+
+    def student(miss, variance):
+        return -np.log((1 + miss @ miss / (links.TAIL * variance)) ** (-links.TAIL / 2 - 1) / (2 * np.pi * variance))
+
+    expected = student(place - gap * (v0 + v1) / 2, 0.02 + gap**2 * (0.01 + drift / 12)) + student(
+        v1 - v0, 0.04 + drift
+    )
+    assert links.link_cost(tail, head) == pytest.approx(expected + links.GAP_COST * gap)
+
+
+@given(randoms)
+def test_state_costs_away_from_the_ends(random):
+    graph = build_graph(built_in_patterns(SCENE), untrained_regimes())
+    fits, depth, seen = random.uniform(0, 9, (12, 5)), random.normal(0, 0.3, (12, 2)), random.random(12) < 0.8
+    misfit = (
+        np.where(graph.regimes, (fits - fits.min(1, keepdims=True))[:, None], np.inf).min(2).clip(0, chain.WORST_MISFIT)
+    )
+    astray = (-graph.places * depth[:, None]).clip(0)
+    tie_breaks = chain.TIE_BREAK * (astray / chain.THRESHOLD).clip(0, 1)
+    tie_breaks[:, graph.regimes[:, -1], 0] = 0
+    wrong = chain.WRONG_PLACE * ((astray - chain.THRESHOLD) / chain.RAMP).clip(0, 1) + tie_breaks
+    expected = (misfit + wrong.sum(2)) * seen[:, None]
+    np.testing.assert_allclose(chain.state_costs(fits, depth, seen, 0.0, graph)[1:-1], expected[1:-1])
+
+
+@given(randoms)
+def test_fit_chains_cuts_the_cheapest_path_into_its_patterns(random):
+    regimes = untrained_regimes()
+    graph = build_graph(built_in_patterns(SCENE), regimes)
+    velocity = regimes.means[random.integers(5, size=6).repeat(12)] + random.normal(0, 0.02, (72, 2))
+    depth, seen, path = random.normal(0, 1, (4, 2)).repeat(18, 0), np.ones(72, bool), np.zeros(72, np.int64)
+    costs = chain.state_costs(
+        regime_costs(velocity, regimes.means, regimes.covariances, np.zeros(2)), depth, seen, 0.0, graph
+    )
+    cheapest_path(costs, graph.begin, graph.follow, graph.finish, graph.least, path)
+    noise = (np.zeros((1, 2)), np.zeros(1))
+    found = chain.fit_chains(
+        velocity, depth, seen, np.array([0, 72]), *noise, regimes.means, regimes.covariances, graph
+    )
+    _, pattern, first, _, stop, margin = np.reshape(found, (-1, 6)).T
+    np.testing.assert_array_equal(pattern.repeat((stop - first).astype(int)), graph.pattern[path])
+    assert (margin >= -1e-9).all()

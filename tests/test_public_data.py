@@ -1,0 +1,71 @@
+"""Accuracy floors on real footage and tracks."""
+
+import json
+from dataclasses import replace
+
+import av
+import polars as pl
+import pytest
+
+import footfall
+from footfall.scene.files import read_scene
+from footfall.video.writer import write_video
+
+
+def missed_and_false(result, events):
+    found = [
+        (name.rsplit(".")[0], *rest) for name, *rest in result.activities.select("source", "activity", "time").rows()
+    ]
+    found, missed = [row for row in found if row[1] != "other"], []
+    for clip, activity, start, end, required in pl.read_csv(events).sort("required", descending=True).rows():
+        fits = [row for row in found if row[:2] == (clip, activity) and start - 1.5 <= row[2] <= end + 1.5]
+        if fits:
+            found.remove(min(fits, key=lambda row: abs(row[2] - (start + end) / 2)))
+        elif required == "yes":
+            missed.append((clip, activity))
+    return missed, found
+
+
+def test_the_shop_clips_as_they_are_and_mirrored_enlarged_and_slowed(shared, tmp_path):
+    shop = shared / "video" / "caviar_shop"
+    plain = footfall.analyze(shop, scene=shop / "zones.json")
+    assert missed_and_false(plain, shop / "events.csv") == ([], [])
+
+    for clip in shop.glob("*.mp*"):
+        with av.open(clip) as video:
+            chosen = ((n / 25, frame) for n, frame in enumerate(video.decode(video=0)) if n % 5 in (0, 3) and n < 1000)
+            pictures = (
+                (time, f.to_ndarray(width=1152, height=864, format="bgr24")[:, ::-1].copy()) for time, f in chosen
+            )
+            write_video(tmp_path / f"{clip.stem}.mp4", pictures, 10)
+    scene = read_scene(shop / "zones.json")
+    zones = tuple(replace(zone, points=tuple((384 - x, y) for x, y in zone.points)) for zone in scene.zones)
+    changed = footfall.analyze(tmp_path, scene=replace(scene, zones=zones))
+    assert missed_and_false(changed, shop / "events.csv") == ([], [])
+    assert changed.totals().counts == plain.totals().counts
+
+
+def test_every_format_is_read_whole_and_a_passing_cloud_is_nobody(shared):
+    result = footfall.analyze(shared / "video" / "formats")
+    assert [round(footage.seconds_seen) for footage in result.footage] == [1, 9, 5, 5, 1, 1]
+    assert result.activities.is_empty()
+
+
+@pytest.mark.parametrize(("video", "visits"), [("cdnet_office/video.mp4", 1), ("one_by_one.mp4", 6)])
+def test_each_long_stand_is_one_person_and_one_stop(shared, video, visits):
+    activities = footfall.analyze(shared / "video" / video).activities
+    assert activities["person_id"].n_unique() == len(activities.filter(activity="browsing")) == visits
+
+
+@pytest.mark.parametrize("name", ["zara01", "zara02"])
+def test_damaged_tracks_of_a_real_shop_front(shared, name):
+    folder = shared / "tracks" / name
+    person = dict(pl.read_csv(folder / "as_tracked_people.csv").rows())
+    truth = set(pl.read_csv(folder / "labels.csv").rows())
+    judged = {0} | {someone for someone, _ in truth}
+    result = footfall.analyze(folder / "as_tracked.csv", scene=folder / "zones.json")
+    found = [
+        (person[int(ids.split()[0])], label) for ids, label in result.activities.select("track_ids", "activity").rows()
+    ]
+    found = [row for row in found if row[0] in judged]
+    assert 2 * len(truth & set(found)) / (len(truth) + len(found)) >= 0.98, json.dumps(sorted(truth ^ set(found)))
