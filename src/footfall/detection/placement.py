@@ -18,6 +18,7 @@ REACH = 0.7  # girths to each side of the middle that arms, stride and bags take
 LEAST_SCALE, SCALE_STEP, SCALES = 1.07**-5, 1.07, 8  # heights that are tried, against the usual one
 SHORTER_LOSS, TALLER_LOSS = 2.0, 6.0  # areas lost for the squared log of the scale; there are children, but no giants
 LONE_GAIN, LEAST_GAIN = 0.12, 0.2  # of the template's area: for someone alone, and for one more in a group
+MIRRORED = 128  # in `cover`, a claim on only the shade under someone: their reflection in the floor
 MOST_PEOPLE = 256
 X, FOOT, HEIGHT, GAIN = range(4)
 
@@ -38,7 +39,8 @@ def gain_table(labels: Image, cover: Image, left: int, top: int, right: int, bot
         upper = legs = 0.0
         for x in range(right - left):
             label = labels[top + y, left + x]
-            if label == 0 or cover[top + y, left + x] == 0:
+            claims = cover[top + y, left + x]
+            if label == 0 or (claims % MIRRORED if label == SOLID else claims) == 0:
                 upper += UPPER_GAINS[label]
                 legs += LEG_GAINS[label]
             table[y + 1, x + 1, 0] = table[y, x + 1, 0] + upper
@@ -101,9 +103,10 @@ def _search(labels: Image, cover: Image, size: Floats, span: Floats, found: Floa
 def _mark(cover: Image, person: Floats, girth: float, change: int) -> None:
     height = person[HEIGHT]
     reach, slack = REACH * girth * height, 0.05 * height
-    for y in range(max(int(person[FOOT] - height - slack), 0), min(int(person[FOOT] + slack), cover.shape[0])):
+    for y in range(max(int(person[FOOT] - height - slack), 0), min(int(person[FOOT] + height), cover.shape[0])):
+        claim = change if y < int(person[FOOT] + slack) else change * MIRRORED
         for x in range(max(int(person[X] - reach + 0.5), 0), min(int(person[X] + reach + 0.5), cover.shape[1])):
-            cover[y, x] += change
+            cover[y, x] += claim
 
 
 @kernel
