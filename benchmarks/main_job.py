@@ -68,9 +68,7 @@ def main(baseline_python, folder):
     for clip, minutes, _ in (job for job in JOBS if job[2]):
         video = looped(clip, minutes, folder)
         api = seconds_of(footfall.analyze, video, scene=clip.with_name("zones.json"))
-        print(
-            f"{clip.parent.name}/{clip.name}, {minutes} min: API {api:.1f} s; decoding {seconds_of(decode, video):.1f} s"
-        )
+        print(f"{clip.name}, {minutes} min: API {api:.1f} s; decoding {seconds_of(decode, video):.1f} s")
 
 
 if __name__ == "__main__":

@@ -192,7 +192,7 @@ def test_a_long_track_is_a_chain_with_other_for_what_fits_nothing():
         ("other", None),
         ("exiting", "entrance"),
     ]
-    assert (result.totals().people_entered, result.totals().people_went_by) == (1, 0)
+    assert (result.totals().entered, result.totals().went_by) == (1, 0)
 
 
 def test_shuffling_along_the_window_is_one_browse():

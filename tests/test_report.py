@@ -28,7 +28,7 @@ def test_the_report_shows_counts_paths_switches_and_a_timeline_offline(page, tmp
     page.on("request", lambda request: requests.append(request.url))
     page.goto(url := (tmp_path / "out" / "report.html").as_uri())
     assert [one for one in requests if not one.startswith("data:")] == [url]
-    assert [page.inner_text(f"#count-{name}") for name in ("entering", "exiting", "passing", "browsing")] == list(
+    assert [page.inner_text(f"[data-count={name}]") for name in ("entering", "exiting", "passing", "browsing")] == list(
         "1121"
     )
     assert page.inner_text("#capture-rate") == "33%"

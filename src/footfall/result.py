@@ -1,43 +1,50 @@
 """What an analysis returns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import polars as pl
 
 from footfall.scene.zones import Scene
-from footfall.types import Footage
+from footfall.types import ACTIVITIES, Footage
 
-ACTIVITIES = ("entering", "exiting", "passing", "browsing", "other")
 CAPTURE_RATE_FORMULA = "people who entered ÷ (people who entered + people who passed or browsed and never entered)"
 
+_PERSON = {"source": pl.String, "person_id": pl.Int64}
 ACTIVITY_COLUMNS = pl.Schema(
-    {"id": pl.String, "source": pl.String, "person_id": pl.Int64, "activity": pl.String}
+    {"id": pl.String, **_PERSON, "activity": pl.String}
     | dict.fromkeys(("start", "end", "time"), pl.Float64)
-    | {"zone": pl.String, "confidence": pl.Float64, "track_ids": pl.String}
+    | {"zone": pl.String, "confidence": pl.Float64, "track_ids": pl.String, "group_id": pl.Int64, "staff": pl.Boolean}
 )
 SEGMENT_COLUMNS = pl.Schema(
-    {"source": pl.String, "person_id": pl.Int64, "regime": pl.String}
-    | dict.fromkeys(("start", "end", "speed"), pl.Float64)
+    _PERSON | {"regime": pl.String} | dict.fromkeys(("start", "end", "speed", "metres", "metres_per_s"), pl.Float64)
 )
-COUNT_COLUMNS = pl.Schema(
-    {"source": pl.String, "start": pl.Float64, "end": pl.Float64}
-    | dict.fromkeys((*ACTIVITIES, "people_entered", "people_went_by"), pl.Int64)
-    | dict.fromkeys(("capture_rate", "seconds_seen"), pl.Float64)
-)
+
+
+def count_columns(names: Sequence[str]) -> pl.Schema:
+    return pl.Schema(
+        {"source": pl.String, "start": pl.Float64, "end": pl.Float64}
+        | dict.fromkeys((*names, "people_entered", "people_went_by"), pl.Int64)
+        | {"capture_rate": pl.Float64, "seconds_seen": pl.Float64, "staff": pl.Int64}
+        | dict.fromkeys((*(f"{name}_groups" for name in names), "groups_entered", "groups_went_by"), pl.Int64)
+        | {"group_capture_rate": pl.Float64}
+    )
 
 
 @dataclass(frozen=True)
 class Totals:
-    counts: dict[str, int]  # rows of each activity
-    people_entered: int
-    people_went_by: int  # passed or browsed, and never entered
+    """Of people, or of groups. Staff are left out."""
+
+    counts: dict[str, int]  # of each activity
+    entered: int
+    went_by: int  # passed or browsed, and never entered
+    staff: int
     seconds_seen: float
 
     @property
     def capture_rate(self) -> float | None:
         """None where nobody entered or went by."""
-        everyone = self.people_entered + self.people_went_by
-        return self.people_entered / everyone if everyone else None
+        return self.entered / (self.entered + self.went_by) if self.entered + self.went_by else None
 
 
 @dataclass(frozen=True)
@@ -50,11 +57,14 @@ class Result:
     tracks: pl.DataFrame = field(repr=False)
     footage: tuple[Footage, ...]
     scene: Scene = field(repr=False)
+    activity_names: tuple[str, ...] = ACTIVITIES
     notes: tuple[str, ...] = ()
 
-    def totals(self, source: str | None = None) -> Totals:
+    def totals(self, source: str | None = None, *, groups: bool = False) -> Totals:
         """For one source, or for all."""
         counts = self.counts if source is None else self.counts.filter(source=source)
-        sums = counts.drop("source").sum().row(0, named=True)
-        by_activity = {name: sums[name] for name in ACTIVITIES}
-        return Totals(by_activity, sums["people_entered"], sums["people_went_by"], round(sums["seconds_seen"], 3))
+        sums = {column.name: column.sum() for column in counts.drop("source")}
+        ending, unit = ("_groups", "groups") if groups else ("", "people")
+        by_activity = {name: int(sums[name + ending]) for name in self.activity_names}
+        entered, went_by, staff = (int(sums[name]) for name in (f"{unit}_entered", f"{unit}_went_by", "staff"))
+        return Totals(by_activity, entered, went_by, staff, round(float(sums["seconds_seen"]), 3))

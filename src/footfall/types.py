@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,6 +10,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+ACTIVITIES = ("entering", "exiting", "passing", "browsing", "other")
+REGIMES = ("up", "down", "left", "right", "stopped")
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -69,6 +73,17 @@ class Tracks:
 
     def rows(self, track: int) -> slice:
         return slice(self.offsets[track], self.offsets[track + 1])
+
+    def digest(self, *more: object) -> str:
+        """Tells these tracks, with whatever else is given, from any others."""
+        digest = hashlib.sha256(" ".join(self.ids).encode())
+        for part in (self.offsets, self.time, self.points, self.boxes, *more):
+            digest.update(np.ascontiguousarray(part).data if isinstance(part, np.ndarray) else repr(part).encode())
+        return digest.hexdigest()[:16]
+
+    def only(self, chosen: Bools) -> Tracks:
+        """Only the marked tracks."""
+        return self.where(chosen[self.owner])
 
     def where(self, keep: Bools) -> Tracks:
         """Only the marked rows, and the tracks that still have any."""

@@ -21,7 +21,7 @@ SPELL, PATTERN, FIRST, TURN, STOP, MARGIN = range(6)
 
 @kernel
 def state_costs(fits: Floats, depth: Floats, seen: Bools, jitter: float, graph: Graph) -> Floats:
-    """Each state's cost at each sample of a spell, from the regimes' costs and the depths in each kind of zone."""
+    """Each state's cost at each sample of a spell, from the regimes' costs and the depths in each place."""
     count = len(fits)
     costs = np.zeros((count, len(graph.pattern)))
     threshold = THRESHOLD + 0.5 * jitter
@@ -41,19 +41,19 @@ def state_costs(fits: Floats, depth: Floats, seen: Bools, jitter: float, graph: 
                 if astray <= 0:
                     continue
                 cost += WRONG_PLACE * min(max(astray - threshold, 0.0) / RAMP, 1.0)
-                if moving or place > 0:
+                if moving or place != graph.door:
                     cost += TIE_BREAK * min(astray / threshold, 1.0)
-                if place == 0 and (i == 0 or i == count - 1):
+                if place == graph.door and (i == 0 or i == count - 1):
                     inner = min(3, count - 1) if i == 0 else max(count - 4, 0)
                     gained = astray + graph.places[state, place] * depth[inner, place]
                     onward = astray + max(gained, 0.0) * UNSEEN_WALK_S / 0.6
                     cost += UNSEEN_SAMPLES * WRONG_PLACE * min(max(onward - threshold, 0.0) / RAMP, 1.0)
-            costs[i, state] = cost
+            costs[i, state] = cost + graph.rent[state]
     return costs
 
 
 @kernel
-def _cost_without(costs: Floats, graph: Graph, banned: int, path: Ints) -> float:
+def cost_without(costs: Floats, graph: Graph, banned: int, path: Ints) -> float:
     begin, follow = graph.begin.copy(), graph.follow.copy()
     for state in range(len(begin)):
         if graph.pattern[state] == banned:
@@ -86,7 +86,7 @@ def fit_chains(
         fits = regime_costs(velocity[rows], means, covariances, noise[spell])
         costs = state_costs(fits, depth[rows], seen[rows], jitter[spell], graph)
         path, scratch, bounds = np.zeros(count, np.int64), np.zeros(count, np.int64), np.zeros(count + 1, np.int64)
-        whole = _cost_without(costs, graph, nothing, path)
+        whole = cost_without(costs, graph, nothing, path)
         links = 0
         for i in range(count):
             if graph.opens[path[i]] and (i == 0 or path[i] != path[i - 1]):
@@ -99,8 +99,8 @@ def fit_chains(
             while turn > first and path[turn - 1] == path[turn]:
                 turn -= 1
             near = costs[bounds[max(link - 1, 0)] : bounds[min(link + 2, links)]]
-            with_it = whole if len(near) == count else _cost_without(near, graph, nothing, scratch)
+            with_it = whole if len(near) == count else cost_without(near, graph, nothing, scratch)
             for value in (spell, pattern, base + first, base + turn, base + stop):
                 found.append(float(value))
-            found.append(_cost_without(near, graph, pattern, scratch) - with_it)
+            found.append(cost_without(near, graph, pattern, scratch) - with_it)
     return found

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from footfall.scene.zones import Kind, Scene
+from footfall.scene.zones import Scene
 
 OTHER = "other"
 ALONG = ("left", "right")
@@ -12,19 +12,20 @@ STOPPED = ("stopped",)
 
 @dataclass(frozen=True)
 class Step:
-    """A stretch in any of some regimes, within some kinds of zone and outside others."""
+    """A stretch in any of some regimes, within some places and outside others. A place is a zone's name or kind."""
 
     regimes: tuple[str, ...]
-    within: tuple[Kind, ...] = ()
-    outside: tuple[Kind, ...] = ()
+    within: tuple[str, ...] = ()
+    outside: tuple[str, ...] = ()
     least_s: float = 0.0
+    rent: float = 0.0  # nats for each sample
 
 
 @dataclass(frozen=True)
 class Pattern:
     activity: str
     steps: tuple[Step, ...]
-    zone: Kind = "plain"  # the kind of zone that a row is named after
+    zone: str = "plain"  # the place whose nearest zone a row is named after
     extra_cost: float = 0.0  # nats
     least_s: float = 0.0  # a briefer fit is not reported
     merge_within_s: float = 0.0  # two fits this close are one row

@@ -1,30 +1,32 @@
 """`analyze` and `load`."""
 
-import math
-import os
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from footfall import __version__
-from footfall.engine.interpreting import interpret
+from footfall.api.arguments import PathName, as_model, as_scene, check_positive, flattened
+from footfall.engine.interpreting import activity_names, interpret
+from footfall.engine.models import Model
 from footfall.engine.sources import find_sources
-from footfall.errors import FootfallError
-from footfall.report.page import render_report
+from footfall.report.pages import render_report
 from footfall.result import Result
-from footfall.scene.files import parse_scene, read_scene, scene_as_json
+from footfall.scene.files import scene_as_json
 from footfall.scene.zones import Scene
-from footfall.storage.folder import check_destination, read_result, write_result
+from footfall.storage.folder import RESULT, read_result, write_result
+from footfall.storage.runs import Destination
 from footfall.types import Progress
-
-PathName = str | os.PathLike[str]
 
 
 def analyze(
     *sources: Any,
     out: PathName | None = None,
-    scene: PathName | Scene | None = None,
+    scene: PathName | Scene | dict[str, Any] | None = None,
+    model: PathName | Model | Sequence[PathName | Model] | None = None,
     fps: float | None = None,
     bin_minutes: float = 15,
+    staff_after_minutes: float | None = None,
     overwrite: bool = False,
     progress: Progress | None = None,
 ) -> Result:
@@ -34,9 +36,11 @@ def analyze(
         sources: Videos, folders of videos, track files, earlier result folders or pandas or polars frames with the
             columns track_id, time, x and y. A list of these will do.
         out: A folder to write the result and its report to.
-        scene: The zones. Without them, activities come from motion alone.
+        scene: A scene file, or what one holds. Without zones, activities come from motion alone.
+        model: One or more results of `train`, or their folders.
         fps: The true frame rate, where a file has none or a wrong one.
         bin_minutes: The length of the bins in `counts`.
+        staff_after_minutes: Whoever stays longer is staff. It overrides the scene's setting.
         overwrite: Let `out` replace the result of a different run.
         progress: Called with a video's name, the seconds done and its length.
 
@@ -45,35 +49,25 @@ def analyze(
     """
     check_positive("fps", fps)
     check_positive("bin_minutes", bin_minutes)
-    zones = _scene(scene)
-    found = find_sources([one for item in sources for one in (item if isinstance(item, list | tuple) else [item])], fps)
+    check_positive("staff_after_minutes", staff_after_minutes)
+    zones, models = as_scene(scene), [as_model(one) for one in flattened([model])]
+    zones = replace(zones, staff_after_minutes=staff_after_minutes or zones.staff_after_minutes)
+    activity_names(zones, models)  # a mistake in a definition shows before the video is read
+    found = find_sources(flattened(sources), fps)
     request = {
         "inputs": [{"name": source.name, "digest": source.digest} for source in found],
         "scene": scene_as_json(zones),
+        "models": [one.digest for one in models],
         "settings": {"fps": fps, "bin_minutes": bin_minutes},
         "version": __version__,
     }
-    if out is not None:
-        check_destination(Path(out), request, overwrite)
-    result = interpret([source.read(progress) for source in found], zones, bin_minutes * 60)
-    if out is not None:
-        report = render_report(result)
-        check_destination(Path(out), request, overwrite)  # another run may have finished meanwhile
-        write_result(Path(out), result, request, report)
+    destination = None if out is None else Destination(Path(out), RESULT, request, overwrite)
+    result = interpret([source.read(progress) for source in found], zones, models, bin_minutes * 60)
+    if destination:
+        write_result(destination, result, render_report(result))
     return result
 
 
 def load(folder: PathName) -> Result:
     """Open a result folder."""
     return read_result(Path(folder))
-
-
-def check_positive(name: str, value: float | None) -> None:
-    if value is not None and not (0 < value < math.inf):
-        raise FootfallError(name, f"{value:g} is not a positive number", "Give a value above 0")
-
-
-def _scene(scene: PathName | Scene | None) -> Scene:
-    if isinstance(scene, Scene):
-        return parse_scene(scene_as_json(scene), Path(scene.name))  # the same checks as a file gets
-    return Scene() if scene is None else read_scene(Path(scene))

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import polars as pl
 
-from footfall.api.analysis import PathName, analyze
+from footfall.api.analysis import analyze
+from footfall.api.arguments import PathName
 from footfall.errors import FootfallError
 from footfall.result import Result
 from footfall.scene.files import scene_as_json

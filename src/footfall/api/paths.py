@@ -1,20 +1,19 @@
 """`track` and `segment`: people's paths, without the activities."""
 
-import os
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
 
-from footfall.api.analysis import PathName, check_positive
-from footfall.engine.interpreting import segments_table
-from footfall.engine.sources import check_file, read_frame
-from footfall.formats.reading import read_track_file
+from footfall.api.arguments import PathName, check_positive
+from footfall.engine.tables import segments_table
+from footfall.formats.reading import check_file, read_tracks
 from footfall.formats.table import tracks_as_table
 from footfall.formats.writing import check_track_suffix, write_tracks
-from footfall.motion.pace import learn_pace
+from footfall.motion.pace import Pace, learn_pace
 from footfall.motion.samples import resample
+from footfall.regimes.model import Regimes, untrained_regimes
+from footfall.regimes.segmentation import segment_samples
 from footfall.storage.atomic import check_writable, new_file
 from footfall.types import Progress
 
@@ -37,20 +36,17 @@ def track(
     return tracks_as_table(people).cast({"track_id": pl.Int64})
 
 
-def segment(tracks: Any, *, fps: float | None = None) -> pl.DataFrame:
+def segment(tracks: Any, regimes: Regimes | None = None, *, fps: float | None = None) -> pl.DataFrame:
     """Cut each track of a file or data frame into stretches of up, down, left, right and stopped.
 
-    Tracks are neither joined nor dropped, and `person_id` is the track's own id.
+    Tracks are neither joined nor dropped, and `person_id` is the track's own id. `regimes` replaces the ones that come
+    from the tracks' walking speed; it is in the units of `track_steps`.
     """
     check_positive("fps", fps)
-    if isinstance(tracks, str | os.PathLike):
-        check_file(path := Path(tracks))
-        source, (read, _) = path.name, read_track_file(path, fps)
-    else:
-        source, (read, _) = "tracks", read_frame(tracks, fps)
-    samples = resample(read)
-    table = segments_table(samples, learn_pace(samples), source, np.arange(len(read)))
-    ids = pl.Series(read.ids, dtype=pl.String)
+    source, read, _ = read_tracks(tracks, fps)
+    samples, ids = resample(read), pl.Series(read.ids, dtype=pl.String)
+    pace, regimes = (Pace(1, 1), regimes) if regimes else (learn_pace(samples), untrained_regimes())
     whole_numbers = ids.cast(pl.Int64, strict=False)
     ids = whole_numbers if whole_numbers.cast(pl.String).equals(ids) else ids
-    return table.with_columns(person_id=ids.gather(table["person_id"]))
+    table = segments_table(source, segment_samples(samples, pace, regimes), regimes, ids, samples, None)
+    return table.drop("metres", "metres_per_s")

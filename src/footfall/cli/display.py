@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from footfall.result import Result, Totals
+    from footfall.training.evaluation import Evaluation
     from footfall.types import Progress
 
 MOST_SOURCES = 40
@@ -49,29 +50,50 @@ def progress_bar() -> Iterator[Progress]:
 
 
 def show_summary(result: Result) -> None:
-    for note in result.notes:
+    show_notes(result.notes)
+    overall, groups = result.totals(), result.totals(groups=True)
+    rows = [(Text(footage.name), result.totals(footage.name)) for footage in result.footage[:MOST_SOURCES]]
+    rows += [(Text(f"all {len(result.footage)}", "bold"), overall)] * (len(result.footage) > 1)
+    rows += [(Text("as groups"), groups)] * (groups != overall)
+    show_table(["source", *overall.counts, "capture"], ([name, *_cells(totals)] for name, totals in rows))
+    if overall.staff:
+        print(f"Staff, left out of these counts: {overall.staff}")
+
+
+def show_notes(notes: Iterable[str]) -> None:
+    for note in notes:
         print(f"Note: {note}", file=sys.stderr)
-    overall = result.totals()
-    headings = (*overall.counts, "capture")
-    table = Table(Column("source", overflow="fold"), *(Column(h, justify="right", no_wrap=True) for h in headings))
-    if len(result.footage) <= MOST_SOURCES:
-        for footage in result.footage:
-            table.add_row(Text(footage.name), *_cells(result.totals(footage.name)))
-    if len(result.footage) > 1:
-        table.add_section()
-        table.add_row(f"all {len(result.footage)}", *_cells(overall), style="bold")
-    _show(table)
+
+
+def show_evaluation(scored: Evaluation) -> None:
+    show_notes(scored.notes)
+    low, high = scored.interval
+    print(f"Accuracy {scored.accuracy:.1%} (95% interval {low:.1%} to {high:.1%}), by {scored.method}.")
+    print(f"Confidence is off by {scored.calibration_error:.1%} on average.")
+    rows = ([row[0], str(row[1]), _ranged(*row[2:5]), _ranged(*row[5:])] for row in scored.classes.rows())
+    show_table(["class", "examples", "recall", "precision"], rows)
+    numbers = [str(number + 1) for number in range(len(scored.labels))]
+    rows = (
+        [f"{number:>2} {label}", *(str(count or "·") for count in counts)]
+        for number, label, counts in zip(numbers, scored.labels, scored.confusion.tolist(), strict=True)
+    )
+    show_table(["true class \\ named as", *numbers], rows)
+
+
+def show_frame(frame: pl.DataFrame) -> None:
+    cells = (
+        ["-" if cell is None else f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in row]
+        for row in frame.rows()
+    )
+    show_table(frame.columns, cells)
 
 
 def show_comparison(comparison: pl.DataFrame) -> None:
-    table = Table("activity", Column("in the script", justify="right"), Column("found", justify="right"))
-    for activity, scripted, found in comparison.rows():
-        times = (
-            "not in it" if scripted is None else f"{scripted:.1f} s",
-            "missed" if found is None else f"{found:.1f} s",
-        )
-        table.add_row(activity, *times)
-    _show(table)
+    rows = (
+        [name, "not in it" if due is None else f"{due:.1f} s", "missed" if time is None else f"{time:.1f} s"]
+        for name, due, time in comparison.rows()
+    )
+    show_table(["activity", "in the script", "found"], rows)
     scripted, found = comparison["scripted"], comparison["found"]
     right = scripted.count() - found.null_count()
     print(
@@ -84,6 +106,13 @@ def _cells(totals: Totals) -> list[str]:
     return [*(f"{count:,}" for count in totals.counts.values()), "-" if rate is None else f"{rate:.0%}"]
 
 
-def _show(table: Table) -> None:
-    table.box, table.pad_edge, table.collapse_padding = box.SIMPLE_HEAD, False, True
-    Console(width=None if sys.stdout.isatty() else UNWRAPPED).print(table)
+def _ranged(share: float | None, low: float, high: float) -> str:
+    return "-" if share is None else f"{share:.0%} ({low:.0%} to {high:.0%})"
+
+
+def show_table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> None:
+    columns = (Column(heading, justify="right" if n else "left", overflow="fold") for n, heading in enumerate(headings))
+    table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for row in rows:
+        table.add_row(*row)
+    Console(width=None if sys.stdout.isatty() else UNWRAPPED, markup=False, emoji=False).print(table)

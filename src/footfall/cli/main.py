@@ -21,6 +21,10 @@ app = typer.Typer(
 Fps = Annotated[
     float | None, typer.Option(metavar="N", help="The true frame rate, where the file has none or a wrong one.")
 ]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output of a different run.")]
+Data = Annotated[Path, typer.Argument(metavar="DATA", help="A track file.")]
+Labels = Annotated[Path | None, typer.Option(metavar="FILE", help="CSV of track_id,label.")]
+Preset = Annotated[str | None, typer.Option(metavar="paper", help="Use the method just as it was published.")]
 
 
 def _show_version(asked: bool) -> None:
@@ -56,16 +60,28 @@ def analyze(
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The result folder.")],
     scene: Annotated[Path | None, typer.Option(metavar="FILE", help="Zones, as LabelMe or footfall JSON.")] = None,
+    model: Annotated[list[Path] | None, typer.Option(metavar="DIR", help="A trained model. May be repeated.")] = None,
     fps: Fps = None,
     bin_minutes: Annotated[float, typer.Option(metavar="N", help="The length of the bins in counts.csv.")] = 15,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the result of a different run.")] = False,
+    staff_after_minutes: Annotated[
+        float | None, typer.Option(metavar="N", help="Whoever stays longer is staff.")
+    ] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Find who entered, exited, passed and browsed."""
     from footfall.cli import display
 
     with display.progress_bar() as progress:
         result = footfall.analyze(
-            *sources, out=out, scene=scene, fps=fps, bin_minutes=bin_minutes, overwrite=overwrite, progress=progress
+            *sources,
+            out=out,
+            scene=scene,
+            model=model,
+            fps=fps,
+            bin_minutes=bin_minutes,
+            staff_after_minutes=staff_after_minutes,
+            overwrite=overwrite,
+            progress=progress,
         )
     display.show_summary(result)
     print(f"Report: {out / 'report.html'}")
@@ -83,6 +99,89 @@ def track(
     with display.progress_bar() as progress:
         people = footfall.track(video, out, fps=fps, progress=progress)["track_id"].n_unique()
     print(f"{people} {'person' if people == 1 else 'people'}: {out}")
+
+
+@app.command()
+def train(
+    data: Data,
+    out: Annotated[Path, typer.Option(metavar="MODEL", help="The model folder.")],
+    labels: Labels = None,
+    preset: Preset = None,
+    fps: Fps = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Learn activities from a few examples."""
+    from footfall.cli import display
+
+    model = footfall.train(data, out, labels=labels, preset=preset, fps=fps, overwrite=overwrite)
+    display.show_notes(model.notes)
+    print(f"Learnt: {', '.join(model.labels)}\nBy:     {model.recogniser.basis}\nModel:  {out}")
+
+
+@app.command()
+def classify(
+    inputs: Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Track files.")],
+    model: Annotated[Path, typer.Option("--model", metavar="MODEL", help="The model folder.")],
+    min_confidence: Annotated[float, typer.Option(metavar="P", help='Call anything less sure "unknown".')] = 0.0,
+    fps: Fps = None,
+) -> None:
+    """Print id,label,confidence for each track, as CSV."""
+    from footfall.storage.runs import spreadsheet_safe
+
+    table = footfall.classify(*inputs, model=model, min_confidence=min_confidence, fps=fps)
+    sys.stdout.write(spreadsheet_safe(table).write_csv())
+
+
+@app.command()
+def evaluate(
+    data: Data,
+    labels: Labels = None,
+    preset: Preset = None,
+    folds: Annotated[int | None, typer.Option(metavar="N", help="Folds of the cross-validation.")] = None,
+    examples_per_class: Annotated[
+        int | None, typer.Option(metavar="N", help="Train on N of each, test on the rest.")
+    ] = None,
+    draws: Annotated[int, typer.Option(metavar="N", help="How often to draw those examples.")] = 10,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write tables and a page here.")] = None,
+    fps: Fps = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Measure how well the examples can be learnt."""
+    from footfall.cli import display
+
+    display.show_evaluation(
+        footfall.evaluate(
+            data,
+            labels=labels,
+            preset=preset,
+            folds=folds,
+            examples_per_class=examples_per_class,
+            draws=draws,
+            out=out,
+            fps=fps,
+            overwrite=overwrite,
+        )
+    )
+    if out:
+        print(f"Report: {out / 'evaluation.html'}")
+
+
+@app.command()
+def discover(
+    tracks: Annotated[Path, typer.Argument(metavar="TRACKS", help="A track file, a video or a result.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")],
+    scene: Annotated[Path | None, typer.Option(metavar="FILE", help="A scene whose picture to draw on.")] = None,
+    fps: Fps = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Find regimes, common routes and unusual tracks, without labels."""
+    from footfall.cli import display
+
+    with display.progress_bar() as progress:
+        found = footfall.discover(tracks, out, scene=scene, fps=fps, overwrite=overwrite, progress=progress)
+    for table in (found.regimes[:, :5], found.routes, found.unusual[:10, :6]):
+        display.show_frame(table)
+    print(f"Report: {out / 'report.html'}")
 
 
 def main() -> None:

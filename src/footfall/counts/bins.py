@@ -1,19 +1,21 @@
 """One source's activities, counted in bins."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
 
 from footfall.errors import FootfallError
-from footfall.result import ACTIVITIES, COUNT_COLUMNS
+from footfall.result import count_columns
 from footfall.types import Footage
 
 MAX_BINS = 200_000
+TOGETHER_S = 10.0  # members of a group who do the same thing this close in time do it once
 
 
-def count_in_bins(activities: pl.DataFrame, footage: Footage, bin_s: float) -> pl.DataFrame:
-    """A bin with no footage has empty counts, not zeros."""
+def count_in_bins(activities: pl.DataFrame, names: Sequence[str], footage: Footage, bin_s: float) -> pl.DataFrame:
+    """Staff are in their own column and no other. A bin with no footage has empty counts, not zeros."""
     first = math.floor(footage.start / bin_s)
     bins = max(math.ceil(footage.end / bin_s) - first, 1)
     if bins > MAX_BINS:
@@ -24,23 +26,34 @@ def count_in_bins(activities: pl.DataFrame, footage: Footage, bin_s: float) -> p
     for start, end in footage.missing:
         seen -= np.diff(edges.clip(start, end))
 
-    def count(rows: pl.DataFrame) -> pl.Series:
-        index = (rows["time"].to_numpy() // bin_s).astype(np.int64) - first
-        return pl.Series(np.bincount(index.clip(0, bins - 1), minlength=bins))
+    counts = {
+        column: np.bincount((rows["time"].to_numpy() // bin_s - first).astype(np.int64).clip(0, bins - 1), None, bins)
+        for column, rows in _counted_rows(activities, names).items()
+    }
+    unwatched = pl.Series((seen.round(3) <= 0) & ~np.any(list(counts.values()), axis=0))
+    table = pl.DataFrame([pl.Series(column, values).set(unwatched, None) for column, values in counts.items()])
+    rates = {
+        rate: (table[f"{unit}_entered"] / (table[f"{unit}_entered"] + table[f"{unit}_went_by"])).fill_nan(None).round(4)
+        for rate, unit in (("capture_rate", "people"), ("group_capture_rate", "groups"))
+    }
+    times = {"start": edges[:-1].round(3), "end": edges[1:].round(3), "seconds_seen": seen.round(3)}
+    return table.with_columns(source=pl.lit(footage.name), **times, **rates)[count_columns(names).names()]
 
-    def first_of_each_person(rows: pl.DataFrame) -> pl.DataFrame:
-        return rows.group_by("person_id").agg(pl.col("time").min())
 
-    entered = first_of_each_person(activities.filter(activity="entering"))
-    went_by = first_of_each_person(activities.filter(pl.col("activity").is_in(["passing", "browsing"])))
-    counts = {name: count(activities.filter(activity=name)) for name in ACTIVITIES}
-    counts |= {"people_entered": count(entered), "people_went_by": count(went_by.join(entered, "person_id", "anti"))}
-    table = pl.DataFrame({"start": edges[:-1], "end": edges[1:], "seconds_seen": seen.round(3), **counts})
-    watched = (pl.col("seconds_seen") > 0) | (pl.sum_horizontal(ACTIVITIES) > 0)
-    rate = pl.col("people_entered") / (pl.col("people_entered") + pl.col("people_went_by"))
-    return table.with_columns(
-        pl.when(watched).then(pl.col(list(counts))),
-        pl.col("start", "end").round(3),
-        source=pl.lit(footage.name),
-        capture_rate=rate.fill_nan(None).round(4),
-    ).select(COUNT_COLUMNS.names())
+def _counted_rows(activities: pl.DataFrame, names: Sequence[str]) -> dict[str, pl.DataFrame]:
+    """For each column, the rows whose times it counts."""
+
+    def earliest(rows: pl.DataFrame, of: str) -> pl.DataFrame:
+        return rows.group_by(of).agg(pl.col("time").min())
+
+    shoppers = activities.filter(~pl.col("staff")).sort("time")
+    lag = pl.col("time").diff().over("group_id", "activity")
+    again = pl.col("person_id").diff().over("group_id", "activity") == 0
+    groups = shoppers.filter(lag.is_null() | (lag > TOGETHER_S) | again)
+    rows = {name: shoppers.filter(activity=name) for name in names}
+    rows |= {f"{name}_groups": groups.filter(activity=name) for name in names}
+    for unit, key in (("people", "person_id"), ("groups", "group_id")):
+        entered = rows[f"{unit}_entered"] = earliest(rows["entering"], key)
+        went_by = earliest(pl.concat([rows["passing"], rows["browsing"]]), key)
+        rows[f"{unit}_went_by"] = went_by.join(entered, key, "anti")
+    return rows | {"staff": earliest(activities.filter("staff"), "person_id")}

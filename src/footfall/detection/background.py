@@ -203,7 +203,7 @@ def _relight(back: Image, seen: Image, free: Bools, zero: float) -> None:
     """Light the background behind people as the free pixels around them are now lit."""
     side = len(back) // 5
     now, was = (
-        cv2.blur(cv2.blur(free * np.maximum(plane - np.float32(zero), 0), (side, side)), (side, side))
+        cv2.blur(cv2.blur(np.where(free, plane - np.float32(zero), 0).clip(0), (side, side)), (side, side))
         for plane in (seen, back)
     )
     back[:] = zero + (back - zero) * (now + 1e-3) / (was + 1e-3)

@@ -1,6 +1,5 @@
 """From the people of each source to a Result."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,62 +7,77 @@ import numpy as np
 import polars as pl
 
 from footfall.activity.decoder import find_activities
+from footfall.activity.fitting import Fitter
+from footfall.activity.own import find_own_activities
 from footfall.counts.bins import count_in_bins
+from footfall.counts.groups import find_groups
+from footfall.counts.staff import find_staff
+from footfall.engine.models import Model, with_learnt
 from footfall.engine.sources import Reading
-from footfall.formats.table import BOX, tracks_as_table
-from footfall.motion.pace import Pace, learn_pace
-from footfall.motion.samples import Samples, resample
+from footfall.engine.tables import activities_table, segments_table, tracks_table
+from footfall.motion.pace import learn_pace
+from footfall.motion.samples import resample
 from footfall.regimes.model import untrained_regimes
 from footfall.regimes.segmentation import segment_samples
-from footfall.result import ACTIVITY_COLUMNS, SEGMENT_COLUMNS, Result
+from footfall.result import Result
+from footfall.scene.definitions import check_name, check_references
 from footfall.scene.geometry import depths
+from footfall.scene.ground import fit_ground
 from footfall.scene.sides import settle_lines
 from footfall.scene.zones import Scene
-from footfall.types import Footage, Ints, Tracks
+from footfall.types import ACTIVITIES, Footage, Ints, Tracks
 
 
-def interpret(readings: Sequence[Reading], scene: Scene, bin_s: float) -> Result:
+def activity_names(scene: Scene, models: Sequence[Model]) -> tuple[str, ...]:
+    """Everything that can be found, once the scene's definitions are seen to refer only to what there is."""
+    learnt = [label for model in models for label in model.labels]
+    for label in learnt:
+        check_name(label, "the model", "its label")
+    check_references(scene.activities, learnt, (), scene.name)
+    return tuple(dict.fromkeys([*ACTIVITIES, *learnt, *(definition.name for definition in scene.activities)]))
+
+
+def interpret(readings: Sequence[Reading], scene: Scene, models: Sequence[Model], bin_s: float) -> Result:
+    names = activity_names(scene, models)
     scene, line_notes = settle_lines(scene, [_in_scene_units(reading, scene) for reading in readings])
-    tables = [_tables(reading.footage, reading.people, scene, bin_s) for reading in readings]
+    tables = [_tables(reading, scene, models, names, bin_s) for reading in readings]
     activities, segments, counts, tracks = (pl.concat(parts) for parts in zip(*tables, strict=True))
-    notes = [*(note for reading in readings for note in reading.notes), *line_notes, *_scene_notes(scene)]
+    notes = [*(note for reading in readings for note in reading.notes), *line_notes, *_scene_notes(scene, models)]
     footage = tuple(reading.footage for reading in readings)
-    return Result(activities, segments, counts, tracks, footage, scene, tuple(notes))
+    return Result(activities, segments, counts, tracks, footage, scene, names, tuple(notes))
 
 
-def segments_table(samples: Samples, pace: Pace, source: str, person_ids: Ints) -> pl.DataFrame:
-    regimes = untrained_regimes()
-    found = segment_samples(samples, pace, regimes)
-    columns = {"person_id": person_ids[found.track], "regime": pl.Series(regimes.names).gather(found.regime)}
-    table = pl.DataFrame(columns | {"start": found.start.round(3), "end": found.end.round(3), "speed": found.speed})
-    return table.with_columns(pl.col("speed").round_sig_figs(4), source=pl.lit(source)).select(SEGMENT_COLUMNS.names())
-
-
-def _tables(footage: Footage, people: Tracks, scene: Scene, bin_s: float) -> tuple[pl.DataFrame, ...]:
+def prepare(footage: Footage, people: Tracks, scene: Scene) -> tuple[Tracks, Ints, Fitter]:
+    """What lies outside the ignored zones, the person_id of each of its tracks, and its motion."""
     scene = _fitted(scene, footage, people)
-    counted = people
     person_ids: Ints = np.arange(1, len(people) + 1)
     if ignored := scene.of_kind("ignore"):
         keep = depths(ignored, people.points, people.offsets, scene.size)[0] < 0
-        counted, person_ids = people.where(keep), np.unique(people.owner[keep]) + 1
-    samples = resample(counted)
-    pace = learn_pace(samples)
-    rows = []
-    for found in find_activities(samples, pace, untrained_regimes(), scene):
-        track_ids, times = counted.ids[found.track], (round(time, 3) for time in (found.start, found.end, found.time))
-        identity = hashlib.sha256(f"{footage.name}\n{track_ids}\n{found.name}\n{found.time:.1f}".encode()).hexdigest()
-        # The letter keeps a spreadsheet from reading an id such as 12e345 as a number.
-        row = (f"a{identity[:12]}", footage.name, int(person_ids[found.track]), found.name, *times)
-        rows.append((*row, found.zone or None, round(found.confidence, 3), track_ids))
-    activities = pl.DataFrame(rows, ACTIVITY_COLUMNS, orient="row").sort("time", "person_id", maintain_order=True)
-    segments = segments_table(samples, pace, footage.name, person_ids)
-    return activities, segments, count_in_bins(activities, footage, bin_s), _tracks_table(footage, people)
+        people, person_ids = people.where(keep), np.unique(people.owner[keep]) + 1
+    samples = resample(people)
+    return people, person_ids, Fitter(samples, learn_pace(samples), scene)
 
 
-def _tracks_table(footage: Footage, people: Tracks) -> pl.DataFrame:
-    table = tracks_as_table(people, "track_ids").with_columns(person_id=pl.Series(people.owner + 1, dtype=pl.Int64))
-    boxes = [pl.col(side) if side in table.columns else pl.lit(None, pl.Float64).alias(side) for side in BOX]
-    return table.select(pl.lit(footage.name).alias("source"), "person_id", "time", "x", "y", *boxes, "track_ids")
+def _tables(
+    reading: Reading, scene: Scene, models: Sequence[Model], names: Sequence[str], bin_s: float
+) -> tuple[pl.DataFrame, ...]:
+    source = reading.footage.name
+    people, person_ids, fitter = prepare(reading.footage, reading.people, scene)
+    samples, pace, scene = fitter.samples, fitter.pace, fitter.scene
+    found = with_learnt(find_activities(fitter), models, people, scene)
+    found += find_own_activities(fitter, found, ())
+    staff = find_staff(samples, scene, len(people))
+    facts = pl.DataFrame(
+        {"person_id": person_ids, "group_id": person_ids[find_groups(samples, pace, staff)], "staff": staff}
+    ).with_columns(track_ids=pl.Series(people.ids, dtype=pl.String))
+    activities = activities_table(source, found, facts)
+    ground = fit_ground(scene.ground, scene.name) if scene.ground else None
+    regimes = untrained_regimes()
+    segments = segments_table(
+        source, segment_samples(samples, pace, regimes), regimes, facts["person_id"], samples, ground
+    )
+    counts = count_in_bins(activities, names, reading.footage, bin_s)
+    return activities, segments, counts, tracks_table(source, reading.people, ground)
 
 
 def _fitted(scene: Scene, footage: Footage, people: Tracks) -> Scene:
@@ -80,8 +94,8 @@ def _in_scene_units(reading: Reading, scene: Scene) -> Tracks:
     return replace(reading.people, points=reading.people.points * np.divide(scene.size, reading.footage.size))
 
 
-def _scene_notes(scene: Scene) -> list[str]:
-    if scene.of_kind("entrance"):
+def _scene_notes(scene: Scene, models: Sequence[Model]) -> list[str]:
+    if models or scene.of_kind("entrance"):
         return []
     if scene.of_kind("window"):
         return ['No zone is labelled "entrance", so nobody is counted as entering or exiting.']

@@ -9,11 +9,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from footfall.errors import FootfallError
-from footfall.formats.reading import TRACK_SUFFIXES, read_data_frame, read_track_file
+from footfall.formats.reading import TRACK_SUFFIXES, check_file, name_of, read_tracks
 from footfall.formats.table import BOX, tracks_in_order
 from footfall.linking.people import link
 from footfall.storage.folder import is_result, read_result
@@ -51,27 +50,11 @@ def find_sources(given: Sequence[Any], fps: float | None) -> list[Source]:
     sources: dict[tuple[object, ...], Source] = {}
     for item in given:
         is_path = isinstance(item, str | os.PathLike)
-        for source in _at_path(Path(item), fps) if is_path else [_of_tracks("tracks", *read_frame(item, fps))]:
+        for source in _at_path(Path(item), fps) if is_path else [_of_tracks(*read_tracks(item, fps))]:
             sources.setdefault((source.folders, source.name, source.digest), source)  # named twice, counted once
     if not sources:
         raise FootfallError("analyze", "no source was given", "Name a video, a folder of videos or a track file")
     return _named_apart(list(sources.values()))
-
-
-def read_frame(frame: Any, fps: float | None) -> tuple[Tracks, list[str]]:
-    if not hasattr(frame, "columns"):
-        raise FootfallError(type(frame).__name__, "this cannot be a source", "Pass a path, or a pandas or polars frame")
-    return read_data_frame(frame, "the data frame", fps)
-
-
-def check_file(path: Path) -> None:
-    try:
-        with path.open("rb") as file:
-            empty = not file.read(1)
-    except OSError as error:
-        raise FootfallError(path, f"it cannot be opened ({error.strerror})", "Check the path") from None
-    if empty:
-        raise FootfallError(path, "the file is empty", "Copy or export it again")
 
 
 def _at_path(path: Path, fps: float | None) -> Iterator[Source]:
@@ -91,9 +74,9 @@ def _at_path(path: Path, fps: float | None) -> Iterator[Source]:
 
 def _of_file(path: Path, fps: float | None) -> Source:
     check_file(path)
-    name, folders = os.fsencode(path.name).decode(errors="replace"), path.absolute().parent.resolve().parts[1:]
+    name, folders = name_of(path), path.absolute().parent.resolve().parts[1:]
     if path.suffix.lower() in TRACK_SUFFIXES:
-        return replace(_of_tracks(name, *read_track_file(path, fps)), folders=folders)
+        return replace(_of_tracks(*read_tracks(path, fps)), folders=folders)
     if path.suffix.lower() in PICTURE_SUFFIXES:
         raise FootfallError(path, "this is a still picture", "Name a video or a track file")
     from footfall.video.reader import Video
@@ -116,23 +99,24 @@ def _read_video(path: Path, fps: float | None, name: str, progress: Progress | N
 
 
 def _of_tracks(name: str, tracks: Tracks, notes: list[str]) -> Source:
-    digest = hashlib.sha256(" ".join(tracks.ids).encode())
-    for array in (tracks.offsets, tracks.time, tracks.points, *([] if tracks.boxes is None else [tracks.boxes])):
-        digest.update(np.ascontiguousarray(array).data)
     start, end = (float(tracks.time.min()), float(tracks.time.max())) if len(tracks) else (0.0, 0.0)
-    return Source(name, digest.hexdigest()[:16], lambda *_: Reading(Footage(name, start, end), link(tracks), notes))
+    return Source(name, tracks.digest(), lambda *_: Reading(Footage(name, start, end), link(tracks), notes))
 
 
 def _of_result(folder: Path) -> Iterator[Source]:
     result = read_result(folder)
     by_source = result.tracks.partition_by("source", as_dict=True)
     for footage in result.footage:
-        table = by_source.get((footage.name,), result.tracks.clear())
-        people = table.group_by("person_id", maintain_order=True).agg(pl.col("track_ids").first(), pl.len())
-        tracks = tracks_in_order(table, people["track_ids"].to_list(), people["len"], not table[BOX[0]].has_nulls())
+        tracks = stored_people(by_source.get((footage.name,), result.tracks.clear()))
         yield Source(
             footage.name, footage.digest, partial(_stored, Reading(footage, tracks)), folder.resolve().parts[1:]
         )
+
+
+def stored_people(table: pl.DataFrame) -> Tracks:
+    """From one source's rows of a Result's tracks."""
+    people = table.group_by("person_id", maintain_order=True).agg(pl.col("track_ids").first(), pl.len())
+    return tracks_in_order(table, people["track_ids"].to_list(), people["len"], not table[BOX[0]].has_nulls())
 
 
 def _stored(reading: Reading, *_: object) -> Reading:

@@ -1,4 +1,4 @@
-"""Read a CSV file of tracks, however a spreadsheet has saved it."""
+"""Read a CSV file of tracks or labels, however a spreadsheet has saved it."""
 
 import csv
 from itertools import islice
@@ -13,24 +13,30 @@ HEADER_LINES = 50  # how far down a title may push the header
 SEPARATORS = ",;\t|"
 
 
-def read_delimited(path: Path) -> tuple[pl.DataFrame, int]:
+def read_delimited(path: Path, fix: str = COLUMNS_FIX) -> tuple[pl.DataFrame, int]:
     """The table as text, and the line number of its first row."""
-    above, separator = _find_header(path)
+    above, separator, line_end = _find_header(path, fix)
     try:
         table = pl.read_csv(
-            path, separator=separator, skip_lines=above, infer_schema=False, encoding="utf8-lossy", glob=False
+            path,
+            separator=separator,
+            skip_lines=above,
+            eol_char=line_end,
+            infer_schema=False,
+            encoding="utf8-lossy",
+            glob=False,
         )
     except pl.exceptions.PolarsError as error:
         cause = f"it is not a well-formed table ({str(error).splitlines()[0]})"
         raise FootfallError(path, cause, "Give every row the same columns as the header") from None
     if separator != ",":
         # With another separator, a comma in a number can only be its decimal mark.
-        numeric = [name for name in table.columns if column_key(name) != "track_id"]
-        table = table.with_columns(pl.col(numeric).str.replace(",", ".", literal=True))
+        numeric = [name for name in table.columns if column_key(name) not in ("track_id", "label")]
+        table = table.with_columns(table[name].str.replace(",", ".", literal=True) for name in numeric)
     return table, above + 2
 
 
-def _find_header(path: Path) -> tuple[int, str]:
+def _find_header(path: Path, fix: str) -> tuple[int, str, str]:
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         lines = list(islice(file.read(1 << 16).split("\n"), HEADER_LINES))
     if any("\0" in line for line in lines):
@@ -38,6 +44,6 @@ def _find_header(path: Path) -> tuple[int, str]:
     for number, line in enumerate(lines):
         for separator in SEPARATORS:
             names = next(csv.reader([line], delimiter=separator), [])
-            if len(names) > 2 and "track_id" in map(column_key, names):
-                return number, separator
-    raise FootfallError(path, f"no header row names a track_id column (it begins {lines[0][:60]!r})", COLUMNS_FIX)
+            if len(names) > 1 and "track_id" in map(column_key, names):
+                return number, separator, "\r" if file.newlines == "\r" else "\n"
+    raise FootfallError(path, f"no header row names a track_id column (it begins {lines[0][:60]!r})", fix)

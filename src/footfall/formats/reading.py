@@ -1,5 +1,6 @@
 """Tracks from a file or a data frame."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -14,24 +15,44 @@ TRACK_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet")
 MAX_BYTES = 4 << 30
 
 
-def read_track_file(path: Path, fps: float | None = None) -> tuple[Tracks, list[str]]:
+def read_tracks(given: Any, fps: float | None = None) -> tuple[str, Tracks, list[str]]:
+    """The name, the tracks and any notes, of a file or a pandas or polars frame."""
+    if not isinstance(given, str | os.PathLike):
+        return "tracks", *tracks_from_table(as_polars(given), "the data frame", fps)
+    check_file(path := Path(given))
     if path.stat().st_size > MAX_BYTES:
         raise FootfallError(path, f"a track file may hold at most {MAX_BYTES >> 30} GB", "Split it by day")
     if path.suffix.lower() != ".parquet":
         table, first_line = read_delimited(path)
-        return tracks_from_table(table, path.name, fps, first_line)
+        return name_of(path), *tracks_from_table(table, name_of(path), fps, first_line)
     try:
         table = pl.read_parquet(path, glob=False)
     except pl.exceptions.PolarsError as error:
         raise FootfallError(path, f"it is not readable Parquet ({error})", "Export it again") from None
-    return tracks_from_table(table, path.name, fps)
+    return name_of(path), *tracks_from_table(table, name_of(path), fps)
 
 
-def read_data_frame(frame: Any, name: str, fps: float | None = None) -> tuple[Tracks, list[str]]:
-    """From polars or pandas. Columns are copied one by one, as polars' own conversion needs pyarrow."""
-    if not isinstance(frame, pl.DataFrame):
-        frame = pl.DataFrame([_from_pandas(str(label), column) for label, column in frame.items()])
-    return tracks_from_table(frame, name, fps)
+def name_of(path: Path) -> str:
+    return os.fsencode(path.name).decode(errors="replace")
+
+
+def check_file(path: Path) -> None:
+    try:
+        with path.open("rb") as file:
+            empty = not file.read(1)
+    except OSError as error:
+        raise FootfallError(path, f"it cannot be opened ({error.strerror})", "Check the path") from None
+    if empty:
+        raise FootfallError(path, "the file is empty", "Copy or export it again")
+
+
+def as_polars(frame: Any) -> pl.DataFrame:
+    """pandas columns are copied one by one, as polars' own conversion needs pyarrow."""
+    if isinstance(frame, pl.DataFrame):
+        return frame
+    if not hasattr(frame, "iloc") or frame.ndim != 2:
+        raise FootfallError(type(frame).__name__, "this is not a table", "Pass a path, or a pandas or polars frame")
+    return pl.DataFrame([_from_pandas(str(label), column) for label, column in frame.items()])
 
 
 def _from_pandas(name: str, column: Any) -> pl.Series:

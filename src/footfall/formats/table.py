@@ -27,7 +27,9 @@ def tracks_from_table(
     """The tracks, and notes on what was left out. `first_line` lets an error name a line of the file."""
     table = _named_columns(table, subject, fps)
     numeric = table.columns[1:]
-    table = pl.DataFrame([_ids(table["track_id"]), *(_numbers(table[name], subject, first_line) for name in numeric)])
+    table = pl.DataFrame(
+        [clean_ids(table["track_id"]), *(_numbers(table[name], subject, first_line) for name in numeric)]
+    )
     table = table.filter(pl.any_horizontal(pl.all().is_not_null()))
     if "frame" in numeric:
         table = table.with_columns(time=pl.col("frame") / fps)
@@ -87,7 +89,7 @@ def _named_columns(table: pl.DataFrame, subject: object, fps: float | None) -> p
     return pl.DataFrame([table[table.columns[keys.index(key)]].alias(key) for key in wanted])
 
 
-def _ids(column: pl.Series) -> pl.Series:
+def clean_ids(column: pl.Series) -> pl.Series:
     """As text without spaces, which separate ids in the results. 7.0 is 7, as a gap makes pandas write it so."""
     text = column.cast(pl.String)
     spelled = text.drop_nulls().unique()

@@ -1,6 +1,7 @@
 """Resample tracks evenly and smooth them. Raw steps are often exactly zero, or mostly jitter."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -28,7 +29,7 @@ class Samples:
     seen: Bools
     depth_axis: int | None  # the axis that people stand along, where there are boxes to tell
 
-    @property
+    @cached_property
     def spell(self) -> Ints:
         return np.repeat(np.arange(len(self.track)), np.diff(self.offsets))
 
@@ -85,7 +86,7 @@ def cell_means(time: Floats, values: Floats, grid: Floats, seen: Bools) -> Float
     row = 0
     for i in range(count):
         grid[i] = time[0] + i * step
-        if i == 0 or i == count - 1:
+        if i == 0 or i == count - 1 or last == 0:
             seen[i] = True
             for column in range(values.shape[1]):
                 means[i, column] = values[0 if i == 0 else last, column]

@@ -1,14 +1,17 @@
 """Each regime is a Gaussian over velocity (the paper's equation 1)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from footfall.compiled import kernel
-from footfall.types import Floats
+from footfall.types import REGIMES, Floats
 
 STOPPED_SPREAD = 0.08  # of walking speed; with the next, "stopped" is under about a quarter of it
 WALKING_SPREAD = 0.5  # wide enough for the four directions to cover the diagonals
+LEAST_SPREAD = 0.05  # of the usual step
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,17 @@ def untrained_regimes() -> Regimes:
     """The paper's five, in units of walking speed. Up is towards the top of the picture, where y is less."""
     means = np.array([(0, -1), (0, 1), (-1, 0), (1, 0), (0, 0)], float)
     spreads = np.array([WALKING_SPREAD] * 4 + [STOPPED_SPREAD])
-    return Regimes(("up", "down", "left", "right", "stopped"), means, spreads[:, None, None] ** 2 * np.eye(2))
+    return Regimes(REGIMES, means, spreads[:, None, None] ** 2 * np.eye(2))
+
+
+def fit_regimes(steps: Floats, labels: Sequence[Any]) -> Regimes:
+    """Equation 2. Spreads have a floor, or a regime whose steps are all the same would rule out every other step."""
+    names, which = np.unique(np.asarray(labels), return_inverse=True)
+    groups = [steps[which == number] for number in range(len(names))]
+    floor = (LEAST_SPREAD * float(np.sqrt(np.mean(steps**2))) or 1.0) ** 2
+    spreads, axes = np.linalg.eigh([np.cov(group.T, bias=True) for group in groups])
+    covariances = (axes * np.maximum(spreads, floor)[:, None]) @ axes.swapaxes(1, 2)
+    return Regimes(tuple(map(str, names)), np.array([group.mean(axis=0) for group in groups]), covariances)
 
 
 @kernel

@@ -27,7 +27,12 @@ class Segments:
     regime: Ints
     start: Floats
     end: Floats
+    first: Ints  # sample
     speed: Floats  # in the source's units a second
+
+    def mean_of(self, values: Floats) -> Floats:
+        """Of one value for each sample."""
+        return _run_means(values, self.first)
 
 
 def segment_steps(steps: Floats, regimes: Regimes, most: int | None = None, least: int = 1) -> tuple[Ints, float]:
@@ -53,8 +58,22 @@ def segment_samples(samples: Samples, pace: Pace, regimes: Regimes) -> Segments:
     begins[samples.offsets[:-1]] = True
     first = np.flatnonzero(begins)
     stop, spell = np.append(first, len(path))[1:], samples.spell[first]
-    speed = np.add.reduceat(np.hypot(*samples.velocity.T), first) / (stop - first)
-    return Segments(samples.track[spell], path[first], *samples.edges(first, stop, spell), speed)
+    speed = _run_means(np.hypot(*samples.velocity.T), first)
+    return Segments(samples.track[spell], path[first], *samples.edges(first, stop, spell), first, speed)
+
+
+def _run_means(values: Floats, first: Ints) -> Floats:
+    return np.add.reduceat(values, first) / np.diff(first, append=len(values))
+
+
+@kernel
+def describe_spells(costs: Floats, offsets: Ints) -> Floats:
+    """The description length of each run of rows of `costs`, which has a column for each regime."""
+    lengths, path = np.empty(len(offsets) - 1), np.zeros(len(costs), np.int64)
+    for spell in range(len(lengths)):
+        rows = slice(offsets[spell], offsets[spell + 1])
+        lengths[spell] = _shortest_description(costs[rows], min(len(costs), 1), path[rows])
+    return lengths
 
 
 @kernel

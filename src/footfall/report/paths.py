@@ -1,7 +1,8 @@
 """People's paths over the scene, coloured by activity, with the points where the regime switches."""
 
 import base64
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
@@ -16,61 +17,72 @@ MOST_SWITCHES = 40  # of one person
 LINE_STEP_S = 0.3
 
 
-@dataclass(frozen=True)
+@dataclass
 class Drawing:
+    """What goes on a picture of the scene, in the canvas's units."""
+
+    origin: Floats
+    scale: float
     width: float
     height: float
     backdrop: str | None  # base64 JPEG
-    zones: list[tuple[str, Kind, bool, str, list[float]]]  # name, kind, whether a line, points, label's place
-    lines: list[tuple[str, str, str]]  # activity, title, points
-    switches: list[tuple[list[float], str]]
+    zones: list[tuple[Kind, bool, str]] = field(default_factory=list)  # kind, whether a line, points
+    lines: list[tuple[str, str, str]] = field(default_factory=list)  # ink, title, points
+    switches: list[tuple[list[float], str]] = field(default_factory=list)
+    labels: list[tuple[list[float], str]] = field(default_factory=list)
+
+    def placed(self, points: Floats) -> Floats:
+        return ((points - self.origin) * self.scale).round(1)
+
+    def add_line(self, points: Floats, ink: str, title: str) -> None:
+        self.lines.append((ink, title, _text(self.placed(points))))
+
+    def add_label(self, point: Floats, text: str) -> None:
+        corner = (self.width - 10 * len(text) - 6, self.height - 25)
+        self.labels.append(
+            ((np.minimum(self.placed(point).clip(0), corner) + np.array([6, 19])).round(1).tolist(), text)
+        )
 
 
-def draw_paths(
-    footage: Footage, scene: Scene, tracks: pl.DataFrame, activities: pl.DataFrame, segments: pl.DataFrame
-) -> Drawing:
+def draw_scene(footage: Footage, scene: Scene, points: Floats) -> Drawing:
+    """The picture and the zones, with room for these points."""
     scene = scene.fitted_to(footage.size)
-    origin, extent = _frame(scene, tracks)
+    origin, extent = _frame(scene, points)
     scale = CANVAS / extent.max()
+    backdrop = _backdrop(footage.view or scene.picture) if scene.size and not origin.any() else None
+    width, height = (extent * scale).round(1).tolist()
+    drawing = Drawing(origin, scale, width, height, backdrop)
+    for zone in scene.zones:
+        drawing.zones.append((zone.kind, zone.line, _text(drawing.placed(np.array(zone.points)))))
+        drawing.add_label(np.min(zone.points, axis=0), zone.name)
+    return drawing
 
-    def placed(points: Floats) -> Floats:
-        return ((points - origin) * scale).round(1)
 
+def add_people(
+    drawing: Drawing, tracks: pl.DataFrame, activities: pl.DataFrame, segments: pl.DataFrame, inks: Mapping[str, str]
+) -> None:
     paths = {key[0]: rows.select("time", "x", "y").to_numpy().T for key, rows in tracks.group_by("person_id")}
 
     def between(person: int, start: float, end: float) -> Floats:
         time, x, y = paths[person]
         moments = np.linspace(start, end, min(int((end - start) / LINE_STEP_S) + 2, MOST_POINTS))
-        return placed(np.column_stack([np.interp(moments, time, x), np.interp(moments, time, y)]))
+        return np.column_stack([np.interp(moments, time, x), np.interp(moments, time, y)])
 
-    lines = [
-        ("path", f"Person {person}", _text(between(person, *paths[person][0, [0, -1]]))) for person in sorted(paths)
-    ]
-    for person, name, start, end in activities.select("person_id", "activity", "start", "end").rows():
-        lines.append((name, f"Person {person}: {name}", _text(between(person, start, end))))
+    for person in sorted(paths):
+        drawing.add_line(between(person, *paths[person][0, [0, -1]]), "path", f"Person {person}")
+    # The commonest first, so that they do not hide the rare.
+    common_first = activities.sort(pl.len().over("activity"), descending=True, maintain_order=True)
+    for person, name, start, end in common_first.select("person_id", "activity", "start", "end").rows():
+        drawing.add_line(between(person, start, end), inks[name], f"Person {person}: {name}")
     changes = segments.with_columns(before=pl.col("regime").shift().over("person_id")).drop_nulls("before")
-    switches = [
-        (between(person, start, start)[0].tolist(), f"Person {person}: {before} to {regime} at {start:.1f} s")
-        for person, start, before, regime in changes.group_by("person_id", maintain_order=True)
-        .head(MOST_SWITCHES)
-        .select("person_id", "start", "before", "regime")
-        .rows()
-    ]
-    zones = [
-        (zone.name, zone.kind, zone.line, _text(points), points.min(axis=0).clip(0).tolist())
-        for zone in scene.zones
-        for points in [placed(np.array(zone.points))]
-    ]
-    width, height = (extent * scale).round(1).tolist()
-    on_picture = scene.size is not None and not origin.any()
-    return Drawing(
-        width, height, _backdrop(footage.view or scene.picture) if on_picture else None, zones, lines, switches
-    )
+    changes = changes.group_by("person_id", maintain_order=True).head(MOST_SWITCHES)
+    for person, start, before, regime in changes.select("person_id", "start", "before", "regime").rows():
+        place = drawing.placed(between(person, start, start)[0]).tolist()
+        drawing.switches.append((place, f"Person {person}: {before} to {regime} at {start:.1f} s"))
 
 
-def _frame(scene: Scene, tracks: pl.DataFrame) -> tuple[Floats, Floats]:
+def _frame(scene: Scene, points: Floats) -> tuple[Floats, Floats]:
     """The corner and size of what is drawn: the picture if the paths are on it, or else the paths and zones."""
-    points = tracks.select("x", "y").to_numpy()
     if scene.size and (not len(points) or (np.abs(points / scene.size - 0.5) < 0.6).all(axis=1).mean() > 0.9):
         return np.zeros(2), np.array(scene.size, float)
     points = np.vstack([points, *(zone.points for zone in scene.zones)])

@@ -4,19 +4,22 @@ import base64
 import json
 import math
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any, Literal, cast, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError
 
 from footfall.errors import FootfallError
-from footfall.scene.zones import Kind, Point, Scene, Zone
+from footfall.scene.definitions import Definition, check_definitions
+from footfall.scene.ground import fit_ground
+from footfall.scene.zones import STAFF_AFTER_MINUTES, Kind, Point, Scene, Zone
 
 FORMAT_VERSION = 1
 MAX_BYTES = 64 << 20  # LabelMe embeds the picture
 MAX_ZONES, MAX_POINTS = 200, 1000
 CIRCLE_POINTS = 48
-_FIX = "Correct it, or draw the zones again in LabelMe"
+_FIX = "Correct it; docs/scenes.md describes the format"
 
 _Coordinate = Annotated[float, Field(allow_inf_nan=False, ge=-1e9, le=1e9)]
 _Point = tuple[_Coordinate, _Coordinate]
@@ -32,11 +35,25 @@ class _OwnZone(BaseModel):
     inside: _Point | None = None
 
 
-class _OwnFile(BaseModel):
+class _GroundPoint(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    pixel: _Point
+    metres: _Point
+
+
+class _Settings(BaseModel):
+    """What either kind of file may hold beside its zones. LabelMe keeps keys that it does not know."""
+
+    activities: Annotated[tuple[Definition, ...], Field(max_length=MAX_ZONES)] = ()
+    ground: Annotated[list[_GroundPoint], Field(max_length=MAX_POINTS)] = []
+    staff_after_minutes: Annotated[float, Field(gt=0, allow_inf_nan=False)] = STAFF_AFTER_MINUTES
+
+
+class _OwnFile(_Settings):
     model_config = ConfigDict(extra="forbid")
     format_version: Literal[1]
     size: tuple[PositiveInt, PositiveInt] | None = None
-    zones: Annotated[list[_OwnZone], Field(max_length=MAX_ZONES)]
+    zones: Annotated[list[_OwnZone], Field(max_length=MAX_ZONES)] = []
 
 
 class _LabelMeShape(BaseModel):
@@ -45,7 +62,7 @@ class _LabelMeShape(BaseModel):
     shape_type: str | None = None
 
 
-class _LabelMeFile(BaseModel):
+class _LabelMeFile(_Settings):
     shapes: Annotated[list[_LabelMeShape], Field(max_length=MAX_ZONES)]
     imageWidth: PositiveInt | None = None
     imageHeight: PositiveInt | None = None
@@ -69,7 +86,7 @@ def read_scene(path: Path) -> Scene:
 
 
 def parse_scene(data: Any, path: Path) -> Scene:
-    if not isinstance(data, dict) or not {"shapes", "zones"} & data.keys():
+    if not isinstance(data, dict) or not {"shapes", "zones", "format_version"} & data.keys():
         raise FootfallError(path, 'the scene has neither "shapes" (LabelMe) nor "zones" (footfall)', _FIX)
     if isinstance(version := data.get("format_version"), int) and version > FORMAT_VERSION:
         raise FootfallError(path, f"the scene has format version {version}, from a later footfall", "Upgrade footfall")
@@ -80,7 +97,8 @@ def parse_scene(data: Any, path: Path) -> Scene:
     except ValidationError as error:
         first = error.errors()[0]
         where = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in first["loc"]).lstrip(".")
-        raise FootfallError(path, f"{where}: {first['msg']}", _FIX) from None
+        cause = "there is no such key" if first["type"] == "extra_forbidden" else first["msg"]
+        raise FootfallError(path, f"{where}: {cause}", _FIX) from None
 
 
 def scene_as_json(scene: Scene) -> dict[str, Any]:
@@ -89,7 +107,14 @@ def scene_as_json(scene: Scene) -> dict[str, Any]:
         | ({"inside": list(zone.inside)} if zone.inside else {})
         for zone in scene.zones
     ]
-    return {"format_version": FORMAT_VERSION, "size": scene.size and list(scene.size), "zones": zones}
+    return {
+        "format_version": FORMAT_VERSION,
+        "size": scene.size and list(scene.size),
+        "zones": zones,
+        "activities": [one.model_dump(mode="json", by_alias=True, exclude_defaults=True) for one in scene.activities],
+        "ground": [{"pixel": list(pixel), "metres": list(metres)} for pixel, metres in scene.ground],
+        "staff_after_minutes": scene.staff_after_minutes,
+    }
 
 
 def _from_own(file: _OwnFile, path: Path) -> Scene:
@@ -99,7 +124,7 @@ def _from_own(file: _OwnFile, path: Path) -> Scene:
             raise FootfallError(path, f'zones[{number}] needs either "polygon" or "line"', "Give it just one of them")
         points = tuple(zone.polygon or zone.line or ())
         zones.append(Zone(zone.name or zone.kind, zone.kind, points, zone.line is not None, zone.inside))
-    return Scene(_checked(zones, path), file.size, str(path))
+    return _scene(zones, file.size, file, path)
 
 
 def _from_labelme(file: _LabelMeFile, path: Path) -> Scene:
@@ -114,7 +139,15 @@ def _from_labelme(file: _LabelMeFile, path: Path) -> Scene:
             raise FootfallError(path, f'"{label}" is drawn as a {form}', "Draw it as a polygon")
         zones.append(Zone(name, kind, _outline(form, shape.points), line))
     size = (file.imageWidth, file.imageHeight) if file.imageWidth and file.imageHeight else None
-    return Scene(_checked(zones, path), size, str(path), _picture(file, path))
+    return replace(_scene(zones, size, file, path), picture=_picture(file, path))
+
+
+def _scene(zones: list[Zone], size: tuple[int, int] | None, settings: _Settings, path: Path) -> Scene:
+    named, ground = _checked(zones, path), tuple((point.pixel, point.metres) for point in settings.ground)
+    check_definitions(settings.activities, {word for zone in named for word in (zone.name, zone.kind)}, path)
+    if ground:
+        fit_ground(ground, path)
+    return Scene(named, size, settings.activities, ground, settings.staff_after_minutes, str(path))
 
 
 def _outline(form: str, points: list[Point]) -> tuple[Point, ...]:

@@ -23,7 +23,7 @@ def people_from(pieces: Sequence[Piece]) -> Tracks:
     looks = np.array([piece.look for piece in pieces])
     people = link(Tracks([""] * len(pieces), offsets, rows[:, 0], rows[:, 5:7], rows[:, 1:5], looks))
     if len(people):
-        people = follow_companions(people.where(_lifelike(people)[people.owner]))
+        people = follow_companions(people.only(_lifelike(people)))
     return replace(people, ids=[str(number + 1) for number in range(len(people))])
 
 

@@ -1,0 +1,20 @@
+from .api.analysis import analyze, load
+from .api.demonstration import Demo, demo
+from .api.discovering import Discovery, discover
+from .api.explaining import Explanation, explain
+from .api.learning import classify, evaluate, train
+from .api.paper import fit_regimes, pattern_costs, segment_steps, track_steps
+from .api.paths import segment, track
+from .engine.models import Model
+from .errors import FootfallError
+from .regimes.model import Regimes
+from .result import Result, Totals
+from .scene.zones import Scene, Zone
+from .training.evaluation import Evaluation
+
+__version__: str
+__all__ = [
+    "Demo", "Discovery", "Evaluation", "Explanation", "FootfallError", "Model", "Regimes", "Result", "Scene", "Totals",
+    "Zone", "analyze", "classify", "demo", "discover", "evaluate", "explain", "fit_regimes", "load", "pattern_costs",
+    "segment", "segment_steps", "track", "track_steps", "train",
+]  # fmt: skip

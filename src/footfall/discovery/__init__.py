@@ -1,0 +1,1 @@
+"""What there is to find in tracks that have no labels."""

@@ -1,0 +1,100 @@
+"""What every output folder shares: a manifest with a format version, and no silent replacing of another run's work."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from footfall.errors import FootfallError
+from footfall.storage.atomic import check_writable, new_folder
+
+_FORMULA = r"('*[=+\-@\t\r])"  # a spreadsheet would run such a cell, so it is written behind an apostrophe
+
+
+@dataclass(frozen=True)
+class Layout:
+    noun: str
+    manifest: str
+    version: int
+    entries: tuple[str, ...]  # beside the manifest
+
+    def read_manifest(self, folder: Path) -> dict[str, Any]:
+        path = folder / self.manifest
+        if not path.is_file():
+            raise FootfallError(
+                folder, f"this is not a {self.noun} folder: it has no {self.manifest}", "Check the path"
+            )
+        try:
+            manifest: dict[str, Any] = json.loads(path.read_bytes())
+            later = manifest["format_version"] > self.version
+        except (OSError, ValueError, KeyError, TypeError):
+            raise FootfallError(path, "it is damaged", f"Make the {self.noun} again, in another folder") from None
+        if later:
+            cause = f"it has format version {manifest['format_version']}, from a later footfall"
+            raise FootfallError(folder, cause, "Upgrade footfall")
+        return manifest
+
+
+@dataclass(frozen=True)
+class Destination:
+    """Checked when it is made, so that a refusal comes before the work, and again just before it is written."""
+
+    folder: Path
+    layout: Layout
+    request: Mapping[str, Any]  # everything that decides the output
+    overwrite: bool
+
+    def __post_init__(self) -> None:
+        place = self.folder.resolve()
+        if place.exists() and not place.is_dir():
+            raise FootfallError(
+                self.folder, f"this is a file, and a {self.layout.noun} is a folder", "Choose another name"
+            )
+        if place == Path.cwd() or place in Path.cwd().parents or place.is_mount():
+            cause = "the folder is replaced in one step, which cannot be done to a mount point or the current folder"
+            raise FootfallError(self.folder, cause, f"Use a folder inside it, such as {self.folder / self.layout.noun}")
+        check_writable(place)
+        self._check_contents()
+
+    @contextmanager
+    def writing(self, manifest: Mapping[str, Any]) -> Iterator[Path]:
+        self._check_contents()
+        with new_folder(self.folder, (self.layout.manifest, *self.layout.entries)) as stage:
+            yield stage
+            whole = {"format_version": self.layout.version, "request": self.request, **manifest}
+            (stage / self.layout.manifest).write_text(json.dumps(whole, indent=1), encoding="utf-8")
+
+    def _check_contents(self) -> None:
+        folder, layout = self.folder, self.layout
+        at_risk = [name for name in (layout.manifest, *layout.entries) if (folder / name).exists()]
+        if self.overwrite or not at_risk:
+            return
+        if at_risk[0] != layout.manifest:
+            raise FootfallError(folder, f"it already holds {at_risk[0]}", "Choose another folder, or add --overwrite")
+        earlier, asked = layout.read_manifest(folder).get("request", {}), json.loads(json.dumps(self.request))
+        if changed := [key for key in asked if earlier.get(key) != asked[key]]:
+            cause = f"it holds the {layout.noun} of a different run (not the same {' or '.join(changed)})"
+            raise FootfallError(
+                folder, cause, f"Choose another folder, or add --overwrite to replace that {layout.noun}"
+            )
+
+
+def spreadsheet_safe(table: pl.DataFrame) -> pl.DataFrame:
+    quoted = pl.col(pl.String).str.replace(f"^{_FORMULA}", "'$1")
+    return table.with_columns(quoted).rename(_quoted)
+
+
+def read_table(path: Path, columns: pl.Schema) -> pl.DataFrame:
+    """Undoes `spreadsheet_safe`."""
+    names = {_quoted(name): name for name in columns}
+    table = pl.read_csv(path, schema_overrides={key: columns[name] for key, name in names.items()}, glob=False)
+    return table[list(names)].rename(names).with_columns(pl.col(pl.String).str.replace(f"^'{_FORMULA}", "$1"))
+
+
+def _quoted(name: str) -> str:
+    return re.sub(f"^{_FORMULA}", r"'\1", name)

@@ -1,0 +1,97 @@
+"""Score a learner on examples that it was not trained on."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from footfall.errors import FootfallError
+from footfall.metrics.calibration import calibration_error
+from footfall.metrics.intervals import wilson
+from footfall.training.examples import Examples
+from footfall.training.splits import Split, few_of_each, group_folds, stratified_folds
+from footfall.types import Ints
+
+MOST_GROUP_FOLDS = 12
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Intervals are 95% Wilson intervals that count each example once, however many splits tested it."""
+
+    method: str
+    accuracy: float
+    interval: tuple[float, float]
+    calibration_error: float  # the mean gap between confidence and accuracy
+    classes: pl.DataFrame  # label, examples, then recall and precision, each with its _low and _high
+    labels: tuple[str, ...]
+    confusion: Ints  # rows are the truth
+    predictions: pl.DataFrame  # split, id, label, predicted, confidence
+    notes: tuple[str, ...] = ()
+
+
+def evaluate_examples(examples: Examples, folds: int | None, per_class: int | None, draws: int) -> Evaluation:
+    method, splits = _splits(examples, folds, per_class, draws)
+    rows = []
+    for number, (train, test) in enumerate(splits, 1):
+        if len(test) and len(set(examples.classes[train])) > 1:
+            model = examples.fit(train)
+            chances = examples.predict(model, test)
+            named = np.array([examples.labels.index(label) for label in model.labels])
+            rows.append(np.column_stack([np.full(len(test), number), test, named[chances.argmax(1)], chances.max(1)]))
+    if not rows:
+        raise FootfallError("evaluate", "no example is left over to test", "Give more examples of each class")
+    table = np.concatenate(rows)
+    (split, tested, guess), confidence = table[:, :3].astype(np.int64).T, table[:, 3]
+    truth, labels, distinct = examples.classes[tested], pl.Series(examples.labels), len(set(tested))
+    confusion = np.bincount(truth * len(labels) + guess, minlength=len(labels) ** 2).reshape(len(labels), -1)
+    accuracy = float(np.mean(truth == guess))
+    columns = {"split": split, "id": pl.Series(examples.ids).gather(tested), "label": labels.gather(truth)}
+    return Evaluation(
+        method=method,
+        accuracy=accuracy,
+        interval=wilson(accuracy, distinct),
+        calibration_error=calibration_error(confidence, truth == guess),
+        classes=_per_class(examples, confusion, distinct / len(tested)),
+        labels=examples.labels,
+        confusion=confusion,
+        predictions=pl.DataFrame(columns | {"predicted": labels.gather(guess), "confidence": confidence.round(3)}),
+        notes=tuple(examples.notes),
+    )
+
+
+def _splits(examples: Examples, folds: int | None, per_class: int | None, draws: int) -> tuple[str, Iterable[Split]]:
+    everyone, groups = np.arange(len(examples.ids)), examples.groups
+    if per_class:
+        chosen = [_draw(examples, per_class, seed) for seed in range(draws)]
+        taken = (np.isin(everyone, train) if groups is None else np.isin(groups, groups[train]) for train in chosen)
+        splits = [(train, everyone[~used]) for train, used in zip(chosen, taken, strict=True)]
+        return f"{draws} draws of {per_class} examples a class", splits
+    if groups is None:
+        return f"{folds or 5}-fold cross-validation", stratified_folds(examples.classes, folds or 5)
+    actors = int(groups.max()) + 1
+    folds = min(folds or MOST_GROUP_FOLDS, actors)
+    return "leaving one actor out" if folds == actors else f"{folds} folds of actors", group_folds(groups, folds)
+
+
+def _draw(examples: Examples, per_class: int, seed: int) -> Ints:
+    if examples.groups is None:
+        return few_of_each(examples.classes, per_class, seed)
+    # From as few actors as will do, since an actor who is trained on cannot be tested.
+    order = np.argsort(np.random.default_rng(seed).permutation(examples.groups.max() + 1)[examples.groups], stable=True)
+    return np.sort(
+        np.concatenate([order[examples.classes[order] == one][:per_class] for one in range(len(examples.labels))])
+    )
+
+
+def _per_class(examples: Examples, confusion: Ints, independent_share: float) -> pl.DataFrame:
+    rows = []
+    for number, label in enumerate(examples.labels):
+        row: dict[str, object] = {"label": label, "examples": int(np.sum(examples.classes == number))}
+        for name, count in (("recall", confusion[number].sum()), ("precision", confusion[:, number].sum())):
+            share = float(confusion[number, number] / count) if count else None
+            low, high = (None, None) if share is None else wilson(share, count * independent_share)
+            row |= {name: share, f"{name}_low": low, f"{name}_high": high}
+        rows.append(row)
+    return pl.DataFrame(rows)

@@ -1,0 +1,60 @@
+"""Labelled examples, behind the one interface that training and evaluation need."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from footfall.activity.paper import steps_of
+from footfall.engine.models import Recogniser, chances
+from footfall.errors import FootfallError
+from footfall.motion.outlines import outline
+from footfall.training.paper import learn_paper_model
+from footfall.training.tracks import learn_likeness
+from footfall.types import Floats, Ints, Tracks
+
+MAX_CLASSES = 100
+
+
+@dataclass(frozen=True)
+class Examples:
+    ids: list[str]
+    labels: tuple[str, ...]
+    classes: Ints
+    digest: str
+    notes: list[str]
+    fit: Callable[[Ints], Recogniser]  # to the examples with these numbers
+    predict: Callable[[Recogniser, Ints], Floats]  # (examples, the recogniser's labels)
+    groups: Ints | None = None  # examples of one actor, which must stay on one side of a split
+
+
+def number_classes(names: list[str], subject: object) -> tuple[tuple[str, ...], Ints]:
+    labels, classes = np.unique(np.array(names, object), return_inverse=True)
+    if not 2 <= len(labels) <= MAX_CLASSES:
+        cause = f"the examples are of {len(labels)} {'class' if len(labels) == 1 else 'classes'}"
+        raise FootfallError(subject, cause, f"Give examples of between 2 and {MAX_CLASSES} classes")
+    return tuple(labels), classes
+
+
+def track_examples(tracks: Tracks, labelled: Mapping[str, str], paper: bool, subject: object) -> Examples:
+    """Tracks without a label take no part."""
+    absent = sorted(labelled.keys() - set(tracks.ids))
+    if len(absent) == len(labelled):
+        cause = f"none of its ids ({', '.join(absent[:3]) or 'it has none'}) is that of a track"
+        raise FootfallError(subject, cause, "Check that the labels go with these tracks")
+    tracks = tracks.only(np.array([name in labelled for name in tracks.ids]))
+    labels, classes = number_classes([labelled[name] for name in tracks.ids], subject)
+    notes = [f"{subject}: {len(absent)} labelled tracks are not in the data: {', '.join(absent[:5])}."] * bool(absent)
+    if lone := [label for label, size in zip(labels, np.bincount(classes), strict=True) if size == 1]:
+        notes.append(f"Only one example of {', '.join(lone)}: it is learnt, but cannot be tested. Give two or more.")
+    outlines, steps = outline(tracks), steps_of(tracks) if paper else []
+
+    def fit(chosen: Ints) -> Recogniser:
+        if paper:
+            return learn_paper_model([steps[i] for i in chosen], classes[chosen], labels)
+        return learn_likeness(outlines.take(chosen), classes[chosen], labels)
+
+    def predict(model: Recogniser, chosen: Ints) -> Floats:
+        return chances(model, tracks.only(np.isin(np.arange(len(tracks)), chosen)))[0]
+
+    return Examples(list(tracks.ids), labels, classes, tracks.digest(classes, *labels), notes, fit, predict)

@@ -1,0 +1,54 @@
+"""Fit the first paper's model to labelled tracks."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+
+from footfall.activity.paper import LEAST_STEPS, PAPER_PATTERNS, PaperModel, fit_class
+from footfall.regimes.model import Regimes, fit_regimes, untrained_regimes
+from footfall.regimes.segmentation import segment_steps
+from footfall.training.splits import cross_fitted_sharpness
+from footfall.types import REGIMES, Floats, Ints
+
+MOST_SEGMENTS = 3
+ROUNDS, FOLDS = 3, 3
+LEAST_FITTED = 5  # steps; a regime with fewer keeps its untrained shape
+
+
+def learn_paper_model(steps: Sequence[Floats], classes: Ints, labels: tuple[str, ...]) -> PaperModel:
+    def held_out(train: Ints, test: Ints) -> Floats:
+        return _fit([steps[i] for i in train], classes[train], labels).step_costs([steps[i] for i in test])
+
+    return replace(_fit(steps, classes, labels), sharpness=cross_fitted_sharpness(held_out, classes, FOLDS))
+
+
+def _fit(steps: Sequence[Floats], classes: Ints, labels: tuple[str, ...]) -> PaperModel:
+    """The paper fits its regimes to labelled steps. Here a track's steps get their labels from its class's sequence."""
+    pooled = np.concatenate(steps)
+    speeds = np.hypot(*pooled.T)
+    pace = float(speeds @ speeds / speeds.sum()) if speeds.any() else 1.0
+    unit = untrained_regimes()
+    regimes = start = Regimes(REGIMES, unit.means * pace, unit.covariances * pace**2)
+    sequences = tuple(
+        tuple(map(tuple, PAPER_PATTERNS[label]))
+        if label in PAPER_PATTERNS
+        else tuple(sorted({_sequence(steps[i], start) for i in np.flatnonzero(classes == number).tolist()}))
+        for number, label in enumerate(labels)
+    )
+    for _ in range(ROUNDS):
+        path = np.concatenate(
+            [fit_class(one, regimes, sequences[k], LEAST_STEPS)[1] for one, k in zip(steps, classes, strict=True)]
+        )
+        means, covariances = start.means.copy(), start.covariances.copy()
+        if (enough := np.bincount(path)[path] >= LEAST_FITTED).any():
+            fitted = fit_regimes(pooled[enough], path[enough].tolist())
+            order = [int(name) for name in fitted.names]
+            means[order], covariances[order] = fitted.means, fitted.covariances
+        regimes = Regimes(REGIMES, means, covariances)
+    return PaperModel(labels, sequences, regimes.means, regimes.covariances)
+
+
+def _sequence(steps: Floats, regimes: Regimes) -> tuple[str, ...]:
+    return tuple(regimes.names[k] for k, _ in groupby(segment_steps(steps, regimes, MOST_SEGMENTS, LEAST_STEPS)[0]))
