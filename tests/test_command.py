@@ -8,7 +8,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
-from staging import as_video
+from staging import as_tracks, as_video
+
+from footfall.synthetic.actors import Actor
+from footfall.synthetic.scripts import LEFT
 
 COMMAND = Path(sys.executable).with_name("footfall")
 
@@ -71,3 +74,17 @@ def test_bad_input_gets_one_line_and_leaves_nothing_behind(footfall, tmp_path, w
 def test_help_loads_no_heavy_library():
     code = "import sys, footfall.cli.main; print({'numpy', 'numba', 'polars', 'cv2', 'av'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_learning_from_the_command(footfall, tmp_path):
+    actors = [Actor.at(20 * i, LEFT, 280 + i).pass_by((0.8, 2.5)[i % 2]) for i in range(8)]
+    as_tracks(actors, jitter=1).write_csv(tmp_path / "tracks.csv")
+    (tmp_path / "labels.csv").write_text("Track ID;Label\n1;walk, slowly\n2;run\n3;walk, slowly\n4;run\n")
+    data = ("tracks.csv", "--labels", "labels.csv")
+    assert "Learnt: run, walk, slowly" in footfall("train", *data, "--out", "model").stdout
+    named = pl.read_csv(footfall("classify", "tracks.csv", "--model", "model").stdout.encode())
+    assert (named.columns, named["label"].to_list()) == (["id", "label", "confidence"], ["walk, slowly", "run"] * 4)
+    assert "Accuracy 100.0% (95% interval 51.0% to 100.0%)" in footfall("evaluate", *data, "--out", "scores").stdout
+    assert footfall("analyze", "tracks.csv", "--model", "model", "--out", "out").returncode == 0
+    assert pl.read_csv(tmp_path / "out" / "counts.csv").select("run", "walk, slowly").rows() == [(4, 4)]
+    assert "Report:" in footfall("discover", "tracks.csv", "--out", "found").stdout

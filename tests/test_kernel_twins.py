@@ -6,12 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from footfall.activity import chain
+from footfall.activity import chain, likeness
 from footfall.activity.graph import build_graph
 from footfall.activity.patterns import built_in_patterns
+from footfall.counts import groups
 from footfall.detection import pixels, placement
 from footfall.linking import links
-from footfall.motion import samples
+from footfall.motion import outlines, samples
+from footfall.motion.pace import spell_speeds
 from footfall.regimes.model import regime_costs, untrained_regimes
 from footfall.regimes.search import cheapest_path
 from footfall.scene.geometry import area_depth, line_depth
@@ -219,7 +221,7 @@ def test_link_cost_of_walkers_is_two_student_densities(random):
 
 @given(randoms)
 def test_state_costs_away_from_the_ends(random):
-    graph = build_graph(built_in_patterns(SCENE), untrained_regimes())
+    graph = build_graph(built_in_patterns(SCENE))
     fits, depth, seen = random.uniform(0, 9, (12, 5)), random.normal(0, 0.3, (12, 2)), random.random(12) < 0.8
     misfit = (
         np.where(graph.regimes, (fits - fits.min(1, keepdims=True))[:, None], np.inf).min(2).clip(0, chain.WORST_MISFIT)
@@ -235,7 +237,7 @@ def test_state_costs_away_from_the_ends(random):
 @given(randoms)
 def test_fit_chains_cuts_the_cheapest_path_into_its_patterns(random):
     regimes = untrained_regimes()
-    graph = build_graph(built_in_patterns(SCENE), regimes)
+    graph = build_graph(built_in_patterns(SCENE))
     velocity = regimes.means[random.integers(5, size=6).repeat(12)] + random.normal(0, 0.02, (72, 2))
     depth, seen, path = random.normal(0, 1, (4, 2)).repeat(18, 0), np.ones(72, bool), np.zeros(72, np.int64)
     costs = chain.state_costs(
@@ -249,3 +251,68 @@ def test_fit_chains_cuts_the_cheapest_path_into_its_patterns(random):
     _, pattern, first, _, stop, margin = np.reshape(found, (-1, 6)).T
     np.testing.assert_array_equal(pattern.repeat((stop - first).astype(int)), graph.pattern[path])
     assert (margin >= -1e-9).all()
+
+
+@given(randoms)
+def test_spell_speeds(random):
+    speed, points = random.random(12), random.random((12, 2))
+    own, ground = spell_speeds(speed, points, np.array([0, 5, 12]))
+    for spell, rows in enumerate((slice(0, 5), slice(5, 12))):
+        assert own[spell] == pytest.approx(np.average(speed[rows], weights=speed[rows] ** 2))
+        assert ground[spell] == pytest.approx([np.hypot(*np.ptp(points[rows], axis=0)), speed[rows].sum()])
+
+
+@given(randoms)
+def test_waypoints(random):
+    path = (random.normal(0, 1, (33, 2)) * random.choice([0.02, 1], (33, 1))).cumsum(0)
+    kept = [path[0]]
+    for point in path[1:-1]:
+        kept += [point] * bool(np.hypot(*(point - kept[-1])) > outlines.DITHER * np.hypot(*np.ptp(path, axis=0)))
+    kept = np.array([*kept, path[-1]])
+    along = np.append(0, np.hypot(*np.diff(kept, axis=0).T).cumsum())
+    expected = [np.interp(np.linspace(0, along[-1], outlines.WAYPOINTS), along, axis) for axis in kept.T]
+    np.testing.assert_allclose(outlines.waypoints(path[None])[0].T, expected, atol=1e-9)
+
+
+@given(randoms, st.integers(0, 6))
+def test_warped(random, reach):
+    first, second = random.random((2, 2, 5, 2))
+
+    def cost(a, b, i, j):
+        if min(i, j) < 0 or abs(i - j) > reach:
+            return 0 if i == j == -1 else np.inf
+        apart = np.linalg.norm(a[i] - b[j])
+        return apart + min(cost(a, b, i - 1, j - 1) + apart, cost(a, b, i - 1, j), cost(a, b, i, j - 1))
+
+    np.testing.assert_allclose(
+        likeness.warped(first, second, reach), [[cost(a, b, 4, 4) / 10 for b in second] for a in first]
+    )
+
+
+@given(randoms)
+def test_beside(random):
+    route, headings, their_headings = random.uniform([-3, -2], [8, 2], (6, 2)), *random.random((2, 3, 2))
+    example = np.column_stack([np.arange(6.0), np.zeros(6)])
+    aside = np.hypot(route[:, 1], likeness.OVERRUN * (route[:, 0] - route[:, 0].clip(0, 5))).mean()
+    there = their_headings[(np.floor(route[:, 0]).astype(int) - 1).clip(0, 2)]
+    astray = np.linalg.norm(headings[(np.arange(6) - 1).clip(0, 2)] - there, axis=1).mean()
+    np.testing.assert_allclose(
+        np.ravel(likeness.beside(route[None], headings[None], example[None], their_headings[None])), [aside, astray]
+    )
+
+
+@given(randoms)
+def test_pairs_in_step(random):
+    table = np.column_stack(
+        [random.integers(0, 3, 40), random.random((40, 2)) * 3, random.random((40, 2)) / 2, np.ones((40, 2))]
+    )
+    table = table[np.lexsort((table[:, 1], table[:, 0]))]
+    expected = [
+        [a, b, np.hypot(*table[a, 3:5]) > groups.WALKING]
+        for a in range(40)
+        for b in range(a + 1, 40)
+        if table[a, 0] == table[b, 0]
+        and np.hypot(*(table[a] - table[b])[1:3]) < groups.NEAR
+        and np.hypot(*(table[a] - table[b])[3:5]) < groups.IN_STEP
+    ]
+    assert np.reshape(groups.pairs_in_step(table), (-1, 3)).tolist() == expected

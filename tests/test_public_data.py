@@ -1,7 +1,9 @@
 """Accuracy floors on real footage and tracks."""
 
-import json
+import subprocess
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import av
 import polars as pl
@@ -68,4 +70,17 @@ def test_damaged_tracks_of_a_real_shop_front(shared, name):
         (person[int(ids.split()[0])], label) for ids, label in result.activities.select("track_ids", "activity").rows()
     ]
     found = [row for row in found if row[0] in judged]
-    assert 2 * len(truth & set(found)) / (len(truth) + len(found)) >= 0.98, json.dumps(sorted(truth ^ set(found)))
+    assert 2 * len(truth & set(found)) / (len(truth) + len(found)) >= 0.98, truth ^ set(found)
+
+
+@pytest.mark.parametrize(("name", "examples", "floor"), [("vru", 5, 0.98), ("labomni", 2, 0.95)])
+def test_a_few_examples_are_enough_and_confidence_is_calibrated(shared, name, examples, floor):
+    folder = shared / "tracks" / name
+    scored = footfall.evaluate(folder / "tracks.csv", labels=folder / "labels.csv", examples_per_class=examples)
+    assert scored.accuracy >= floor
+    assert scored.calibration_error < 0.06
+
+
+def test_the_papers_method_alone_names_every_whole_shop_track(shared, tmp_path):
+    script = Path(__file__).parents[1] / "examples" / "first_paper.py"
+    assert "shop: 6 of 6 right" in subprocess.check_output([sys.executable, script, tmp_path, shared], encoding="utf-8")

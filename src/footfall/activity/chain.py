@@ -38,6 +38,8 @@ def state_costs(fits: Floats, depth: Floats, seen: Bools, jitter: float, graph: 
                     cost = min(cost, fits[i, k] - best)
             for place in range(depth.shape[1]):
                 astray = -graph.places[state, place] * depth[i, place]
+                if graph.places[state, place] < 0:
+                    astray += graph.clearance[state]
                 if astray <= 0:
                     continue
                 cost += WRONG_PLACE * min(max(astray - threshold, 0.0) / RAMP, 1.0)

@@ -21,6 +21,7 @@ class Graph(NamedTuple):
     regimes: Bools  # (states, regimes)
     places: Floats  # (states, places): 1 within, −1 outside, 0 either
     door: int  # the place that patterns cross into and out of, or -1
+    clearance: Floats
     rent: Floats
     least: Ints
     begin: Floats
@@ -55,6 +56,7 @@ def build_graph(patterns: Sequence[Pattern], switch_cost: float = USUAL_SWITCH) 
         regimes=np.array([[name in step.regimes for name in REGIMES] for step in steps]),
         places=places,
         door=door,
+        clearance=np.array([step.clearance for step in steps], float),
         rent=np.array([step.rent for step in steps], float),
         least=np.array([max(round(step.least_s / STEP_S), 1) for step in steps]),
         begin=begin,

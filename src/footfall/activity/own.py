@@ -10,13 +10,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from footfall.activity.chain import WRONG_PLACE
+from footfall.activity.chain import RAMP, THRESHOLD, WRONG_PLACE
 from footfall.activity.fitting import Fitter
 from footfall.activity.patterns import OTHER, Pattern, Step
 from footfall.scene.definitions import Definition, Stage
 from footfall.types import REGIMES, Activity
 
 ANYTHING_ELSE = Pattern(OTHER, (Step(REGIMES, rent=WRONG_PLACE / 2),))
+LEAST_S = 0.4
+CLEARANCE = 2 * THRESHOLD + RAMP  # "in" takes in a zone's boundary, and this makes "not_in" all the rest
 SWITCH_COST = 2.0  # nats: a step shows after about a second, and outlasts a lapse as long
 
 
@@ -35,7 +37,9 @@ def find_own_activities(fitter: Fitter, found: Sequence[Activity], actions: Sequ
 def _spans(stage: Stage, fitter: Fitter, found: Sequence[Activity], actions: Sequence[Activity]) -> Iterable[Activity]:
     if stage.activity or stage.action:
         return (one for one in (actions if stage.action else found) if one.name == (stage.activity or stage.action))
-    wanted = Pattern("", (Step(stage.regimes, stage.within, stage.not_in, least_s=0.4),), (*stage.within, "plain")[0])
+    wanted = Pattern(
+        "", (Step(stage.regimes, stage.within, stage.not_in, LEAST_S, CLEARANCE),), (*stage.within, "plain")[0]
+    )
     return (fit.as_activity() for fit in fitter.fit([wanted, ANYTHING_ELSE], SWITCH_COST) if fit.pattern is wanted)
 
 

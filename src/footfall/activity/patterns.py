@@ -18,6 +18,7 @@ class Step:
     within: tuple[str, ...] = ()
     outside: tuple[str, ...] = ()
     least_s: float = 0.0
+    clearance: float = 0.0  # how far off `outside` begins, in seconds' walk
     rent: float = 0.0  # nats for each sample
 
 

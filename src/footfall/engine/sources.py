@@ -9,14 +9,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from footfall.errors import FootfallError
 from footfall.formats.reading import TRACK_SUFFIXES, check_file, name_of, read_tracks
-from footfall.formats.table import BOX, tracks_in_order
+from footfall.formats.table import BOX
 from footfall.linking.people import link
 from footfall.storage.folder import is_result, read_result
-from footfall.types import Footage, Progress, Tracks
+from footfall.types import Footage, Progress, Tracks, offsets_of
 
 VIDEO_SUFFIXES = (
     ".264", ".265", ".3gp", ".asf", ".avi", ".dav", ".flv", ".h264", ".h265", ".hevc", ".m2ts", ".m4v", ".mjpeg",
@@ -116,7 +117,11 @@ def _of_result(folder: Path) -> Iterator[Source]:
 def stored_people(table: pl.DataFrame) -> Tracks:
     """From one source's rows of a Result's tracks."""
     people = table.group_by("person_id", maintain_order=True).agg(pl.col("track_ids").first(), pl.len())
-    return tracks_in_order(table, people["track_ids"].to_list(), people["len"], not table[BOX[0]].has_nulls())
+    time, points, boxes = (
+        np.array(table[columns].to_numpy(), order="C") for columns in ("time", ["x", "y"], list(BOX))
+    )
+    offsets = offsets_of(people["len"].to_numpy())
+    return Tracks(people["track_ids"].to_list(), offsets, time, points, None if np.isnan(boxes).any() else boxes)
 
 
 def _stored(reading: Reading, *_: object) -> Reading:

@@ -1,18 +1,19 @@
 """Between Tracks and a table with one row for each observation."""
 
 import re
-from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from footfall.errors import FootfallError
 from footfall.motion.samples import SPELL_BREAK_S
-from footfall.types import Tracks, offsets_of
+from footfall.types import Bools, Floats, Ints, Tracks, offsets_of
 
 BOX = ("left", "top", "right", "bottom")
 COLUMNS_FIX = "Give it the columns track_id, time, x and y, with time in seconds"
-UNTRACKED = "-1"
+BLANK, UNTRACKED = -2, -1  # in place of a track's number
+TIMES_CHECKED = 20_000
 LARGEST = 1e12
 _BLANKS = ["", "na", "n/a", "nan", "null", "none"]
 
@@ -26,30 +27,26 @@ def tracks_from_table(
 ) -> tuple[Tracks, list[str]]:
     """The tracks, and notes on what was left out. `first_line` lets an error name a line of the file."""
     table = _named_columns(table, subject, fps)
-    numeric = table.columns[1:]
-    table = pl.DataFrame(
-        [clean_ids(table["track_id"]), *(_numbers(table[name], subject, first_line) for name in numeric)]
-    )
-    table = table.filter(pl.any_horizontal(pl.all().is_not_null()))
-    if "frame" in numeric:
-        table = table.with_columns(time=pl.col("frame") / fps)
-    if "x" not in numeric:
-        table = table.with_columns(x=(pl.col("left") + pl.col("right")) / 2, y="bottom")
+    ids, track = _numbered(table["track_id"])
+    values = {name: _numbers(table[name], subject, first_line) for name in table.columns[1:]}
+    time = values["frame"] / fps if fps and "frame" in values else values["time"]
+    x, y = (values["x"], values["y"]) if "x" in values else ((values["left"] + values["right"]) / 2, values["bottom"])
+    columns = [track, time, x, y, *(values[side] for side in BOX if side in values)]
 
-    complete = table.drop_nulls(["track_id", "time", "x", "y"])
-    tracked = complete.filter(pl.col("track_id") != UNTRACKED)
-    if len(table) and not len(tracked):
-        raise FootfallError(subject, "no row has both a track's id and all its values", COLUMNS_FIX)
-    notes = [
-        f"{subject}: {count:,} {'row' if count == 1 else 'rows'} {why} left out."
-        for count, why in (
-            (len(table) - len(complete), "with an empty value"),
-            (len(complete) - len(tracked), "with id -1 (untracked)"),
-        )
-        if count
-    ]
-    has_boxes = set(BOX) <= set(numeric) and not any(tracked[name].has_nulls() for name in BOX)
-    tracks, repeats = _grouped(tracked, has_boxes)
+    notes = []
+    gaps = [track == BLANK, np.isnan(time), np.isnan(x), np.isnan(y)]
+    if (dropped := gaps[0] | gaps[1] | gaps[2] | gaps[3] | (track == UNTRACKED)).any():
+        incomplete, empty = np.any(gaps, axis=0), np.all(gaps, axis=0)
+        if dropped.all() and not empty.all():
+            raise FootfallError(subject, "no row has both a track's id and all its values", COLUMNS_FIX)
+        for rows, why in (
+            (incomplete & ~empty, "with an empty value"),
+            (dropped & ~incomplete, "with id -1 (untracked)"),
+        ):
+            if count := np.count_nonzero(rows):
+                notes.append(f"{subject}: {count:,} {'row' if count == 1 else 'rows'} {why} left out.")
+        columns = [column[~dropped] for column in columns]
+    tracks, repeats = _grouped(ids, columns)
     _check_times(tracks, repeats, subject)
     if repeats:
         notes.append(f"{subject}: {repeats:,} rows that repeat a track's time were left out.")
@@ -62,16 +59,6 @@ def tracks_as_table(tracks: Tracks, id_column: str = "track_id") -> pl.DataFrame
     return pl.DataFrame(
         {id_column: ids, "time": tracks.time, "x": tracks.points[:, 0], "y": tracks.points[:, 1], **boxes}
     )
-
-
-def tracks_in_order(table: pl.DataFrame, ids: Sequence[str], sizes: pl.Series, has_boxes: bool) -> Tracks:
-    """From a table that is already in order of track and time."""
-    time, points, boxes = (
-        np.array(table.select(columns).to_numpy(), float, order="C") if columns else None
-        for columns in (["time"], ["x", "y"], BOX if has_boxes else ())
-    )
-    assert time is not None and points is not None
-    return Tracks(ids, offsets_of(sizes.to_numpy()), time[:, 0].copy(), points, boxes)
 
 
 def _named_columns(table: pl.DataFrame, subject: object, fps: float | None) -> pl.DataFrame:
@@ -91,48 +78,68 @@ def _named_columns(table: pl.DataFrame, subject: object, fps: float | None) -> p
 
 def clean_ids(column: pl.Series) -> pl.Series:
     """As text without spaces, which separate ids in the results. 7.0 is 7, as a gap makes pandas write it so."""
-    text = column.cast(pl.String)
-    spelled = text.drop_nulls().unique()
-    clean = spelled.str.strip_chars().str.replace(r"^(-?\d+)[.,]0*$", "$1").str.replace_all(r"\s+", "_")
-    clean = clean.set(clean.str.to_lowercase().is_in(_BLANKS), None)
-    return text if clean.equals(spelled) else text.replace(spelled, clean)
+    clean = column.cast(pl.String).str.strip_chars().str.replace(r"^(-?\d+)[.,]0*$", "$1").str.replace_all(r"\s+", "_")
+    return clean.set(clean.str.to_lowercase().is_in(_BLANKS), None)
 
 
-def _numbers(column: pl.Series, subject: object, first_line: int | None) -> pl.Series:
+def _numbered(column: pl.Series) -> tuple[list[str], Ints]:
+    """The ids in natural order, and each row's place among them. Only the distinct ids are handled as text."""
+    lengths, values = column.rle().struct.unnest()
+    distinct = values.unique()
+    clean = clean_ids(distinct).to_list()
+    ids = sorted(set(clean) - {None, "-1"}, key=lambda name: (len(name), name))
+    numbers = {name: number for number, name in enumerate(ids)} | {None: BLANK, "-1": UNTRACKED}
+    if not ids:
+        return ids, np.full(len(column), UNTRACKED if "-1" in clean else BLANK)
+    runs = values.replace_strict(distinct, [numbers[name] for name in clean], return_dtype=pl.Int32)
+    return ids, np.repeat(runs.to_numpy(), lengths.to_numpy())
+
+
+def _numbers(column: pl.Series, subject: object, first_line: int | None) -> Floats:
     if isinstance(column.dtype, pl.Datetime):
         column = column - column.min()
     if isinstance(column.dtype, pl.Duration):
-        return column.dt.total_microseconds() / 1e6
+        return column.dt.total_microseconds().to_numpy() / 1e6
     if not (column.dtype.is_numeric() or column.dtype in (pl.String, pl.Null)):
         raise FootfallError(subject, f"the {column.name} column holds {column.dtype}, not numbers", COLUMNS_FIX)
     numbers = column.cast(pl.Float64, strict=False)
-    wrong = pl.repeat(False, len(column), eager=True)
+    wrong = np.zeros(len(column), bool)
     if numbers.null_count() > column.null_count():
         text = column.str.strip_chars()
         numbers = text.cast(pl.Float64, strict=False)
-        wrong = numbers.is_null() & ~text.str.to_lowercase().is_in(_BLANKS)
-    numbers = numbers.fill_nan(None)
-    if len(rows := (wrong | (numbers.abs() > LARGEST)).arg_true()):
+        wrong = (numbers.is_null() & ~text.str.to_lowercase().is_in(_BLANKS)).fill_null(False).to_numpy()
+    values = numbers.to_numpy()
+    if rows := np.flatnonzero(wrong | (values > LARGEST) | (values < -LARGEST))[:1].tolist():
         where = f"line {rows[0] + first_line}" if first_line else f"row {rows[0]}"
         cause = f"{where} has {str(column[rows[0]])[:40]!r} for {column.name}, which is not a usable number"
         raise FootfallError(subject, cause, "Write plain numbers such as 12.5, with time in seconds")
-    return numbers
+    return values
 
 
-def _grouped(table: pl.DataFrame, has_boxes: bool) -> tuple[Tracks, int]:
-    ids = table["track_id"].unique()
-    ids = pl.DataFrame(ids).sort(pl.col("track_id").str.len_bytes(), "track_id")["track_id"]
-    table = table.with_columns(track=pl.col("track_id").cast(pl.Enum(ids)).to_physical().cast(pl.Int64))
-    step, lag = pl.col("track").diff(), pl.col("time").diff()
-    if not table.select(((step > 0) | ((step == 0) & (lag >= 0))).all()).item():
-        table = table.sort("track", "time", maintain_order=True)
-    kept = table.filter(((step != 0) | (lag != 0)).fill_null(True))
-    sizes = pl.Series(np.bincount(kept["track"].to_numpy(), minlength=len(ids)))
-    return tracks_in_order(kept, ids.to_list(), sizes, has_boxes), len(table) - len(kept)
+def _grouped(ids: list[str], columns: list[Any]) -> tuple[Tracks, int]:
+    """From columns of track, time, x, y and perhaps a box. Also the number of rows that repeated a time."""
+
+    def steps(column: Floats) -> tuple[Bools, Bools]:
+        return column[1:] < column[:-1], column[1:] == column[:-1]
+
+    (track_back, same_track), (time_back, same_time) = steps(columns[0]), steps(columns[1])
+    if track_back.any() or (same_track & time_back).any():
+        keys = pl.DataFrame({"track": columns[0], "time": columns[1]}).with_row_index()
+        order = keys.sort("track", "time", maintain_order=True)["index"].to_numpy()
+        columns = [column[order] for column in columns]
+        same_track, same_time = steps(columns[0])[1], steps(columns[1])[1]
+    if repeats := int(np.count_nonzero(again := same_track & same_time)):
+        columns = [column[np.append(True, ~again)] for column in columns]
+    track, time, x, y, *box = columns
+    sizes = np.diff(np.searchsorted(track, np.arange(len(ids) + 1, dtype=track.dtype)))
+    boxes = np.column_stack(box) if box and not np.isnan(box).any() else None
+    present = [name for name, size in zip(ids, sizes.tolist(), strict=True) if size]
+    return Tracks(present, offsets_of(sizes[sizes > 0]), np.array(time), np.column_stack([x, y]), boxes), repeats
 
 
 def _check_times(tracks: Tracks, repeats: int, subject: object) -> None:
-    intervals = np.diff(tracks.time)[np.diff(tracks.owner) == 0]
+    rows = np.setdiff1d(np.arange(1, len(tracks.time), len(tracks.time) // TIMES_CHECKED + 1), tracks.offsets)
+    intervals = tracks.time[rows] - tracks.time[rows - 1]
     if len(intervals) and (usual := float(np.median(intervals))) > SPELL_BREAK_S:
         cause = f"a track's points are usually {usual:g} s apart, so its times do not look like seconds"
         raise FootfallError(subject, cause, "Convert the time column to seconds")

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from footfall.compiled import kernel
 from footfall.motion.samples import Samples
-from footfall.types import Floats
+from footfall.types import Floats, Ints
 
 # In heights a second: the least, usual and greatest. Walking away from a camera shows as little movement.
 ACROSS = (0.45, 0.75, 1.3)
@@ -26,7 +27,7 @@ class Pace:
         return samples.height[:, None] * (self.x, self.y)
 
     def velocity(self, samples: Samples) -> Floats:
-        return samples.velocity / self.units(samples)
+        return samples.velocity / (self.x if samples.depth_axis is None else self.units(samples))
 
     def noise(self, samples: Samples) -> Floats:
         """The error of each spell's velocity, along x and y."""
@@ -41,13 +42,12 @@ class Pace:
 
 
 def learn_pace(samples: Samples) -> Pace:
-    velocity = samples.velocity / samples.height[:, None]
-    speed = np.hypot(*velocity.T) * samples.seen
+    speed = samples.speed if samples.seen.all() else samples.speed * samples.seen
     if samples.depth_axis is None:
-        noise = np.median(samples.velocity_noise[samples.spell]) if len(speed) else 0.0
-        usual = max(_usual_speed(speed, samples), NOISE_FLOOR * float(noise)) or 1.0
+        noise = _weighted_median(samples.velocity_noise, np.diff(samples.offsets))
+        usual = max(_usual_speed(speed, samples), NOISE_FLOOR * noise) or 1.0
         return Pace(usual, usual)
-    main_axis = np.abs(velocity).argmax(axis=1)
+    speed, main_axis = speed / samples.height, np.abs(samples.velocity).argmax(axis=1)
     speeds = []
     for axis in range(2):
         least, usual, greatest = IN_DEPTH if axis == samples.depth_axis else ACROSS
@@ -59,10 +59,32 @@ def learn_pace(samples: Samples) -> Pace:
 
 def _usual_speed(speed: Floats, samples: Samples) -> float:
     """The median of people's speeds, counting each by the ground they cover, so that standing adds nothing."""
-    if not speed.any():
-        return 0.0
-    first = samples.offsets[:-1]
-    own = np.add.reduceat(speed**3, first) / np.maximum(np.add.reduceat(speed**2, first), 1e-300)
-    ground = np.hypot(*(np.maximum.reduceat(samples.points, first) - np.minimum.reduceat(samples.points, first)).T)
-    weights = np.minimum(ground / samples.height[first], np.add.reduceat(speed, first)) + 1e-300
-    return float(np.quantile(own, 0.5, weights=weights, method="inverted_cdf"))
+    own, ground = spell_speeds(np.ascontiguousarray(speed), samples.points, samples.offsets)
+    return _weighted_median(own, np.minimum(ground[:, 0] / samples.height[samples.offsets[:-1]], ground[:, 1]))
+
+
+def _weighted_median(values: Floats, weights: Floats | Ints) -> float:
+    return float(np.quantile(values, 0.5, weights=weights, method="inverted_cdf")) if weights.any() else 0.0
+
+
+@kernel
+def spell_speeds(speed: Floats, points: Floats, offsets: Ints) -> tuple[Floats, Floats]:
+    """Each spell's speed, weighted towards its faster moments; and its path's diagonal and the sum of its speeds."""
+    own, ground = np.zeros(len(offsets) - 1), np.zeros((len(offsets) - 1, 2))
+    for spell in range(len(own)):
+        total = squares = cubes = 0.0
+        left = right = points[offsets[spell], 0]
+        top = bottom = points[offsets[spell], 1]
+        for i in range(offsets[spell], offsets[spell + 1]):
+            total += speed[i]
+            squares += speed[i] ** 2
+            cubes += speed[i] ** 3
+            left, right, top, bottom = (
+                min(left, points[i, 0]),
+                max(right, points[i, 0]),
+                min(top, points[i, 1]),
+                max(bottom, points[i, 1]),
+            )
+        own[spell] = cubes / squares if squares else 0.0
+        ground[spell, 0], ground[spell, 1] = np.hypot(right - left, bottom - top), total
+    return own, ground

@@ -1,17 +1,29 @@
 """Resample tracks evenly and smooth them. Raw steps are often exactly zero, or mostly jitter."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
-from footfall.compiled import kernel
+from footfall.compiled import across_cores, kernel
 from footfall.types import Bools, Floats, Ints, Tracks, offsets_of
 
 STEP_S = 0.2
 SMOOTHING_S = 0.3
 BRIDGED_S = 3.0  # across a longer hole, the path is not evidence of anything
 SPELL_BREAK_S = 10.0  # a longer hole ends a spell
+REACH = int(3 * SMOOTHING_S / STEP_S)  # samples to each side that smoothing draws on
+
+
+def _line_fits() -> Floats:
+    """For so many neighbours before and after: what each adds to the level, and to the slope, of the line."""
+    lags = np.arange(-REACH, REACH + 1)
+    counts = np.arange(REACH + 1)[:, None]
+    roots = np.exp(-0.25 * (lags * STEP_S / SMOOTHING_S) ** 2) * ((lags >= -counts)[:, None] & (lags <= counts))
+    return np.ascontiguousarray(np.linalg.pinv(roots[..., None] * (lags[:, None] ** [0, 1])) * roots[:, :, None])
+
+
+FITS = _line_fits()
 
 
 @dataclass(frozen=True)
@@ -25,6 +37,7 @@ class Samples:
     time: Floats
     points: Floats
     velocity: Floats
+    speed: Floats
     height: Floats  # of the person, or 1 where there are no boxes
     seen: Bools
     depth_axis: int | None  # the axis that people stand along, where there are boxes to tell
@@ -40,41 +53,49 @@ class Samples:
 
 
 def resample(tracks: Tracks) -> Samples:
-    begins = np.ones(len(tracks.time), bool)
-    begins[1:] = np.diff(tracks.time) > SPELL_BREAK_S
-    begins[tracks.offsets[:-1]] = True
-    bounds = np.append(np.flatnonzero(begins), len(begins))
+    breaks = np.flatnonzero(tracks.time[1:] > tracks.time[:-1] + SPELL_BREAK_S) + 1
+    bounds = np.union1d(breaks, tracks.offsets)
     duration = tracks.time[bounds[1:] - 1] - tracks.time[bounds[:-1]]
     offsets = offsets_of(np.maximum(np.round(duration / STEP_S), duration > 0).astype(np.int64) + 1)
 
-    values, depth_axis = np.ones((len(begins), 3)), None
-    values[:, :2] = tracks.points
-    if tracks.boxes is not None and len(begins):
+    values, depth_axis = np.ascontiguousarray(tracks.points), None
+    if tracks.boxes is not None and len(tracks):
         sides = tracks.boxes[:, 2:] - tracks.boxes[:, :2]
-        values[:, 2], depth_axis = sides.max(axis=1), int(np.median(sides, axis=0).argmax())
-    time, smooth, velocity, seen, jitter = _resample_spells(np.ascontiguousarray(tracks.time), values, bounds, offsets)
+        values, depth_axis = np.column_stack([values, sides.max(axis=1)]), int(np.median(sides, axis=0).argmax())
+    total = offsets[-1]
+    time, smooth, velocity, speed = (
+        np.empty(total),
+        np.empty((total, values.shape[1])),
+        np.empty((total, 2)),
+        np.empty(total),
+    )
+    seen, jitter = np.empty(total, bool), np.empty(len(duration))
+    given = (np.ascontiguousarray(tracks.time), values, bounds, offsets)
+    across_cores(partial(_resample_spells, given, (time, smooth, velocity, speed, seen, jitter)), offsets)
 
     interval = np.maximum(duration, STEP_S) / np.maximum(np.diff(bounds) - 1, 1)
     # The slope of a Gaussian-weighted line fit; or a plain difference, where observations are further apart than that.
     noise = jitter * np.minimum(np.sqrt(interval / (4 * np.sqrt(np.pi) * SMOOTHING_S**3)), 1 / interval)
-    track = tracks.owner[bounds[:-1]]
-    height = np.maximum(smooth[:, 2], 1e-9)
-    return Samples(track, offsets, jitter, noise, time, smooth[:, :2], velocity, height, seen, depth_axis)
+    track = np.searchsorted(tracks.offsets, bounds[:-1], "right") - 1
+    height = np.broadcast_to(1.0, total) if depth_axis is None else np.maximum(smooth[:, 2], 1e-9)
+    return Samples(track, offsets, jitter, noise, time, smooth[:, :2], velocity, speed, height, seen, depth_axis)
 
 
 @kernel
 def _resample_spells(
-    time: Floats, values: Floats, bounds: Ints, offsets: Ints
-) -> tuple[Floats, Floats, Floats, Bools, Floats]:
-    total = offsets[-1]
-    grid, smooth, velocity = np.empty(total), np.empty((total, 3)), np.zeros((total, 2))
-    seen, jitter = np.empty(total, np.bool_), np.empty(len(bounds) - 1)
-    for spell in range(len(jitter)):
+    given: tuple[Floats, Floats, Ints, Ints],
+    made: tuple[Floats, Floats, Floats, Floats, Bools, Floats],
+    first: int,
+    stop: int,
+) -> None:
+    (time, values, bounds, offsets), (grid, smooth, velocity, speed, seen, jitter) = given, made
+    for spell in range(first, stop):
         raw, out = slice(bounds[spell], bounds[spell + 1]), slice(offsets[spell], offsets[spell + 1])
         means = cell_means(time[raw], values[raw], grid[out], seen[out])
         fit_lines(grid[out], means, smooth[out], velocity[out])
         jitter[spell] = stray(time[raw], values[raw])
-    return grid, smooth, velocity, seen, jitter
+        for i in range(offsets[spell], offsets[spell + 1]):
+            speed[i] = np.sqrt(velocity[i, 0] ** 2 + velocity[i, 1] ** 2)
 
 
 @kernel
@@ -82,52 +103,48 @@ def cell_means(time: Floats, values: Floats, grid: Floats, seen: Bools) -> Float
     """Fill `grid` evenly, and average the straight-line path over a cell centred on each grid time."""
     count, last = len(grid), len(time) - 1
     step = (time[last] - time[0]) / max(count - 1, 1)
-    means = np.zeros((count, values.shape[1]))
-    row = 0
+    means = np.empty((count, values.shape[1]))
     for i in range(count):
-        grid[i] = time[0] + i * step
-        if i == 0 or i == count - 1 or last == 0:
-            seen[i] = True
-            for column in range(values.shape[1]):
-                means[i, column] = values[0 if i == 0 else last, column]
-            continue
-        low, high = grid[i] - step / 2, grid[i] + step / 2
-        seen[i] = False
-        while True:
-            start, end = max(low, time[row]), min(high, time[row + 1])
-            if end > start:
-                gap = time[row + 1] - time[row]
-                share = ((start + end) / 2 - time[row]) / gap
-                seen[i] |= gap <= BRIDGED_S
-                for column in range(values.shape[1]):
-                    middle = values[row, column] + share * (values[row + 1, column] - values[row, column])
-                    means[i, column] += middle * (end - start) / step
-            if time[row + 1] >= high or row + 1 == last:
-                break
-            row += 1
+        grid[i], seen[i] = time[0] + i * step, True
+    for column in range(values.shape[1]):
+        # A cell's mean is the difference of the path's integral at its two edges.
+        row, whole, previous, origin = 0, 0.0, 0.0, values[0, column]
+        for i in range(count - 1 if last else 0):
+            edge, shortest = grid[i] + step / 2, time[row + 1] - time[row]
+            while time[row + 1] < edge and row + 1 < last:
+                whole += (time[row + 1] - time[row]) * ((values[row, column] + values[row + 1, column]) / 2 - origin)
+                row += 1
+                shortest = min(shortest, time[row + 1] - time[row])
+            into, rise = edge - time[row], values[row + 1, column] - values[row, column]
+            integral = whole + into * (values[row, column] - origin + rise * into / (2 * (time[row + 1] - time[row])))
+            means[i, column], seen[i], previous = origin + (integral - previous) / step, shortest <= BRIDGED_S, integral
+        for i in range(0 if last else count):
+            means[i, column] = origin
+        means[0, column], means[count - 1, column], seen[0] = origin, values[last, column], True
     return means
 
 
 @kernel
 def fit_lines(grid: Floats, values: Floats, level: Floats, slope: Floats) -> None:
     """A Gaussian-weighted line through each sample's neighbours. Unlike an average, it is true at the ends."""
-    reach = int(3 * SMOOTHING_S / STEP_S)
-    weights = np.exp(-0.5 * (np.arange(reach + 1) * (STEP_S / SMOOTHING_S)) ** 2)
+    rate = 1 / (grid[1] - grid[0]) if len(grid) > 1 else 0.0
     for i in range(len(grid)):
+        before, after = min(i, REACH), min(len(grid) - 1 - i, REACH)
         for column in range(values.shape[1]):
-            total = sum_t = sum_tt = sum_v = sum_tv = 0.0
-            for j in range(max(i - reach, 0), min(i + reach + 1, len(grid))):
-                weight, lag, value = weights[abs(j - i)], grid[j] - grid[i], values[j, column] - values[i, column]
-                total += weight
-                sum_t += weight * lag
-                sum_tt += weight * lag * lag
-                sum_v += weight * value
-                sum_tv += weight * lag * value
-            spread = total * sum_tt - sum_t * sum_t
-            rate = (total * sum_tv - sum_t * sum_v) / spread if spread > 0 else 0.0
-            level[i, column] = values[i, column] + (sum_v - rate * sum_t) / total
+            height = rise = 0.0
+            if before == after == REACH:  # with constant bounds, the compiler unrolls the usual case
+                for lag in range(1, REACH + 1):
+                    height += FITS[REACH, REACH, 0, REACH + lag] * (
+                        values[i + lag, column] + values[i - lag, column] - 2 * values[i, column]
+                    )
+                    rise += FITS[REACH, REACH, 1, REACH + lag] * (values[i + lag, column] - values[i - lag, column])
+            else:
+                for lag in range(-before, after + 1):
+                    height += FITS[before, after, 0, REACH + lag] * (values[i + lag, column] - values[i, column])
+                    rise += FITS[before, after, 1, REACH + lag] * (values[i + lag, column] - values[i, column])
+            level[i, column] = values[i, column] + height
             if column < slope.shape[1]:
-                slope[i, column] = rate
+                slope[i, column] = rise * rate
 
 
 @kernel
@@ -138,6 +155,6 @@ def stray(time: Floats, values: Floats) -> float:
         share = (time[i] - time[i - 1]) / (time[i + 1] - time[i - 1])
         off_x = values[i, 0] - values[i - 1, 0] - share * (values[i + 1, 0] - values[i - 1, 0])
         off_y = values[i, 1] - values[i - 1, 1] - share * (values[i + 1, 1] - values[i - 1, 1])
-        total += np.sqrt(np.hypot(off_x, off_y))
+        total += np.sqrt(np.sqrt(off_x * off_x + off_y * off_y))
     # A mean of roots shrugs off the odd wild point; 1.41 makes it the deviation of Gaussian jitter.
     return float((total / max(len(time) - 2, 1)) ** 2 / 1.41)

@@ -41,12 +41,14 @@ def fit_regimes(steps: Floats, labels: Sequence[Any]) -> Regimes:
 @kernel
 def regime_costs(steps: Floats, means: Floats, covariances: Floats, noise: Floats) -> Floats:
     """−log N(step | mean, covariance + noise²) in nats, for each step and regime. `noise` is along x and y."""
-    costs = np.empty((len(steps), len(means)))
+    costs, terms = np.empty((len(steps), len(means))), np.empty((len(means), 4))
     for k in range(len(means)):
         xx, xy, yy = covariances[k, 0, 0] + noise[0] ** 2, covariances[k, 0, 1], covariances[k, 1, 1] + noise[1] ** 2
         determinant = xx * yy - xy * xy
-        floor, half = np.log(2 * np.pi) + 0.5 * np.log(determinant), 0.5 / determinant
-        for i in range(len(steps)):
+        terms[k, 0], terms[k, 1], terms[k, 2] = yy / 2 / determinant, -xy / determinant, xx / 2 / determinant
+        terms[k, 3] = np.log(2 * np.pi) + 0.5 * np.log(determinant)
+    for i in range(len(steps)):
+        for k in range(len(means)):
             x, y = steps[i, 0] - means[k, 0], steps[i, 1] - means[k, 1]
-            costs[i, k] = floor + half * (yy * x * x - 2 * xy * x * y + xx * y * y)
+            costs[i, k] = (terms[k, 0] * x + terms[k, 1] * y) * x + terms[k, 2] * y * y + terms[k, 3]
     return costs

@@ -1,4 +1,4 @@
-"""The one search behind segmentation and activities: the cheapest way to cut a track into runs of states."""
+"""The search behind every pattern: the cheapest way to cut a track into runs of states that may follow one another."""
 
 import numpy as np
 

@@ -6,10 +6,11 @@ log cn for each switch, so one pass of dynamic programming finds the optimum tha
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from footfall.compiled import kernel
+from footfall.compiled import across_cores, kernel
 from footfall.motion.pace import Pace
 from footfall.motion.samples import STEP_S, Samples
 from footfall.regimes.model import Regimes, regime_costs
@@ -53,13 +54,23 @@ def segment_steps(steps: Floats, regimes: Regimes, most: int | None = None, leas
 
 def segment_samples(samples: Samples, pace: Pace, regimes: Regimes) -> Segments:
     noise, least = pace.noise(samples), round(LEAST_SEGMENT_S / STEP_S)
-    path = _segment_spells(pace.velocity(samples), samples.offsets, noise, regimes.means, regimes.covariances, least)
-    begins = np.diff(path, prepend=-1) != 0
+    path = segment_spells(pace.velocity(samples), samples.offsets, noise, regimes, least)
+    begins = np.ones(len(path), bool)
+    np.not_equal(path[1:], path[:-1], out=begins[1:])
     begins[samples.offsets[:-1]] = True
     first = np.flatnonzero(begins)
-    stop, spell = np.append(first, len(path))[1:], samples.spell[first]
-    speed = _run_means(np.hypot(*samples.velocity.T), first)
+    stop, spell = np.append(first, len(path))[1:], np.searchsorted(samples.offsets, first, "right") - 1
+    speed = _run_means(samples.speed, first)
     return Segments(samples.track[spell], path[first], *samples.edges(first, stop, spell), first, speed)
+
+
+def segment_spells(steps: Floats, offsets: Ints, noise: Floats, regimes: Regimes, least: int) -> Ints:
+    """The regime of each step, for many tracks at once."""
+    path = np.empty(len(steps), np.int64)
+    across_cores(
+        partial(_segment_spells, steps, offsets, noise, regimes.means, regimes.covariances, least, path), offsets
+    )
+    return path
 
 
 def _run_means(values: Floats, first: Ints) -> Floats:
@@ -78,23 +89,51 @@ def describe_spells(costs: Floats, offsets: Ints) -> Floats:
 
 @kernel
 def _shortest_description(costs: Floats, least: int, path: Ints) -> float:
+    """`cheapest_path` where every switch costs the same. Then a switch is always from the cheapest regime so far, so
+    only that need be remembered, and a step takes time c and not c².
+    """
     steps, count = costs.shape
-    begin, follow, finish, durations = (
-        np.empty(count),
-        np.empty((count, count)),
-        np.zeros(count),
-        np.empty(count, np.int64),
-    )
-    begin[:], follow[:], durations[:] = np.log(count), np.log(count * steps), min(least, steps)
-    return cheapest_path(costs, begin, follow, finish, durations, path)
+    least, switch = min(least, steps), np.log(count * steps)
+    opening = np.empty(steps + 1)  # the cheapest way to begin a segment at each step
+    last_start = np.empty(steps, np.int64)  # of the cheapest description up to each step; `path` holds its regime
+    total, total_before, held, since = np.zeros(count), np.zeros(count), np.empty(count), np.zeros(count, np.int64)
+    held[:], opening[:least], opening[0] = np.inf, np.inf, np.log(count)
+    for step in range(least - 1):
+        for k in range(count):
+            total[k] += costs[step, k]
+    best = np.inf
+    for start in range(steps + 1 - least):
+        step, best, cheapest, begun = start + least - 1, np.inf, 0, opening[start]
+        for k in range(count):
+            fresh, kept = begun - total_before[k], held[k]
+            since[k] = start if fresh < kept else since[k]
+            held[k] = kept = fresh if fresh < kept else kept
+            total_before[k] += costs[start, k]
+            total[k] += costs[step, k]
+            if kept + total[k] < best:
+                best, cheapest = kept + total[k], k
+        opening[step + 1], path[step], last_start[step] = best + switch, cheapest, since[cheapest]
+    stop = steps
+    while stop > 0:
+        start, regime = last_start[stop - 1], path[stop - 1]
+        for step in range(start, stop):
+            path[step] = regime
+        stop = start
+    return best
 
 
 @kernel
 def _segment_spells(
-    steps: Floats, offsets: Ints, noise: Floats, means: Floats, covariances: Floats, least: int
-) -> Ints:
-    path = np.zeros(len(steps), np.int64)
-    for spell in range(len(offsets) - 1):
+    steps: Floats,
+    offsets: Ints,
+    noise: Floats,
+    means: Floats,
+    covariances: Floats,
+    least: int,
+    path: Ints,
+    first: int,
+    stop: int,
+) -> None:
+    for spell in range(first, stop):
         rows = slice(offsets[spell], offsets[spell + 1])
         _shortest_description(regime_costs(steps[rows], means, covariances, noise[spell]), least, path[rows])
-    return path
