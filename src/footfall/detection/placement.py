@@ -17,6 +17,7 @@ HEAD_GIRTH = 0.55
 REACH = 0.7  # girths to each side of the middle that arms, stride and bags take up
 LEAST_SCALE, SCALE_STEP, SCALES = 1.07**-5, 1.07, 8  # heights that are tried, against the usual one
 SHORTER_LOSS, TALLER_LOSS = 2.0, 6.0  # areas lost for the squared log of the scale; there are children, but no giants
+UNSEEN_LOSS = 0.3  # for a pixel above or below the picture, or a giant who is mostly out of it would explain all
 LONE_GAIN, LEAST_GAIN = 0.12, 0.2  # of the template's area: for someone alone, and for one more in a group
 MIRRORED = 128  # in `cover`, a claim on only the shade under someone: their reflection in the floor
 MOST_PEOPLE = 256
@@ -84,11 +85,12 @@ def _search(labels: Image, cover: Image, size: Floats, span: Floats, found: Floa
                 foot = waist + height / 2
                 area = girth * usual * usual
                 loss = (TALLER_LOSS if height > usual else SHORTER_LOSS) * area * np.log(height / usual) ** 2
+                unseen = UNSEEN_LOSS * girth * height * (max(foot - len(labels), 0) + max(height - foot, 0))
                 x = x0
                 while x <= x1:
                     gain = template_gain(table, x - left, foot - top, height, girth) - loss
-                    if gain > best:
-                        best = gain
+                    if gain - unseen > best:
+                        best = gain - unseen
                         found[X], found[FOOT], found[HEIGHT], found[GAIN] = x, foot, height, gain / area
                     x += max(stride * 0.7, 1.0)
                 height *= SCALE_STEP
