@@ -85,10 +85,10 @@ def test_an_upset_neither_invents_nor_loses_people(tmp_path, upset):
     assert result.tracks["person_id"].n_unique() == 2
 
 
-def test_tracks_stay_on_the_first_frames_ground_after_a_nudge(tmp_path):
+def test_after_a_nudge_feet_stay_on_the_first_frames_ground_and_boxes_on_the_picture(tmp_path):
     actor = Actor.at(4, LEFT, 280).pass_by()
     result = analyze(tmp_path, [actor], effect=lambda time, picture: nudged(picture, (0, 25)) if time > 2 else picture)
-    assert result.tracks["y"].median() / 0.6 == pytest.approx(280, abs=6)
+    assert (result.tracks.select("y", "bottom").median() / 0.6).row(0) == pytest.approx((280, 305), abs=6)
 
 
 def test_a_flickering_screen_is_nobody(tmp_path):

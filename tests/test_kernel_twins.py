@@ -134,7 +134,7 @@ def test_clothing(random):
         for plane in planes
     ]
     found = placement.clothing(luma, chroma, labels, np.array([[60.6, 70.5, 50, 1]]), 0.3)
-    np.testing.assert_allclose(found[0], expected, atol=1e-6)
+    np.testing.assert_allclose(found[0] * np.tile(placement.LOOK_SPREAD, 2), expected, atol=1e-6)
 
 
 @given(randoms, st.integers(3, 40))

@@ -2,14 +2,18 @@
 
 import subprocess
 import sys
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
 import av
+import lap
+import numpy as np
 import polars as pl
 import pytest
 
 import footfall
+from footfall.detection.boxes import overlaps
 from footfall.scene.files import read_scene
 from footfall.video.writer import write_video
 
@@ -84,3 +88,43 @@ def test_a_few_examples_are_enough_and_confidence_is_calibrated(shared, name, ex
 def test_the_papers_method_alone_names_every_whole_shop_track(shared, tmp_path):
     script = Path(__file__).parents[1] / "examples" / "first_paper.py"
     assert "shop: 6 of 6 right" in subprocess.check_output([sys.executable, script, tmp_path, shared], encoding="utf-8")
+
+
+def mota_and_idf1(truth, found):
+    """CLEAR's accuracy and the identity F1, matching boxes that overlap by half."""
+    truth, found = (np.loadtxt(path, delimiter=",") for path in (truth, found))
+    truth, errors, last, together = truth[truth[:, 6] != 0], 0, {}, Counter()
+    for frame in range(1, int(truth[:, 0].max()) + 1):
+        real, ours = truth[truth[:, 0] == frame], found[found[:, 0] == frame]
+        fit = overlaps(*(np.hstack([rows[:, 2:4], rows[:, 2:4] + rows[:, 4:6]]) for rows in (real, ours)))
+        together.update((real[i, 1], ours[j, 1]) for i, j in np.argwhere(fit >= 0.5))
+        kept = np.array([last.get(person, -1) for person in real[:, 1]])[:, None] == ours[:, 1]
+        pairs = best_pairs((fit + 100 * kept) * (fit >= 0.5))
+        errors += len(real) + len(ours) - 2 * len(pairs)
+        errors += sum(last.get(real[i, 1], ours[j, 1]) != ours[j, 1] for i, j in pairs)
+        last |= {real[i, 1]: ours[j, 1] for i, j in pairs}
+    shared = np.array([[together[a, b] for b in np.unique(found[:, 1])] for a in np.unique(truth[:, 1])], float)
+    return 100 - 100 * errors / len(truth), 200 * sum(shared[pair] for pair in best_pairs(shared)) / (
+        len(truth) + len(found)
+    )
+
+
+def best_pairs(gains):
+    partners = lap.lapjv(-gains, extend_cost=True)[1] if gains.size else []
+    return [(i, j) for i, j in enumerate(partners) if j >= 0 and gains[i, j] > 0]
+
+
+@pytest.mark.parametrize(
+    ("video", "fps", "given", "floors"),
+    [
+        ("pets09_s2l1/video.avi", 7, False, (82, 80)),
+        ("pets09_s2l1/video.avi", 7, True, (70, 68)),
+        ("adl_rundle_6/video.mp4", None, True, (52, 62)),
+        ("cdnet_office/video.mp4", None, False, (90, 95)),
+    ],
+)
+def test_tracking_accuracy(shared, tmp_path, video, fps, given, floors):
+    video = shared / "video" / video
+    footfall.track(video, tmp_path / "t.txt", fps=fps, detections=video.parent / "det" / "det.txt" if given else None)
+    scores = mota_and_idf1(video.parent / "gt" / "gt.txt", tmp_path / "t.txt")
+    assert np.greater_equal(scores, floors).all(), scores

@@ -25,7 +25,7 @@ def count_columns(names: Sequence[str]) -> pl.Schema:
     return pl.Schema(
         {"source": pl.String, "start": pl.Float64, "end": pl.Float64}
         | dict.fromkeys((*names, "people_entered", "people_went_by"), pl.Int64)
-        | {"capture_rate": pl.Float64, "seconds_seen": pl.Float64, "staff": pl.Int64}
+        | {"capture_rate": pl.Float64, "seconds_seen": pl.Float64, "seconds_unreliable": pl.Float64, "staff": pl.Int64}
         | dict.fromkeys((*(f"{name}_groups" for name in names), "groups_entered", "groups_went_by"), pl.Int64)
         | {"group_capture_rate": pl.Float64}
     )

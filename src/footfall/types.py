@@ -6,7 +6,7 @@ import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +30,7 @@ class Frame:
     time: float
     luma: Image  # (height, width)
     chroma: Image  # (2, height / 2, width / 2)
+    number: int = 0  # among all the source's frames, from 0
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Detections:
 
     time: float
     boxes: Floats  # (n, 4): left, top, right, bottom
-    feet: Floats  # (n, 2)
+    feet: Floats  # (n, 2), as they would lie in the first frame, so that zones stay true when the camera is nudged
     scores: Floats  # 0 to 1
     looks: Floats  # (n, k): a distance of 1 is usual between two sightings of one person
     since: Floats  # `time`, or earlier for a box that someone has just left, having stood there unseen since then
@@ -105,6 +106,14 @@ def offsets_of(sizes: Ints | Sequence[int]) -> Ints:
     return np.concatenate([[0], np.cumsum(sizes)]).astype(np.int64)
 
 
+class Doubt(NamedTuple):
+    """A span in which the view was too hard for its counts to be trusted."""
+
+    start: float
+    end: float
+    cause: str
+
+
 @dataclass(frozen=True)
 class Footage:
     """What one source covers."""
@@ -114,6 +123,7 @@ class Footage:
     end: float
     size: tuple[int, int] | None = None  # width and height, for video
     missing: tuple[Span, ...] = ()  # time that could not be read
+    doubts: tuple[Doubt, ...] = ()
     digest: str = ""  # tells this input from another of the same name
     view: bytes | None = field(default=None, repr=False)  # the empty scene as JPEG
 

@@ -1,5 +1,6 @@
 """`analyze` and `load`."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -25,6 +26,8 @@ def analyze(
     scene: PathName | Scene | dict[str, Any] | None = None,
     model: PathName | Model | Sequence[PathName | Model] | None = None,
     fps: float | None = None,
+    detector: PathName | None = None,
+    every_frame: bool = False,
     bin_minutes: float = 15,
     staff_after_minutes: float | None = None,
     overwrite: bool = False,
@@ -39,6 +42,8 @@ def analyze(
         scene: A scene file, or what one holds. Without zones, activities come from motion alone.
         model: One or more results of `train`, or their folders.
         fps: The true frame rate, where a file has none or a wrong one.
+        detector: An ONNX file or a Hugging Face model, in place of the detector that needs no weights.
+        every_frame: Run that network on every frame, and not only where it is needed.
         bin_minutes: The length of the bins in `counts`.
         staff_after_minutes: Whoever stays longer is staff. It overrides the scene's setting.
         overwrite: Let `out` replace the result of a different run.
@@ -53,12 +58,18 @@ def analyze(
     zones, models = as_scene(scene), [as_model(one) for one in flattened([model])]
     zones = replace(zones, staff_after_minutes=staff_after_minutes or zones.staff_after_minutes)
     activity_names(zones, models)  # a mistake in a definition shows before the video is read
-    found = find_sources(flattened(sources), fps)
+    detector = None if detector is None else os.fspath(detector)
+    found = find_sources(flattened(sources), fps, detector, every_frame)
     request = {
         "inputs": [{"name": source.name, "digest": source.digest} for source in found],
         "scene": scene_as_json(zones),
         "models": [one.digest for one in models],
-        "settings": {"fps": fps, "bin_minutes": bin_minutes},
+        "settings": {
+            "fps": fps,
+            "bin_minutes": bin_minutes,
+            "detector": detector and Path(detector).name,
+            "every_frame": every_frame,
+        },
         "version": __version__,
     }
     destination = None if out is None else Destination(Path(out), RESULT, request, overwrite)

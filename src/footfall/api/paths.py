@@ -19,9 +19,20 @@ from footfall.types import Progress
 
 
 def track(
-    video: PathName, out: PathName | None = None, *, fps: float | None = None, progress: Progress | None = None
+    video: PathName,
+    out: PathName | None = None,
+    *,
+    fps: float | None = None,
+    detector: PathName | None = None,
+    detections: PathName | None = None,
+    every_frame: bool = False,
+    progress: Progress | None = None,
 ) -> pl.DataFrame:
-    """Follow the people in a video. `out` is written as MOTChallenge text (.txt), CSV or Parquet."""
+    """Follow the people in a video. `out` is written as MOTChallenge text (.txt), CSV or Parquet.
+
+    `detector` and `every_frame` are as in `analyze`. `detections` is a MOTChallenge file of another detector's boxes.
+    """
+    from footfall.engine.finders import choose_finder
     from footfall.engine.watching import watch_video
 
     check_positive("fps", fps)
@@ -29,10 +40,12 @@ def track(
     if out is not None:
         check_track_suffix(Path(out))
         check_writable(Path(out))
-    _, people, frame_times = watch_video(path, path.name, fps, progress)
+    finder = choose_finder(detector, every_frame, None if detections is None else Path(detections))
+    footage, people, frame_times = watch_video(path, path.name, fps, finder, progress)
     if out is not None:
         with new_file(Path(out)) as file:
-            write_tracks(file, people, frame_times)
+            assert footage.size
+            write_tracks(file, people, frame_times, footage.size)
     return tracks_as_table(people).cast({"track_id": pl.Int64})
 
 

@@ -21,6 +21,10 @@ app = typer.Typer(
 Fps = Annotated[
     float | None, typer.Option(metavar="N", help="The true frame rate, where the file has none or a wrong one.")
 ]
+Detector = Annotated[
+    str | None, typer.Option(metavar="NAME", help="A neural detector: an ONNX file or a Hugging Face model.")
+]
+EveryFrame = Annotated[bool, typer.Option("--every-frame", help="Run the network on every frame; for a GPU.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output of a different run.")]
 Data = Annotated[Path, typer.Argument(metavar="DATA", help="A track file.")]
 Labels = Annotated[Path | None, typer.Option(metavar="FILE", help="CSV of track_id,label.")]
@@ -62,6 +66,8 @@ def analyze(
     scene: Annotated[Path | None, typer.Option(metavar="FILE", help="Zones, as LabelMe or footfall JSON.")] = None,
     model: Annotated[list[Path] | None, typer.Option(metavar="DIR", help="A trained model. May be repeated.")] = None,
     fps: Fps = None,
+    detector: Detector = None,
+    every_frame: EveryFrame = False,
     bin_minutes: Annotated[float, typer.Option(metavar="N", help="The length of the bins in counts.csv.")] = 15,
     staff_after_minutes: Annotated[
         float | None, typer.Option(metavar="N", help="Whoever stays longer is staff.")
@@ -78,6 +84,8 @@ def analyze(
             scene=scene,
             model=model,
             fps=fps,
+            detector=detector,
+            every_frame=every_frame,
             bin_minutes=bin_minutes,
             staff_after_minutes=staff_after_minutes,
             overwrite=overwrite,
@@ -92,12 +100,20 @@ def track(
     video: Annotated[Path, typer.Argument(metavar="VIDEO")],
     out: Annotated[Path, typer.Option(metavar="FILE", help="MOTChallenge .txt, .csv or .parquet.")],
     fps: Fps = None,
+    detector: Detector = None,
+    every_frame: EveryFrame = False,
+    detections: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Another detector's boxes, as MOT text.")
+    ] = None,
 ) -> None:
     """Write the tracks of the people in a video."""
     from footfall.cli import display
 
     with display.progress_bar() as progress:
-        people = footfall.track(video, out, fps=fps, progress=progress)["track_id"].n_unique()
+        tracks = footfall.track(
+            video, out, fps=fps, detector=detector, every_frame=every_frame, detections=detections, progress=progress
+        )
+    people = tracks["track_id"].n_unique()
     print(f"{people} {'person' if people == 1 else 'people'}: {out}")
 
 

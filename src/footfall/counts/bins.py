@@ -22,9 +22,8 @@ def count_in_bins(activities: pl.DataFrame, names: Sequence[str], footage: Foota
         cause = f"its times run from {footage.start:g} to {footage.end:g} s, which is more than {MAX_BINS:,} bins"
         raise FootfallError(footage.name, cause, "Look for a stray time, or use longer bins")
     edges = np.clip((first + np.arange(bins + 1)) * bin_s, footage.start, footage.end)
-    seen = np.diff(edges)
-    for start, end in footage.missing:
-        seen -= np.diff(edges.clip(start, end))
+    seen = np.diff(edges) - sum(np.diff(edges.clip(start, end)) for start, end in footage.missing)
+    doubtful = np.zeros(bins) + sum(np.diff(edges.clip(start, end)) for start, end, _ in footage.doubts)
 
     counts = {
         column: np.bincount((rows["time"].to_numpy() // bin_s - first).astype(np.int64).clip(0, bins - 1), None, bins)
@@ -37,7 +36,9 @@ def count_in_bins(activities: pl.DataFrame, names: Sequence[str], footage: Foota
         for rate, unit in (("capture_rate", "people"), ("group_capture_rate", "groups"))
     }
     times = {"start": edges[:-1].round(3), "end": edges[1:].round(3), "seconds_seen": seen.round(3)}
-    return table.with_columns(source=pl.lit(footage.name), **times, **rates)[count_columns(names).names()]
+    return table.with_columns(source=pl.lit(footage.name), seconds_unreliable=doubtful.round(3), **times, **rates)[
+        count_columns(names).names()
+    ]
 
 
 def _counted_rows(activities: pl.DataFrame, names: Sequence[str]) -> dict[str, pl.DataFrame]:

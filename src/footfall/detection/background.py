@@ -19,7 +19,9 @@ FURNITURE_S = 300.0  # what stays this long has become part of the scene
 SEED_FRAMES = 21
 UPSET_CELL = 16  # pixels
 UPSET_SHARE = 0.12  # of the cells: people cannot appear in so many from one frame to the next
-RELIGHT_GAIN = 0.1
+LEAST_MOVEMENT = 0.5  # pixels
+WIDESPREAD = 0.35  # of the cells
+RELIGHT_GAIN, RELIGHT_SHARE = 0.1, 0.03
 LEAST_NOVELTY = 0.35
 _MARGIN = np.ones((7, 7), np.uint8)
 
@@ -30,6 +32,8 @@ class Foreground:
     labels: Image  # as in `pixels`
     blobs: list[Box]
     shift: Floats  # how far the picture has moved since the first frame
+    moved: bool  # whether the camera has, since the last frame
+    upset: bool  # whether the background had to be taken afresh
     vacated: list[tuple[Box, float]]  # ghosts just found: a box, and since when it was held
 
 
@@ -41,6 +45,7 @@ class Background:
         self._noise, self._chroma_noise = np.ones_like(self._luma), np.ones_like(self._chroma)
         self._busy = np.zeros_like(first.luma)
         self._shift = np.zeros(2)
+        self._panning = 0  # frames for which to keep watching the camera
         self._learnt_at = np.full(first.luma.shape, first.time)
         self._busy_for = np.zeros_like(self._luma)
         self._former = np.full_like(self._luma, np.nan)  # what was given up on no evidence, and may come back
@@ -51,15 +56,24 @@ class Background:
 
     def subtract(self, frame: Frame) -> Foreground:
         labels = self._label(frame)
-        if _upset(labels, self._labels) or abs(self._light[0, 0] - 1) > RELIGHT_GAIN:
-            labels = self._recover(frame)
+        sudden = _upset(labels, self._labels)
+        if abs(self._light[0, 0] - 1) > RELIGHT_GAIN or self._strays(labels) > RELIGHT_SHARE * labels.size:
+            self._follow_light(frame)
+            labels = self._label(frame)
+        upkeep = frame.time - self._upkept.time >= UPKEEP_S
+        # A slow pan is never sudden, but it leaves change all over the picture.
+        moved = self._follow_camera(frame) if sudden or self._panning or (upkeep and _widespread(labels)) else False
+        self._panning = 3 if moved else max(self._panning - 1, 0)
+        if sudden or moved:
+            self._presume(frame, self._follow_light(frame))
+            labels = self._label(frame)
         self._labels = labels
         things, blobs = self._things(frame, labels)
         vacated = []
-        if frame.time - self._upkept.time >= UPKEEP_S:
+        if upkeep:
             vacated = self._lay_ghosts(frame, things, blobs, self._upkept)
             self._learn(frame, things)
-        return Foreground(frame, things, blobs, self._shift, vacated)
+        return Foreground(frame, things, blobs, self._shift, moved, sudden or moved, vacated)
 
     def _things(self, frame: Frame, labels: Image) -> tuple[Image, list[Box]]:
         """The labels and blobs less specks and patches of light, which the background is left to take in."""
@@ -69,7 +83,8 @@ class Background:
         things, self._busy = np.zeros_like(labels), np.zeros_like(labels)
         for left, top, right, bottom in blobs:
             things[top:bottom, left:right] = labels[top:bottom, left:right]
-            self._busy[max(top - 1, 0) : bottom + 1, max(left - 1, 0) : right + 1] = 1
+            around = (slice(max(top - 2, 0), bottom + 2), slice(max(left - 2, 0), right + 2))
+            self._busy[around] = cv2.compare(cv2.dilate(things[around], _MARGIN), np.zeros(1), cv2.CMP_GT)
         return things, blobs
 
     def _seed(self, opening: Sequence[Frame]) -> None:
@@ -88,7 +103,7 @@ class Background:
     def _same_view(self, frame: Frame) -> bool:
         self._fit_light(frame)
         relit = np.abs(self._light[0] @ [[64, 192], [1, 1]] - [64, 192]).max() > 12
-        return not relit and float(np.hypot(*self._movement(frame))) < 0.5
+        return not relit and float(np.hypot(*self._movement(frame))) < LEAST_MOVEMENT
 
     def _fit_light(self, frame: Frame) -> None:
         self._light = pixels.fit_light(frame.luma, frame.chroma, self._luma, self._chroma, self._busy)
@@ -103,23 +118,34 @@ class Background:
         movement, response = cv2.phaseCorrelate(self._luma * window, frame.luma * window)
         return np.array(movement) if response > 0.1 else np.zeros(2)
 
-    def _recover(self, frame: Frame) -> Image:
-        """The light changed or the camera moved: follow that, then take the frame as it is wherever nobody was."""
+    def _follow_camera(self, frame: Frame) -> bool:
+        """Move the model with the picture, if that has moved."""
         movement = self._movement(frame)
-        if np.hypot(*movement) >= 0.5:
-            self._shift = self._shift + movement
-            for plane in (self._luma, self._former, self._noise, self._busy_for, self._busy):
-                _move(plane, movement)
-            for plane in (*self._chroma, *self._chroma_noise):
-                _move(plane, movement / 2)
+        if np.hypot(*movement) < LEAST_MOVEMENT:
+            return False
+        self._shift = self._shift + movement
+        for plane in (self._luma, self._former, self._noise, self._busy_for, self._busy):
+            _move(plane, movement)
+        for plane in (*self._chroma, *self._chroma_noise):
+            _move(plane, movement / 2)
+        return True
+
+    def _strays(self, labels: Image) -> int:
+        """How many pixels have changed where nobody was."""
+        return cv2.countNonZero(labels) and cv2.countNonZero(cv2.subtract(labels, self._busy))
+
+    def _follow_light(self, frame: Frame) -> Bools:
+        """Light the model as the frame is lit, place by place. Returns the pixels that nobody can have reached."""
+        self._fit_light(frame)
+        self._luma[:] = self._luma * self._light[0, 0] + self._light[0, 1]
+        self._chroma[:] = self._chroma * self._light[1:, :1, None] + self._light[1:, 1:, None]
         self._light[:] = (1, 0)
         reach = 2 * (len(self._luma) // 48) + 1  # about as far as someone gets in one frame
         free = cv2.dilate(self._busy, np.ones((reach, reach), np.uint8)) == 0
-        _relight(self._luma, frame.luma, free, pixels.BLACK - 1)
-        for back, seen in zip(self._chroma, frame.chroma, strict=True):
-            _relight(back, seen, free[::2, ::2], 0)
-        self._presume(frame, free)
-        return self._label(frame)
+        gains = _local_gains(self._luma, frame.luma, free)
+        self._luma[:] = pixels.BLACK + (self._luma - pixels.BLACK) * gains
+        self._chroma[:] = pixels.GREY + (self._chroma - pixels.GREY) * gains[::2, ::2]
+        return free
 
     def _learn(self, frame: Frame, things: Image) -> None:
         elapsed = min(frame.time - self._upkept.time, 4 * UPKEEP_S)
@@ -192,21 +218,25 @@ def _upset(labels: Image, before: Image) -> bool:
     """Whether change has appeared all over the picture at once."""
     if cv2.countNonZero(labels) - cv2.countNonZero(before) < labels.size / 200:
         return False
+    fresh = _changed_cells(labels) > cv2.dilate(_changed_cells(before), np.ones((3, 3)))
+    return bool(fresh.mean() > UPSET_SHARE)
+
+
+def _widespread(labels: Image) -> bool:
+    return cv2.countNonZero(labels) > labels.size / 100 and bool(_changed_cells(labels).mean() > WIDESPREAD)
+
+
+def _changed_cells(labels: Image) -> Image:
     cells = (max(labels.shape[1] // UPSET_CELL, 1), max(labels.shape[0] // UPSET_CELL, 1))
-    now, was = (
-        cv2.resize(cv2.min(side, 1) * 255, cells, interpolation=cv2.INTER_AREA) > 8 for side in (labels, before)
-    )
-    return bool((now & (cv2.dilate(was.astype(np.uint8), np.ones((3, 3))) == 0)).mean() > UPSET_SHARE)
+    return (cv2.resize(cv2.min(labels, 1) * 255, cells, interpolation=cv2.INTER_AREA) > 8).astype(np.uint8)
 
 
-def _relight(back: Image, seen: Image, free: Bools, zero: float) -> None:
-    """Light the background behind people as the free pixels around them are now lit."""
-    side = len(back) // 5
-    now, was = (
-        cv2.blur(cv2.blur(np.where(free, plane - np.float32(zero), 0).clip(0), (side, side)), (side, side))
-        for plane in (seen, back)
-    )
-    back[:] = zero + (back - zero) * (now + 1e-3) / (was + 1e-3)
+def _local_gains(back: Image, seen: Image, free: Bools) -> Image:
+    """How much brighter the free pixels round each place have become. It holds behind people too."""
+    window = (max(len(back) // 7, 1),) * 2
+    lit = (np.where(free, plane - np.float32(pixels.BLACK - 1), 0).clip(0) for plane in (seen, back))
+    now, was = (cv2.blur(cv2.blur(plane, window), window) + 1e-2 for plane in lit)
+    return now / was
 
 
 def _move(plane: Image, by: Floats) -> None:

@@ -6,55 +6,35 @@ from dataclasses import replace
 import numpy as np
 
 from footfall.detection import placement
-from footfall.detection.background import Background, Foreground
+from footfall.detection.background import Foreground
+from footfall.detection.foregrounds import Foregrounds
 from footfall.detection.survey import Survey
 from footfall.detection.upright import turn, turn_boxes, turn_points
-from footfall.types import Detections, Floats, Frame, Image
+from footfall.types import Detections, Frame
 
-LOOK_AHEAD = 200  # frames held back while the scene, and the size of whoever walks into it, are learnt
-LOOK_SPREAD = np.tile([45.0, 12.0, 12.0], 2)  # how Y, U and V differ between two sightings of one person
+LOOK_AHEAD = 200  # frames held back while the size of whoever walks into the scene is learnt
+BOX_GIRTH = 0.64  # torsos to each side of the middle
 
 
-class Detector:
+class SilhouetteDetector:
     """`push` and `flush` return one Detections for each frame, in order, once the look-ahead allows."""
 
     def __init__(self, source_size: tuple[int, int]) -> None:
+        self.foregrounds = Foregrounds(crowds_are_hard=True)
         self._source_size = source_size
-        self._opening: list[Frame] = []
-        self._background: Background | None = None
         self._held: deque[Foreground] = deque()
         self._survey = Survey()
 
-    @property
-    def view(self) -> Image | None:
-        """The empty scene, in BGR at the size of the frames."""
-        return self._background.view if self._background else None
-
     def push(self, frame: Frame) -> list[Detections]:
-        if self._background:
-            self._hold(self._background.subtract(frame))
-        else:
-            self._opening.append(frame)
-            if len(self._opening) == LOOK_AHEAD:
-                self._open()
-        return self._release(LOOK_AHEAD)
+        return self._pass_on(self.foregrounds.push(frame), LOOK_AHEAD)
 
     def flush(self) -> list[Detections]:
-        if self._opening:
-            self._open()
-        return self._release(0)
+        return self._pass_on(self.foregrounds.flush(), 0)
 
-    def _open(self) -> None:
-        self._background = Background(self._opening)
-        for frame in self._opening:
-            self._hold(self._background.subtract(frame))
-        self._opening = []
-
-    def _hold(self, foreground: Foreground) -> None:
-        self._held.append(foreground)
-        self._survey.push(foreground.labels, foreground.blobs)
-
-    def _release(self, keep: int) -> list[Detections]:
+    def _pass_on(self, foregrounds: list[Foreground], keep: int) -> list[Detections]:
+        for foreground in foregrounds:
+            self._held.append(foreground)
+            self._survey.push(foreground.labels, foreground.blobs)
         return [self._detect(self._held.popleft()) for _ in range(len(self._held) - keep)]
 
     def _detect(self, foreground: Foreground) -> Detections:
@@ -78,16 +58,13 @@ class Detector:
 
         looks = placement.clothing(turn(frame.luma, turns), turn(frame.chroma, turns), labels, people, size.girth)
         x, foot, height, gain = people.T
-        reach = placement.REACH * size.girth * height
-        outline = np.array([x - reach, foot - height, x + reach, foot, x, foot]).T.reshape(-1, 3, 2)
-        outline = self._to_source(turn_points(outline, labels.shape, -turns), foreground)
-        boxes = np.sort(outline[:, :2], axis=1).reshape(-1, 4)
-        return Detections(frame.time, boxes, outline[:, 2], gain.clip(0, 1), looks / LOOK_SPREAD, np.array(since))
-
-    def _to_source(self, points: Floats, foreground: Foreground) -> Floats:
-        """Undo the camera's nudges too, so that zones drawn on the first frame stay true."""
-        height, width = foreground.labels.shape
-        return (points - foreground.shift) * (self._source_size[0] / width, self._source_size[1] / height)
+        reach = BOX_GIRTH * size.girth * height
+        ground = foot - height / 2 if size.overhead else foot
+        outline = np.array([x - reach, foot - height, x + reach, foot, x, ground]).T.reshape(-1, 3, 2)
+        scale = np.divide(self._source_size, frame.luma.shape[::-1])
+        outline = turn_points(outline, labels.shape, -turns) * scale
+        boxes, feet = np.sort(outline[:, :2], axis=1).reshape(-1, 4), outline[:, 2] - foreground.shift * scale
+        return Detections(frame.time, boxes, feet, gain.clip(0, 1), looks, np.array(since))
 
 
 _NOBODY = Detections(0.0, np.empty((0, 4)), np.empty((0, 2)), np.empty(0), np.empty((0, 6)), np.empty(0))

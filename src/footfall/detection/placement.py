@@ -11,14 +11,15 @@ from footfall.detection.pixels import SOLID
 from footfall.types import Floats, Image
 
 # What a pixel of each label is worth. Shade low down is more often shadow than clothing.
-UPPER_GAINS, LEG_GAINS = np.array([-0.35, 0.6, 0.85, 1.0]), np.array([-0.35, 0.0, 0.45, 1.0])
+UPPER_GAINS, LEG_GAINS = np.array([-0.35, 0.6, 0.85, 1.0]), np.array([-0.3, 0.0, 0.55, 1.0])
 NECK, HIPS = 0.14, 0.58  # of the height, from the top
 HEAD_GIRTH = 0.55
 REACH = 0.7  # girths to each side of the middle that arms, stride and bags take up
 LEAST_SCALE, SCALE_STEP, SCALES = 1.07**-5, 1.07, 8  # heights that are tried, against the usual one
-SHORTER_LOSS, TALLER_LOSS = 2.0, 6.0  # areas lost for the squared log of the scale; there are children, but no giants
+SHORTER_LOSS, TALLER_LOSS = 2.5, 6.0  # areas lost for the squared log of the scale; there are children, but no giants
 UNSEEN_LOSS = 0.3  # for a pixel above or below the picture, or a giant who is mostly out of it would explain all
 LONE_GAIN, LEAST_GAIN = 0.12, 0.2  # of the template's area: for someone alone, and for one more in a group
+LOOK_SPREAD = (45.0, 12.0, 12.0)  # how Y, U and V differ between two sightings of one person
 MIRRORED = 128  # in `cover`, a claim on only the shade under someone: their reflection in the floor
 MOST_PEOPLE = 256
 X, FOOT, HEIGHT, GAIN = range(4)
@@ -157,7 +158,7 @@ def place_people(labels: Image, blobs: Floats, size: Floats) -> Floats:
 
 @kernel
 def clothing(luma: Image, chroma: Image, labels: Image, people: Floats, girth: float) -> Floats:
-    """The mean Y, U and V of each person's torso and legs, over the pixels that differ from the background."""
+    """The mean Y, U and V of each person's torso and legs, in LOOK_SPREADs, mainly over the foreground."""
     colours = np.zeros((len(people), 6))
     for i in range(len(people)):
         x, foot, height = people[i, X], people[i, FOOT], people[i, HEIGHT]
@@ -175,5 +176,5 @@ def clothing(luma: Image, chroma: Image, labels: Image, people: Floats, girth: f
                     colours[i, 3 * part + 1] += weight * (chroma[0, row // 2, column // 2] - 128.0)
                     colours[i, 3 * part + 2] += weight * (chroma[1, row // 2, column // 2] - 128.0)
             for channel in range(3):
-                colours[i, 3 * part + channel] /= total
+                colours[i, 3 * part + channel] /= total * LOOK_SPREAD[channel]
     return colours

@@ -23,12 +23,21 @@ class PersonSize:
     girth: float  # the torso's width, over the height
     least: float  # a place where people would be smaller than this is taken to be off the ground
 
+    @property
+    def overhead(self) -> bool:
+        return self.girth > OVERHEAD_GIRTH
+
     def height(self, foot_row: float) -> float:
         return self.base + self.slope * foot_row
 
 
 def fit_size(silhouettes: Sequence[Silhouette], picture_height: int) -> PersonSize:
     middle, height, girth, likeness, whole = np.array([astuple(one) for one in silhouettes]).T
+    if np.quantile(girth / height, 0.4, weights=girth * height, method="inverted_cdf") > OVERHEAD_GIRTH:
+        side = np.quantile(
+            np.sqrt(girth * height), 0.35, weights=np.where(whole, girth * height, 1e-9), method="inverted_cdf"
+        )
+        return PersonSize(float(side), 0.0, 1.0, 0.0)
     # Small blobs are mostly pieces of people, and ragged or cut ones are not one whole person.
     trust = height * likeness**4 * np.where(whole, 1, 0.3) + 1e-9
     row = np.average(middle, weights=trust)
@@ -53,6 +62,6 @@ def fit_size(silhouettes: Sequence[Silhouette], picture_height: int) -> PersonSi
     slope = growth / (1 + growth / 2)
     # Torsos that half match the background look thin, so the upper part of the range is nearer the truth.
     usual_girth = np.quantile((girth / height)[weights > 0.3 * weights.max()], 0.6)
-    usual_girth = min(usual_girth, 1.2) if usual_girth > OVERHEAD_GIRTH else np.clip(usual_girth, *TORSO_GIRTH)
+    usual_girth = np.clip(usual_girth, *TORSO_GIRTH)
     least = max(0.55 * float(height[agreement[best] >= agreement[best].max() / 2].min()), LEAST_HEIGHT)
     return PersonSize(float(level - slope * (row + level / 2)), slope, float(usual_girth), least)

@@ -27,6 +27,12 @@ from footfall.scene.sides import settle_lines
 from footfall.scene.zones import Scene
 from footfall.types import ACTIVITIES, Footage, Ints, Tracks
 
+ADVICE = {
+    "crowd": "people filled much of the picture. Use a neural --detector, or mount the camera higher.",
+    "moving camera": "the camera was moving. Fix it firmly, and turn off any pan, zoom or tracking.",
+    "darkness": "the picture was too dark. Add light, or turn on the camera's night mode.",
+}
+
 
 def activity_names(scene: Scene, models: Sequence[Model]) -> tuple[str, ...]:
     """Everything that can be found, once the scene's definitions are seen to refer only to what there is."""
@@ -42,7 +48,11 @@ def interpret(readings: Sequence[Reading], scene: Scene, models: Sequence[Model]
     scene, line_notes = settle_lines(scene, [_in_scene_units(reading, scene) for reading in readings])
     tables = [_tables(reading, scene, models, names, bin_s) for reading in readings]
     activities, segments, counts, tracks = (pl.concat(parts) for parts in zip(*tables, strict=True))
-    notes = [*(note for reading in readings for note in reading.notes), *line_notes, *_scene_notes(scene, models)]
+    notes = [
+        *(note for one in readings for note in (*one.notes, *_footage_notes(one.footage))),
+        *line_notes,
+        *_scene_notes(scene, models),
+    ]
     footage = tuple(reading.footage for reading in readings)
     return Result(activities, segments, counts, tracks, footage, scene, names, tuple(notes))
 
@@ -92,6 +102,15 @@ def _in_scene_units(reading: Reading, scene: Scene) -> Tracks:
     if reading.footage.size is None or scene.size is None:
         return reading.people
     return replace(reading.people, points=reading.people.points * np.divide(scene.size, reading.footage.size))
+
+
+def _footage_notes(footage: Footage) -> list[str]:
+    lost = sum(end - start for start, end in footage.missing)
+    notes = [f"{footage.name}: {lost:.1f} s could not be read, and count as missing."] * bool(lost)
+    for cause, advice in ADVICE.items():
+        if seconds := sum(doubt.end - doubt.start for doubt in footage.doubts if doubt.cause == cause):
+            notes.append(f"{footage.name}: the counts for {seconds:.0f} s are unreliable, because {advice}")
+    return notes
 
 
 def _scene_notes(scene: Scene, models: Sequence[Model]) -> list[str]:

@@ -5,7 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -46,21 +46,24 @@ class Source:
         return replace(reading, footage=replace(reading.footage, name=self.name, digest=self.digest))
 
 
-def find_sources(given: Sequence[Any], fps: float | None) -> list[Source]:
+def find_sources(
+    given: Sequence[Any], fps: float | None, detector: str | None = None, every_frame: bool = False
+) -> list[Source]:
     """Everything that can be checked without reading a video through is checked here, so that mistakes show at once."""
+    watch = partial(_read_video, cache(partial(_finder, detector, every_frame)))
     sources: dict[tuple[object, ...], Source] = {}
     for item in given:
         is_path = isinstance(item, str | os.PathLike)
-        for source in _at_path(Path(item), fps) if is_path else [_of_tracks(*read_tracks(item, fps))]:
+        for source in _at_path(Path(item), fps, watch) if is_path else [_of_tracks(*read_tracks(item, fps))]:
             sources.setdefault((source.folders, source.name, source.digest), source)  # named twice, counted once
     if not sources:
         raise FootfallError("analyze", "no source was given", "Name a video, a folder of videos or a track file")
     return _named_apart(list(sources.values()))
 
 
-def _at_path(path: Path, fps: float | None) -> Iterator[Source]:
+def _at_path(path: Path, fps: float | None, watch: Callable[..., Reading]) -> Iterator[Source]:
     if not path.is_dir():
-        yield _of_file(path, fps)
+        yield _of_file(path, fps, watch)
     elif is_result(path):
         yield from _of_result(path)
     else:
@@ -70,10 +73,10 @@ def _at_path(path: Path, fps: float | None) -> Iterator[Source]:
         ]
         if not videos:
             raise FootfallError(path, "the folder holds no video files", "Name the videos or track files themselves")
-        yield from (_of_file(video, fps) for video in videos)
+        yield from (_of_file(video, fps, watch) for video in videos)
 
 
-def _of_file(path: Path, fps: float | None) -> Source:
+def _of_file(path: Path, fps: float | None, watch: Callable[..., Reading]) -> Source:
     check_file(path)
     name, folders = name_of(path), path.absolute().parent.resolve().parts[1:]
     if path.suffix.lower() in TRACK_SUFFIXES:
@@ -88,15 +91,21 @@ def _of_file(path: Path, fps: float | None) -> Source:
         for piece in range(DIGEST_PIECES):
             file.seek(size * piece // DIGEST_PIECES)
             digest.update(file.read(DIGEST_PIECE))
-    return Source(name, digest.hexdigest()[:16], partial(_read_video, path, fps), folders)
+    return Source(name, digest.hexdigest()[:16], partial(watch, path, fps), folders)
 
 
-def _read_video(path: Path, fps: float | None, name: str, progress: Progress | None) -> Reading:
+def _finder(detector: str | None, every_frame: bool) -> Any:
+    from footfall.engine.finders import choose_finder
+
+    return choose_finder(detector, every_frame)
+
+
+def _read_video(
+    finder: Callable[[], Any], path: Path, fps: float | None, name: str, progress: Progress | None
+) -> Reading:
     from footfall.engine.watching import watch_video
 
-    footage, people, _ = watch_video(path, name, fps, progress)
-    lost = footage.end - footage.seconds_seen
-    return Reading(footage, people, [f"{name}: {lost:.1f} s could not be read, and count as missing."] * (lost > 1e-6))
+    return Reading(*watch_video(path, name, fps, finder(), progress)[:2])
 
 
 def _of_tracks(name: str, tracks: Tracks, notes: list[str]) -> Source:

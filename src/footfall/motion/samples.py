@@ -12,6 +12,7 @@ STEP_S = 0.2
 SMOOTHING_S = 0.3
 BRIDGED_S = 3.0  # across a longer hole, the path is not evidence of anything
 SPELL_BREAK_S = 10.0  # a longer hole ends a spell
+SLENDER = 1.4
 REACH = int(3 * SMOOTHING_S / STEP_S)  # samples to each side that smoothing draws on
 
 
@@ -61,7 +62,9 @@ def resample(tracks: Tracks) -> Samples:
     values, depth_axis = np.ascontiguousarray(tracks.points), None
     if tracks.boxes is not None and len(tracks):
         sides = tracks.boxes[:, 2:] - tracks.boxes[:, :2]
-        values, depth_axis = np.column_stack([values, sides.max(axis=1)]), int(np.median(sides, axis=0).argmax())
+        usual = np.median(sides, axis=0)
+        if usual.max() > SLENDER * usual.min():  # a box of a head, or from overhead, says nothing of height
+            values, depth_axis = np.column_stack([values, sides.max(axis=1)]), int(usual.argmax())
     total = offsets[-1]
     time, smooth, velocity, speed = (
         np.empty(total),

@@ -15,7 +15,7 @@ LANE_GAP = 0.01  # of the length, between two people in one lane
 class Timeline:
     lanes: int
     bars: list[tuple[int, float, float, float | None, str, str]]  # lane, left, width, crossing, activity, title
-    missing: list[tuple[float, float]]  # left, width
+    shaded: list[tuple[float, float, str]]  # left, width, and the cause of a doubt or "" for no footage
     ticks: list[tuple[float, str]]
 
 
@@ -45,5 +45,6 @@ def draw_timeline(footage: Footage, activities: pl.DataFrame) -> Timeline:
             )
     step = next((step for step in TICK_STEPS_S if length / step < MOST_TICKS), 86400 * (int(length) // 432000 + 1))
     ticks = range(-int(-footage.start // step) * step, int(footage.start + 0.95 * length) + 1, step)
-    missing = [(percent(start), percent(end) - percent(start)) for start, end in footage.missing]
-    return Timeline(max(len(free_at), 1), bars, missing, [(percent(time), clock(time)) for time in ticks])
+    spans = [*((start, end, "") for start, end in footage.missing), *footage.doubts]
+    shaded = [(percent(start), percent(end) - percent(start), cause) for start, end, cause in spans]
+    return Timeline(max(len(free_at), 1), bars, shaded, [(percent(time), clock(time)) for time in ticks])

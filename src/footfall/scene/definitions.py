@@ -13,7 +13,7 @@ from footfall.types import ACTIVITIES, REGIMES
 
 REGIME_WORDS = {name: (name,) for name in REGIMES} | {"walking": REGIMES[:-1]}
 RESERVED = ("source", "start", "end", "staff")  # columns of counts.csv, as are names with the endings below
-RESERVED_ENDINGS = ("_groups", "_entered", "_went_by", "_rate", "_seen")
+RESERVED_ENDINGS = ("_groups", "_entered", "_went_by", "_rate", "_seen", "_unreliable")
 
 _Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
 _Names = Annotated[tuple[_Name, ...], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]

@@ -9,7 +9,7 @@ from footfall.errors import FootfallError
 from footfall.result import ACTIVITY_COLUMNS, SEGMENT_COLUMNS, Result, count_columns
 from footfall.scene.files import parse_scene, scene_as_json
 from footfall.storage.runs import Destination, Layout, read_table, spreadsheet_safe
-from footfall.types import Footage
+from footfall.types import Doubt, Footage
 
 REPORT, TRACKS, VIEWS = "report.html", "tracks.parquet", "views"
 TABLES = ("activities", "segments", "counts")
@@ -21,7 +21,7 @@ def is_result(folder: Path) -> bool:
 
 
 def write_result(destination: Destination, result: Result, report: str) -> None:
-    facts = ("name", "digest", "start", "end", "size", "missing")
+    facts = ("name", "digest", "start", "end", "size", "missing", "doubts")
     manifest = {
         "scene": scene_as_json(result.scene),
         "sources": [{key: getattr(footage, key) for key in facts} for footage in result.footage],
@@ -60,4 +60,5 @@ def read_result(folder: Path) -> Result:
 def _footage(source: dict[str, Any], view: Path) -> Footage:
     size, missing = source["size"] and tuple(source["size"]), tuple(map(tuple, source["missing"]))
     picture = view.read_bytes() if view.is_file() else None
-    return Footage(source["name"], source["start"], source["end"], size, missing, source["digest"], picture)
+    doubts = tuple(Doubt(*doubt) for doubt in source["doubts"])
+    return Footage(source["name"], source["start"], source["end"], size, missing, doubts, source["digest"], picture)

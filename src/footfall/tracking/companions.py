@@ -15,8 +15,7 @@ BESIDE = 0.45  # heights between two people's feet
 TOGETHER_S = 1.0  # how long the two must have been seen going the same way
 LEAST_SPEED = 0.12  # heights a second
 LEAST_SEEN_S = 1.5  # less may be one person's bag or reflection
-CARRIED_S = 6.0  # how long someone is taken to stay hidden, when they are not seen again
-REJOINED_S = 30.0  # and when they are
+REJOINED_S = 30.0  # the longest that someone may be hidden and then seen again
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,8 @@ class _Meeting:
     time: float
 
 
-def follow_companions(people: Tracks) -> Tracks:
+def follow_companions(people: Tracks, carried_s: float) -> Tracks:
+    """Someone who is seen on only one side of a hidden stretch is carried along for `carried_s`."""
     if len(people) < 2:
         return people
     assert people.boxes is not None
@@ -47,11 +47,11 @@ def follow_companions(people: Tracks) -> Tracks:
         if again:
             later.remove(again)
             successor[merge.track] = again.track
-        until = again.time if again else merge.time + CARRIED_S
+        until = again.time if again else merge.time + carried_s
         carried = _carried(paths[merge.host], paths[merge.track][-1], merge.time, until)
         extended[merge.track] = np.vstack([extended[merge.track], carried])
     for split in (split for later in waiting.values() for split in later):
-        carried = _carried(paths[split.host], paths[split.track][0], split.time - CARRIED_S, split.time)
+        carried = _carried(paths[split.host], paths[split.track][0], split.time - carried_s, split.time)
         extended[split.track] = np.vstack([carried, extended[split.track]])
 
     table, offsets = np.concatenate(extended), offsets_of([len(path) for path in extended])

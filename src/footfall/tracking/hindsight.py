@@ -11,34 +11,40 @@ from footfall.tracking.companions import follow_companions
 from footfall.tracking.tracker import COLUMNS, Piece
 from footfall.types import Bools, Floats, Tracks, offsets_of
 
-WOBBLE_S, SLIP_S = 0.25, 0.85
+WOBBLE_S, SLIP_S = 0.3, 1.0
+CARRIED_S = 2.0  # how long someone is taken to stay hidden behind a companion, when they are not seen again
 LEAST_SECONDS = 0.8
 LEAST_TRAVEL = 0.4  # heights: displays, reflections and things put down do not get about
 
 
-def people_from(pieces: Sequence[Piece]) -> Tracks:
-    """Tracks numbered from 1, in order of appearance."""
+def people_from(pieces: Sequence[Piece], merging: bool) -> Tracks:
+    """Tracks numbered from 1, in order of appearance. `merging` is for a detector that sees two who overlap as one."""
     rows = np.concatenate([np.empty((0, COLUMNS)), *(_steadied(piece.rows) for piece in pieces)])
     offsets = offsets_of([len(piece.rows) for piece in pieces])
     looks = np.array([piece.look for piece in pieces])
     people = link(Tracks([""] * len(pieces), offsets, rows[:, 0], rows[:, 5:7], rows[:, 1:5], looks))
     if len(people):
-        people = follow_companions(people.only(_lifelike(people)))
+        people = follow_companions(people.only(_lifelike(people)), CARRIED_S if merging else 0.0)
     return replace(people, ids=[str(number + 1) for number in range(len(people))])
 
 
 def _steadied(rows: Floats) -> Floats:
     """A running median takes out a box that slipped for a while, and leaves steady motion as it is.
 
-    Boxes slip most along the body, when the legs match the floor, so that axis gets the longer window.
+    Boxes slip most along the body, when the legs match the floor, and their width changes with every stride. Those
+    get the longer window.
     """
-    upright = np.median(rows[:, 4] - rows[:, 2]) >= np.median(rows[:, 3] - rows[:, 1])
-    steady = rows.copy()
-    for column in range(1, 7):
-        along_body = (column % 2 == 0) == upright
-        steady[:, column] = running_median(
-            rows[:, 0].copy(), rows[:, column].copy(), SLIP_S if along_body else WOBBLE_S
-        )
+    along = int(np.median(rows[:, 4] - rows[:, 2]) >= np.median(rows[:, 3] - rows[:, 1]))
+    time, steady = rows[:, 0].copy(), rows.copy()
+    for column in (1 + along, 3 + along, 5 + along):
+        steady[:, column] = running_median(time, rows[:, column].copy(), SLIP_S)
+    low, high, foot = 2 - along, 4 - along, 6 - along
+    middle = running_median(time, (rows[:, low] + rows[:, high]) / 2, WOBBLE_S)
+    half = running_median(time, (rows[:, high] - rows[:, low]) / 2, SLIP_S)
+    steady[:, low], steady[:, high] = middle - half, middle + half
+    steady[:, foot] = running_median(time, rows[:, foot].copy(), WOBBLE_S)
+    # What the median leaves is small, and a short mean takes it out.
+    steady[1:-1, 1:7] = (steady[:-2, 1:7] + steady[1:-1, 1:7] + steady[2:, 1:7]) / 3
     return steady
 
 

@@ -11,13 +11,13 @@ from footfall.types import Detections, Floats
 
 # Distances are in the person's own height.
 SIGHTING_NOISE = 0.06
-ACCELERATION = 0.35  # the spread that speed gains in one second
+ACCELERATION = 0.28  # the spread that speed gains in one second
 FIRST_SPEED = 0.7  # the spread of speed before it has been seen
-SIZE_NOISE = 0.2
+SIZE_NOISE = 0.3
 WORST_COST = 9.0  # nats
-WORST_LOOK = 6.0  # light changes from place to place, so clothing alone never rules out a match
+LOOK_WEIGHT, WORST_LOOK = 1.5, 6.0  # light changes from place to place, so clothing alone never rules out a match
 BIRTH_SCORE, SURE_SCORE = 0.15, 0.3  # faint sightings count only as part of a piece that has clear ones
-SURE_SIGHTINGS = 3
+SURE_SIGHTINGS, SURE_SHARE = 3, 0.15
 PATIENCE_S = 0.7
 HIDDEN_PATIENCE_S = 2.0  # for someone who is behind another person
 EDGE_S, LEAVING_SPEED = 0.15, 0.3
@@ -41,7 +41,7 @@ class _Track:
         self.time = self.seen_at = self.covered_at = time
         self.centre, self.velocity, self.height, self.look = centre, 0j, height, look
         self.place_variance, self.covariance, self.speed_variance = SIGHTING_NOISE**2, 0.0, FIRST_SPEED**2
-        self.sightings = self.clear_sightings = 0
+        self.sightings = self.clear_sightings = self.mirrored_sightings = 0
         self.rows = array("d")
 
     def advance(self, time: float) -> None:
@@ -53,9 +53,11 @@ class _Track:
         self.speed_variance += drift
 
     def convincing(self) -> bool:
-        """Not only faint sightings, and not only a moment's extra box in a knot of people."""
+        """Not only faint sightings, a moment's extra box in a knot of people, or someone's reflection in the floor."""
         clear = self.clear_sightings >= SURE_SIGHTINGS or self.seen_at - self.rows[0] >= KNOT_S
-        return clear and sorted(self.rows[COLUMNS - 1 :: COLUMNS])[-SURE_SIGHTINGS] >= SURE_SCORE
+        sure = sum(score >= SURE_SCORE for score in self.rows[COLUMNS - 1 :: COLUMNS])
+        mirrored = self.mirrored_sightings > 0.8 * self.sightings
+        return clear and not mirrored and sure >= max(SURE_SIGHTINGS, SURE_SHARE * self.sightings)
 
     def correct(self, centre: complex, height: float) -> None:
         total = self.place_variance + SIGHTING_NOISE**2
@@ -111,6 +113,7 @@ class Tracker:
                 (abs(other.centre - centre) for other in self._tracks if other is not track), default=math.inf
             )
             track.clear_sightings += nearest > 0.5 * height
+            track.mirrored_sightings += any(_mirrors(other, centre, row[-1]) for other in self._tracks)
             if nearest > OVERLAP * height:
                 track.look = track.look + max(1 / track.sightings, 0.05) * (look - track.look)
         for track in self._tracks:
@@ -130,7 +133,7 @@ class Tracker:
             np.abs((expected - centres) / height) ** 2 / (2 * variance)
             + np.log(variance / SIGHTING_NOISE**2)
             + np.log(heights / height) ** 2 / (2 * SIZE_NOISE**2)
-            + np.minimum(unlike, WORST_LOOK)
+            + np.minimum(LOOK_WEIGHT * unlike, WORST_LOOK)
             + novice
         )
         return list(lap.lapjv(costs, extend_cost=True, cost_limit=WORST_COST)[2])
@@ -181,6 +184,12 @@ def _centres_and_heights(rows: Floats) -> tuple[list[complex], list[float]]:
         [complex(left + right, top + bottom) / 2 for left, top, right, bottom in boxes],
         [max(right - left, bottom - top) for left, top, right, bottom in boxes],
     )
+
+
+def _mirrors(track: _Track, centre: complex, score: float) -> bool:
+    """Whether a sighting lies straight under a track, and is fainter."""
+    offset = (centre - track.centre) / track.height
+    return abs(offset.real) < 0.12 and 0.3 < offset.imag < 1.2 and score < track.rows[-1]
 
 
 def _overlap(track: _Track, centre: complex, height: float) -> bool:

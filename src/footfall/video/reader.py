@@ -14,7 +14,7 @@ from av.video.reformatter import VideoReformatter
 from footfall.errors import FootfallError
 from footfall.types import Frame, Image, Span
 from footfall.video.ahead import ahead
-from footfall.video.clock import HOLE_S, Clock
+from footfall.video.clock import HOLE_S, Clock, Thinner
 
 ANALYSIS_RATE = 10.0  # a walker moves a third of their width between frames
 ANALYSIS_PIXELS = 120_000
@@ -27,8 +27,12 @@ _FIX = "Check that it plays in a video player, or export it again"
 class Video:
     """A video file, read once. `size`, `clock` and `missing` are complete when `frames` has ended."""
 
-    def __init__(self, path: Path, fps: float | None = None) -> None:
+    def __init__(
+        self, path: Path, fps: float | None = None, rate: float = ANALYSIS_RATE, pixels: int = ANALYSIS_PIXELS
+    ) -> None:
+        self._pixels = pixels
         self.path = path
+        self._thinner = Thinner(rate)
         try:
             # The protocol is spelled out so that a name with a colon in it is not taken for a URL.
             self._container = av.open(f"file:{path}", metadata_errors="replace")
@@ -96,15 +100,11 @@ class Video:
             return
 
     def _chosen_frames(self) -> Iterator[Frame]:
-        last_tick = -1
         for picture in self._decoded():
             time = self.clock.tick(picture.time)
-            if last_tick < 0:
+            if len(self.clock.times) == 1:
                 self._settle_shape(picture)
-            # The allowance keeps every frame of a source that runs at just the analysis rate, with jitter.
-            tick = math.floor(time * ANALYSIS_RATE + 0.25)
-            if tick > last_tick:
-                last_tick = tick
+            if self._thinner.keeps(time):
                 yield self._to_frame(picture, time)
 
     def _settle_shape(self, picture: av.VideoFrame) -> None:
@@ -114,7 +114,7 @@ class Video:
         self._row_step, self._column_step = (-1 if term < 0 else 1 for term in ((b, c) if self._transposed else (d, a)))
         width, height = picture.width, picture.height
         self.size = (height, width) if self._transposed else (width, height)
-        shrink = min(1.0, math.sqrt(ANALYSIS_PIXELS / (width * height)))
+        shrink = min(1.0, math.sqrt(self._pixels / (width * height)))
         if shrink < 1 and (whole := 1 / math.ceil(1 / shrink)) > 0.85 * shrink:
             shrink = whole  # a whole ratio keeps the picture sharper
         self._width, self._height = (max(16, 2 * round(side * shrink / 2)) for side in (width, height))
@@ -124,7 +124,7 @@ class Video:
         small = self._reformatter.reformat(picture, width, height, "yuv420p", interpolation="AREA", threads=1)
         planes = small.to_ndarray()
         luma, chroma = planes[:height], planes[height:].reshape(2, height // 2, width // 2)
-        return Frame(time, self._upright(luma), self._upright(chroma))
+        return Frame(time, self._upright(luma), self._upright(chroma), len(self.clock.times) - 1)
 
     def _upright(self, plane: Image) -> Image:
         turned = plane.swapaxes(-1, -2) if self._transposed else plane

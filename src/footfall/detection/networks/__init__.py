@@ -1,0 +1,1 @@
+"""Neural networks that find people in one picture."""

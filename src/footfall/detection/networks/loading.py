@@ -1,0 +1,28 @@
+"""Open the network that the user named."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from footfall.errors import FootfallError
+from footfall.types import Floats, Image
+
+Network = Callable[[Image, bool], tuple[Floats, Floats]]
+"""From an RGB picture to its people's boxes and confidences. The flag allows a smaller, faster input."""
+
+
+def load_network(name: str) -> Network:
+    is_onnx = name.lower().endswith(".onnx")
+    try:
+        if is_onnx:
+            from footfall.detection.networks.onnx_file import OnnxNetwork
+
+            return OnnxNetwork(Path(name))
+        from footfall.detection.networks.hugging_face import HuggingFaceNetwork
+
+        return HuggingFaceNetwork(name)
+    except ImportError as error:
+        extra = "onnx" if is_onnx else "transformers"
+        fix = f'In footfall\'s folder, run `uv sync --extra {extra}` or `pip install ".[{extra}]"`'
+        raise FootfallError(
+            name, f"this detector needs {error.name or 'a package'}, which is not installed", fix
+        ) from None
