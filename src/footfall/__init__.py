@@ -8,6 +8,7 @@ from footfall.errors import FootfallError
 if TYPE_CHECKING:
     from footfall.api.analysis import analyze, load
     from footfall.api.demonstration import Demo, demo
+    from footfall.api.flow import optical_flow
     from footfall.api.paths import segment, track
     from footfall.result import Result, Totals
     from footfall.scene.zones import Scene, Zone
@@ -15,12 +16,14 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "Demo", "FootfallError", "Result", "Scene", "Totals", "Zone", "analyze", "demo", "load", "segment", "track",
+    "optical_flow",
 ]  # fmt: skip
 
 # Imported on first use, so that `footfall --help` does not wait for Numba and polars.
 _HOMES = {
     "api.analysis": ("analyze", "load"),
     "api.demonstration": ("Demo", "demo"),
+    "api.flow": ("optical_flow",),
     "api.paths": ("segment", "track"),
     "result": ("Result", "Totals"),
     "scene.zones": ("Scene", "Zone"),

@@ -85,6 +85,18 @@ def track(
     print(f"{people} {'person' if people == 1 else 'people'}: {out}")
 
 
+@app.command()
+def flow(
+    first: Annotated[Path, typer.Argument(metavar="IMAGE")],
+    second: Annotated[Path, typer.Argument(metavar="IMAGE")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Middlebury .flo, or a colour-wheel .png.")],
+    method: Annotated[str, typer.Option(metavar="NAME", help="brox, brox-fast, jet or dis.")] = "brox",
+) -> None:
+    """Write the optical flow from one picture to another."""
+    footfall.optical_flow(first, second, method=method, out=out)
+    print(f"Flow: {out}")
+
+
 def main() -> None:
     # The libraries make a great many objects that never die. Searching them for cycles, at every few hundred more
     # and again on the way out, took a quarter of a short run.

@@ -1,0 +1,1 @@
+"""Dense optical flow: Brox's energy, local jets and DIS behind one function."""
