@@ -1,11 +1,25 @@
 """Each frame's time, from timestamps that may start anywhere, jump or be absent."""
 
+import math
 from array import array
 
 from footfall.types import Span
 
 RESTART_S = 1.0  # a step back of more than this is a new clock, not frames out of order
 HOLE_S = 2.0  # a longer wait for the next frame is footage that is missing
+
+
+class Thinner:
+    """Picks frames at no more than a given rate."""
+
+    def __init__(self, rate: float) -> None:
+        self._rate, self._last_tick = rate, -math.inf
+
+    def keeps(self, time: float) -> bool:
+        # The allowance keeps every frame of a source that runs at just this rate, with jitter.
+        tick = math.floor(time * self._rate + 0.25)
+        kept, self._last_tick = tick > self._last_tick, max(tick, self._last_tick)
+        return kept
 
 
 class Clock:

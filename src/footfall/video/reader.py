@@ -14,7 +14,7 @@ from av.video.reformatter import VideoReformatter
 from footfall.errors import FootfallError
 from footfall.types import Frame, Image, Span
 from footfall.video.ahead import ahead
-from footfall.video.clock import HOLE_S, Clock
+from footfall.video.clock import HOLE_S, Clock, Thinner
 
 ANALYSIS_RATE = 10.0  # a walker moves a third of their width between frames
 ANALYSIS_PIXELS = 120_000
@@ -27,8 +27,9 @@ _FIX = "Check that it plays in a video player, or export it again"
 class Video:
     """A video file, read once. `size`, `clock` and `missing` are complete when `frames` has ended."""
 
-    def __init__(self, path: Path, fps: float | None = None) -> None:
+    def __init__(self, path: Path, fps: float | None = None, rate: float = ANALYSIS_RATE) -> None:
         self.path = path
+        self._thinner = Thinner(rate)
         try:
             # The protocol is spelled out so that a name with a colon in it is not taken for a URL.
             self._container = av.open(f"file:{path}", metadata_errors="replace")
@@ -96,15 +97,11 @@ class Video:
             return
 
     def _chosen_frames(self) -> Iterator[Frame]:
-        last_tick = -1
         for picture in self._decoded():
             time = self.clock.tick(picture.time)
-            if last_tick < 0:
+            if len(self.clock.times) == 1:
                 self._settle_shape(picture)
-            # The allowance keeps every frame of a source that runs at just the analysis rate, with jitter.
-            tick = math.floor(time * ANALYSIS_RATE + 0.25)
-            if tick > last_tick:
-                last_tick = tick
+            if self._thinner.keeps(time):
                 yield self._to_frame(picture, time)
 
     def _settle_shape(self, picture: av.VideoFrame) -> None:

@@ -1,0 +1,46 @@
+"""The paper's method and the default, as two sets of values for the same code."""
+
+import math
+from dataclasses import dataclass
+
+PAPER_STATISTICS = ("max", "mean", "deviation", "first", "middle", "last")
+UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class MotionOptions:
+    """How frames become per-frame features. Lengths are in body heights."""
+
+    rate: float = 10.0  # frames a second, at most
+    flow: str = "brox-fast"
+    path_s: float = 0.0  # how long particles are carried before they are seeded again; 0 is one step
+    sharpest_turn: float = math.pi  # a particle whose direction jumps by more has drifted
+    shortest_path: float = 0.0  # a path whose ends are closer is noise
+
+
+@dataclass(frozen=True)
+class Options:
+    """Channels are named as `footfall.action.channels` describes."""
+
+    motion: MotionOptions = MotionOptions()
+    channels: tuple[str, ...] = (
+        "moments", "grid.change", "grid.thirds", "words.boundaries", "words.edges", "words.limbs", "pace.summary",
+    )  # fmt: skip
+    window_channels: tuple[str, ...] = ("moments", "grid.change", "pace.summary")
+    window_s: float = 1.5  # a stride of each leg, or a wave there and back
+    segments: int = 1  # a clip is cut in this many before its statistics are taken
+    mirror: bool = True  # an action is the same to the left and to the right, unless cross-validation says otherwise
+    select: bool = True  # remove channels greedily
+    sharpness: float | None = 0.4  # the kernel's exponent is this times the channels' mean; None is their sum
+
+
+DEFAULT = Options()
+_PAPER_CHANNELS = tuple(f"directions.{statistic}" for statistic in PAPER_STATISTICS)
+PAPER = Options(
+    MotionOptions(rate=25.0, flow="brox", path_s=0.2, sharpest_turn=math.pi / 2, shortest_path=0.02),
+    channels=_PAPER_CHANNELS,
+    window_channels=_PAPER_CHANNELS,
+    mirror=False,
+    sharpness=None,
+)
+PRESETS = {"default": DEFAULT, "paper": PAPER}

@@ -1,0 +1,62 @@
+"""Cut out the surroundings of a body at one size, whatever its size in the picture."""
+
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from footfall.types import Floats, Image
+
+WIDTH, HEIGHT = 48, 56  # pixels
+ABOVE, BELOW = 1.22, 0.08  # body heights from the feet: room for raised arms
+BODY_PIXELS = HEIGHT / (ABOVE + BELOW)
+TRUNK = slice(20, 40), slice(20, 28)
+_ASPECT = 0.4
+
+
+class Rectangle(NamedTuple):
+    """Whole pixels of the source, so that the shift between two rectangles is known exactly."""
+
+    left: int
+    top: int
+    width: int
+    height: int
+
+
+def box_at(middle: Any, feet: Any, height: Any) -> Floats:
+    return np.stack([middle - _ASPECT / 2 * height, feet - height, middle + _ASPECT / 2 * height, feet], axis=-1)
+
+
+def box_filling(width: int, height: int) -> Floats:
+    """The box of a body whose patch is as high as the picture."""
+    body = height / (ABOVE + BELOW)
+    return box_at(width / 2, ABOVE * body, body)
+
+
+def is_box(box: ArrayLike | None) -> bool:
+    """None, NaN and a box of no height all say that the body is not seen."""
+    corners = np.asarray(np.nan if box is None else box, float)
+    return bool(np.isfinite(corners).all() and corners[3] > corners[1])
+
+
+def surroundings(box: ArrayLike | None) -> Rectangle:
+    """Only the box's middle, bottom and height count, as detectors differ most in the width that they give."""
+    left, top, right, bottom = np.asarray(box, float).tolist()
+    height = max(round((bottom - top) * (ABOVE + BELOW)), 4)
+    width = round(height * WIDTH / HEIGHT)
+    return Rectangle(round((left + right - width) / 2), round(bottom - ABOVE * (bottom - top)), width, height)
+
+
+def cut(picture: Image, area: Rectangle) -> Floats:
+    """The picture's edge is repeated where the rectangle goes past it."""
+    left, top, width, height = area
+    if left >= 0 and top >= 0 and left + width <= picture.shape[1] and top + height <= picture.shape[0]:
+        part = picture[top : top + height, left : left + width]
+    else:
+        part = picture.take(np.arange(top, top + height), 0, mode="clip").take(
+            np.arange(left, left + width), 1, mode="clip"
+        )
+    # Averaging over areas is slow, and is only needed where interpolation would skip pixels.
+    how = cv2.INTER_AREA if height > 2 * HEIGHT else cv2.INTER_LINEAR
+    return cv2.resize(part, (WIDTH, HEIGHT), interpolation=how).astype(np.float32)
