@@ -3,8 +3,10 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from functools import cache
 from threading import current_thread
-from typing import TypeVar
+from typing import Any, TypeVar
 
 _Item, _Result = TypeVar("_Item"), TypeVar("_Result")
 _NAME = "footfall-worker"
@@ -17,3 +19,15 @@ def in_threads(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> list
         return [work(item) for item in items]
     with ThreadPoolExecutor(cores, _NAME) as pool:
         return list(pool.map(work, items))
+
+
+def serial_algebra() -> AbstractContextManager[object]:
+    """Keep NumPy's matrix products on one thread. Its own threads spin, which on a busy machine costs many times over."""
+    return _pools().limit(limits=1, user_api="blas")  # type: ignore[no-any-return]
+
+
+@cache
+def _pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()

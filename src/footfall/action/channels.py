@@ -2,6 +2,7 @@
 
     SERIES.STATISTIC   a statistic of a time series, as in the paper: "directions.max", "grid.change"
     words.KIND         small pieces of motion: "words.limbs"
+    phrases.KIND       the same over twice the time
     moments            each 0.3 s of the whole body, matched with the most alike in the other clip
 
 In every channel a clip is a weighted set of points, of shape (points, 1 + dimensions) with the weight first. Only
@@ -15,18 +16,19 @@ import numpy as np
 from footfall.action.motion import Motion
 from footfall.action.projection import learn_projection, project
 from footfall.action.statistics import SERIES, grid, pooled
-from footfall.action.words import STEP_S, encode, learn_words
+from footfall.action.words import STEPS_S, encode, learn_words
 from footfall.types import Floats
 
 MOST_MOMENTS, MOMENT_DIMENSIONS = 48, 64
+MOMENT_STEP_S = 0.1
 SAMPLED_FRAMES = 4000
 PAIRS_AT_ONCE = 2_000_000
 
 
 def learn_channel(channel: str, motions: Sequence[Motion]) -> dict[str, Floats]:
     source, _, detail = channel.partition(".")
-    if source == "words":
-        return learn_words(motions, detail)
+    if source in STEPS_S:
+        return learn_words(motions, detail, STEPS_S[source])
     if source == "moments":
         step = -(-sum(map(len, motions)) // SAMPLED_FRAMES)
         return learn_projection(np.vstack([grid(motion)[::step] for motion in motions]), MOMENT_DIMENSIONS)
@@ -45,11 +47,12 @@ def embed(channel: str, learnt: Mapping[str, Floats], motions: Sequence[Motion],
 def _points(channel: str, learnt: Mapping[str, Floats], motion: Motion, segments: int) -> tuple[Floats, Floats]:
     source, _, detail = channel.partition(".")
     if source == "moments":
-        frames = motion.neighbours(STEP_S, MOST_MOMENTS)
+        frames = motion.neighbours(MOMENT_STEP_S, MOST_MOMENTS)
         effort = motion.effort[frames].sum(axis=1) + 1e-3
         return effort / effort.sum(), project(grid(motion), learnt)[frames].reshape(len(frames), -1)
-    vector = encode(motion, detail, learnt) if source == "words" else pooled(SERIES[source](motion), detail, segments)
-    return np.ones(1), vector[None]
+    if source in STEPS_S:
+        return np.ones(1), encode(motion, detail, STEPS_S[source], learnt)[None]
+    return np.ones(1), pooled(SERIES[source](motion), detail, segments)[None]
 
 
 def distances(these: Floats, those: Floats) -> Floats:

@@ -13,7 +13,7 @@ from footfall.action.locating import locate_actor
 from footfall.action.motion import Motion, joined
 from footfall.action.options import DEFAULT, MotionOptions, Options
 from footfall.action.particles import step_histograms
-from footfall.action.patches import BODY_PIXELS, HEIGHT, TRUNK, WIDTH, Rectangle, cut, is_box, surroundings
+from footfall.action.patches import BODY_PIXELS, HEIGHT, TRUNK, WIDTH, Rectangle, Steadier, cut, is_box, surroundings
 from footfall.action.shake import camera_shift
 from footfall.errors import FootfallError
 from footfall.flow.methods import flow_between
@@ -55,7 +55,7 @@ class Describer:
         """`box` is left, top, right and bottom in the frame's pixels. None or NaN says that the body is not seen."""
         if not self._thinner.keeps(time):
             return []
-        last, self._last = self._last, _Sighting(time, frame, surroundings(box)) if is_box(box) else None
+        last, self._last = self._last, _Sighting(float(time), frame, surroundings(box)) if is_box(box) else None
         if last is None or self._last is None or time - last.time > LONGEST_STEP_S:
             return self.flush()
         self._path.append(_measure(last, self._last, self._options.flow))
@@ -88,7 +88,8 @@ def describe(
     if boxes is None:
         sightings = _located(timed, options.motion.rate)
     else:
-        sightings = ((time, frame, box) for (time, frame), box in zip(timed, boxes, strict=True))
+        steady = Steadier().steady
+        sightings = ((time, frame, steady(time, box)) for (time, frame), box in zip(timed, boxes, strict=True))
     describer, parts, count = Describer(options.motion), [], 0
     for sighting in sightings:
         parts += describer.push(*sighting)

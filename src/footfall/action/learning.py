@@ -11,6 +11,7 @@ from footfall.action.motion import Motion
 from footfall.action.options import DEFAULT, Options
 from footfall.action.tuning import Tuner
 from footfall.errors import FootfallError
+from footfall.threads import in_threads, serial_algebra
 from footfall.types import Floats, Ints
 
 MOST_WINDOWS = 500  # shared among the clips, as each costs time whenever the model is used
@@ -74,9 +75,10 @@ def _fit_classifier(
         scale = float(apart.min(axis=0).sum()) / (count * (count - 1)) + 1e-6
         return Channel(name, scale, learnt, points[:count].copy()), apart / scale
 
-    channels, apart = zip(*[measure(name) for name in names], strict=True)
-    tuner = Tuner(np.array(apart), classes, actors, clips, options)
-    setting = tuner.choose()
+    with serial_algebra():
+        channels, apart = zip(*in_threads(measure, names), strict=True)
+        tuner = Tuner(np.array(apart), classes, actors, clips, options)
+        setting = tuner.choose()
     return Classifier(
         channels=tuple(channels[i] for i in setting.channels),
         segments=options.segments,

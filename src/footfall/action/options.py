@@ -24,10 +24,11 @@ class Options:
 
     motion: MotionOptions = MotionOptions()
     channels: tuple[str, ...] = (
-        "moments", "grid.change", "grid.thirds", "words.boundaries", "words.edges", "words.limbs", "pace.summary",
+        "moments", "grid.change", "grid.thirds", "words.boundaries", "words.edges", "words.limbs",
+        "phrases.boundaries", "phrases.edges", "phrases.limbs",
     )  # fmt: skip
-    window_channels: tuple[str, ...] = ("moments", "grid.change", "pace.summary")
-    window_s: float = 1.5  # a stride of each leg, or a wave there and back
+    window_channels: tuple[str, ...] = ("moments",)
+    window_s: float = 1.2  # a stride of each leg, or a wave there and back
     segments: int = 1  # a clip is cut in this many before its statistics are taken
     mirror: bool = True  # an action is the same to the left and to the right, unless cross-validation says otherwise
     select: bool = True  # remove channels greedily

@@ -1,5 +1,6 @@
 """Cut out the surroundings of a body at one size, whatever its size in the picture."""
 
+from collections import deque
 from typing import Any, NamedTuple
 
 import cv2
@@ -12,6 +13,7 @@ WIDTH, HEIGHT = 48, 56  # pixels
 ABOVE, BELOW = 1.22, 0.08  # body heights from the feet: room for raised arms
 BODY_PIXELS = HEIGHT / (ABOVE + BELOW)
 TRUNK = slice(20, 40), slice(20, 28)
+STEADY_S = 2.0
 _ASPECT = 0.4
 
 
@@ -38,6 +40,23 @@ def is_box(box: ArrayLike | None) -> bool:
     """None, NaN and a box of no height all say that the body is not seen."""
     corners = np.asarray(np.nan if box is None else box, float)
     return bool(np.isfinite(corners).all() and corners[3] > corners[1])
+
+
+class Steadier:
+    """Gives a detector's boxes the height of the recent past, as bending or raising an arm changes no one's size."""
+
+    def __init__(self) -> None:
+        self._recent: deque[tuple[float, float]] = deque()
+
+    def steady(self, time: float, box: ArrayLike | None) -> Floats | None:
+        if not is_box(box):
+            return None
+        left, top, right, bottom = np.asarray(box, float).tolist()
+        self._recent.append((time, bottom - top))
+        while self._recent[0][0] < time - STEADY_S:
+            self._recent.popleft()
+        heights = sorted(height for _, height in self._recent)
+        return np.array([left, bottom - heights[int(0.6 * len(heights))], right, bottom])
 
 
 def surroundings(box: ArrayLike | None) -> Rectangle:

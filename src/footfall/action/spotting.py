@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike
 from footfall.action.describing import LONGEST_STEP_S, Describer
 from footfall.action.model import ActionModel, Verdict
 from footfall.action.motion import Motion, joined
-from footfall.action.patches import is_box
+from footfall.action.patches import Steadier
 from footfall.errors import FootfallError
+from footfall.threads import serial_algebra
 from footfall.types import Floats, Image
 
 SLOTS = 3  # a window is this many slots of time, and moves on by one
@@ -37,7 +38,7 @@ class Spotter:
         if model.of_windows is None:
             raise FootfallError("the model", "it was trained for whole clips only", "Train it again with windows")
         self._actions, self._classifier, self._min_confidence = model.actions, model.of_windows, min_confidence
-        self._describer = Describer(model.options.motion)
+        self._describer, self._steadier = Describer(model.options.motion), Steadier()
         self._slot_s = model.options.window_s / SLOTS
         self._begin()
 
@@ -49,9 +50,11 @@ class Spotter:
 
     def push(self, time: float, frame: Image, box: ArrayLike | None) -> list[ActionSpan]:
         """Take the next 8-bit greyscale frame, and the person's box in its pixels or None. The frame is not copied."""
+        time = float(time)
         ended = self.flush() if time - self._last_seen > max(self._slot_s, LONGEST_STEP_S) else []
+        box = self._steadier.steady(time, box)
         self._rows += self._describer.push(time, frame, box)
-        if not is_box(box):
+        if box is None:
             return ended
         self._start, self._last_seen = time if math.isnan(self._start) else self._start, time
         if (
@@ -82,7 +85,9 @@ class Spotter:
         self._votes.extend([] for _ in range(count + SLOTS - 1 - len(self._votes)))
         windows = {i: cut for i in range(count) if len(cut := motion.between(edges[i], edges[i + SLOTS])) >= LEAST_ROWS}
         if windows:
-            for first, chances, familiar in zip(windows, *self._classifier.judge(list(windows.values())), strict=True):
+            with serial_algebra():
+                judged = self._classifier.judge(list(windows.values()))
+            for first, chances, familiar in zip(windows, *judged, strict=True):
                 for slot in range(first, first + SLOTS):
                     self._votes[slot].append(np.append(chances, familiar))
 

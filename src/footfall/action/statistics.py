@@ -18,6 +18,7 @@ from footfall.types import Floats
 
 MOTION_FLOOR = 1.0  # summed speeds of the particles: a hand's worth, moving a tenth of a body height a second
 GRID = (5, 3)
+PACE_WEIGHT = 0.6  # against 1 for each kind of histogram
 QUIET = 0.3  # of the clip's mean, added to each frame's total so that a pause is not blown up into a gesture
 
 
@@ -43,12 +44,14 @@ def directions(motion: Motion) -> Floats:
 
 
 def grid(motion: Motion) -> Floats:
+    """The whole body in each frame: every kind of histogram on a coarse grid, and the pace."""
     cells = _TO_GRID @ motion.cells.reshape(len(motion), ROWS * COLUMNS, -1)
     kinds = FLOW, ACROSS_BOUNDARIES, DOWN_BOUNDARIES, EDGES, MOVING_EDGES
-    return np.hstack([rooted(cells[..., kind].reshape(len(motion), -1), QUIET) for kind in kinds])
+    shapes = [rooted(cells[..., kind].reshape(len(motion), -1), QUIET) for kind in kinds]
+    return np.hstack([*shapes, PACE_WEIGHT * _pace(motion)])
 
 
-def pace(motion: Motion) -> Floats:
+def _pace(motion: Motion) -> Floats:
     """How fast the trunk goes across and up or down. The root keeps a run from dwarfing all other differences."""
     return np.sqrt(np.abs(motion.velocity) + 0.05)
 
@@ -64,7 +67,7 @@ def _change(series: Floats) -> Floats:
     return np.abs(np.diff(series, axis=0)).sum(axis=0) / max(len(series) - 1, 1)  # type: ignore[no-any-return]
 
 
-SERIES = {"directions": directions, "grid": grid, "pace": pace}
+SERIES = {"directions": directions, "grid": grid}
 STATISTICS: dict[str, Callable[[Floats], Floats]] = {
     "max": lambda series: series.max(axis=0),
     "mean": lambda series: series.mean(axis=0),
@@ -73,7 +76,6 @@ STATISTICS: dict[str, Callable[[Floats], Floats]] = {
     "middle": lambda series: part(series, 1, 3).mean(axis=0),
     "last": lambda series: part(series, 2, 3).mean(axis=0),
     "thirds": lambda series: np.concatenate([part(series, i, 3).mean(axis=0) for i in range(3)]),
-    "summary": lambda series: np.concatenate([series.mean(axis=0), series.std(axis=0)]),
     "change": _change,
 }
 

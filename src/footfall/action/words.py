@@ -15,16 +15,16 @@ from footfall.types import Floats, Ints
 
 KINDS = {"boundaries": (ACROSS_BOUNDARIES, DOWN_BOUNDARIES), "edges": (MOVING_EDGES,), "limbs": (FLOW, EDGES)}
 WORDS, DIMENSIONS = 32, 20
-STEP_S = 0.1
-PLACE_WEIGHTS = (0.4, 0.7, 0.35)  # of a piece's time, row and column, against a spread of 1 in its looks
+STEPS_S = {"words": 0.1, "phrases": 0.2}  # between a piece's three times
+PLACE_WEIGHTS = (0.6, 0.7, 0.15)  # of a piece's time, row and column, against a spread of 1 in its looks
 SHARPNESS = 10.0  # of the sharing of a piece among words
 MOST_FRAMES, SAMPLED_FRAMES, SAMPLES, ROUNDS = 400, 24, 8000, 10
 
 
-def learn_words(motions: Sequence[Motion], kind: str) -> dict[str, Floats]:
+def learn_words(motions: Sequence[Motion], kind: str, step_s: float) -> dict[str, Floats]:
     random, drawn = np.random.default_rng(0), []
     for motion in motions:
-        looks, places, weights = _pieces(motion, kind, SAMPLED_FRAMES)
+        looks, places, weights = _pieces(motion, kind, step_s, SAMPLED_FRAMES)
         chosen = random.choice(len(looks), -(-SAMPLES // len(motions)), p=weights / weights.sum(dtype=float))
         drawn.append((looks[chosen], places[chosen]))
     looks, places = map(np.concatenate, zip(*drawn, strict=True))
@@ -37,8 +37,8 @@ def learn_words(motions: Sequence[Motion], kind: str) -> dict[str, Floats]:
     return {**projection, "words": words}
 
 
-def encode(motion: Motion, kind: str, learnt: Mapping[str, Floats]) -> Floats:
-    looks, places, weights = _pieces(motion, kind, MOST_FRAMES)
+def encode(motion: Motion, kind: str, step_s: float, learnt: Mapping[str, Floats]) -> Floats:
+    looks, places, weights = _pieces(motion, kind, step_s, MOST_FRAMES)
     points, words = np.hstack([project(looks, learnt), places]), learnt["words"]
     nearness = SHARPNESS * _nearness(points, words)
     shares = np.exp(np.maximum(nearness - nearness.max(axis=1, keepdims=True), -20))  # never subnormal, which is slow
@@ -52,11 +52,14 @@ def _nearness(points: Floats, words: Floats) -> Floats:
     return 2 * points @ words.T - (words**2).sum(axis=1)  # type: ignore[no-any-return]
 
 
-def _pieces(motion: Motion, kind: str, most_frames: int) -> tuple[Floats, Floats, Floats]:
+def _pieces(motion: Motion, kind: str, step_s: float, most_frames: int) -> tuple[Floats, Floats, Floats]:
     """The looks, the place and the weight of each piece."""
-    frames = motion.neighbours(STEP_S, most_frames)
-    looks = np.concatenate([rooted(_blocks(motion.cells[..., planes], frames), 0.1) for planes in KINDS[kind]], axis=-1)
-    weights = np.sqrt(_blocks(motion.cells[..., EFFORT, None], frames).sum(axis=-1)) + 1e-4
+    frames, cells = motion.neighbours(step_s, most_frames), motion.cells
+    if step_s > STEPS_S["words"]:  # or the frames between would count for nothing
+        earlier, _, later = motion.neighbours(step_s / 2, len(motion)).T
+        cells = (cells[earlier] + 2 * cells + cells[later]) / 4
+    looks = np.concatenate([rooted(_blocks(cells[..., planes], frames), 0.1) for planes in KINDS[kind]], axis=-1)
+    weights = np.sqrt(_blocks(cells[..., EFFORT, None], frames).sum(axis=-1)) + 1e-4
     axes = [
         np.linspace(-reach, reach, size, dtype=np.float32)
         for reach, size in zip(PLACE_WEIGHTS, weights.shape, strict=True)

@@ -1,7 +1,5 @@
 """Flow as a Middlebury .flo file, and as a picture."""
 
-from pathlib import Path
-
 import cv2
 import numpy as np
 
@@ -12,11 +10,6 @@ _TAG = b"PIEH"
 
 def as_flo(flow: Floats) -> bytes:
     return _TAG + np.array(flow.shape[1::-1], "<i4").tobytes() + flow.astype("<f4").tobytes()
-
-
-def read_flo(path: Path) -> Floats:
-    width, height = np.fromfile(path, "<i4", 2, offset=len(_TAG))
-    return np.fromfile(path, "<f4", offset=len(_TAG) + 8).reshape(height, width, 2)
 
 
 def colour_wheel(flow: Floats) -> Image:

@@ -1,0 +1,163 @@
+"""Accuracy and speed of the action recogniser.
+
+    uv run benchmarks/actions.py ../shared/data/actions [PART...]
+
+Nothing is cached, and every setting that training chooses is chosen again inside each training set.
+"""
+
+import argparse
+import tempfile
+import time
+from functools import cache
+from pathlib import Path
+
+import composed
+import cv2
+import numpy as np
+
+from footfall.action.describing import describe
+from footfall.action.learning import fit
+from footfall.action.options import DEFAULT, PAPER, UNKNOWN
+from footfall.threads import in_threads
+from footfall.training.clips import describe_clips, find_clips
+from footfall.video.reader import Video
+
+WEIZMANN, UT = "weizmann_silhouettes", "ut_interaction"
+SPLITS = 30
+
+
+class Examples:
+    def __init__(self, folder, options):
+        self.clips, self.options = find_clips(folder), options
+        self.motions = describe_clips([clip.path for clip in self.clips], options)
+        self.actions, self.actors = np.array([(clip.action, clip.actor) for clip in self.clips]).T
+
+    def fit(self, train, windows=False):
+        motions = [self.motions[i] for i in np.flatnonzero(train)]
+        return fit(motions, self.actions[train], self.actors[train], self.options, windows=windows)
+
+    def right(self, model, test, motions=None):
+        verdicts = model.classify([(motions or self.motions)[i] for i in np.flatnonzero(test)])
+        return np.array([verdict.action for verdict in verdicts]) == self.actions[test]
+
+    def over_splits(self, count, by_actor):
+        """The mean accuracy with `count` training clips of each action."""
+        random, shares = np.random.default_rng(0), []
+        for _ in range(SPLITS):
+            actors = random.choice(np.unique(self.actors), count, replace=False)
+            allowed = np.isin(self.actors, actors) if by_actor else np.ones(len(self.clips), bool)
+            train = np.zeros(len(self.clips), bool)
+            for action in np.unique(self.actions):
+                train[random.choice(np.flatnonzero(allowed & (self.actions == action)), count, replace=False)] = True
+            shares.append(self.right(self.fit(train), ~allowed if by_actor else ~train).mean())
+        return np.mean(shares)
+
+
+load = cache(Examples)
+
+
+def read(path):
+    with Video(path, rate=1000) as video:
+        return [(frame.luma, frame.time) for frame in video.frames()]
+
+
+def shaken(frames):
+    """Jitter with a deviation of 1.5 pixels, and noise of 3 grey levels."""
+    random = np.random.default_rng(0)
+    for picture, at in frames:
+        move = np.column_stack([np.eye(2), random.normal(0, 1.5, 2)])
+        moved = cv2.warpAffine(picture, move, picture.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
+        yield (moved + random.normal(0, 3, moved.shape)).clip(0, 255).astype(np.uint8), at
+
+
+CHANGES = {
+    "shaken and noisy": shaken,
+    "at 0.6 of the size": lambda frames: [
+        (cv2.resize(p, None, fx=0.6, fy=0.6, interpolation=cv2.INTER_AREA), t) for p, t in frames
+    ],
+    "at a third of the frame rate": lambda frames: frames[::3],
+}
+
+
+def accuracy(root):
+    for name in (WEIZMANN, UT):
+        data = load(root / name, DEFAULT)
+        models = [(data.fit(data.actors != actor), data.actors == actor) for actor in np.unique(data.actors)]
+        for change in ("", *CHANGES):
+
+            def changed(clip, change=change):
+                return describe(*zip(*CHANGES[change](read(clip.path)), strict=True))
+
+            motions = in_threads(changed, data.clips) if change else None
+            right = np.concatenate([data.right(model, test, motions) for model, test in models])
+            label = f"{name}, leave one actor out" + (change and f", test clips {change}")
+            print(f"{label}: {right.mean():.1%} ({right.sum()} of {len(right)})")
+
+
+def few(root):
+    for count in (1, 2):
+        share = load(root / WEIZMANN, DEFAULT).over_splits(count, by_actor=True)
+        print(f"{WEIZMANN}, {count} a class, tested on the other actors: {share:.1%}")
+
+
+def paper(root):
+    print(f"{WEIZMANN}, paper preset, 6 a class: {load(root / WEIZMANN, PAPER).over_splits(6, by_actor=False):.1%}")
+
+
+def unknown(root):
+    for name in (WEIZMANN, UT):
+        data, refused = load(root / name, DEFAULT), {True: [], False: []}
+        for number, action in enumerate(np.unique(data.actions)):
+            test = np.isin(data.actors, np.unique(data.actors)[number % 3 :: 3])
+            model = data.fit(~test & (data.actions != action))
+            for i in np.flatnonzero(test):
+                refused[data.actions[i] == action].append(model.classify([data.motions[i]])[0].label() == UNKNOWN)
+        print(
+            f"{name}, called unknown: {np.mean(refused[True]):.1%} of a class left out, {np.mean(refused[False]):.1%} of the rest"
+        )
+
+
+def untrimmed(root):
+    data = load(root / WEIZMANN, DEFAULT)
+    casts = [np.isin(data.actors, np.unique(data.actors)[first::3]) for first in range(3)]
+    models = [data.fit(~cast, windows=True) for cast in casts]
+    for pause_s in (1.5, 0):
+        pairs = {"the silhouettes' boxes": [], "tracked boxes": []}
+        for seed, (cast, model) in enumerate(zip(casts, models, strict=True)):
+            with tempfile.TemporaryDirectory() as folder:
+                path = Path(folder) / "composed.mp4"
+                truth = composed.compose([data.clips[i] for i in np.flatnonzero(cast)], path, pause_s, seed)
+                for key, people in zip(
+                    pairs, (composed.true_people(truth), composed.tracked_people(path)), strict=True
+                ):
+                    pairs[key] += composed.answers(truth, people, composed.spot(model, path, people))
+        for key, given in pairs.items():
+            right, followed = np.mean([(action == answer, answer is not None) for action, answer in given], axis=0)
+            print(f"untrimmed, {pause_s} s between clips, {key}: {right:.1%} of person-seconds right,", end=" ")
+            print(f"{followed:.1%} followed, {right / followed:.1%} of those right")
+
+
+def speed(root):
+    clips = find_clips(root / WEIZMANN)
+    frames = sum(len(read(clip.path)) for clip in clips)
+    Examples(root / WEIZMANN, DEFAULT).fit(np.ones(len(clips), bool))  # compiles the kernels
+    start, cpu_start = time.perf_counter(), time.process_time()
+    data = Examples(root / WEIZMANN, DEFAULT)
+    described, cpu = time.perf_counter(), time.process_time() - cpu_start
+    data.fit(np.ones(len(clips), bool), windows=True)
+    print(f"decode and describe: {frames / (described - start):.0f} source frames/s, {frames / cpu:.0f} a CPU second")
+    print(f"describe and fit {len(clips)} clips: {time.perf_counter() - start:.1f} s")
+
+
+def main():
+    parts = {part.__name__: part for part in (accuracy, few, paper, unknown, untrimmed, speed)}
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}; all by default")
+    arguments = parser.parse_args()
+    for name in arguments.parts or parts:
+        parts[name](arguments.folder)
+
+
+if __name__ == "__main__":
+    main()
