@@ -112,9 +112,8 @@ def unknown(root):
             model = data.fit(~test & (data.actions != action))
             for i in np.flatnonzero(test):
                 refused[data.actions[i] == action].append(model.classify([data.motions[i]])[0].label() == UNKNOWN)
-        print(
-            f"{name}, called unknown: {np.mean(refused[True]):.1%} of a class left out, {np.mean(refused[False]):.1%} of the rest"
-        )
+        left_out, rest = np.mean(refused[True]), np.mean(refused[False])
+        print(f"{name}, called unknown: {left_out:.1%} of a class left out, {rest:.1%} of the rest")
 
 
 def untrimmed(root):

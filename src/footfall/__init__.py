@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
-    "Demo", "FootfallError", "Result", "Scene", "Totals", "Zone", "analyze", "demo", "load", "segment", "track",
-    "optical_flow",
+    "Demo", "FootfallError", "Result", "Scene", "Totals", "Zone", "analyze", "demo", "load", "optical_flow",
+    "segment", "track",
 ]  # fmt: skip
 
 # Imported on first use, so that `footfall --help` does not wait for Numba and polars.

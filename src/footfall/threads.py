@@ -8,7 +8,8 @@ from functools import cache
 from threading import current_thread
 from typing import Any, TypeVar
 
-_Item, _Result = TypeVar("_Item"), TypeVar("_Result")
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 _NAME = "footfall-worker"
 
 
@@ -22,7 +23,7 @@ def in_threads(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> list
 
 
 def serial_algebra() -> AbstractContextManager[object]:
-    """Keep NumPy's matrix products on one thread. Its own threads spin, which on a busy machine costs many times over."""
+    """Keep NumPy's matrix products on one thread. Its own threads spin, which is very slow on a busy machine."""
     return _pools().limit(limits=1, user_api="blas")  # type: ignore[no-any-return]
 
 

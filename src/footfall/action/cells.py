@@ -1,5 +1,7 @@
 """Histograms of flow, motion boundaries and edges on a grid over a patch."""
 
+from typing import Any
+
 import numpy as np
 
 from footfall.action import motion
@@ -10,7 +12,7 @@ from footfall.types import Floats
 _FLOW, _ACROSS, _DOWN = motion.FLOW.start, motion.ACROSS_BOUNDARIES.start, motion.DOWN_BOUNDARIES.start
 _EDGES, _MOVING_EDGES = motion.EDGES.start, motion.MOVING_EDGES.start
 FAINT_EDGE = 2.0  # grey levels a pixel; stronger edges count by their square root, so that clothes matter less
-f = np.float32
+f: Any = np.float32
 
 
 @kernel

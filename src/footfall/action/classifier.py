@@ -51,7 +51,7 @@ def with_mirrored(motions: Sequence[Motion]) -> list[Motion]:
 
 def similarity(apart: Floats, sharpness: float | None, channels: int) -> Floats:
     """The Gaussian kernel, from the mean over the channels of D_c / A_c."""
-    return np.exp(-(sharpness or channels) * apart) + BIAS
+    return np.exp(-(sharpness or channels) * apart) + BIAS  # type: ignore[no-any-return]
 
 
 def softmax(scores: Floats) -> Floats:

@@ -75,7 +75,7 @@ def _body(mask: Image, unrest: Floats) -> tuple[float, float, float, float]:
 def _steady_boxes(bodies: Floats, times: Floats) -> Floats:
     boxes = np.full((len(bodies), 4), np.nan)
     area = bodies[:, 3]
-    present = area > max(0.1 * np.quantile(area, 0.9), 8)
+    present = area > max(0.1 * float(np.quantile(area, 0.9)), 8.0)
     if not present.any():
         return boxes
     (middle, feet, height, area), times = bodies[present].T, times[present]

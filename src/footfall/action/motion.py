@@ -69,7 +69,7 @@ class Motion:
     def neighbours(self, step_s: float, most: int) -> Ints:
         """For up to `most` evenly spread rows, the rows nearest to `step_s` earlier, the same time and later."""
         times = self.times[np.linspace(0, len(self) - 1, min(len(self), most)).round().astype(int)]
-        return np.searchsorted((self.times[1:] + self.times[:-1]) / 2, times[:, None] + [-step_s, 0, step_s])
+        return np.searchsorted((self.times[1:] + self.times[:-1]) / 2, times[:, None] + [-step_s, 0, step_s])  # type: ignore[no-any-return]
 
 
 NO_MOTION = Motion(

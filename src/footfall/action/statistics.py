@@ -25,7 +25,7 @@ QUIET = 0.3  # of the clip's mean, added to each frame's total so that a pause i
 def _shares(cells: int, fewer: int) -> Floats:
     """How much of each cell goes to each of fewer cells, which overlap so that a small shift changes little."""
     places = ((np.arange(cells) + 0.5) * fewer / cells - 0.5).clip(0, fewer - 1)
-    return np.maximum(1 - np.abs(places - np.arange(fewer)[:, None]), 0).astype(np.float32)
+    return np.maximum(1 - np.abs(places - np.arange(fewer)[:, None]), 0).astype(np.float32)  # type: ignore[no-any-return]
 
 
 _TO_GRID = np.kron(_shares(ROWS, GRID[0]), _shares(COLUMNS, GRID[1]))

@@ -71,6 +71,8 @@ class Tuner:
             changes.append(replace(setting, mirror=False))
         if self._options.select and len(kept := setting.channels) > 1:
             changes += [replace(setting, channels=kept[:i] + kept[i + 1 :]) for i in range(len(kept))]
+            # Among many channels, no single removal makes a clear difference even where one channel alone does best.
+            changes += [replace(setting, channels=(channel,)) for channel in kept if len(kept) > 2]
         return changes
 
     def _is_clear(self, gains: Floats) -> bool:

@@ -1,7 +1,7 @@
 """Describe a clip by its small pieces of motion, wherever they fall on the grid (VLAD; Jégou et al. 2010).
 
-A piece is 2×2 cells over three frames. Training clusters pieces into words, and a clip is the sum, for each word, of how
-its pieces differ from that word.
+A piece is 2×2 cells over three frames. Training clusters pieces into words, and a clip is the sum, for each word, of
+how its pieces differ from that word.
 """
 
 from collections.abc import Mapping, Sequence

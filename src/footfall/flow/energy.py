@@ -1,9 +1,11 @@
 """Minimise the energy of Brox, Bruhn, Papenberg and Weickert (ECCV 2004) at one scale.
 
-The energy is the sum of Ψ(grey-value change²) + γ Ψ(gradient change²) + α Ψ(|∇u|² + |∇v|²), with Ψ(s²) = √(s² + ε²).
-Three loops nest: warping makes the changes linear in the flow, freezing Ψ' makes the equations linear, and
-over-relaxation solves them. Every array but the pictures is a checkerboard.
+The energy is the sum of Ψ(grey-value change²) + gamma Ψ(gradient change²) + alpha Ψ(|∇u|² + |∇v|²), with
+Ψ(s²) = √(s² + ε²). Three loops nest: warping makes the changes linear in the flow, freezing Ψ' makes the equations
+linear, and over-relaxation solves them. Every array but the pictures is a checkerboard.
 """
+
+from typing import Any
 
 import numpy as np
 
@@ -14,8 +16,9 @@ from footfall.types import Floats
 GREY_EPSILON = 0.3  # grey levels: the rounding of an 8-bit picture
 FLOW_EPSILON = 0.01
 OVER_RELAXATION = 1.85
-ZERO, ONE = np.int64(0), np.int64(1)  # a kernel is compiled anew for each plain literal that it is passed
-f = np.float32  # doubles would halve the width of the vector instructions
+ZERO: Any = np.int64(0)  # a kernel is compiled anew for each plain literal that it is passed
+ONE: Any = np.int64(1)
+f: Any = np.float32  # doubles would halve the width of the vector instructions
 
 
 @kernel
@@ -143,7 +146,7 @@ def _around(across: Floats, down: Floats, colour: int, row: int, ahead: int) -> 
 
 @kernel
 def weigh_links(u: Floats, v: Floats, inside: Floats, alpha: float, colour: int, row: int, links: Floats) -> None:
-    """α Ψ' of the smoothness term, on the links from each pixel to the one on its right and the one below."""
+    """Alpha Ψ' of the smoothness term, on the links from each pixel to the one on its right and the one below."""
     u_here, u_right, u_below = beside(u, colour, row), beside(u, colour + 1, row), beside(u, colour + row, row)
     v_here, v_right, v_below = beside(v, colour, row), beside(v, colour + 1, row), beside(v, colour + row, row)
     here, right, below = beside(inside, colour, row), beside(inside, colour + 1, row), beside(inside, colour + row, row)
