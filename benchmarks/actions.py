@@ -112,8 +112,12 @@ def unknown(root):
             model = data.fit(~test & (data.actions != action))
             for i in np.flatnonzero(test):
                 refused[data.actions[i] == action].append(model.classify([data.motions[i]])[0].label() == UNKNOWN)
-        left_out, rest = np.mean(refused[True]), np.mean(refused[False])
-        print(f"{name}, called unknown: {left_out:.1%} of a class left out, {rest:.1%} of the rest")
+        show_refusals(name, refused)
+
+
+def show_refusals(name, refused):
+    left_out, rest = np.mean(refused[True]), np.mean(refused[False])
+    print(f"{name}, called unknown: {left_out:.1%} of a class left out, {rest:.1%} of the rest")
 
 
 def untrimmed(root):
@@ -136,6 +140,21 @@ def untrimmed(root):
             print(f"{followed:.1%} followed, {right / followed:.1%} of those right")
 
 
+def unknown_spans(root):
+    data, refused = load(root / WEIZMANN, DEFAULT), {True: [], False: []}
+    for first in range(3):
+        cast = np.isin(data.actors, np.unique(data.actors)[first::3])
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "composed.mp4"
+            truth = composed.compose([data.clips[i] for i in np.flatnonzero(cast)], path, 1.5, first)
+            people = composed.tracked_people(path)
+            for left_out in np.unique(data.actions)[first::3]:
+                model = data.fit(~cast & (data.actions != left_out), windows=True)
+                for action, answer in composed.answers(truth, people, composed.spot(model, path, people)):
+                    refused[action == left_out] += [answer == UNKNOWN] if answer else []
+    show_refusals("untrimmed, seconds followed", refused)
+
+
 def speed(root):
     clips = find_clips(root / WEIZMANN)
     frames = sum(len(read(clip.path)) for clip in clips)
@@ -149,7 +168,7 @@ def speed(root):
 
 
 def main():
-    parts = {part.__name__: part for part in (accuracy, few, paper, unknown, untrimmed, speed)}
+    parts = {part.__name__: part for part in (accuracy, few, paper, unknown, untrimmed, unknown_spans, speed)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}; all by default")

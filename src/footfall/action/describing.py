@@ -23,6 +23,7 @@ from footfall.video.clock import Thinner
 LONGEST_STEP_S = 0.6  # limbs cannot be matched across a longer gap
 NOISE, CHANGE = 1.0, 4.0  # grey levels: a pixel is foreground in part above the first, and wholly by this much more
 LEAST_SHAKE = 0.05  # pixels
+LARGEST_PATCH = 5  # picture heights; a larger box is a detector's mistake, and would fill the memory
 LOCATED_AT_ONCE = 900  # frames, which bounds the memory that a long clip takes
 
 
@@ -55,7 +56,9 @@ class Describer:
         """`box` is left, top, right and bottom in the frame's pixels. None or NaN says that the body is not seen."""
         if not self._thinner.keeps(time):
             return []
-        last, self._last = self._last, _Sighting(float(time), frame, surroundings(box)) if is_box(box) else None
+        area = surroundings(box) if is_box(box) else None
+        seen = _Sighting(float(time), frame, area) if area and area.height < LARGEST_PATCH * len(frame) else None
+        last, self._last = self._last, seen
         if last is None or self._last is None or time - last.time > LONGEST_STEP_S:
             return self.flush()
         self._path.append(_measure(last, self._last, self._options.flow))

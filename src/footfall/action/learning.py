@@ -14,6 +14,7 @@ from footfall.errors import FootfallError
 from footfall.threads import in_threads, serial_algebra
 from footfall.types import Floats, Ints
 
+ENOUGH_ACTORS = 4  # of each action, for cross-validation to tell good channels from lucky ones
 MOST_WINDOWS = 500  # shared among the clips, as each costs time whenever the model is used
 IDLE = 0.25  # a window with less of the effort of its clip's busiest one is a pause, not the action
 
@@ -41,15 +42,16 @@ def fit(
         raise FootfallError("the examples", "one of them has no frames", "Leave out spans in which no one is seen")
     clips = np.arange(len(motions))
     actors = clips if groups is None else np.unique(np.array(groups, str), return_inverse=True)[1]
-    of_clips = _fit_classifier(motions, classes, actors, clips, options.channels, options)
+    sources = actors if actors.any() else clips
+    enough = np.median([len(np.unique(sources[classes == action])) for action in range(len(names))]) >= ENOUGH_ACTORS
+    channels = options.channels if enough else options.basic_channels
+    of_clips = _fit_classifier(motions, classes, actors, clips, channels, options)
     of_windows = None
     if windows:
         cuts = [_windows(motion, options.window_s, max(MOST_WINDOWS // len(motions), 1)) for motion in motions]
         owners = np.repeat(clips, [len(cut) for cut in cuts])
         examples = [window for cut in cuts for window in cut]
-        of_windows = _fit_classifier(
-            examples, classes[owners], actors[owners], owners, options.window_channels, options
-        )
+        of_windows = _fit_classifier(examples, classes[owners], actors[owners], owners, options.basic_channels, options)
     return ActionModel(tuple(names.tolist()), options, of_clips, of_windows)
 
 

@@ -27,8 +27,8 @@ class Options:
         "moments", "grid.change", "grid.thirds", "words.boundaries", "words.edges", "words.limbs",
         "phrases.boundaries", "phrases.edges", "phrases.limbs",
     )  # fmt: skip
-    window_channels: tuple[str, ...] = ("moments",)
-    window_s: float = 1.2  # a stride of each leg, or a wave there and back
+    basic_channels: tuple[str, ...] = ("moments",)  # for windows, and where there are too few examples to choose
+    window_s: float = 1.0  # about a stride of each leg
     segments: int = 1  # a clip is cut in this many before its statistics are taken
     mirror: bool = True  # an action is the same to the left and to the right, unless cross-validation says otherwise
     select: bool = True  # remove channels greedily
@@ -40,7 +40,7 @@ _PAPER_CHANNELS = tuple(f"directions.{statistic}" for statistic in PAPER_STATIST
 PAPER = Options(
     MotionOptions(rate=25.0, flow="brox", path_s=0.2, sharpest_turn=math.pi / 2, shortest_path=0.02),
     channels=_PAPER_CHANNELS,
-    window_channels=_PAPER_CHANNELS,
+    basic_channels=_PAPER_CHANNELS,
     mirror=False,
     sharpness=None,
 )

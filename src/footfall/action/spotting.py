@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,6 +16,7 @@ from footfall.threads import serial_algebra
 from footfall.types import Floats, Image
 
 SLOTS = 3  # a window is this many slots of time, and moves on by one
+_SAY = (1, 2, 1)  # a window's weight in each of its slots
 LEAST_ROWS = 3  # fewer steps than this say nothing
 BATCH = 6  # windows judged at once, which shares the fixed cost of a call
 
@@ -46,6 +47,8 @@ class Spotter:
         self._start = self._last_seen = math.nan  # of the oldest slot still held
         self._rows: list[Motion] = []
         self._votes: deque[list[Floats]] = deque()  # for each slot held, from the windows that cover it
+        self._doubted: list[tuple[float, float, Verdict]] = []
+        self._strange_run = 0
         self._span: ActionSpan | None = None
 
     def push(self, time: float, frame: Image, box: ArrayLike | None) -> list[ActionSpan]:
@@ -73,6 +76,7 @@ class Spotter:
             slots = max(round((self._last_seen - self._start) / self._slot_s), 1)
             self._judge(max(slots - SLOTS + 1, 0 if self._votes else 1))
             ended = self._release(slots - 1, math.inf) + self._release(1, self._last_seen)
+        ended += self._settle(familiar=self._span is not None and self._strange_run <= SLOTS)
         ended += [self._span] if self._span else []
         self._begin()
         return ended
@@ -89,26 +93,35 @@ class Spotter:
                 judged = self._classifier.judge(list(windows.values()))
             for first, chances, familiar in zip(windows, *judged, strict=True):
                 for slot in range(first, first + SLOTS):
-                    self._votes[slot].append(np.append(chances, familiar))
+                    self._votes[slot].append(np.append(chances, familiar) * _SAY[slot - first])
 
     def _release(self, count: int, end: float) -> list[ActionSpan]:
         """Settle the first slots. A finite `end` is where the slot ends, in place of its usual length."""
         ended = []
         for _ in range(count):
             votes = self._votes.popleft()
-            vote = np.mean(votes, axis=0) if votes else np.zeros(len(self._actions) + 1)
-            verdict = Verdict(self._actions[vote[:-1].argmax()], float(vote[:-1].max()), vote[-1] > 0)
+            vote = sum(votes, np.zeros(len(self._actions) + 1))
+            vote /= vote[:-1].sum() or 1
+            verdict = Verdict(self._actions[vote[:-1].argmax()], float(vote[:-1].max()), bool(vote[-1] > 0))
             stop = end if math.isfinite(end) else self._start + self._slot_s
-            new, old = (
-                ActionSpan(self._start, stop, verdict.label(self._min_confidence), verdict.confidence),
-                self._span,
-            )
-            if old and old.action == new.action:
-                share = (new.end - new.start) / (new.end - old.start)
-                new = ActionSpan(
-                    old.start, stop, old.action, old.confidence + share * (new.confidence - old.confidence)
-                )
+            self._doubted.append((self._start, stop, verdict))
+            self._start = stop
+            # Windows that straddle a change of action are like nothing known, so only a longer run is believed.
+            self._strange_run = 0 if verdict.familiar else self._strange_run + 1
+            if verdict.familiar or self._strange_run > SLOTS:
+                ended += self._settle(familiar=verdict.familiar)
+        return ended
+
+    def _settle(self, familiar: bool) -> list[ActionSpan]:
+        ended = []
+        for start, end, verdict in self._doubted:
+            label = replace(verdict, familiar=familiar and verdict.confidence > 0).label(self._min_confidence)
+            new, old = ActionSpan(start, end, label, verdict.confidence), self._span
+            if old and old.action == label:
+                share = (end - start) / (end - old.start)
+                new = ActionSpan(old.start, end, label, old.confidence + share * (new.confidence - old.confidence))
             elif old:
                 ended.append(old)
-            self._span, self._start = new, stop
+            self._span = new
+        self._doubted = []
         return ended

@@ -14,6 +14,7 @@ COSTS = (100.0, 10.0, 1.0)
 STEEPNESSES = np.geomspace(0.25, 64, 49)
 USUAL_STEEPNESS = 3.0  # where nothing can be held out: a full margin is then odds of about 20 to 1
 DOUBT = 1.0  # standard errors by which a change must lower the held-out loss
+SIDEDNESS = 0.1  # nats that it takes to give up mirroring, as a few examples may all face one way by chance
 KNOWN_SHARE = 0.95  # of held-out examples that must be within reach of their own class
 
 
@@ -40,7 +41,11 @@ class Tuner:
         losses = self._calibrate(best)[1]
         while True:
             trials = [(setting, self._calibrate(setting)[1]) for setting in self._changes(best)]
-            helpful = [trial for trial in trials if self._is_clear(losses - trial[1])]
+            helpful = [
+                (setting, after)
+                for setting, after in trials
+                if self._is_clear(losses - after - SIDEDNESS * (setting.mirror != best.mirror))
+            ]
             if not helpful:
                 return best
             best, losses = min(helpful, key=lambda trial: trial[1].mean())
@@ -63,7 +68,7 @@ class Tuner:
             )
             for among in (same, ~same)
         )
-        return float(max(np.quantile(own, KNOWN_SHARE), (np.median(own) + np.median(other)) / 2))
+        return float(max(np.quantile(own, KNOWN_SHARE), np.sqrt(np.median(own) * np.median(other))))
 
     def _changes(self, setting: Setting) -> list[Setting]:
         changes = [replace(setting, cost=cost) for cost in COSTS if cost < setting.cost]
