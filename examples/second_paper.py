@@ -93,7 +93,8 @@ def draw_descriptors(motions):
     rows = math.ceil(len(motions) / columns)
     figure = Figure((2.8 * columns, 2.8 * rows + 0.6), layout="constrained")
     for place, (action, motion) in enumerate(motions.items(), 1):
-        axes = figure.add_subplot(rows, columns, place, projection="polar", title=action, theta_direction=-1)
+        axes = figure.add_subplot(rows, columns, place, projection="polar", theta_direction=-1)
+        axes.set_title(action)
         for statistic, style in zip(PAPER_STATISTICS, ("b-", "k-", "c:", "rs", "y^", "go"), strict=True):
             values = pooled(directions(motion), statistic)
             angles = np.linspace(0, math.tau, len(values) + 1)
