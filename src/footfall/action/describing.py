@@ -21,7 +21,8 @@ from footfall.types import Floats, Image
 from footfall.video.clock import Thinner
 
 LONGEST_STEP_S = 0.6  # limbs cannot be matched across a longer gap
-NOISE, CHANGE = 1.0, 4.0  # grey levels: a pixel is foreground in part above the first, and wholly by this much more
+LEAST_NOISE, NOISE_GAIN = 1.0, 1.5  # grey levels, and times the change in the stillest quarter of the patch
+CHANGE = 4.0  # a pixel is foreground in part above the noise, and wholly at this many grey levels more
 LEAST_SHAKE = 0.05  # pixels
 LARGEST_PATCH = 5  # picture heights; a larger box is a detector's mistake, and would fill the memory
 LOCATED_AT_ONCE = 900  # frames, which bounds the memory that a long clip takes
@@ -135,7 +136,10 @@ def _measure(earlier: _Sighting, later: _Sighting, method: str) -> _Step:
     if abs(shake_x) + abs(shake_y) > LEAST_SHAKE:
         back = np.array([[1, 0, -shake_x], [0, 1, -shake_y]])
         in_place = cv2.warpAffine(in_place, back, (WIDTH, HEIGHT), borderMode=cv2.BORDER_REPLICATE)  # type: ignore[assignment]
-    foreground = np.minimum(np.maximum(cv2.blur(cv2.absdiff(before, in_place), (5, 5)) - NOISE, 0) / CHANGE, 1)
+    change = cv2.blur(cv2.absdiff(before, in_place), (5, 5))
+    sampled = np.sort(change[2::4, 2::4], axis=None)
+    noise = max(LEAST_NOISE, NOISE_GAIN * float(sampled[len(sampled) // 4]))
+    foreground = np.minimum(np.maximum(change - noise, 0) / CHANGE, 1)
     flow = flow_between(before, after, method)
     drift = np.array([across * WIDTH / area.width - shake_x, down * HEIGHT / area.height - shake_y], np.float32)
     speeds = (flow + drift[:, None, None]) / (BODY_PIXELS * (later.time - earlier.time))
