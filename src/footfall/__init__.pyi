@@ -2,6 +2,7 @@ from .api.analysis import analyze, load
 from .api.demonstration import Demo, demo
 from .api.discovering import Discovery, discover
 from .api.explaining import Explanation, explain
+from .api.flow import optical_flow
 from .api.learning import classify, evaluate, train
 from .api.paper import fit_regimes, pattern_costs, segment_steps, track_steps
 from .api.paths import segment, track
@@ -10,11 +11,12 @@ from .errors import FootfallError
 from .regimes.model import Regimes
 from .result import Result, Totals
 from .scene.zones import Scene, Zone
+from .training.agreement import Agreement
 from .training.evaluation import Evaluation
 
 __version__: str
 __all__ = [
-    "Demo", "Discovery", "Evaluation", "Explanation", "FootfallError", "Model", "Regimes", "Result", "Scene", "Totals",
-    "Zone", "analyze", "classify", "demo", "discover", "evaluate", "explain", "fit_regimes", "load", "pattern_costs",
-    "segment", "segment_steps", "track", "track_steps", "train",
+    "Agreement", "Demo", "Discovery", "Evaluation", "Explanation", "FootfallError", "Model", "Regimes", "Result",
+    "Scene", "Totals", "Zone", "analyze", "classify", "demo", "discover", "evaluate", "explain", "fit_regimes", "load",
+    "optical_flow", "pattern_costs", "segment", "segment_steps", "track", "track_steps", "train",
 ]  # fmt: skip

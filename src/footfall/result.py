@@ -16,6 +16,7 @@ ACTIVITY_COLUMNS = pl.Schema(
     | dict.fromkeys(("start", "end", "time"), pl.Float64)
     | {"zone": pl.String, "confidence": pl.Float64, "track_ids": pl.String, "group_id": pl.Int64, "staff": pl.Boolean}
 )
+ACTION_COLUMNS = pl.Schema(_PERSON | {"action": pl.String} | dict.fromkeys(("start", "end", "confidence"), pl.Float64))
 SEGMENT_COLUMNS = pl.Schema(
     _PERSON | {"regime": pl.String} | dict.fromkeys(("start", "end", "speed", "metres", "metres_per_s"), pl.Float64)
 )
@@ -55,10 +56,27 @@ class Result:
     segments: pl.DataFrame = field(repr=False)
     counts: pl.DataFrame = field(repr=False)
     tracks: pl.DataFrame = field(repr=False)
+    actions: pl.DataFrame = field(repr=False)
     footage: tuple[Footage, ...]
     scene: Scene = field(repr=False)
     activity_names: tuple[str, ...] = ACTIVITIES
+    action_names: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+
+    @property
+    def time_budget(self) -> pl.DataFrame:
+        """For each person and each of their activities and actions: the bouts, and the time that they took."""
+        who, length = ("source", "person_id"), pl.col("end") - pl.col("start")
+        bouts = pl.concat(
+            table.select(*who, "start", "end", kind=pl.lit(kind), name=kind)
+            for kind, table in (("activity", self.activities), ("action", self.actions))
+        )
+        budget = bouts.group_by(*who, "kind", "name").agg(
+            bouts=pl.len(), seconds=length.sum(), mean_bout_s=length.mean(), first_at=pl.col("start").min()
+        )
+        stays = self.tracks.group_by(who).agg(stay_s=pl.col("time").max() - pl.col("time").min())
+        budget = budget.join(stays, who).with_columns(share=(pl.col("seconds") / pl.col("stay_s")).clip(0, 1))
+        return budget.with_columns(pl.col(pl.Float64).round(3)).sort(*who, "kind", "first_at", "name")
 
     def totals(self, source: str | None = None, *, groups: bool = False) -> Totals:
         """For one source, or for all."""

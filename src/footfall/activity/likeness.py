@@ -1,11 +1,14 @@
 """The ways in which a track can be unlike an example."""
 
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from footfall.compiled import kernel
-from footfall.motion.outlines import Outlines
+from footfall.motion.outlines import WAYPOINTS, Outlines
+from footfall.threads import in_threads
 from footfall.types import Floats
 
 RESPECTS = ("speed", "stops", "route", "lane", "local regimes", "ends", "direction", "shape")
@@ -22,19 +25,20 @@ def unlikeness(tracks: Outlines, examples: Outlines) -> Floats:
     (profile, stops, ends, heading), (their_profile, their_stops, their_ends, their_heading) = (
         _features(one, speed, step) for one in (tracks, examples)
     )
-    with ThreadPoolExecutor(1) as pool:
-        warping = pool.submit(
-            lambda: [warped(profile, their_profile, SPEED_WARP), warped(tracks.routes, examples.routes, 99)]
-        )
-        lane, regimes = beside(tracks.routes, heading, examples.routes, their_heading)
-        their_lane, their_regimes = beside(examples.routes, their_heading, tracks.routes, heading)
+    jobs: list[Callable[[], Any]] = [
+        partial(warped, tracks.routes, examples.routes, WAYPOINTS),
+        partial(beside, tracks.routes, heading, examples.routes, their_heading),
+        partial(beside, examples.routes, their_heading, tracks.routes, heading),
+        partial(warped, profile, their_profile, SPEED_WARP),
+    ]
+    route, (lane, regimes), (their_lane, their_regimes), pace = in_threads(lambda job: job(), jobs)
     headings, their_headings = (part[..., 0] + 1j * part[..., 1] for part in (heading, their_heading))
     sizes = (np.abs(headings) ** 2).sum(axis=1)[:, None] + (np.abs(their_headings) ** 2).sum(axis=1)
     overlap = headings @ their_headings.conj().T
     respects = {
-        "speed": warping.result()[0],
+        "speed": pace,
         "stops": np.linalg.norm(stops[:, None] - their_stops, axis=2),
-        "route": warping.result()[1],
+        "route": route,
         "lane": lane + their_lane.T,
         "local regimes": regimes + their_regimes.T,
         "ends": np.linalg.norm(ends[:, None] - their_ends, axis=2),

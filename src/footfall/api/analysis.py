@@ -7,10 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from footfall import __version__
+from footfall.action.model import ActionModel
 from footfall.api.arguments import PathName, as_model, as_scene, check_positive, flattened
 from footfall.engine.interpreting import activity_names, interpret
 from footfall.engine.models import Model
 from footfall.engine.sources import find_sources
+from footfall.engine.videos import VideoReader
+from footfall.errors import FootfallError
 from footfall.report.pages import render_report
 from footfall.result import Result
 from footfall.scene.files import scene_as_json
@@ -57,9 +60,17 @@ def analyze(
     check_positive("staff_after_minutes", staff_after_minutes)
     zones, models = as_scene(scene), [as_model(one) for one in flattened([model])]
     zones = replace(zones, staff_after_minutes=staff_after_minutes or zones.staff_after_minutes)
-    activity_names(zones, models)  # a mistake in a definition shows before the video is read
+    of_actions = [one.recogniser for one in models if isinstance(one.recogniser, ActionModel)]
+    of_tracks = [one.recogniser for one in models if not isinstance(one.recogniser, ActionModel)]
     detector = None if detector is None else os.fspath(detector)
-    found = find_sources(flattened(sources), fps, detector, every_frame)
+    found = find_sources(flattened(sources), VideoReader(fps, detector, every_frame, of_actions))
+    if of_actions and (blind := [source.name for source in found if not source.is_video]):
+        raise FootfallError(
+            blind[0], "a model of body actions needs the video itself", "Name the video, or leave the model out"
+        )
+    taught = [*(one.labels for one in of_actions), *(source.action_names for source in found)]
+    actions = tuple(dict.fromkeys(name for names in taught for name in names))
+    activity_names(zones, of_tracks, actions)  # a mistake in a definition shows before the video is read
     request = {
         "inputs": [{"name": source.name, "digest": source.digest} for source in found],
         "scene": scene_as_json(zones),
@@ -73,7 +84,7 @@ def analyze(
         "version": __version__,
     }
     destination = None if out is None else Destination(Path(out), RESULT, request, overwrite)
-    result = interpret([source.read(progress) for source in found], zones, models, bin_minutes * 60)
+    result = interpret([source.read(progress) for source in found], zones, of_tracks, actions, bin_minutes * 60)
     if destination:
         write_result(destination, result, render_report(result))
     return result

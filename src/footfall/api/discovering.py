@@ -11,6 +11,7 @@ from footfall.activity.decoder import BLIP_S
 from footfall.api.arguments import PathName, as_scene, check_positive
 from footfall.discovery.findings import Findings, find_structure
 from footfall.engine.sources import find_sources
+from footfall.engine.videos import VideoReader
 from footfall.errors import FootfallError
 from footfall.report.pages import render_discovery
 from footfall.storage.runs import Destination, Layout, spreadsheet_safe
@@ -42,7 +43,7 @@ def discover(
     `scene` only supplies the picture that the routes are drawn on.
     """
     check_positive("fps", fps)
-    zones, (source, *others) = as_scene(scene), find_sources([tracks], fps)
+    zones, (source, *others) = as_scene(scene), find_sources([tracks], VideoReader(fps))
     if others:
         raise FootfallError(tracks, "it holds several sources", "Name one track file or video")
     destination = None if out is None else Destination(Path(out), DISCOVERY, {"inputs": source.digest}, overwrite)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from footfall.result import Result, Totals
+    from footfall.training.agreement import Agreement
     from footfall.training.evaluation import Evaluation
     from footfall.types import Progress
 
@@ -56,6 +57,9 @@ def show_summary(result: Result) -> None:
     rows += [(Text(f"all {len(result.footage)}", "bold"), overall)] * (len(result.footage) > 1)
     rows += [(Text("as groups"), groups)] * (groups != overall)
     show_table(["source", *overall.counts, "capture"], ([name, *_cells(totals)] for name, totals in rows))
+    if result.action_names:
+        budget = result.time_budget.filter(kind="action").drop("kind").rename({"name": "action"})
+        show_frame(budget["action", "bouts", "seconds"].group_by("action").sum().sort("action"))
     if overall.staff:
         print(f"Staff, left out of these counts: {overall.staff}")
 
@@ -72,12 +76,23 @@ def show_evaluation(scored: Evaluation) -> None:
     print(f"Confidence is off by {scored.calibration_error:.1%} on average.")
     rows = ([row[0], str(row[1]), _ranged(*row[2:5]), _ranged(*row[5:])] for row in scored.classes.rows())
     show_table(["class", "examples", "recall", "precision"], rows)
-    numbers = [str(number + 1) for number in range(len(scored.labels))]
+    _show_confusion("true class \\ named as", scored.labels, scored.confusion.tolist())
+
+
+def show_agreement(scored: Agreement) -> None:
+    kappa = "undefined" if scored.kappa is None else f"{scored.kappa:.3f}"
+    print(f"Over {scored.seconds:.1f} coded seconds: agreement {scored.agreement:.1%}, Cohen's kappa {kappa}.")
+    print(f"Event F1 {scored.event_f1:.3f}, counting an event as found when the two overlap by over half.")
+    show_frame(scored.classes)
+    _show_confusion("seconds coded \\ found as", scored.labels, scored.confusion.round(1).tolist())
+
+
+def _show_confusion(corner: str, labels: Sequence[str], matrix: list[list[float]]) -> None:
     rows = (
-        [f"{number:>2} {label}", *(str(count or "·") for count in counts)]
-        for number, label, counts in zip(numbers, scored.labels, scored.confusion.tolist(), strict=True)
+        [f"{number:>2} {label}", *(str(cell or "·") for cell in cells)]
+        for number, (label, cells) in enumerate(zip(labels, matrix, strict=True), 1)
     )
-    show_table(["true class \\ named as", *numbers], rows)
+    show_table([corner, *(str(number + 1) for number in range(len(labels)))], rows)
 
 
 def show_frame(frame: pl.DataFrame) -> None:

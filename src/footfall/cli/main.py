@@ -26,8 +26,12 @@ Detector = Annotated[
 ]
 EveryFrame = Annotated[bool, typer.Option("--every-frame", help="Run the network on every frame; for a GPU.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output of a different run.")]
-Data = Annotated[Path, typer.Argument(metavar="DATA", help="A track file.")]
-Labels = Annotated[Path | None, typer.Option(metavar="FILE", help="CSV of track_id,label.")]
+Data = Annotated[
+    Path, typer.Argument(metavar="DATA", help="A track file, a folder of class folders of clips, or video.")
+]
+Labels = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="CSV of track_id,label, or of start,end,label for video.")
+]
 Preset = Annotated[str | None, typer.Option(metavar="paper", help="Use the method just as it was published.")]
 
 
@@ -126,25 +130,28 @@ def train(
     fps: Fps = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Learn activities from a few examples."""
+    """Learn activities or body actions from a few examples."""
     from footfall.cli import display
 
-    model = footfall.train(data, out, labels=labels, preset=preset, fps=fps, overwrite=overwrite)
+    with display.progress_bar() as progress:
+        model = footfall.train(data, out, labels=labels, preset=preset, fps=fps, overwrite=overwrite, progress=progress)
     display.show_notes(model.notes)
     print(f"Learnt: {', '.join(model.labels)}\nBy:     {model.recogniser.basis}\nModel:  {out}")
 
 
 @app.command()
 def classify(
-    inputs: Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Track files.")],
+    inputs: Annotated[list[str], typer.Argument(metavar="INPUT...", help="Track files, or clips.")],
     model: Annotated[Path, typer.Option("--model", metavar="MODEL", help="The model folder.")],
     min_confidence: Annotated[float, typer.Option(metavar="P", help='Call anything less sure "unknown".')] = 0.0,
     fps: Fps = None,
 ) -> None:
-    """Print id,label,confidence for each track, as CSV."""
+    """Print id,label,confidence for each track or clip, as CSV."""
+    from footfall.cli import display
     from footfall.storage.runs import spreadsheet_safe
 
-    table = footfall.classify(*inputs, model=model, min_confidence=min_confidence, fps=fps)
+    with display.progress_bar() as progress:
+        table = footfall.classify(*inputs, model=model, min_confidence=min_confidence, fps=fps, progress=progress)
     sys.stdout.write(spreadsheet_safe(table).write_csv())
 
 
@@ -162,11 +169,11 @@ def evaluate(
     fps: Fps = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Measure how well the examples can be learnt."""
+    """Measure how well the examples can be learnt, or how well a result agrees with a coding."""
     from footfall.cli import display
 
-    display.show_evaluation(
-        footfall.evaluate(
+    with display.progress_bar() as progress:
+        scored = footfall.evaluate(
             data,
             labels=labels,
             preset=preset,
@@ -176,8 +183,12 @@ def evaluate(
             out=out,
             fps=fps,
             overwrite=overwrite,
+            progress=progress,
         )
-    )
+    if isinstance(scored, footfall.Agreement):
+        display.show_agreement(scored)
+    else:
+        display.show_evaluation(scored)
     if out:
         print(f"Report: {out / 'evaluation.html'}")
 
@@ -198,6 +209,18 @@ def discover(
     for table in (found.regimes[:, :5], found.routes, found.unusual[:10, :6]):
         display.show_frame(table)
     print(f"Report: {out / 'report.html'}")
+
+
+@app.command()
+def flow(
+    first: Annotated[Path, typer.Argument(metavar="IMAGE")],
+    second: Annotated[Path, typer.Argument(metavar="IMAGE")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Middlebury .flo, or a colour-wheel .png.")],
+    method: Annotated[str, typer.Option(metavar="NAME", help="brox, brox-fast, jet or dis.")] = "brox",
+) -> None:
+    """Write the optical flow from one picture to another."""
+    footfall.optical_flow(first, second, method=method, out=out)
+    print(f"Flow: {out}")
 
 
 def main() -> None:

@@ -12,9 +12,9 @@ from footfall.activity.own import find_own_activities
 from footfall.counts.bins import count_in_bins
 from footfall.counts.groups import find_groups
 from footfall.counts.staff import find_staff
-from footfall.engine.models import Model, with_learnt
-from footfall.engine.sources import Reading
-from footfall.engine.tables import activities_table, segments_table, tracks_table
+from footfall.engine.models import TrackModel, with_learnt
+from footfall.engine.tables import actions_table, activities_table, segments_table, tracks_table
+from footfall.engine.videos import Reading
 from footfall.motion.pace import learn_pace
 from footfall.motion.samples import resample
 from footfall.regimes.model import untrained_regimes
@@ -34,27 +34,29 @@ ADVICE = {
 }
 
 
-def activity_names(scene: Scene, models: Sequence[Model]) -> tuple[str, ...]:
+def activity_names(scene: Scene, models: Sequence[TrackModel], actions: Sequence[str]) -> tuple[str, ...]:
     """Everything that can be found, once the scene's definitions are seen to refer only to what there is."""
     learnt = [label for model in models for label in model.labels]
     for label in learnt:
         check_name(label, "the model", "its label")
-    check_references(scene.activities, learnt, (), scene.name)
+    check_references(scene.activities, learnt, actions, scene.name)
     return tuple(dict.fromkeys([*ACTIVITIES, *learnt, *(definition.name for definition in scene.activities)]))
 
 
-def interpret(readings: Sequence[Reading], scene: Scene, models: Sequence[Model], bin_s: float) -> Result:
-    names = activity_names(scene, models)
+def interpret(
+    readings: Sequence[Reading], scene: Scene, models: Sequence[TrackModel], action_names: tuple[str, ...], bin_s: float
+) -> Result:
+    names = activity_names(scene, models, action_names)
     scene, line_notes = settle_lines(scene, [_in_scene_units(reading, scene) for reading in readings])
     tables = [_tables(reading, scene, models, names, bin_s) for reading in readings]
-    activities, segments, counts, tracks = (pl.concat(parts) for parts in zip(*tables, strict=True))
+    activities, segments, counts, tracks, actions = (pl.concat(parts) for parts in zip(*tables, strict=True))
     notes = [
         *(note for one in readings for note in (*one.notes, *_footage_notes(one.footage))),
         *line_notes,
         *_scene_notes(scene, models),
     ]
     footage = tuple(reading.footage for reading in readings)
-    return Result(activities, segments, counts, tracks, footage, scene, names, tuple(notes))
+    return Result(activities, segments, counts, tracks, actions, footage, scene, names, action_names, tuple(notes))
 
 
 def prepare(footage: Footage, people: Tracks, scene: Scene) -> tuple[Tracks, Ints, Fitter]:
@@ -69,13 +71,15 @@ def prepare(footage: Footage, people: Tracks, scene: Scene) -> tuple[Tracks, Int
 
 
 def _tables(
-    reading: Reading, scene: Scene, models: Sequence[Model], names: Sequence[str], bin_s: float
+    reading: Reading, scene: Scene, models: Sequence[TrackModel], names: Sequence[str], bin_s: float
 ) -> tuple[pl.DataFrame, ...]:
     source = reading.footage.name
     people, person_ids, fitter = prepare(reading.footage, reading.people, scene)
     samples, pace, scene = fitter.samples, fitter.pace, fitter.scene
     found = with_learnt(find_activities(fitter), models, people, scene)
-    found += find_own_activities(fitter, found, ())
+    place = {person - 1: track for track, person in enumerate(person_ids.tolist())}
+    actions = [replace(action, track=place[action.track]) for action in reading.actions if action.track in place]
+    found += find_own_activities(fitter, found, actions)
     staff = find_staff(samples, scene, len(people))
     facts = pl.DataFrame(
         {"person_id": person_ids, "group_id": person_ids[find_groups(samples, pace, staff)], "staff": staff}
@@ -87,7 +91,13 @@ def _tables(
         source, segment_samples(samples, pace, regimes), regimes, facts["person_id"], samples, ground
     )
     counts = count_in_bins(activities, names, reading.footage, bin_s)
-    return activities, segments, counts, tracks_table(source, reading.people, ground)
+    return (
+        activities,
+        segments,
+        counts,
+        tracks_table(source, reading.people, ground),
+        actions_table(source, reading.actions),
+    )
 
 
 def _fitted(scene: Scene, footage: Footage, people: Tracks) -> Scene:
@@ -113,7 +123,7 @@ def _footage_notes(footage: Footage) -> list[str]:
     return notes
 
 
-def _scene_notes(scene: Scene, models: Sequence[Model]) -> list[str]:
+def _scene_notes(scene: Scene, models: Sequence[TrackModel]) -> list[str]:
     if models or scene.of_kind("entrance"):
         return []
     if scene.of_kind("window"):

@@ -3,17 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
+from footfall.action.model import ActionModel
 from footfall.activity.learnt import LikenessModel
 from footfall.activity.paper import PaperModel
 from footfall.activity.patterns import OTHER
 from footfall.metrics.calibration import softmax
 from footfall.scene.zones import Scene
-from footfall.storage.models import read_model
+from footfall.storage.models import from_fields, read_model, split_fields, write_model
+from footfall.storage.runs import Destination
 from footfall.types import Activity, Bools, Floats, Tracks
 
-Recogniser = LikenessModel | PaperModel
-KINDS: dict[str, type[Recogniser]] = {"tracks": LikenessModel, "tracks, paper preset": PaperModel}
+TrackModel = LikenessModel | PaperModel
+Recogniser = TrackModel | ActionModel
+KINDS: dict[str, type[Recogniser]] = {
+    "tracks": LikenessModel,
+    "tracks, paper preset": PaperModel,
+    "actions": ActionModel,
+}
 
 
 @dataclass(frozen=True)
@@ -31,17 +39,35 @@ class Model:
         return next(kind for kind, form in KINDS.items() if isinstance(self.recogniser, form))
 
 
+def save_model(destination: Destination, model: Model) -> None:
+    recogniser = model.recogniser
+    write_model(
+        destination,
+        model.kind,
+        *(recogniser.to_parts() if isinstance(recogniser, ActionModel) else split_fields(recogniser)),
+    )
+
+
 def load_model(folder: Path) -> Model:
-    return Model(*read_model(folder, KINDS))
+    def build(kind: str, values: dict[str, Any], arrays: dict[str, Any]) -> Recogniser:
+        return (
+            ActionModel.from_parts(values, arrays, folder)
+            if kind == "actions"
+            else from_fields(KINDS[kind], values, arrays)
+        )
+
+    return Model(*read_model(folder, build))
 
 
-def chances(recogniser: Recogniser, tracks: Tracks) -> tuple[Floats, Bools]:
+def chances(recogniser: TrackModel, tracks: Tracks) -> tuple[Floats, Bools]:
     """Each track's chance of each label, and whether it is like none of the examples."""
     costs = recogniser.costs(tracks)
     return softmax(-recogniser.sharpness * costs), costs.min(axis=1) > recogniser.strange
 
 
-def with_learnt(found: Sequence[Activity], models: Sequence[Model], people: Tracks, scene: Scene) -> list[Activity]:
+def with_learnt(
+    found: Sequence[Activity], models: Sequence[TrackModel], people: Tracks, scene: Scene
+) -> list[Activity]:
     """Each model names each person once. Its word replaces the built-in activities of the same names, and all of them
     where they rest on motion alone.
     """
@@ -53,7 +79,7 @@ def with_learnt(found: Sequence[Activity], models: Sequence[Model], people: Trac
     built_in, present = {(one.track, one.name): one for one in found}, {one.track for one in found}
     starts, ends = people.starts.tolist(), people.ends.tolist()
     for model in models:
-        odds, strange = chances(model.recogniser, people)
+        odds, strange = chances(model, people)
         for track in (track for track in present if not strange[track]):
             name, start, end = model.labels[odds[track].argmax()], starts[track], ends[track]
             # Where the built-in patterns agree, they know better when and where it happened.

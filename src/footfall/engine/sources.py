@@ -5,19 +5,20 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from footfall.engine.videos import Reading, VideoReader
 from footfall.errors import FootfallError
 from footfall.formats.reading import TRACK_SUFFIXES, check_file, name_of, read_tracks
 from footfall.formats.table import BOX
 from footfall.linking.people import link
 from footfall.storage.folder import is_result, read_result
-from footfall.types import Footage, Progress, Tracks, offsets_of
+from footfall.types import Activity, Footage, Progress, Tracks, offsets_of
 
 VIDEO_SUFFIXES = (
     ".264", ".265", ".3gp", ".asf", ".avi", ".dav", ".flv", ".h264", ".h265", ".hevc", ".m2ts", ".m4v", ".mjpeg",
@@ -28,84 +29,62 @@ DIGEST_PIECES, DIGEST_PIECE = 32, 1 << 16  # how much of a video tells it from a
 
 
 @dataclass(frozen=True)
-class Reading:
-    footage: Footage
-    people: Tracks
-    notes: Sequence[str] = ()
-
-
-@dataclass(frozen=True)
 class Source:
     name: str
     digest: str
     reader: Callable[[str, Progress | None], Reading] = field(repr=False)
     folders: tuple[str, ...] = ()  # to tell it from another source of the same name
+    is_video: bool = False
+    action_names: tuple[str, ...] = ()  # of an earlier result
 
     def read(self, progress: Progress | None) -> Reading:
         reading = self.reader(self.name, progress)
         return replace(reading, footage=replace(reading.footage, name=self.name, digest=self.digest))
 
 
-def find_sources(
-    given: Sequence[Any], fps: float | None, detector: str | None = None, every_frame: bool = False
-) -> list[Source]:
+def find_sources(given: Sequence[Any], videos: VideoReader) -> list[Source]:
     """Everything that can be checked without reading a video through is checked here, so that mistakes show at once."""
-    watch = partial(_read_video, cache(partial(_finder, detector, every_frame)))
     sources: dict[tuple[object, ...], Source] = {}
     for item in given:
         is_path = isinstance(item, str | os.PathLike)
-        for source in _at_path(Path(item), fps, watch) if is_path else [_of_tracks(*read_tracks(item, fps))]:
+        for source in _at_path(Path(item), videos) if is_path else [_of_tracks(*read_tracks(item, videos.fps))]:
             sources.setdefault((source.folders, source.name, source.digest), source)  # named twice, counted once
     if not sources:
         raise FootfallError("analyze", "no source was given", "Name a video, a folder of videos or a track file")
     return _named_apart(list(sources.values()))
 
 
-def _at_path(path: Path, fps: float | None, watch: Callable[..., Reading]) -> Iterator[Source]:
+def _at_path(path: Path, videos: VideoReader) -> Iterator[Source]:
     if not path.is_dir():
-        yield _of_file(path, fps, watch)
+        yield _of_file(path, videos)
     elif is_result(path):
         yield from _of_result(path)
     else:
         # Hidden files include the "._" companions that macOS leaves on other file systems.
-        videos = [
+        files = [
             file for file in sorted(path.glob("[!.]*")) if file.suffix.lower() in VIDEO_SUFFIXES and file.is_file()
         ]
-        if not videos:
+        if not files:
             raise FootfallError(path, "the folder holds no video files", "Name the videos or track files themselves")
-        yield from (_of_file(video, fps, watch) for video in videos)
+        yield from (_of_file(video, videos) for video in files)
 
 
-def _of_file(path: Path, fps: float | None, watch: Callable[..., Reading]) -> Source:
+def _of_file(path: Path, videos: VideoReader) -> Source:
     check_file(path)
     name, folders = name_of(path), path.absolute().parent.resolve().parts[1:]
     if path.suffix.lower() in TRACK_SUFFIXES:
-        return replace(_of_tracks(*read_tracks(path, fps)), folders=folders)
+        return replace(_of_tracks(*read_tracks(path, videos.fps)), folders=folders)
     if path.suffix.lower() in PICTURE_SUFFIXES:
         raise FootfallError(path, "this is a still picture", "Name a video or a track file")
     from footfall.video.reader import Video
 
-    with Video(path, fps), path.open("rb") as file:
+    with Video(path, videos.fps), path.open("rb") as file:
         size = path.stat().st_size
-        digest = hashlib.sha256(f"{size} {fps}".encode())
+        digest = hashlib.sha256(f"{size} {videos.fps}".encode())
         for piece in range(DIGEST_PIECES):
             file.seek(size * piece // DIGEST_PIECES)
             digest.update(file.read(DIGEST_PIECE))
-    return Source(name, digest.hexdigest()[:16], partial(watch, path, fps), folders)
-
-
-def _finder(detector: str | None, every_frame: bool) -> Any:
-    from footfall.engine.finders import choose_finder
-
-    return choose_finder(detector, every_frame)
-
-
-def _read_video(
-    finder: Callable[[], Any], path: Path, fps: float | None, name: str, progress: Progress | None
-) -> Reading:
-    from footfall.engine.watching import watch_video
-
-    return Reading(*watch_video(path, name, fps, finder(), progress)[:2])
+    return Source(name, digest.hexdigest()[:16], partial(videos.read, path), folders, is_video=True)
 
 
 def _of_tracks(name: str, tracks: Tracks, notes: list[str]) -> Source:
@@ -118,9 +97,13 @@ def _of_result(folder: Path) -> Iterator[Source]:
     by_source = result.tracks.partition_by("source", as_dict=True)
     for footage in result.footage:
         tracks = stored_people(by_source.get((footage.name,), result.tracks.clear()))
-        yield Source(
-            footage.name, footage.digest, partial(_stored, Reading(footage, tracks)), folder.resolve().parts[1:]
-        )
+        rows = result.actions.filter(source=footage.name)["person_id", "action", "start", "end", "confidence"].rows()
+        actions = [
+            Activity(person - 1, name, start, end, (start + end) / 2, "", sure)
+            for person, name, start, end, sure in rows
+        ]
+        reader = partial(_stored, Reading(footage, tracks, actions=actions))
+        yield Source(footage.name, footage.digest, reader, folder.resolve().parts[1:], action_names=result.action_names)
 
 
 def stored_people(table: pl.DataFrame) -> Tracks:

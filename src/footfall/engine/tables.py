@@ -10,7 +10,7 @@ from footfall.formats.table import BOX, tracks_as_table
 from footfall.motion.samples import Samples
 from footfall.regimes.model import Regimes
 from footfall.regimes.segmentation import Segments
-from footfall.result import ACTIVITY_COLUMNS, SEGMENT_COLUMNS
+from footfall.result import ACTION_COLUMNS, ACTIVITY_COLUMNS, SEGMENT_COLUMNS
 from footfall.scene.ground import to_metres
 from footfall.types import Activity, Floats, Tracks
 
@@ -38,6 +38,12 @@ def activities_table(source: str, found: Sequence[Activity], people: pl.DataFram
         people[pl.Series([one.track for one in found], dtype=pl.Int64)]
     )
     return table.with_columns(pl.col(pl.Float64).round(3)).sort("time", "person_id", "id")[ACTIVITY_COLUMNS.names()]
+
+
+def actions_table(source: str, found: Sequence[Activity]) -> pl.DataFrame:
+    rows = [(source, one.track + 1, one.name, one.start, one.end, one.confidence) for one in found]
+    table = pl.DataFrame(rows, ACTION_COLUMNS, orient="row")
+    return table.with_columns(pl.col(pl.Float64).round(3)).sort("person_id", "start", "action")
 
 
 def segments_table(

@@ -16,7 +16,7 @@ from footfall.video.reader import Video
 
 
 def watch_video(
-    path: Path, name: str, fps: float | None, finder: Finder, progress: Progress | None
+    path: Path, name: str, fps: float | None, finder: Finder, progress: Progress | None, keep_rooted: bool = False
 ) -> tuple[Footage, Tracks, Floats]:
     """What the video covers, its people, and the time of each of its frames."""
     pieces: list[Piece] = []
@@ -37,4 +37,8 @@ def watch_video(
     doubts = scene.conditions.doubts(video.clock.end)
     view = cv2.imencode(".jpg", scene.view)[1].tobytes()
     footage = Footage(name, 0.0, end, video.size, missing, doubts, view=view)
-    return footage, people_from(pieces, isinstance(detector, SilhouetteDetector)), np.array(video.clock.times)
+    return (
+        footage,
+        people_from(pieces, isinstance(detector, SilhouetteDetector), keep_rooted),
+        np.array(video.clock.times),
+    )

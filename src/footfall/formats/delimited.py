@@ -7,15 +7,16 @@ from pathlib import Path
 import polars as pl
 
 from footfall.errors import FootfallError
-from footfall.formats.table import COLUMNS_FIX, column_key
+from footfall.formats.table import BOX, COLUMNS_FIX, column_key
 
 HEADER_LINES = 50  # how far down a title may push the header
+NUMERIC = ("time", "frame", "x", "y", *BOX, "start", "end", "stop")
 SEPARATORS = ",;\t|"
 
 
-def read_delimited(path: Path, fix: str = COLUMNS_FIX) -> tuple[pl.DataFrame, int]:
-    """The table as text, and the line number of its first row."""
-    above, separator, line_end = _find_header(path, fix)
+def read_delimited(path: Path, key: str = "track_id", fix: str = COLUMNS_FIX) -> tuple[pl.DataFrame, int]:
+    """The table as text, and the line number of its first row. The header is the row that has `key` in it."""
+    above, separator, line_end = _find_header(path, key, fix)
     try:
         table = pl.read_csv(
             path,
@@ -31,12 +32,12 @@ def read_delimited(path: Path, fix: str = COLUMNS_FIX) -> tuple[pl.DataFrame, in
         raise FootfallError(path, cause, "Give every row the same columns as the header") from None
     if separator != ",":
         # With another separator, a comma in a number can only be its decimal mark.
-        numeric = [name for name in table.columns if column_key(name) not in ("track_id", "label")]
+        numeric = [name for name in table.columns if column_key(name) in NUMERIC]
         table = table.with_columns(table[name].str.replace(",", ".", literal=True) for name in numeric)
     return table, above + 2
 
 
-def _find_header(path: Path, fix: str) -> tuple[int, str, str]:
+def _find_header(path: Path, key: str, fix: str) -> tuple[int, str, str]:
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         lines = list(islice(file.read(1 << 16).split("\n"), HEADER_LINES))
     if any("\0" in line for line in lines):
@@ -44,6 +45,6 @@ def _find_header(path: Path, fix: str) -> tuple[int, str, str]:
     for number, line in enumerate(lines):
         for separator in SEPARATORS:
             names = next(csv.reader([line], delimiter=separator), [])
-            if len(names) > 1 and "track_id" in map(column_key, names):
+            if len(names) > 1 and key in map(column_key, names):
                 return number, separator, "\r" if file.newlines == "\r" else "\n"
-    raise FootfallError(path, f"no header row names a track_id column (it begins {lines[0][:60]!r})", fix)
+    raise FootfallError(path, f"no header row names a {key} column (it begins {lines[0][:60]!r})", fix)

@@ -28,7 +28,7 @@ def tracks_from_table(
     """The tracks, and notes on what was left out. `first_line` lets an error name a line of the file."""
     table = _named_columns(table, subject, fps)
     ids, track = _numbered(table["track_id"])
-    values = {name: _numbers(table[name], subject, first_line) for name in table.columns[1:]}
+    values = {name: numbers_of(table[name], subject, first_line) for name in table.columns[1:]}
     time = values["frame"] / fps if fps and "frame" in values else values["time"]
     x, y = (values["x"], values["y"]) if "x" in values else ((values["left"] + values["right"]) / 2, values["bottom"])
     columns = [track, time, x, y, *(values[side] for side in BOX if side in values)]
@@ -95,7 +95,7 @@ def _numbered(column: pl.Series) -> tuple[list[str], Ints]:
     return ids, np.repeat(runs.to_numpy(), lengths.to_numpy())
 
 
-def _numbers(column: pl.Series, subject: object, first_line: int | None) -> Floats:
+def numbers_of(column: pl.Series, subject: object, first_line: int | None) -> Floats:
     if isinstance(column.dtype, pl.Datetime):
         column = column - column.min()
     if isinstance(column.dtype, pl.Duration):

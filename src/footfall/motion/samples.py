@@ -5,7 +5,8 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from footfall.compiled import across_cores, kernel
+from footfall.compiled import kernel
+from footfall.threads import across_cores
 from footfall.types import Bools, Floats, Ints, Tracks, offsets_of
 
 STEP_S = 0.2

@@ -10,11 +10,12 @@ from functools import partial
 
 import numpy as np
 
-from footfall.compiled import across_cores, kernel
+from footfall.compiled import kernel
 from footfall.motion.pace import Pace
 from footfall.motion.samples import STEP_S, Samples
 from footfall.regimes.model import Regimes, regime_costs
 from footfall.regimes.search import cheapest_path
+from footfall.threads import across_cores
 from footfall.types import Floats, Ints
 
 LEAST_SEGMENT_S = 0.6  # real steps are correlated, so shorter runs are mostly noise

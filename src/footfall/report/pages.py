@@ -15,6 +15,7 @@ from footfall.types import ACTIVITIES, Footage
 
 MOST_SOURCES = 50  # that get drawings
 MOST_PEOPLE = 200  # in one source's drawings
+MOST_BOUTS = 5000
 MOST_BINS = 200
 MOST_UNUSUAL = 8
 
@@ -22,8 +23,15 @@ MOST_UNUSUAL = 8
 def render_report(result: Result) -> str:
     names = result.activity_names
     inks = {name: name if name in ACTIVITIES else own_ink(n - len(ACTIVITIES)) for n, name in enumerate(names)}
+    action_inks = {name: own_ink(number) for number, name in enumerate(result.action_names)} | {"unknown": "other"}
     sections = [_section(result, footage, inks) for footage in result.footage[:MOST_SOURCES]]
-    values = {"activities": names, "inks": inks, "formula": CAPTURE_RATE_FORMULA, "sections": sections}
+    values = {
+        "activities": names,
+        "inks": inks,
+        "action_inks": action_inks,
+        "formula": CAPTURE_RATE_FORMULA,
+        "sections": sections,
+    }
     return _render("report.html", title="Footfall report", result=result, **values)
 
 
@@ -60,6 +68,7 @@ def _section(result: Result, footage: Footage, inks: dict[str, str]) -> dict[str
     is_shown = (pl.col("source") == footage.name) & pl.col("person_id").is_in(shown.implode())
     activities, bins = activities.filter(is_shown), result.counts.filter(source=footage.name)
     tracks = result.tracks.filter(is_shown)
+    acted = result.actions.filter(is_shown).head(MOST_BOUTS).rename({"action": "activity"}).with_columns(time="start")
     paths = draw_scene(footage, result.scene, tracks.select("x", "y").to_numpy())
     add_people(paths, tracks, activities, result.segments.filter(is_shown), inks)
     return {
@@ -68,6 +77,7 @@ def _section(result: Result, footage: Footage, inks: dict[str, str]) -> dict[str
         "shown": len(shown),
         "paths": paths,
         "timeline": draw_timeline(footage, activities),
+        "actions": draw_timeline(footage, acted) if len(acted) else None,
         "bins": bins.head(MOST_BINS).to_dicts(),
         "bin_count": len(bins),
     }

@@ -7,7 +7,7 @@ import numpy as np
 from footfall.discovery.findings import Findings
 from footfall.report.paths import Drawing
 
-INKS = 8  # the .own classes of the page's style
+INKS = 12  # the .own classes of the page's style
 MOST_DOTS, MOST_PATHS = 2500, 400
 REACH = 200  # from the middle of the regimes' plot to its edge
 ARROW = 0.018  # of the picture's width

@@ -6,13 +6,13 @@ from typing import Any
 import polars as pl
 
 from footfall.errors import FootfallError
-from footfall.result import ACTIVITY_COLUMNS, SEGMENT_COLUMNS, Result, count_columns
+from footfall.result import ACTION_COLUMNS, ACTIVITY_COLUMNS, SEGMENT_COLUMNS, Result, count_columns
 from footfall.scene.files import parse_scene, scene_as_json
 from footfall.storage.runs import Destination, Layout, read_table, spreadsheet_safe
 from footfall.types import Doubt, Footage
 
 REPORT, TRACKS, VIEWS = "report.html", "tracks.parquet", "views"
-TABLES = ("activities", "segments", "counts")
+TABLES = ("activities", "segments", "counts", "actions", "time_budget")
 RESULT = Layout("result", "run.json", 1, (REPORT, TRACKS, VIEWS, *(f"{name}.csv" for name in TABLES)))
 
 
@@ -26,6 +26,7 @@ def write_result(destination: Destination, result: Result, report: str) -> None:
         "scene": scene_as_json(result.scene),
         "sources": [{key: getattr(footage, key) for key in facts} for footage in result.footage],
         "activities": result.activity_names,
+        "actions": result.action_names,
         "notes": result.notes,
     }
     with destination.writing(manifest) as stage:
@@ -46,10 +47,12 @@ def read_result(folder: Path) -> Result:
             activities=read_table(folder / "activities.csv", ACTIVITY_COLUMNS),
             segments=read_table(folder / "segments.csv", SEGMENT_COLUMNS),
             counts=read_table(folder / "counts.csv", count_columns(run["activities"])),
+            actions=read_table(folder / "actions.csv", ACTION_COLUMNS),
             tracks=pl.read_parquet(folder / TRACKS, glob=False),
             footage=tuple(_footage(one, folder / VIEWS / f"{n}.jpg") for n, one in enumerate(run["sources"], 1)),
             scene=parse_scene(run["scene"], folder / RESULT.manifest),
             activity_names=tuple(run["activities"]),
+            action_names=tuple(run["actions"]),
             notes=tuple(run["notes"]),
         )
     except (OSError, KeyError, TypeError, pl.exceptions.PolarsError) as error:

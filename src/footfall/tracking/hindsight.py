@@ -17,14 +17,22 @@ LEAST_SECONDS = 0.8
 LEAST_TRAVEL = 0.4  # heights: displays, reflections and things put down do not get about
 
 
-def people_from(pieces: Sequence[Piece], merging: bool) -> Tracks:
-    """Tracks numbered from 1, in order of appearance. `merging` is for a detector that sees two who overlap as one."""
+def people_from(pieces: Sequence[Piece], merging: bool, keep_rooted: bool = False) -> Tracks:
+    """Tracks numbered from 1, in order of appearance. `merging` is for a detector that sees two who overlap as one.
+
+    `keep_rooted` keeps what never leaves one spot, for a caller who can tell a person from a thing.
+    """
     rows = np.concatenate([np.empty((0, COLUMNS)), *(_steadied(piece.rows) for piece in pieces)])
     offsets = offsets_of([len(piece.rows) for piece in pieces])
     looks = np.array([piece.look for piece in pieces])
     people = link(Tracks([""] * len(pieces), offsets, rows[:, 0], rows[:, 5:7], rows[:, 1:5], looks))
     if len(people):
-        people = follow_companions(people.only(_lifelike(people)), CARRIED_S if merging else 0.0)
+        lifelike = (people.ends - people.starts >= LEAST_SECONDS) & (keep_rooted | travels(people))
+        people = follow_companions(people.only(lifelike), CARRIED_S if merging else 0.0)
+    return numbered(people)
+
+
+def numbered(people: Tracks) -> Tracks:
     return replace(people, ids=[str(number + 1) for number in range(len(people))])
 
 
@@ -66,10 +74,10 @@ def running_median(time: Floats, values: Floats, reach: float) -> Floats:
     return medians
 
 
-def _lifelike(people: Tracks) -> Bools:
+def travels(people: Tracks) -> Bools:
     assert people.boxes is not None
     first = people.offsets[:-1]
     centres = (people.boxes[:, :2] + people.boxes[:, 2:]) / 2
     travel = np.hypot(*(np.maximum.reduceat(centres, first) - np.minimum.reduceat(centres, first)).T)
     height = np.add.reduceat((people.boxes[:, 2:] - people.boxes[:, :2]).max(axis=1), first) / np.diff(people.offsets)
-    return (people.ends - people.starts >= LEAST_SECONDS) & (travel >= LEAST_TRAVEL * height)
+    return travel >= LEAST_TRAVEL * height

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from footfall.activity.paper import steps_of
-from footfall.engine.models import Recogniser, chances
+from footfall.engine.models import Recogniser, TrackModel, chances
 from footfall.errors import FootfallError
 from footfall.motion.outlines import outline
 from footfall.training.paper import learn_paper_model
@@ -36,6 +36,13 @@ def number_classes(names: list[str], subject: object) -> tuple[tuple[str, ...], 
     return tuple(labels), classes
 
 
+def lone_class_notes(labels: tuple[str, ...], classes: Ints) -> list[str]:
+    lone = [label for label, size in zip(labels, np.bincount(classes), strict=True) if size == 1]
+    return [f"Only one example of {', '.join(lone)}: it is learnt, but cannot be tested. Give two or more."] * bool(
+        lone
+    )
+
+
 def track_examples(tracks: Tracks, labelled: Mapping[str, str], paper: bool, subject: object) -> Examples:
     """Tracks without a label take no part."""
     absent = sorted(labelled.keys() - set(tracks.ids))
@@ -45,8 +52,7 @@ def track_examples(tracks: Tracks, labelled: Mapping[str, str], paper: bool, sub
     tracks = tracks.only(np.array([name in labelled for name in tracks.ids]))
     labels, classes = number_classes([labelled[name] for name in tracks.ids], subject)
     notes = [f"{subject}: {len(absent)} labelled tracks are not in the data: {', '.join(absent[:5])}."] * bool(absent)
-    if lone := [label for label, size in zip(labels, np.bincount(classes), strict=True) if size == 1]:
-        notes.append(f"Only one example of {', '.join(lone)}: it is learnt, but cannot be tested. Give two or more.")
+    notes += lone_class_notes(labels, classes)
     outlines, steps = outline(tracks), steps_of(tracks) if paper else []
 
     def fit(chosen: Ints) -> Recogniser:
@@ -55,6 +61,7 @@ def track_examples(tracks: Tracks, labelled: Mapping[str, str], paper: bool, sub
         return learn_likeness(outlines.take(chosen), classes[chosen], labels)
 
     def predict(model: Recogniser, chosen: Ints) -> Floats:
+        assert isinstance(model, TrackModel)
         return chances(model, tracks.only(np.isin(np.arange(len(tracks)), chosen)))[0]
 
     return Examples(list(tracks.ids), labels, classes, tracks.digest(classes, *labels), notes, fit, predict)

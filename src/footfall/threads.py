@@ -1,0 +1,50 @@
+"""Share work among the cores. Kernels and OpenCV release the GIL, so plain threads will do."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from functools import cache
+from itertools import pairwise
+from threading import current_thread
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+ROWS_FOR_A_THREAD = 50_000
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+_NAME = "footfall-worker"
+
+
+def in_threads(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
+    """The result for each item, in order. No thread outlives the call, and nested calls start no more threads."""
+    cores = _cores()
+    if min(cores, len(items)) < 2 or current_thread().name.startswith(_NAME):
+        return [work(item) for item in items]
+    with ThreadPoolExecutor(cores, _NAME) as pool:
+        return list(pool.map(work, items))
+
+
+def across_cores(work: Callable[[int, int], None], offsets: NDArray[Any]) -> None:
+    """Call `work(first, stop)` on ranges of the runs that `offsets` bounds, each with about the same number of rows."""
+    parts = max(min(_cores(), int(offsets[-1]) // ROWS_FOR_A_THREAD), 1)
+    cuts = np.searchsorted(offsets, np.linspace(0, offsets[-1], parts + 1)).tolist()
+    in_threads(lambda ends: work(*ends), list(pairwise(cuts)))
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def serial_algebra() -> AbstractContextManager[object]:
+    """Keep NumPy's matrix products on one thread. Its own threads spin, which is very slow on a busy machine."""
+    return _pools().limit(limits=1, user_api="blas")
+
+
+@cache
+def _pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
