@@ -108,11 +108,12 @@ def test_unlabelled_time_is_not_an_example(tmp_path):
 
 
 def main_actions(result):
-    longest = result.actions.sort(pl.col("end") - pl.col("start")).group_by("person_id").last()
-    places = result.tracks.group_by("person_id").agg(
-        right=pl.col("x").median() > 160, slot=(pl.col("time").median() / 2.4).cast(int)
+    """Each bout of a second or more, with the side and the slot of the script that it falls in."""
+    bouts = result.actions.filter(pl.col("end") - pl.col("start") > 1).with_columns(
+        time=(pl.col("start") + pl.col("end")) / 2
     )
-    return longest.join(places, "person_id").sort("right", "slot")
+    bouts = bouts.sort("time").join_asof(result.tracks, on="time", by="person_id", check_sortedness=False)
+    return bouts.with_columns(right=pl.col("x") > 160, slot=(pl.col("time") / 2.4).cast(int)).sort("right", "slot")
 
 
 def test_analyze_follows_each_person_and_knows_what_it_does_not_know(result):
@@ -126,7 +127,9 @@ def test_analyze_follows_each_person_and_knows_what_it_does_not_know(result):
     ]
     assert loaded.totals().counts["waved a while"] == 1
     budget = pl.read_csv(result / "time_budget.csv").filter(name="wave").row(0, named=True)
-    assert (budget["bouts"], budget["seconds"], budget["share"]) == pytest.approx((1, 2.3, 1), abs=0.3)
+    assert (budget["bouts"], budget["seconds"], budget["share"]) == pytest.approx(
+        (1, 2.3, 2.3 / budget["stay_s"]), abs=0.1
+    )
     assert ": wave, 0:07 to 0:" in (result / "report.html").read_text("utf-8")
 
 
@@ -137,14 +140,8 @@ def test_actions_survive_a_second_analysis_of_the_result(result, model):
 
 
 def test_spans_can_name_a_tracked_person(scene_video, tmp_path):
-    seen = (
-        footfall.track(scene_video)
-        .group_by(person_id="track_id")
-        .agg(start=pl.col("time").min(), end=pl.col("time").max())
-    )
-    model = footfall.train(
-        scene_video, labels=seen.sort("start")[:2].with_columns(label=pl.Series(["first", "second"]))
-    )
+    spans = pl.DataFrame({"person_id": 1, "start": [2.4, 7.2], "end": [4.8, 9.6], "label": ["first", "second"]})
+    model = footfall.train(scene_video, labels=spans)
     assert model.labels == ("first", "second")
     with pytest.raises(FootfallError, match="no person 99"):
         footfall.train(scene_video, labels=pl.DataFrame({"start": 0, "end": 1, "label": ["a"], "person_id": 99}))

@@ -5,11 +5,13 @@ from fractions import Fraction
 import av
 import cv2
 import numpy as np
+import polars as pl
 import pytest
 from staging import as_video, assert_follows_script, names
 
 import footfall
 from footfall.synthetic.actors import Actor
+from footfall.synthetic.figure import draw_figure
 from footfall.synthetic.film import film
 from footfall.synthetic.scripts import BACK, LEFT, RIGHT
 from footfall.synthetic.stage import SCENE
@@ -40,6 +42,20 @@ def test_someone_in_the_first_frame_is_kept_and_leaves_no_ghost(tmp_path, second
     assert result.tracks["person_id"].n_unique() == 1
     assert result.tracks["time"].min() < 0.5
     assert result.tracks["time"].max() < actor.waypoints[-1][0] + 0.5
+
+
+def test_people_in_the_first_frame_of_a_plain_scene_are_not_taken_for_a_moving_camera(tmp_path):
+    actors = [Actor.at(0, 100, 300).walk(RIGHT, 300), Actor.at(0, 500, 240).stand(3).walk(LEFT, 240)]
+
+    def plain(time, picture):
+        picture[:] = 170
+        for actor in actors:
+            draw_figure(picture, actor, time)
+        return picture
+
+    result = analyze(tmp_path, [], seconds=14, effect=plain)
+    assert result.tracks.group_by("person_id").agg(pl.col("time").min())["time"].to_list() == [0, 0]
+    assert not result.footage[0].doubts
 
 
 def dimmed(picture):

@@ -10,6 +10,7 @@ import numpy as np
 from footfall.detection import pixels
 from footfall.detection.blobs import Box, find_blobs
 from footfall.detection.ghosts import Window, alike, is_ghost, resting_patches
+from footfall.detection.upsets import camera_movement, local_gains, move, other_view, upset, widespread
 from footfall.types import Bools, Floats, Frame, Image
 
 UPKEEP_S = 0.45  # how often the model learns and looks for ghosts
@@ -17,10 +18,6 @@ ADAPT_S = 4.0  # time constant of the background where nobody is
 NOISE_S = 15.0
 FURNITURE_S = 300.0  # what stays this long has become part of the scene
 SEED_FRAMES = 21
-UPSET_CELL = 16  # pixels
-UPSET_SHARE = 0.12  # of the cells: people cannot appear in so many from one frame to the next
-LEAST_MOVEMENT = 0.5  # pixels
-WIDESPREAD = 0.35  # of the cells
 RELIGHT_GAIN, RELIGHT_SHARE = 0.1, 0.03
 LEAST_NOVELTY = 0.35
 _MARGIN = np.ones((7, 7), np.uint8)
@@ -56,19 +53,19 @@ class Background:
 
     def subtract(self, frame: Frame) -> Foreground:
         labels = self._label(frame)
-        sudden = _upset(labels, self._labels)
-        if abs(self._light[0, 0] - 1) > RELIGHT_GAIN or self._strays(labels) > RELIGHT_SHARE * labels.size:
-            self._follow_light(frame)
-            labels = self._label(frame)
+        sudden, (things, blobs) = upset(labels, self._labels), self._things(frame, labels)
+        lit = cv2.countNonZero(labels) - cv2.countNonZero(things)
+        relit = abs(self._light[0, 0] - 1) > RELIGHT_GAIN or lit > RELIGHT_SHARE * labels.size
         upkeep = frame.time - self._upkept.time >= UPKEEP_S
         # A slow pan is never sudden, but it leaves change all over the picture.
-        moved = self._follow_camera(frame) if sudden or self._panning or (upkeep and _widespread(labels)) else False
+        moved = self._follow_camera(frame) if sudden or self._panning or (upkeep and widespread(labels)) else False
         self._panning = 3 if moved else max(self._panning - 1, 0)
-        if sudden or moved:
-            self._presume(frame, self._follow_light(frame))
-            labels = self._label(frame)
-        self._labels = labels
-        things, blobs = self._things(frame, labels)
+        if sudden or moved or relit:
+            free = self._follow_light(frame)
+            if sudden or moved:
+                self._presume(frame, free)
+            things, blobs = self._things(frame, labels := self._label(frame))
+        self._labels, self._busy = labels, _surroundings(things, blobs)
         vacated = []
         if upkeep:
             vacated = self._lay_ghosts(frame, things, blobs, self._upkept)
@@ -80,11 +77,9 @@ class Background:
         blobs = [
             box for box in find_blobs(labels) if pixels.novelty(frame.luma, self._luma, labels, *box) > LEAST_NOVELTY
         ]
-        things, self._busy = np.zeros_like(labels), np.zeros_like(labels)
+        things = np.zeros_like(labels)
         for left, top, right, bottom in blobs:
             things[top:bottom, left:right] = labels[top:bottom, left:right]
-            around = (slice(max(top - 2, 0), bottom + 2), slice(max(left - 2, 0), right + 2))
-            self._busy[around] = cv2.compare(cv2.dilate(things[around], _MARGIN), np.zeros(1), cv2.CMP_GT)
         return things, blobs
 
     def _seed(self, opening: Sequence[Frame]) -> None:
@@ -98,12 +93,12 @@ class Background:
             things, blobs = self._things(opening[i], self._label(opening[i]))
             self._lay_ghosts(opening[i], things, blobs, opening[i + 3 if i + 3 < len(opening) else 0])
         self._learnt_at[:] = opening[0].time
-        self._things(opening[0], self._label(opening[0]))
+        self._busy = _surroundings(*self._things(opening[0], self._label(opening[0])))
 
     def _same_view(self, frame: Frame) -> bool:
         self._fit_light(frame)
         relit = np.abs(self._light[0] @ [[64, 192], [1, 1]] - [64, 192]).max() > 12
-        return not relit and float(np.hypot(*self._movement(frame))) < LEAST_MOVEMENT
+        return not relit and not other_view(self._luma, frame.luma)
 
     def _fit_light(self, frame: Frame) -> None:
         self._light = pixels.fit_light(frame.luma, frame.chroma, self._luma, self._chroma, self._busy)
@@ -113,26 +108,17 @@ class Background:
         model = (self._luma, self._chroma, self._noise, self._chroma_noise, self._light)
         return cv2.medianBlur(pixels.label_pixels(frame.luma, frame.chroma, *model), 3)
 
-    def _movement(self, frame: Frame) -> Floats:
-        window = cv2.createHanningWindow(self._luma.shape[::-1], cv2.CV_32F)
-        movement, response = cv2.phaseCorrelate(self._luma * window, frame.luma * window)
-        return np.array(movement) if response > 0.1 else np.zeros(2)
-
     def _follow_camera(self, frame: Frame) -> bool:
         """Move the model with the picture, if that has moved."""
-        movement = self._movement(frame)
-        if np.hypot(*movement) < LEAST_MOVEMENT:
+        movement = camera_movement(self._luma, frame.luma)
+        if not movement.any():
             return False
         self._shift = self._shift + movement
         for plane in (self._luma, self._former, self._noise, self._busy_for, self._busy):
-            _move(plane, movement)
+            move(plane, movement)
         for plane in (*self._chroma, *self._chroma_noise):
-            _move(plane, movement / 2)
+            move(plane, movement / 2)
         return True
-
-    def _strays(self, labels: Image) -> int:
-        """How many pixels have changed where nobody was."""
-        return cv2.countNonZero(labels) and cv2.countNonZero(cv2.subtract(labels, self._busy))
 
     def _follow_light(self, frame: Frame) -> Bools:
         """Light the model as the frame is lit, place by place. Returns the pixels that nobody can have reached."""
@@ -142,7 +128,7 @@ class Background:
         self._light[:] = (1, 0)
         reach = 2 * (len(self._luma) // 48) + 1  # about as far as someone gets in one frame
         free = cv2.dilate(self._busy, np.ones((reach, reach), np.uint8)) == 0
-        gains = _local_gains(self._luma, frame.luma, free)
+        gains = local_gains(self._luma, frame.luma, free)
         self._luma[:] = pixels.BLACK + (self._luma - pixels.BLACK) * gains
         self._chroma[:] = pixels.GREY + (self._chroma - pixels.GREY) * gains[::2, ::2]
         return free
@@ -214,31 +200,9 @@ def _median(planes: list[Image]) -> Image:
     return median.astype(np.float32)
 
 
-def _upset(labels: Image, before: Image) -> bool:
-    """Whether change has appeared all over the picture at once."""
-    if cv2.countNonZero(labels) - cv2.countNonZero(before) < labels.size / 200:
-        return False
-    fresh = _changed_cells(labels) > cv2.dilate(_changed_cells(before), np.ones((3, 3)))
-    return bool(fresh.mean() > UPSET_SHARE)
-
-
-def _widespread(labels: Image) -> bool:
-    return cv2.countNonZero(labels) > labels.size / 100 and bool(_changed_cells(labels).mean() > WIDESPREAD)
-
-
-def _changed_cells(labels: Image) -> Image:
-    cells = (max(labels.shape[1] // UPSET_CELL, 1), max(labels.shape[0] // UPSET_CELL, 1))
-    return (cv2.resize(cv2.min(labels, 1) * 255, cells, interpolation=cv2.INTER_AREA) > 8).astype(np.uint8)
-
-
-def _local_gains(back: Image, seen: Image, free: Bools) -> Image:
-    """How much brighter the free pixels round each place have become. It holds behind people too."""
-    window = (max(len(back) // 7, 1),) * 2
-    lit = (np.where(free, plane - np.float32(pixels.BLACK - 1), 0).clip(0) for plane in (seen, back))
-    now, was = (cv2.blur(cv2.blur(plane, window), window) + 1e-2 for plane in lit)
-    return now / was
-
-
-def _move(plane: Image, by: Floats) -> None:
-    matrix = np.array([[1, 0, by[0]], [0, 1, by[1]]])
-    plane[:] = cv2.warpAffine(plane, matrix, plane.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
+def _surroundings(things: Image, blobs: list[Box]) -> Image:
+    busy = np.zeros_like(things)
+    for left, top, right, bottom in blobs:
+        around = (slice(max(top - 2, 0), bottom + 2), slice(max(left - 2, 0), right + 2))
+        busy[around] = cv2.dilate(things[around], _MARGIN)
+    return busy

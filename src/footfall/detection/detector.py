@@ -13,6 +13,7 @@ from footfall.detection.upright import turn, turn_boxes, turn_points
 from footfall.types import Detections, Frame
 
 LOOK_AHEAD = 200  # frames held back while the size of whoever walks into the scene is learnt
+FULL_GAIN = 0.8  # nobody fills their template
 BOX_GIRTH = 0.64  # torsos to each side of the middle
 
 
@@ -64,7 +65,7 @@ class SilhouetteDetector:
         scale = np.divide(self._source_size, frame.luma.shape[::-1])
         outline = turn_points(outline, labels.shape, -turns) * scale
         boxes, feet = np.sort(outline[:, :2], axis=1).reshape(-1, 4), outline[:, 2] - foreground.shift * scale
-        return Detections(frame.time, boxes, feet, gain.clip(0, 1), looks, np.array(since))
+        return Detections(frame.time, boxes, feet, (gain / FULL_GAIN).clip(0, 1), looks, np.array(since))
 
 
 _NOBODY = Detections(0.0, np.empty((0, 4)), np.empty((0, 2)), np.empty(0), np.empty((0, 6)), np.empty(0))

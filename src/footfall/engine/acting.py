@@ -16,6 +16,7 @@ from footfall.types import Activity, Bools, Floats, Frame, Progress, Tracks
 from footfall.video.reader import Video
 
 CHUNK = 30  # frames that are shared out among the threads at a time
+ACTING_SHARE = 0.3
 UNSEEN_S = 1.0  # across a longer hole in a track, there is no box to look in
 
 Shots = list[tuple[Frame, Floats | None]]
@@ -57,13 +58,11 @@ def find_actions(
     return [Activity(track, s.action, s.start, s.end, (s.start + s.end) / 2, "", s.confidence) for track, s in spans]
 
 
-def mostly_acting(actions: Sequence[Activity], people: Tracks) -> Bools:
-    """Who spends most of their time on actions that a model knows."""
-    known = [action for action in actions if action.name != UNKNOWN]
-    seconds = np.bincount(
-        np.array([one.track for one in known], int), [one.end - one.start for one in known], len(people)
-    )
-    return seconds > (people.ends - people.starts) / 2
+def acting(actions: Sequence[Activity], people: int) -> Bools:
+    """Who spends a fair part of the time that they are seen on actions that a model knows."""
+    tracks = np.array([action.track for action in actions], int)
+    seconds, known = np.array([(one.end - one.start, one.name != UNKNOWN) for one in actions]).reshape(-1, 2).T
+    return np.bincount(tracks, seconds * known, people) > ACTING_SHARE * np.bincount(tracks, seconds, people)
 
 
 def _box_at(time: Floats, boxes: Floats, moment: float, scale: Floats) -> Floats | None:

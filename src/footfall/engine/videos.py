@@ -45,13 +45,13 @@ class VideoReader:
         footage, people, _ = watch_video(path, name, self.fps, self._finder, progress, bool(self.action_models))
         if not self.action_models or not len(people):
             return Reading(footage, people)
-        from footfall.engine.acting import find_actions, mostly_acting
+        from footfall.engine.acting import acting, find_actions
 
         actions = [
             one for model in self.action_models for one in find_actions(path, name, self.fps, model, people, progress)
         ]
         # What stays in one spot is usually a thing, unless it does what people do.
-        kept = travels(people) | mostly_acting(actions, people)
+        kept = travels(people) | acting(actions, len(people))
         place = (np.cumsum(kept) - 1).tolist()
         actions = [replace(action, track=place[action.track]) for action in actions if kept[action.track]]
         return Reading(footage, numbered(people.only(kept)), actions=actions)

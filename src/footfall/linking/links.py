@@ -15,6 +15,7 @@ PLACE_DOUBT, BOX_DOUBT, SPEED_DOUBT = 0.05, 0.15, 0.08  # boxes slip as people a
 TAIL = 5.0  # degrees of freedom: people do turn and stop while unseen
 GAP_COST = 0.6  # nats for a second unseen
 NEWCOMER_COST = 4.5  # a link that costs more is less likely than one person leaving as another arrives
+SLACK = 0.3  # beyond where someone could have walked to; the tail alone would let them leap
 WORST_LOOK = 4.0
 TIME, X, Y, VX, VY, PLACE_VARIANCE, SPEED_VARIANCE, UNIT = range(8)
 
@@ -109,7 +110,9 @@ def _candidates(heads: Floats, tails: Floats, looks: Floats, order: Ints, lows: 
         tail = tails[earlier]
         for later in order[lows[earlier] : highs[earlier]]:
             head = heads[later]
-            reach = (2 + 3 * abs(head[TIME] - tail[TIME])) * tail[UNIT]
+            fastest = max(np.hypot(tail[VX], tail[VY]), np.hypot(head[VX], head[VY]), 0.3 * tail[UNIT])
+            slack = SLACK + 3 * np.sqrt(tail[PLACE_VARIANCE] + head[PLACE_VARIANCE])
+            reach = slack * tail[UNIT] + 1.5 * fastest * abs(head[TIME] - tail[TIME])
             if abs(head[X] - tail[X]) > reach or abs(head[Y] - tail[Y]) > reach:
                 continue
             if head[TIME] <= heads[earlier, TIME] or tails[later, TIME] <= tail[TIME]:
