@@ -64,6 +64,12 @@ def main(baseline_python, folder):
             baseline, _ = measure(baseline_python, SHARED / "tools" / "baseline.py", *words, folder / "baseline")
             line += f"; baseline {baseline:.1f} s, {baseline / seconds:.1f}× as long"
         print(line, flush=True)
+    measure(FOOTFALL, "train", SHARED / "data" / "actions" / "weizmann_silhouettes", "--out", folder / "model")
+    words = ["analyze", VIDEOS / "caviar_shop", "--overwrite", "--out", folder / "result"]
+    plain, acted = (
+        min(measure(FOOTFALL, *words, *more)[0] for _ in range(2)) for more in ([], ["--model", folder / "model"])
+    )
+    print(f"the five shop clips: command {plain:.1f} s, and {acted:.1f} s with an action model")
     footfall.analyze(JOBS[2][0])
     for clip, minutes, _ in (job for job in JOBS if job[2]):
         video = looped(clip, minutes, folder)

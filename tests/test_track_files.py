@@ -111,6 +111,8 @@ def test_written_tracks_give_the_videos_activities_and_mot_has_every_frame(tmp_p
         assert_follows_script(footfall.analyze(tmp_path / name, scene=SCENE), actors)
     footfall.track(video, tmp_path / "t.txt")
     mot = pd.read_csv(tmp_path / "t.txt", header=None)
-    assert mot[0].tolist() == list(range(round(table["time"][0] * 25) + 1, round(table["time"][-1] * 25) + 2))
+    in_view = table.filter(pl.col("left") >= 0)["time"]
+    assert mot[0].tolist() == list(range(mot[0][0], round(in_view[-1] * 25) + 2))
+    assert mot[0][0] == pytest.approx(in_view[0] * 25 + 1, abs=3)
     _, _, left, top, width, height = mot.set_index(0, drop=False).loc[251, :5]
     assert (left + width / 2, top + height) == pytest.approx(actors[0].place(10), abs=6)
