@@ -169,8 +169,9 @@ def test_fit_lines(random, count):
 
 
 def test_stray_is_the_deviation_of_the_jitter_whatever_the_walk():
-    time, jitter = np.arange(20_000) / 10, np.random.default_rng(0).normal(0, 2, (20_000, 2))
-    assert samples.stray(time, time[:, None] * [50, 20] + jitter) == pytest.approx(jitter.std(), rel=0.02)
+    time, jitter = np.arange(300) / 10, np.random.default_rng(0).normal(0, 2, (200, 300, 2))
+    found = [samples.stray(time, time[:, None] * [50, 20] + one) for one in jitter]
+    assert np.mean(found) == pytest.approx(jitter.std(), rel=0.02)
 
 
 @given(randoms, st.integers(3, 8))

@@ -13,7 +13,7 @@ from footfall.types import Bools, Floats, Ints, Tracks, offsets_of
 BOX = ("left", "top", "right", "bottom")
 COLUMNS_FIX = "Give it the columns track_id, time, x and y, with time in seconds"
 BLANK, UNTRACKED = -2, -1  # in place of a track's number
-TIMES_CHECKED = 20_000
+TIMES_CHECKED = 5000
 LARGEST = 1e12
 _BLANKS = ["", "na", "n/a", "nan", "null", "none"]
 
@@ -34,9 +34,10 @@ def tracks_from_table(
     columns = [track, time, x, y, *(values[side] for side in BOX if side in values)]
 
     notes = []
-    gaps = [track == BLANK, np.isnan(time), np.isnan(x), np.isnan(y)]
-    if (dropped := gaps[0] | gaps[1] | gaps[2] | gaps[3] | (track == UNTRACKED)).any():
+    if not all(column.min(initial=0) > -np.inf for column in (time, x, y)) or track.min(initial=0) < 0:  # NaN fails
+        gaps = [track == BLANK, np.isnan(time), np.isnan(x), np.isnan(y)]
         incomplete, empty = np.any(gaps, axis=0), np.all(gaps, axis=0)
+        dropped = incomplete | (track == UNTRACKED)
         if dropped.all() and not empty.all():
             raise FootfallError(subject, "no row has both a track's id and all its values", COLUMNS_FIX)
         for rows, why in (
@@ -87,7 +88,7 @@ def _numbered(column: pl.Series) -> tuple[list[str], Ints]:
     lengths, values = column.rle().struct.unnest()
     distinct = values.unique()
     clean = clean_ids(distinct).to_list()
-    ids = sorted(set(clean) - {None, "-1"}, key=lambda name: (len(name), name))
+    ids = sorted(sorted(set(clean) - {None, "-1"}), key=len)
     numbers = {name: number for number, name in enumerate(ids)} | {None: BLANK, "-1": UNTRACKED}
     if not ids:
         return ids, np.full(len(column), UNTRACKED if "-1" in clean else BLANK)
@@ -109,7 +110,9 @@ def numbers_of(column: pl.Series, subject: object, first_line: int | None) -> Fl
         numbers = text.cast(pl.Float64, strict=False)
         wrong = (numbers.is_null() & ~text.str.to_lowercase().is_in(_BLANKS)).fill_null(False).to_numpy()
     values = numbers.to_numpy()
-    if rows := np.flatnonzero(wrong | (values > LARGEST) | (values < -LARGEST))[:1].tolist():
+    if wrong.any() or not -LARGEST <= values.min(initial=0) <= values.max(initial=0) <= LARGEST:
+        wrong = wrong | (np.abs(values) > LARGEST)
+    if rows := np.flatnonzero(wrong)[:1].tolist():
         where = f"line {rows[0] + first_line}" if first_line else f"row {rows[0]}"
         cause = f"{where} has {str(column[rows[0]])[:40]!r} for {column.name}, which is not a usable number"
         raise FootfallError(subject, cause, "Write plain numbers such as 12.5, with time in seconds")
@@ -134,11 +137,12 @@ def _grouped(ids: list[str], columns: list[Any]) -> tuple[Tracks, int]:
     sizes = np.diff(np.searchsorted(track, np.arange(len(ids) + 1, dtype=track.dtype)))
     boxes = np.column_stack(box) if box and not np.isnan(box).any() else None
     present = [name for name, size in zip(ids, sizes.tolist(), strict=True) if size]
-    return Tracks(present, offsets_of(sizes[sizes > 0]), np.array(time), np.column_stack([x, y]), boxes), repeats
+    return Tracks(present, offsets_of(sizes[sizes > 0]), np.array(time), np.stack([x, y], axis=1), boxes), repeats
 
 
 def _check_times(tracks: Tracks, repeats: int, subject: object) -> None:
-    rows = np.setdiff1d(np.arange(1, len(tracks.time), len(tracks.time) // TIMES_CHECKED + 1), tracks.offsets)
+    rows = np.arange(1, len(tracks.time), len(tracks.time) // TIMES_CHECKED + 1)
+    rows = rows[tracks.offsets[np.searchsorted(tracks.offsets, rows)] != rows]
     intervals = tracks.time[rows] - tracks.time[rows - 1]
     if len(intervals) and (usual := float(np.median(intervals))) > SPELL_BREAK_S:
         cause = f"a track's points are usually {usual:g} s apart, so its times do not look like seconds"

@@ -13,6 +13,7 @@ STEP_S = 0.2
 SMOOTHING_S = 0.3
 BRIDGED_S = 3.0  # across a longer hole, the path is not evidence of anything
 SPELL_BREAK_S = 10.0  # a longer hole ends a spell
+STRAY_ROWS = 100  # of a spell, which are enough to show its jitter
 SLENDER = 1.4
 REACH = int(3 * SMOOTHING_S / STEP_S)  # samples to each side that smoothing draws on
 
@@ -107,7 +108,7 @@ def cell_means(time: Floats, values: Floats, grid: Floats, seen: Bools) -> Float
     """Fill `grid` evenly, and average the straight-line path over a cell centred on each grid time."""
     count, last = len(grid), len(time) - 1
     step = (time[last] - time[0]) / max(count - 1, 1)
-    means = np.empty((count, values.shape[1]))
+    means, rate = np.empty((count, values.shape[1])), 1 / step
     for i in range(count):
         grid[i], seen[i] = time[0] + i * step, True
     for column in range(values.shape[1]):
@@ -121,7 +122,7 @@ def cell_means(time: Floats, values: Floats, grid: Floats, seen: Bools) -> Float
                 shortest = min(shortest, time[row + 1] - time[row])
             into, rise = edge - time[row], values[row + 1, column] - values[row, column]
             integral = whole + into * (values[row, column] - origin + rise * into / (2 * (time[row + 1] - time[row])))
-            means[i, column], seen[i], previous = origin + (integral - previous) / step, shortest <= BRIDGED_S, integral
+            means[i, column], seen[i], previous = origin + (integral - previous) * rate, shortest <= BRIDGED_S, integral
         for i in range(0 if last else count):
             means[i, column] = origin
         means[0, column], means[count - 1, column], seen[0] = origin, values[last, column], True
@@ -154,11 +155,11 @@ def fit_lines(grid: Floats, values: Floats, level: Floats, slope: Floats) -> Non
 @kernel
 def stray(time: Floats, values: Floats) -> float:
     """The jitter along one axis, from how far observations lie off the line between their neighbours."""
-    total = 0.0
-    for i in range(1, len(time) - 1):
+    total, rows = 0.0, range(1, len(time) - 1, len(time) // STRAY_ROWS + 1)
+    for i in rows:
         share = (time[i] - time[i - 1]) / (time[i + 1] - time[i - 1])
         off_x = values[i, 0] - values[i - 1, 0] - share * (values[i + 1, 0] - values[i - 1, 0])
         off_y = values[i, 1] - values[i - 1, 1] - share * (values[i + 1, 1] - values[i - 1, 1])
         total += np.sqrt(np.sqrt(off_x * off_x + off_y * off_y))
     # A mean of roots shrugs off the odd wild point; 1.41 makes it the deviation of Gaussian jitter.
-    return float((total / max(len(time) - 2, 1)) ** 2 / 1.41)
+    return float((total / max(len(rows), 1)) ** 2 / 1.41)

@@ -55,7 +55,11 @@ def segment_steps(steps: Floats, regimes: Regimes, most: int | None = None, leas
 
 def segment_samples(samples: Samples, pace: Pace, regimes: Regimes) -> Segments:
     noise, least = pace.noise(samples), round(LEAST_SEGMENT_S / STEP_S)
-    path = segment_spells(pace.velocity(samples), samples.offsets, noise, regimes, least)
+    if samples.depth_axis is None:  # one scale for all, so the regimes are scaled and the samples are not copied
+        scaled = Regimes(regimes.names, regimes.means * pace.x, regimes.covariances * pace.x**2)
+        path = segment_spells(samples.velocity, samples.offsets, noise * pace.x, scaled, least)
+    else:
+        path = segment_spells(pace.velocity(samples), samples.offsets, noise, regimes, least)
     begins = np.ones(len(path), bool)
     np.not_equal(path[1:], path[:-1], out=begins[1:])
     begins[samples.offsets[:-1]] = True
@@ -67,7 +71,7 @@ def segment_samples(samples: Samples, pace: Pace, regimes: Regimes) -> Segments:
 
 def segment_spells(steps: Floats, offsets: Ints, noise: Floats, regimes: Regimes, least: int) -> Ints:
     """The regime of each step, for many tracks at once."""
-    path = np.empty(len(steps), np.int64)
+    path = np.empty(len(steps), np.int16)
     across_cores(
         partial(_segment_spells, steps, offsets, noise, regimes.means, regimes.covariances, least, path), offsets
     )
