@@ -186,3 +186,10 @@ def test_bad_boxes_are_refused(video, tmp_path, text, message):
     (tmp_path / "det.txt").write_text(text)
     with pytest.raises(FootfallError, match=message):
         footfall.track(video, detections=tmp_path / "det.txt")
+
+
+def test_tracks_are_not_written_over_their_own_detections(video, tmp_path):
+    (det := tmp_path / "det.txt").write_text("1,-1,5,5,9,20,1\n")
+    with pytest.raises(FootfallError, match="would replace the detections"):
+        footfall.track(video, det, detections=det)
+    assert det.read_text() == "1,-1,5,5,9,20,1\n"

@@ -1,5 +1,6 @@
 """`analyze` and `load`."""
 
+import hashlib
 import os
 from collections.abc import Sequence
 from dataclasses import replace
@@ -78,7 +79,7 @@ def analyze(
         "settings": {
             "fps": fps,
             "bin_minutes": bin_minutes,
-            "detector": detector and Path(detector).name,
+            "detector": detector and _identity(detector),
             "every_frame": every_frame,
         },
         "version": __version__,
@@ -88,6 +89,14 @@ def analyze(
     if destination:
         write_result(destination, result, render_report(result))
     return result
+
+
+def _identity(detector: str) -> str:
+    """Enough to tell one detector from another, and no path: a result may be shared."""
+    if not (path := Path(detector)).is_file():
+        return path.name if path.exists() else detector
+    with path.open("rb") as file:
+        return f"{path.name} {hashlib.file_digest(file, 'sha256').hexdigest()[:16]}"
 
 
 def load(folder: PathName) -> Result:

@@ -7,6 +7,7 @@ import polars as pl
 
 from footfall.api.arguments import PathName, check_positive
 from footfall.engine.tables import segments_table
+from footfall.errors import FootfallError
 from footfall.formats.reading import check_file, read_tracks
 from footfall.formats.table import tracks_as_table
 from footfall.formats.writing import check_track_suffix, write_tracks
@@ -40,6 +41,10 @@ def track(
     if out is not None:
         check_track_suffix(Path(out))
         check_writable(Path(out))
+        if detections is not None and Path(out).resolve() == Path(detections).resolve():
+            raise FootfallError(
+                out, "the tracks would replace the detections that they are made from", "Choose another name"
+            )
     finder = choose_finder(detector, every_frame, None if detections is None else Path(detections))
     footage, people, frame_times = watch_video(path, path.name, fps, finder, progress)
     if out is not None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from footfall.types import Footage
+from footfall.types import ACTIVITIES, Footage
 
 TICK_STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 43200, 86400)
 MOST_TICKS = 7
@@ -14,7 +14,9 @@ LANE_GAP = 0.01  # of the length, between two people in one lane
 @dataclass(frozen=True)
 class Timeline:
     lanes: int
-    bars: list[tuple[int, float, float, float | None, str, str]]  # lane, left, width, crossing, activity, title
+    bars: list[
+        tuple[int, float, float, float | None, bool, str, str]
+    ]  # lane, left, width, crossing, inset, name, title
     shaded: list[tuple[float, float, str]]  # left, width, and the cause of a doubt or "" for no footage
     ticks: list[tuple[float, str]]
 
@@ -37,11 +39,14 @@ def draw_timeline(footage: Footage, activities: pl.DataFrame) -> Timeline:
         spans = rows.select("activity", "start", "end", "time").rows()
         lane = next((lane for lane, time in enumerate(free_at) if time < spans[0][1]), len(free_at))
         free_at[lane : lane + 1] = [max(end for _, _, end, _ in spans) + LANE_GAP * length]
-        for name, start, end, time in spans:
+        # The user's own activities may overlap the built-in ones, so they are drawn thinner and on top.
+        shares_lane = any(name in ACTIVITIES for name, *_ in spans)
+        for name, start, end, time in sorted(spans, key=lambda span: span[0] not in ACTIVITIES):
+            inset = shares_lane and name not in ACTIVITIES
             crossing = percent(time) if name in ("entering", "exiting") else None
             title = f"Person {person}: {name}, {clock(start)} to {clock(end)}"
             bars.append(
-                (lane, percent(start), max(round(percent(end) - percent(start), 3), 0.15), crossing, name, title)
+                (lane, percent(start), max(round(percent(end) - percent(start), 3), 0.15), crossing, inset, name, title)
             )
     step = next((step for step in TICK_STEPS_S if length / step < MOST_TICKS), 86400 * (int(length) // 432000 + 1))
     ticks = range(-int(-footage.start // step) * step, int(footage.start + 0.95 * length) + 1, step)
