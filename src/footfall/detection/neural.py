@@ -20,6 +20,7 @@ BACKGROUND_PIXELS = 130_000
 SOONEST_S, USUAL_S, RESTING_S = 0.25, 0.55, 2.0  # between two runs of the network
 RUNS_PER_S, BURST = 2.4, 4  # the budget that runs ahead of the usual time come out of
 MERGING = 0.3  # overlap
+STIRRED = 0.6  # of the foreground
 SAME_BOX = 0.25
 CONFIDENCE, SCORE = (0.2, 0.45, 0.65, 1.0), (0.0, 0.15, 0.3, 1.0)  # the network's scale against the tracker's
 
@@ -79,7 +80,10 @@ class NeuralDetector:
         merged = ((overlaps(now.boxes, now.boxes) > MERGING) & (overlaps(then.boxes, then.boxes) < MERGING / 2)).any()
         if self._budget >= 1 and (self._urgent or newcomer or merged):
             return True
-        resting = not newcomer and (np.abs(now.boxes - then.boxes).max(axis=1) ** 2 < 0.01 * sizes).all()
+        # Flow can stick to the background behind a faint figure, so the foreground must be at rest too.
+        here, before = now.foreground.labels > 0, then.foreground.labels > 0
+        stirred = np.count_nonzero(here != before) > STIRRED * np.count_nonzero(here | before)
+        resting = not (newcomer or stirred) and (np.abs(now.boxes - then.boxes).max(axis=1) ** 2 < 0.01 * sizes).all()
         return waited >= (RESTING_S if resting else USUAL_S)
 
     def _look(self, frame: Frame) -> tuple[Floats, Floats]:
