@@ -128,8 +128,12 @@ class Footage:
     view: bytes | None = field(default=None, repr=False)  # the empty scene as JPEG
 
     @property
+    def seconds_missing(self) -> float:
+        return sum(end - start for start, end in self.missing)
+
+    @property
     def seconds_seen(self) -> float:
-        return self.end - self.start - sum(end - start for start, end in self.missing)
+        return self.end - self.start - self.seconds_missing
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,7 @@ class Finder:
     start: Callable[[tuple[int, int]], Detector]  # given the source's size
     rate: float = ANALYSIS_RATE
     pixels: int = ANALYSIS_PIXELS
+    merging: bool = False  # whether it sees two people who overlap as one
     check_length: Callable[[int], None] = lambda frames: None
 
 
@@ -48,7 +49,7 @@ def choose_finder(detector: str | os.PathLike[str] | None, every_frame: bool, de
 
         return Finder(partial(GivenBoxes, rows), EVERY_FRAME, check_length=check_length)
     if not detector:
-        return Finder(SilhouetteDetector)
+        return Finder(SilhouetteDetector, merging=True)
     from footfall.detection.networks.loading import load_network
     from footfall.detection.neural import DETAIL_PIXELS, FULL_PIXELS, NeuralDetector
 

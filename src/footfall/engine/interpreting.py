@@ -115,7 +115,7 @@ def _in_scene_units(reading: Reading, scene: Scene) -> Tracks:
 
 
 def _footage_notes(footage: Footage) -> list[str]:
-    lost = sum(end - start for start, end in footage.missing)
+    lost = footage.seconds_missing
     notes = [f"{footage.name}: {lost:.1f} s could not be read, and count as missing."] * bool(lost)
     for cause, advice in ADVICE.items():
         if seconds := sum(doubt.end - doubt.start for doubt in footage.doubts if doubt.cause == cause):

@@ -7,7 +7,6 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from footfall.detection.detector import SilhouetteDetector
 from footfall.engine.finders import Finder
 from footfall.tracking.hindsight import people_from
 from footfall.tracking.tracker import Piece, Tracker
@@ -37,8 +36,4 @@ def watch_video(
     doubts = scene.conditions.doubts(video.clock.end)
     view = cv2.imencode(".jpg", scene.view)[1].tobytes()
     footage = Footage(name, 0.0, end, video.size, missing, doubts, view=view)
-    return (
-        footage,
-        people_from(pieces, isinstance(detector, SilhouetteDetector), keep_rooted),
-        np.array(video.clock.times),
-    )
+    return footage, people_from(pieces, finder.merging, keep_rooted), np.array(video.clock.times)

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from footfall.action.options import UNKNOWN
 from footfall.discovery.findings import Findings
 from footfall.report.paths import add_people, draw_scene
 from footfall.report.structure import add_routes, draw_regimes, own_ink
@@ -23,7 +24,7 @@ MOST_UNUSUAL = 8
 def render_report(result: Result) -> str:
     names = result.activity_names
     inks = {name: name if name in ACTIVITIES else own_ink(n - len(ACTIVITIES)) for n, name in enumerate(names)}
-    action_inks = {name: own_ink(number) for number, name in enumerate(result.action_names)} | {"unknown": "other"}
+    action_inks = {name: own_ink(number) for number, name in enumerate(result.action_names)} | {UNKNOWN: "other"}
     sections = [_section(result, footage, inks) for footage in result.footage[:MOST_SOURCES]]
     values = {
         "activities": names,
