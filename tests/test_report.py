@@ -1,10 +1,8 @@
 """The report in a real browser."""
 
-import shutil
 from dataclasses import replace
 
 import pytest
-from playwright.sync_api import sync_playwright
 from staging import as_tracks, as_video
 
 import footfall
@@ -15,11 +13,8 @@ MARKUP = "<img src=x onerror=alert(1)>"
 
 
 @pytest.fixture(scope="module")
-def page():
-    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("needs chromium on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium).new_page(viewport={"width": 390, "height": 800})
+def page(browser):
+    return browser.new_page(viewport={"width": 390, "height": 800})
 
 
 def test_the_report_shows_counts_paths_switches_and_a_timeline_offline(page, tmp_path):

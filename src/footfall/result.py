@@ -20,6 +20,7 @@ ACTION_COLUMNS = pl.Schema(_PERSON | {"action": pl.String} | dict.fromkeys(("sta
 SEGMENT_COLUMNS = pl.Schema(
     _PERSON | {"regime": pl.String} | dict.fromkeys(("start", "end", "speed", "metres", "metres_per_s"), pl.Float64)
 )
+THUMBNAIL_COLUMNS = pl.Schema(_PERSON | {"jpeg": pl.Binary})
 
 
 def count_columns(names: Sequence[str]) -> pl.Schema:
@@ -62,6 +63,7 @@ class Result:
     activity_names: tuple[str, ...] = ACTIVITIES
     action_names: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    thumbnails: pl.DataFrame = field(default_factory=THUMBNAIL_COLUMNS.to_frame, repr=False)
 
     @property
     def time_budget(self) -> pl.DataFrame:

@@ -5,7 +5,9 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -115,6 +117,17 @@ class Doubt(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Part:
+    """One file, or folder of frames, of a recording."""
+
+    name: str
+    start: float  # in the recording's seconds
+    digest: str
+    fps: float | None = None  # where it was stated
+    path: Path | None = field(default=None, compare=False)  # where it was last seen
+
+
+@dataclass(frozen=True)
 class Footage:
     """What one source covers."""
 
@@ -126,6 +139,13 @@ class Footage:
     doubts: tuple[Doubt, ...] = ()
     digest: str = ""  # tells this input from another of the same name
     view: bytes | None = field(default=None, repr=False)  # the empty scene as JPEG
+    clock: datetime | None = None  # of time 0, in the place's own time zone
+    parts: tuple[Part, ...] = ()  # for video
+
+    def clock_at(self, seconds: float) -> datetime:
+        """By way of UTC, as a clock's face skips or repeats an hour twice a year."""
+        assert self.clock
+        return (self.clock.astimezone(UTC) + timedelta(seconds=seconds)).astimezone(self.clock.tzinfo)
 
     @property
     def seconds_missing(self) -> float:

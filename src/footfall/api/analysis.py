@@ -15,7 +15,7 @@ from footfall.engine.models import Model
 from footfall.engine.sources import find_sources
 from footfall.engine.videos import VideoReader
 from footfall.errors import FootfallError
-from footfall.report.pages import render_report
+from footfall.reporting.pages import render_report
 from footfall.result import Result
 from footfall.scene.files import scene_as_json
 from footfall.scene.zones import Scene

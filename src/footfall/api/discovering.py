@@ -13,7 +13,7 @@ from footfall.discovery.findings import Findings, find_structure
 from footfall.engine.sources import find_sources
 from footfall.engine.videos import VideoReader
 from footfall.errors import FootfallError
-from footfall.report.pages import render_discovery
+from footfall.reporting.pages import render_discovery
 from footfall.storage.runs import Destination, Layout, spreadsheet_safe
 from footfall.types import Progress, Tracks
 

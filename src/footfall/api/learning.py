@@ -13,10 +13,11 @@ from footfall.action.options import PRESETS, UNKNOWN
 from footfall.api.arguments import PathName, as_model, check_positive, flattened
 from footfall.engine.models import Model, TrackModel, chances, save_model
 from footfall.errors import FootfallError
+from footfall.formats.hints import Hints
 from footfall.formats.labels import read_labels
-from footfall.formats.reading import TRACK_SUFFIXES, read_tracks
+from footfall.formats.reading import holds_tracks, read_tracks
 from footfall.formats.spans import read_spans, with_sources
-from footfall.report.pages import render_evaluation
+from footfall.reporting.pages import render_evaluation
 from footfall.result import Result
 from footfall.storage.folder import is_result, read_result
 from footfall.storage.models import MODEL
@@ -92,7 +93,8 @@ def classify(
 def _of_tracks(item: Any, model: TrackModel, fps: float | None, prefixed: bool) -> list[tuple[str, str, float, bool]]:
     if _shows_video(item):
         raise FootfallError(item, "the model was trained on tracks", "Use `footfall analyze --model` for video")
-    name, tracks, _ = read_tracks(item, fps)
+    file = read_tracks(item, Hints(fps))
+    name, tracks = file.name, file.tracks
     return [
         (f"{name}:{track}" if prefixed else track, model.labels[odds.argmax()], float(odds.max()), strange)
         for track, odds, strange in zip(tracks.ids, *chances(model, tracks), strict=True)
@@ -163,7 +165,7 @@ def _agreement(result: Result, labels: Any, out: PathName | None) -> Agreement:
 
 
 def _shows_video(data: Any) -> bool:
-    return isinstance(data, str | os.PathLike) and Path(data).suffix.lower() not in TRACK_SUFFIXES
+    return isinstance(data, str | os.PathLike) and not holds_tracks(Path(data))
 
 
 def _videos(path: Path) -> list[Path]:
@@ -187,7 +189,8 @@ def _examples(
         videos = {video.relative_to(path).as_posix() if path.is_dir() else video.name: video for video in _videos(path)}
         spans, subject = read_spans(labels)
         return span_examples(videos, with_sources(spans, list(videos), subject), options, fps, windows, progress)
-    name, tracks, notes = read_tracks(data, fps)
+    file = read_tracks(data, Hints(fps))
+    name, tracks, notes = file.name, file.tracks, file.notes
     if labels is None:
         raise FootfallError(name, "the tracks have no labels", "Add --labels with a file of track_id,label")
     labelled, subject = read_labels(labels)

@@ -7,6 +7,7 @@ import numpy as np
 
 from footfall.activity.paper import PAPER_PATTERNS, Patterns, fit_class, steps_of
 from footfall.errors import FootfallError
+from footfall.formats.hints import Hints
 from footfall.formats.reading import read_tracks
 from footfall.regimes import model, segmentation
 from footfall.regimes.model import Regimes
@@ -15,7 +16,7 @@ from footfall.types import Floats, Ints
 
 def track_steps(tracks: Any, *, fps: float | None = None) -> dict[str, Floats]:
     """Each track's steps as the paper preset takes them: its smoothed velocity, five times a second."""
-    _, read, _ = read_tracks(tracks, fps)
+    read = read_tracks(tracks, Hints(fps)).tracks
     return dict(zip(read.ids, steps_of(read), strict=True))
 
 

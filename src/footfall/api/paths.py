@@ -8,6 +8,7 @@ import polars as pl
 from footfall.api.arguments import PathName, check_positive
 from footfall.engine.tables import segments_table
 from footfall.errors import FootfallError
+from footfall.formats.hints import Hints
 from footfall.formats.reading import check_file, read_tracks
 from footfall.formats.table import tracks_as_table
 from footfall.formats.writing import check_track_suffix, write_tracks
@@ -61,7 +62,8 @@ def segment(tracks: Any, regimes: Regimes | None = None, *, fps: float | None = 
     from the tracks' walking speed; it is in the units of `track_steps`.
     """
     check_positive("fps", fps)
-    source, read, _ = read_tracks(tracks, fps)
+    file = read_tracks(tracks, Hints(fps))
+    source, read = file.name, file.tracks
     samples, ids = resample(read), pl.Series(read.ids, dtype=pl.String)
     pace, regimes = (Pace(1, 1), regimes) if regimes else (learn_pace(samples), untrained_regimes())
     whole_numbers = ids.cast(pl.Int64, strict=False)

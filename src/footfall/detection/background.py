@@ -12,6 +12,7 @@ from footfall.detection.blobs import Box, find_blobs
 from footfall.detection.ghosts import Window, alike, is_ghost, resting_patches
 from footfall.detection.upsets import camera_movement, local_gains, move, other_view, upset, widespread
 from footfall.types import Bools, Floats, Frame, Image
+from footfall.video.colour import as_picture
 
 UPKEEP_S = 0.45  # how often the model learns and looks for ghosts
 ADAPT_S = 4.0  # time constant of the background where nobody is
@@ -180,8 +181,7 @@ class Background:
             np.copyto(back[halved], (seen[halved] - offset) / gain, where=half)
 
     def _picture(self) -> Image:
-        planes = np.concatenate([self._luma.ravel(), self._chroma.ravel()]).clip(0, 255).astype(np.uint8)
-        return cv2.cvtColor(planes.reshape(-1, self._luma.shape[1]), cv2.COLOR_YUV2BGR_I420)
+        return as_picture(self._luma.clip(0, 255).astype(np.uint8), self._chroma.clip(0, 255).astype(np.uint8))
 
 
 def _median_and_noise(planes: list[Image]) -> tuple[Image, Image]:

@@ -14,6 +14,7 @@ from footfall.detection.foregrounds import Foregrounds
 from footfall.detection.networks.loading import Network
 from footfall.detection.sightings import Sightings
 from footfall.types import Detections, Floats, Frame, Image
+from footfall.video.colour import as_picture
 
 DETAIL_PIXELS, FULL_PIXELS = 1000 * 560, 1400 * 800  # of the frames that the network is shown
 BACKGROUND_PIXELS = 130_000
@@ -88,8 +89,8 @@ class NeuralDetector:
 
     def _look(self, frame: Frame) -> tuple[Floats, Floats]:
         self._budget -= 1
-        planes = np.concatenate([frame.luma.ravel(), frame.chroma.ravel()]).reshape(-1, frame.luma.shape[1])
-        boxes, confidences = self._network(cv2.cvtColor(planes, cv2.COLOR_YUV2RGB_I420), not self._every_frame)
+        picture = as_picture(frame.luma, frame.chroma, cv2.COLOR_YUV2RGB_I420)
+        boxes, confidences = self._network(picture, not self._every_frame)
         kept = [i for i in strongest(boxes, confidences) if areas(boxes[i]) > 1]
         return boxes[kept], np.interp(confidences[kept], CONFIDENCE, SCORE)
 

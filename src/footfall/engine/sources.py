@@ -14,7 +14,8 @@ import polars as pl
 
 from footfall.engine.videos import Reading, VideoReader
 from footfall.errors import FootfallError
-from footfall.formats.reading import TRACK_SUFFIXES, check_file, name_of, read_tracks
+from footfall.formats.hints import Hints
+from footfall.formats.reading import TrackFile, check_file, holds_tracks, name_of, read_tracks
 from footfall.formats.table import BOX
 from footfall.linking.people import link
 from footfall.storage.folder import is_result, read_result
@@ -47,7 +48,7 @@ def find_sources(given: Sequence[Any], videos: VideoReader) -> list[Source]:
     sources: dict[tuple[object, ...], Source] = {}
     for item in given:
         is_path = isinstance(item, str | os.PathLike)
-        for source in _at_path(Path(item), videos) if is_path else [_of_tracks(*read_tracks(item, videos.fps))]:
+        for source in _at_path(Path(item), videos) if is_path else [_of_tracks(read_tracks(item, Hints(videos.fps)))]:
             sources.setdefault((source.folders, source.name, source.digest), source)  # named twice, counted once
     if not sources:
         raise FootfallError("analyze", "no source was given", "Name a video, a folder of videos or a track file")
@@ -72,8 +73,8 @@ def _at_path(path: Path, videos: VideoReader) -> Iterator[Source]:
 def _of_file(path: Path, videos: VideoReader) -> Source:
     check_file(path)
     name, folders = name_of(path), path.absolute().parent.resolve().parts[1:]
-    if path.suffix.lower() in TRACK_SUFFIXES:
-        return replace(_of_tracks(*read_tracks(path, videos.fps)), folders=folders)
+    if holds_tracks(path):
+        return replace(_of_tracks(read_tracks(path, Hints(videos.fps))), folders=folders)
     if path.suffix.lower() in PICTURE_SUFFIXES:
         raise FootfallError(path, "this is a still picture", "Name a video or a track file")
     from footfall.video.reader import Video
@@ -87,7 +88,8 @@ def _of_file(path: Path, videos: VideoReader) -> Source:
     return Source(name, digest.hexdigest()[:16], partial(videos.read, path), folders, is_video=True)
 
 
-def _of_tracks(name: str, tracks: Tracks, notes: list[str]) -> Source:
+def _of_tracks(file: TrackFile) -> Source:
+    name, tracks, notes = file.name, file.tracks, file.notes
     start, end = (float(tracks.time.min()), float(tracks.time.max())) if len(tracks) else (0.0, 0.0)
     return Source(name, tracks.digest(), lambda *_: Reading(Footage(name, start, end), link(tracks), notes))
 

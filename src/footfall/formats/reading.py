@@ -1,6 +1,8 @@
 """Tracks from a file or a data frame."""
 
 import os
+from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +10,7 @@ import polars as pl
 
 from footfall.errors import FootfallError
 from footfall.formats.delimited import read_delimited
+from footfall.formats.hints import Hints
 from footfall.formats.table import tracks_from_table
 from footfall.types import Tracks
 
@@ -15,21 +18,36 @@ TRACK_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet")
 MAX_BYTES = 4 << 30
 
 
-def read_tracks(given: Any, fps: float | None = None) -> tuple[str, Tracks, list[str]]:
-    """The name, the tracks and any notes, of a file or a pandas or polars frame."""
+@dataclass(frozen=True)
+class TrackFile:
+    name: str
+    tracks: Tracks
+    notes: list[str]
+    clock: datetime | None = None  # of time 0, with its zone, where the times were clock times
+    size: tuple[int, int] | None = None  # of the picture, where the file gives it
+
+
+def holds_tracks(path: Path) -> bool:
+    """Whether a file or folder is for `read_tracks`, and not video."""
+    return path.suffix.lower() in TRACK_SUFFIXES
+
+
+def read_tracks(given: Any, hints: Hints) -> TrackFile:
+    """From a file or a pandas or polars frame."""
+    fps = hints.fps
     if not isinstance(given, str | os.PathLike):
-        return "tracks", *tracks_from_table(as_polars(given), "the data frame", fps)
+        return TrackFile("tracks", *tracks_from_table(as_polars(given), "the data frame", fps))
     check_file(path := Path(given))
     if path.stat().st_size > MAX_BYTES:
         raise FootfallError(path, f"a track file may hold at most {MAX_BYTES >> 30} GB", "Split it by day")
     if path.suffix.lower() != ".parquet":
         table, first_line = read_delimited(path)
-        return name_of(path), *tracks_from_table(table, name_of(path), fps, first_line)
+        return TrackFile(name_of(path), *tracks_from_table(table, name_of(path), fps, first_line))
     try:
         table = pl.read_parquet(path, glob=False)
     except pl.exceptions.PolarsError as error:
         raise FootfallError(path, f"it is not readable Parquet ({error})", "Export it again") from None
-    return name_of(path), *tracks_from_table(table, name_of(path), fps)
+    return TrackFile(name_of(path), *tracks_from_table(table, name_of(path), fps))
 
 
 def name_of(path: Path) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from footfall.discovery.findings import Findings
-from footfall.report.paths import Drawing
+from footfall.reporting.paths import Drawing
 
 INKS = 12  # the .own classes of the page's style
 MOST_DOTS, MOST_PATHS = 2500, 400

@@ -6,9 +6,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from footfall.action.options import UNKNOWN
 from footfall.discovery.findings import Findings
-from footfall.report.paths import add_people, draw_scene
-from footfall.report.structure import add_routes, draw_regimes, own_ink
-from footfall.report.timeline import clock, draw_timeline
+from footfall.reporting.paths import add_people, draw_scene
+from footfall.reporting.structure import add_routes, draw_regimes, own_ink
+from footfall.reporting.timeline import clock, draw_timeline
 from footfall.result import CAPTURE_RATE_FORMULA, Result
 from footfall.scene.zones import Scene
 from footfall.training.evaluation import Evaluation
@@ -56,7 +56,7 @@ def render_discovery(
 
 
 def _render(template: str, **values: object) -> str:
-    loader = PackageLoader("footfall.report")
+    loader = PackageLoader("footfall.reporting")
     templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     templates.filters |= {"clock": clock, "ink": own_ink}
     return templates.get_template(template).render(values)

@@ -1,0 +1,19 @@
+"""What a user may say about a source that it does not say itself."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from zoneinfo import ZoneInfo
+
+
+@dataclass(frozen=True)
+class Hints:
+    fps: float | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)  # footfall's name for a column, and the file's
+    classes: tuple[str, ...] = ()  # to keep, in place of people
+    size: tuple[int, int] | None = None  # of the picture, for places that are given as shares of it
+    timezone: ZoneInfo | None = None  # of clock times that name none; by default, this computer's
+
+    def zone(self) -> ZoneInfo:
+        from tzlocal import get_localzone
+
+        return self.timezone or get_localzone()
