@@ -20,7 +20,7 @@ from footfall.action.learning import fit
 from footfall.action.options import DEFAULT, PAPER, UNKNOWN
 from footfall.threads import in_threads
 from footfall.training.clips import describe_clips, find_clips
-from footfall.video.reader import Video
+from footfall.video.reader import Video, whole
 
 WEIZMANN, UT = "weizmann_silhouettes", "ut_interaction"
 SPLITS = 30
@@ -57,8 +57,7 @@ load = cache(Examples)
 
 
 def read(path):
-    with Video(path, rate=1000) as video:
-        return [(frame.luma, frame.time) for frame in video.frames()]
+    return [(frame.luma, frame.time) for frame in Video(whole(path), rate=1000).frames()]
 
 
 def shaken(frames):

@@ -4,7 +4,7 @@ import numpy as np
 
 import footfall
 from footfall.action.spotting import ActionSpan
-from footfall.video.reader import Video
+from footfall.video.reader import Video, whole
 from footfall.video.writer import write_video
 
 RATE = 25
@@ -12,8 +12,7 @@ FLOOR, FIGURE = 170, 50  # grey levels
 
 
 def read_masks(path):
-    with Video(path, rate=RATE) as video:
-        return [frame.luma > 128 for frame in video.frames()]
+    return [frame.luma > 128 for frame in Video(whole(path), rate=RATE).frames()]
 
 
 def compose(clips, path, pause_s=0.0, seed=0):

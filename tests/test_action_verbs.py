@@ -165,7 +165,7 @@ def test_a_result_is_scored_against_a_coding(result, tmp_path):
 def test_kappa_and_event_f1_by_hand(result):
     found = [("scene.mp4", 1, *row, 1.0) for row in (("wave", 0.0, 8.0), ("kick", 8.0, 13.0), ("walk", 20.0, 90.0))]
     loaded = footfall.load(result)
-    loaded = replace(loaded, actions=pl.DataFrame(found, loaded.actions.schema, orient="row"))
+    loaded = replace(loaded, actions=pl.DataFrame(found, loaded.actions[:, :6].schema, orient="row"))
     scored = footfall.evaluate(
         loaded, labels=pl.DataFrame({"start": [0, 10], "end": [10, 20], "label": ["wave", "kick"]})
     )

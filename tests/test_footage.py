@@ -15,7 +15,7 @@ from footfall.synthetic.figure import draw_figure
 from footfall.synthetic.film import film
 from footfall.synthetic.scripts import BACK, LEFT, RIGHT
 from footfall.synthetic.stage import SCENE
-from footfall.video.reader import Video
+from footfall.video.reader import Video, whole
 from footfall.video.writer import write_video
 
 GREEN = (50, 130, 40)
@@ -178,17 +178,17 @@ def test_a_rotation_tag_is_obeyed(tmp_path, degrees, mirrored):
         stream.set_display_rotation(degrees, hflip=mirrored)
         container.mux(stream.encode(av.VideoFrame.from_ndarray(stored, "gray")) + stream.encode())
     shown = np.rot90(stored, degrees // 90)[:, :: -1 if mirrored else 1]
-    with Video(tmp_path / "a.mp4") as video:
-        (frame,) = video.frames()
+    video = Video(whole(tmp_path / "a.mp4"))
+    (frame,) = video.frames()
     assert video.size == shown.shape[::-1]
     np.testing.assert_array_equal(frame.luma > 128, shown > 128)
 
 
 def test_large_fast_video_is_analysed_smaller_and_slower(tmp_path):
-    with Video(as_video(tmp_path / "a.mp4", [], seconds=1, rate=50, scale=3)) as video:
-        frames = list(video.frames())
+    video = Video(whole(as_video(tmp_path / "a.mp4", [], seconds=1, rate=50, scale=3)))
+    frames = list(video.frames())
     assert video.size == (1920, 1080)
-    assert len(video.clock.times) == 50
+    assert len(video.times) == 50
     assert 10 <= len(frames) <= 11
     assert frames[0].luma.size < 125_000
 

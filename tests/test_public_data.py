@@ -53,7 +53,7 @@ def test_the_shop_clips_as_they_are_and_mirrored_enlarged_and_slowed(shared, tmp
 
 def test_every_format_is_read_whole_and_a_passing_cloud_is_nobody(shared):
     result = footfall.analyze(shared / "video" / "formats")
-    assert [round(footage.seconds_seen) for footage in result.footage] == [1, 9, 5, 5, 1, 1]
+    assert [round(footage.seconds_seen) for footage in result.footage] == [9, 5, 5, 1, 1, 1]
     assert result.activities.is_empty()
 
 

@@ -10,7 +10,7 @@ from .api.paths import segment, track
 from .api.reporting import report
 from .api.watching import watch
 from .engine.models import Model
-from .errors import FootfallError
+from .errors import FootfallError, IncompleteError
 from .formats.collecting import Collector
 from .regimes.model import Regimes
 from .result import Result, Totals
@@ -21,8 +21,8 @@ from .web.launching import studio
 
 __version__: str
 __all__ = [
-    "Agreement", "Collector", "Demo", "Discovery", "Evaluation", "Explanation", "FootfallError", "Model", "Regimes",
-    "Result", "Scene", "Totals", "Zone", "analyze", "classify", "demo", "discover", "evaluate", "explain", "export",
-    "fit_regimes", "load", "optical_flow", "pattern_costs", "report", "segment", "segment_steps", "studio", "track",
-    "track_steps", "train", "watch",
+    "Agreement", "Collector", "Demo", "Discovery", "Evaluation", "Explanation", "FootfallError", "IncompleteError",
+    "Model", "Regimes", "Result", "Scene", "Totals", "Zone", "analyze", "classify", "demo", "discover", "evaluate",
+    "explain", "export", "fit_regimes", "load", "optical_flow", "pattern_costs", "report", "segment", "segment_steps",
+    "studio", "track", "track_steps", "train", "watch",
 ]  # fmt: skip

@@ -23,6 +23,13 @@ SEGMENT_COLUMNS = pl.Schema(
 THUMBNAIL_COLUMNS = pl.Schema(_PERSON | {"jpeg": pl.Binary})
 
 
+def clocked(columns: pl.Schema) -> pl.Schema:
+    """With the clock time that follows, in a Result, for each column of seconds."""
+    return pl.Schema(
+        {**columns, **{f"clock_{name}": pl.String() for name in ("start", "end", "time") if name in columns}}
+    )
+
+
 def count_columns(names: Sequence[str]) -> pl.Schema:
     return pl.Schema(
         {"source": pl.String, "start": pl.Float64, "end": pl.Float64}
@@ -83,7 +90,7 @@ class Result:
     def totals(self, source: str | None = None, *, groups: bool = False) -> Totals:
         """For one source, or for all."""
         counts = self.counts if source is None else self.counts.filter(source=source)
-        sums = {column.name: column.sum() for column in counts.drop("source")}
+        sums = {column.name: column.sum() for column in counts if column.dtype.is_numeric()}
         ending, unit = ("_groups", "groups") if groups else ("", "people")
         by_activity = {name: int(sums[name + ending]) for name in self.activity_names}
         entered, went_by, staff = (int(sums[name]) for name in (f"{unit}_entered", f"{unit}_went_by", "staff"))

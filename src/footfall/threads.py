@@ -15,26 +15,33 @@ from numpy.typing import NDArray
 ROWS_FOR_A_THREAD = 50_000
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
-_NAME = "footfall-worker"
+_NAME, _ALONE = "footfall-worker", "FOOTFALL_ONE_CORE"
 
 
 def in_threads(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
     """The result for each item, in order. No thread outlives the call, and nested calls start no more threads."""
-    cores = _cores()
-    if min(cores, len(items)) < 2 or current_thread().name.startswith(_NAME):
+    threads = cores()
+    if min(threads, len(items)) < 2 or current_thread().name.startswith(_NAME):
         return [work(item) for item in items]
-    with ThreadPoolExecutor(cores, _NAME) as pool:
+    with ThreadPoolExecutor(threads, _NAME) as pool:
         return list(pool.map(work, items))
 
 
 def across_cores(work: Callable[[int, int], None], offsets: NDArray[Any]) -> None:
     """Call `work(first, stop)` on ranges of the runs that `offsets` bounds, each with about the same number of rows."""
-    parts = max(min(_cores(), int(offsets[-1]) // ROWS_FOR_A_THREAD), 1)
+    parts = max(min(cores(), int(offsets[-1]) // ROWS_FOR_A_THREAD), 1)
     cuts = np.searchsorted(offsets, np.linspace(0, offsets[-1], parts + 1)).tolist()
     in_threads(lambda ends: work(*ends), list(pairwise(cuts)))
 
 
-def _cores() -> int:
+def keep_to_one_core() -> None:
+    """For a process that is one of as many as there are cores."""
+    os.environ[_ALONE] = "1"
+
+
+def cores() -> int:
+    if _ALONE in os.environ:
+        return 1
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

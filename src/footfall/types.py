@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
@@ -33,6 +33,9 @@ class Frame:
     luma: Image  # (height, width)
     chroma: Image  # (2, height / 2, width / 2)
     number: int = 0  # among all the source's frames, from 0
+
+    def __deepcopy__(self, _: object) -> Frame:
+        return self  # nothing ever changes one
 
 
 @dataclass(frozen=True)
@@ -108,6 +111,15 @@ def offsets_of(sizes: Ints | Sequence[int]) -> Ints:
     return np.concatenate([[0], np.cumsum(sizes)]).astype(np.int64)
 
 
+def united(spans: Iterable[Span], gap: float = 0.0) -> list[Span]:
+    """In order, with those that overlap, or are no more than `gap` apart, as one."""
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        earlier = merged.pop() if merged and start <= merged[-1][1] + gap else (start, end)
+        merged.append((earlier[0], max(earlier[1], end)))
+    return merged
+
+
 class Doubt(NamedTuple):
     """A span in which the view was too hard for its counts to be trusted."""
 
@@ -124,7 +136,7 @@ class Part:
     start: float  # in the recording's seconds
     digest: str
     fps: float | None = None  # where it was stated
-    path: Path | None = field(default=None, compare=False)  # where it was last seen
+    path: Path | None = field(default=None, compare=False, repr=False)  # never stored
 
 
 @dataclass(frozen=True)

@@ -2,24 +2,33 @@
 
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from footfall import __version__
 from footfall.action.model import ActionModel
-from footfall.api.arguments import PathName, as_model, as_scene, check_positive, flattened
+from footfall.api.arguments import PathName, as_hints, as_model, as_scene, check_positive, flattened
+from footfall.batch.checkpoints import claim
+from footfall.batch.pools import cluster
+from footfall.batch.running import Batch
+from footfall.engine.gathering import gather
 from footfall.engine.interpreting import activity_names, interpret
 from footfall.engine.models import Model
-from footfall.engine.sources import find_sources
-from footfall.engine.videos import VideoReader
-from footfall.errors import FootfallError
+from footfall.engine.readings import Method
+from footfall.engine.replay import remember
+from footfall.engine.sources import Source, find_sources
+from footfall.engine.stored import open_result
+from footfall.errors import FootfallError, IncompleteError
+from footfall.formats.hints import Hints
 from footfall.reporting.pages import render_report
 from footfall.result import Result
 from footfall.scene.files import scene_as_json
 from footfall.scene.zones import Scene
-from footfall.storage.folder import RESULT, read_result, write_result
+from footfall.storage.folder import REPORT, RESULT, writing_result
 from footfall.storage.runs import Destination
 from footfall.types import Progress
 
@@ -30,65 +39,139 @@ def analyze(
     scene: PathName | Scene | dict[str, Any] | None = None,
     model: PathName | Model | Sequence[PathName | Model] | None = None,
     fps: float | None = None,
+    start: str | datetime | None = None,
+    timezone: str | None = None,
+    columns: str | Mapping[str, str] | None = None,
+    classes: str | Sequence[str | int] | None = None,
+    size: str | tuple[int, int] | None = None,
     detector: PathName | None = None,
     every_frame: bool = False,
     bin_minutes: float = 15,
     staff_after_minutes: float | None = None,
+    blur: bool = True,
+    scheduler: str | None = None,
     overwrite: bool = False,
     progress: Progress | None = None,
 ) -> Result:
     """Find who entered, exited, passed and browsed.
 
     Args:
-        sources: Videos, folders of videos, track files, earlier result folders or pandas or polars frames with the
-            columns track_id, time, x and y. A list of these will do.
-        out: A folder to write the result and its report to.
+        sources: Videos, folders of videos or of frames, track files, earlier results, data frames, arrays or a
+            `Collector`. A list of these will do.
+        out: A folder to write the result and its report to. A run that is stopped goes on from where it was.
         scene: A scene file, or what one holds. Without zones, activities come from motion alone.
         model: One or more results of `train`, or their folders.
         fps: The true frame rate, where a file has none or a wrong one.
+        start: The clock time at which the recording begins, where its name and its header have none or a wrong one.
+        timezone: The place's zone, such as "Europe/Lisbon". By default, this computer's.
+        columns: A track file's own names for its columns, by footfall's.
+        classes: A track file's classes to keep, in place of people.
+        size: The picture's size, for tracks that are given as shares of it. By default, the scene's.
         detector: An ONNX file or a Hugging Face model, in place of the detector that needs no weights.
         every_frame: Run that network on every frame, and not only where it is needed.
         bin_minutes: The length of the bins in `counts`.
         staff_after_minutes: Whoever stays longer is staff. It overrides the scene's setting.
+        blur: Make people unrecognisable in thumbnails.
+        scheduler: The address of a Dask scheduler whose workers see the sources at the same paths.
         overwrite: Let `out` replace the result of a different run.
         progress: Called with a video's name, the seconds done and its length.
 
     Raises:
         FootfallError: The input is bad. The message names the file, the cause and the fix.
+        IncompleteError: Some of several sources are bad. Its `result` has the others, and has been written to `out`.
     """
-    check_positive("fps", fps)
     check_positive("bin_minutes", bin_minutes)
     check_positive("staff_after_minutes", staff_after_minutes)
     zones, models = as_scene(scene), [as_model(one) for one in flattened([model])]
     zones = replace(zones, staff_after_minutes=staff_after_minutes or zones.staff_after_minutes)
-    of_actions = [one.recogniser for one in models if isinstance(one.recogniser, ActionModel)]
+    hints = as_hints(fps, columns, classes, size, timezone)
+    begins = _as_start(start, hints)
+    of_actions = [one for one in models if isinstance(one.recogniser, ActionModel)]
     of_tracks = [one.recogniser for one in models if not isinstance(one.recogniser, ActionModel)]
     detector = None if detector is None else os.fspath(detector)
-    found = find_sources(flattened(sources), VideoReader(fps, detector, every_frame, of_actions))
-    if of_actions and (blind := [source.name for source in found if not source.is_video]):
-        raise FootfallError(
-            blind[0], "a model of body actions needs the video itself", "Name the video, or leave the model out"
-        )
-    taught = [*(one.labels for one in of_actions), *(source.action_names for source in found)]
-    actions = tuple(dict.fromkeys(name for names in taught for name in names))
+    method = Method(detector and _anywhere(detector), detector and _identity(detector), every_frame, blur)
+    found, failures = find_sources(flattened(sources), replace(hints, size=hints.size or zones.size))
+    if not found:
+        raise failures[0]
+    actions = _action_names(found, of_actions)
     activity_names(zones, of_tracks, actions)  # a mistake in a definition shows before the video is read
+    said = {"start": begins and begins.isoformat(), "timezone": timezone, "unblurred": not blur}
     request = {
-        "inputs": [{"name": source.name, "digest": source.digest} for source in found],
+        "inputs": [_as_input(source) for source in found],
         "scene": scene_as_json(zones),
         "models": [one.digest for one in models],
-        "settings": {
-            "fps": fps,
-            "bin_minutes": bin_minutes,
-            "detector": detector and _identity(detector),
-            "every_frame": every_frame,
-        },
+        "settings": {"fps": fps, "bin_minutes": bin_minutes, "detector": method.identity, "every_frame": every_frame}
+        | {key: value for key, value in said.items() if value},
         "version": __version__,
     }
-    destination = None if out is None else Destination(Path(out), RESULT, request, overwrite)
-    result = interpret([source.read(progress) for source in found], zones, of_tracks, actions, bin_minutes * 60)
-    if destination:
-        write_result(destination, result, render_report(result))
+    with ExitStack() as held:
+        checkpoints = None if out is None else held.enter_context(claim(Path(out), RESULT))
+        destination = None if out is None else Destination(Path(out), RESULT, request, overwrite)
+        if scheduler:  # a worker has another current folder
+            found = [replace(source, path=source.path and source.path.absolute()) for source in found]
+        workers = held.enter_context(cluster(scheduler)) if scheduler else None
+        batch = Batch(checkpoints, progress, workers, in_turn=bool(detector))
+        readings, unread = gather(found, hints, begins, method, of_actions, batch)
+        failures += unread
+        if not readings:
+            raise failures[0]
+        result = interpret(readings, zones, of_tracks, actions, bin_minutes * 60)
+        result = replace(result, notes=(*map(_without_path, failures), *result.notes))
+        if destination and checkpoints:
+            _write(destination, result, found, failures)
+            if not failures:
+                checkpoints.clear()
+    if failures:
+        raise IncompleteError(failures, result)
     return result
+
+
+def _write(
+    destination: Destination, result: Result, sources: Sequence[Source], failures: Sequence[FootfallError]
+) -> None:
+    parts = [part for footage in result.footage for part in footage.parts]
+    digests = {part.digest for part in parts}
+    read = [_as_input(source) for source in sources if source.content or source.digest in digests]
+    left_out = {"failures": [_without_path(error) for error in failures], "read": read} if failures else {}
+    with writing_result(destination, result, left_out) as stage:
+        (stage / REPORT).write_text(render_report(result), encoding="utf-8")
+    remember(part for part in parts if part.path)
+
+
+def _action_names(sources: Sequence[Source], models: Sequence[Model]) -> tuple[str, ...]:
+    if models and (blind := [source.name for source in sources if source.content]):
+        fix = "Name the video, or leave the model out"
+        raise FootfallError(blind[0], "a model of body actions needs the video itself", fix)
+    taught = [*(model.labels for model in models), *(source.action_names for source in sources)]
+    return tuple(dict.fromkeys(name for names in taught for name in names))
+
+
+def _as_start(start: str | datetime | None, hints: Hints) -> datetime | None:
+    try:
+        moment = datetime.fromisoformat(start.strip()) if isinstance(start, str) else start
+    except ValueError:
+        raise FootfallError("start", f'"{start}" is not a date and time', 'Write it as "2027-01-02 09:30"') from None
+    if moment is None or moment.tzinfo:
+        return moment.astimezone(hints.timezone) if moment and hints.timezone else moment
+    first, second = (moment.replace(tzinfo=hints.zone(), fold=fold) for fold in (0, 1))
+    if first.utcoffset() != second.utcoffset():
+        cause = f"in {hints.zone()} the clocks changed then, so {moment} came twice or never"
+        raise FootfallError("start", cause, f"Add the offset, as in {first.isoformat()}")
+    return first
+
+
+def _as_input(source: Source) -> dict[str, str]:
+    return {"name": source.name, "digest": source.digest}
+
+
+def _without_path(error: FootfallError) -> str:
+    """A result may be shared."""
+    return f"{Path(str(error.args[0])).name} is left out: {error.args[1]}."
+
+
+def _anywhere(detector: str) -> str:
+    """A worker has another current folder."""
+    return str(Path(detector).absolute()) if Path(detector).exists() else detector
 
 
 def _identity(detector: str) -> str:
@@ -100,5 +183,5 @@ def _identity(detector: str) -> str:
 
 
 def load(folder: PathName) -> Result:
-    """Open a result folder."""
-    return read_result(Path(folder))
+    """Open a result folder, or the folder that `watch` writes to."""
+    return open_result(Path(folder))

@@ -1,6 +1,7 @@
 """`discover`."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -8,12 +9,12 @@ import numpy as np
 import polars as pl
 
 from footfall.activity.decoder import BLIP_S
-from footfall.api.arguments import PathName, as_scene, check_positive
+from footfall.api.arguments import PathName, as_hints, as_scene
 from footfall.discovery.findings import Findings, find_structure
-from footfall.engine.sources import find_sources
-from footfall.engine.videos import VideoReader
+from footfall.engine.gathering import read_one
 from footfall.errors import FootfallError
 from footfall.reporting.pages import render_discovery
+from footfall.storage.atomic import check_writable
 from footfall.storage.runs import Destination, Layout, spreadsheet_safe
 from footfall.types import Progress, Tracks
 
@@ -35,6 +36,9 @@ def discover(
     *,
     scene: PathName | None = None,
     fps: float | None = None,
+    columns: str | Mapping[str, str] | None = None,
+    classes: str | Sequence[str | int] | None = None,
+    size: str | tuple[int, int] | None = None,
     overwrite: bool = False,
     progress: Progress | None = None,
 ) -> Discovery:
@@ -42,12 +46,12 @@ def discover(
 
     `scene` only supplies the picture that the routes are drawn on.
     """
-    check_positive("fps", fps)
-    zones, (source, *others) = as_scene(scene), find_sources([tracks], VideoReader(fps))
-    if others:
-        raise FootfallError(tracks, "it holds several sources", "Name one track file or video")
+    zones, hints = as_scene(scene), as_hints(fps, columns, classes, size)
+    if out is not None:
+        check_writable(Path(out))
+    reading = read_one(tracks, replace(hints, size=hints.size or zones.size), progress)
+    source = reading.footage
     destination = None if out is None else Destination(Path(out), DISCOVERY, {"inputs": source.digest}, overwrite)
-    reading = source.read(progress)
     lengths = reading.people.ends - reading.people.starts
     people = reading.people.only(lengths > min(BLIP_S, np.median(lengths) / 4 if len(lengths) else 0))
     if len(people) < LEAST_TRACKS:

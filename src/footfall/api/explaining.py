@@ -8,10 +8,10 @@ import polars as pl
 from footfall.activity.reasons import pattern_costs
 from footfall.api.arguments import PathName
 from footfall.engine.interpreting import prepare
-from footfall.engine.sources import stored_people
+from footfall.engine.readings import stored_people
+from footfall.engine.stored import open_result
 from footfall.errors import FootfallError
 from footfall.result import Result
-from footfall.storage.folder import read_result
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Explanation:
 
 def explain(result: Result | PathName, person_id: int, source: str | None = None) -> Explanation:
     """Why a person got their activities. `source` is needed where the result has several."""
-    result = result if isinstance(result, Result) else read_result(Path(result))
+    result = result if isinstance(result, Result) else open_result(Path(result))
     chosen = [footage for footage in result.footage if source in (None, footage.name)]
     if len(chosen) != 1:
         names = ", ".join(footage.name for footage in result.footage[:10])

@@ -1,12 +1,13 @@
 """`demo`, `analyze`, `track` and `flow`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import footfall
-from footfall.cli.options import Detector, EveryFrame, Fps, Overwrite
+from footfall.cli.options import Classes, Columns, Detector, EveryFrame, Fps, Overwrite, Size, Timezone
 
 
 def demo(out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")] = Path("footfall-demo")) -> None:
@@ -23,39 +24,64 @@ def demo(out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write."
 def analyze(
     sources: Annotated[
         list[Path],
-        typer.Argument(metavar="SOURCE...", help="Videos, folders of videos, track files or earlier results."),
+        typer.Argument(
+            metavar="SOURCE...", help="Videos, folders of videos or frames, track files or earlier results."
+        ),
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The result folder.")],
     scene: Annotated[Path | None, typer.Option(metavar="FILE", help="Zones, as LabelMe or footfall JSON.")] = None,
     model: Annotated[list[Path] | None, typer.Option(metavar="DIR", help="A trained model. May be repeated.")] = None,
     fps: Fps = None,
+    start: Annotated[
+        str | None, typer.Option(metavar="TIME", help='When the recording begins, as "2027-01-02 09:30".')
+    ] = None,
+    timezone: Timezone = None,
+    columns: Columns = None,
+    classes: Classes = None,
+    size: Size = None,
     detector: Detector = None,
     every_frame: EveryFrame = False,
     bin_minutes: Annotated[float, typer.Option(metavar="N", help="The length of the bins in counts.csv.")] = 15,
     staff_after_minutes: Annotated[
         float | None, typer.Option(metavar="N", help="Whoever stays longer is staff.")
     ] = None,
+    blur: Annotated[bool, typer.Option(help="Make people unrecognisable in thumbnails and video.")] = True,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Find who entered, exited, passed and browsed."""
     from footfall.cli import display
 
-    with display.progress_bar() as progress:
-        result = footfall.analyze(
-            *sources,
-            out=out,
-            scene=scene,
-            model=model,
-            fps=fps,
-            detector=detector,
-            every_frame=every_frame,
-            bin_minutes=bin_minutes,
-            staff_after_minutes=staff_after_minutes,
-            overwrite=overwrite,
-            progress=progress,
-        )
-    display.show_summary(result)
-    print(f"Report: {out / 'report.html'}")
+    def show(result: "footfall.Result") -> None:
+        display.show_summary(result)
+        print(f"Report: {out / 'report.html'}")
+
+    try:
+        with display.progress_bar() as progress:
+            result = footfall.analyze(
+                *sources,
+                out=out,
+                scene=scene,
+                model=model,
+                fps=fps,
+                start=start,
+                timezone=timezone,
+                columns=columns,
+                classes=classes,
+                size=size,
+                detector=detector,
+                every_frame=every_frame,
+                bin_minutes=bin_minutes,
+                staff_after_minutes=staff_after_minutes,
+                blur=blur,
+                scheduler=scheduler,
+                overwrite=overwrite,
+                progress=progress,
+            )
+    except footfall.IncompleteError as error:
+        show(replace(error.result, notes=error.result.notes[len(error.failures) :]))
+        raise
+    show(result)
 
 
 def track(

@@ -1,11 +1,11 @@
 """One source's activities, counted in bins."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
 
+from footfall.counts.clocks import DAY_S, bin_edges, with_clock
 from footfall.errors import FootfallError
 from footfall.result import count_columns
 from footfall.types import Footage
@@ -16,17 +16,16 @@ TOGETHER_S = 10.0  # members of a group who do the same thing this close in time
 
 def count_in_bins(activities: pl.DataFrame, names: Sequence[str], footage: Footage, bin_s: float) -> pl.DataFrame:
     """Staff are in their own column and no other. A bin with no footage has empty counts, not zeros."""
-    first = math.floor(footage.start / bin_s)
-    bins = max(math.ceil(footage.end / bin_s) - first, 1)
-    if bins > MAX_BINS:
+    if (footage.end - footage.start) / bin_s > MAX_BINS or (footage.clock and DAY_S / bin_s > MAX_BINS):
         cause = f"its times run from {footage.start:g} to {footage.end:g} s, which is more than {MAX_BINS:,} bins"
         raise FootfallError(footage.name, cause, "Look for a stray time, or use longer bins")
-    edges = np.clip((first + np.arange(bins + 1)) * bin_s, footage.start, footage.end)
+    edges = bin_edges(footage, bin_s)
+    bins = len(edges) - 1
     seen = np.diff(edges) - sum(np.diff(edges.clip(start, end)) for start, end in footage.missing)
     doubtful = np.zeros(bins) + sum(np.diff(edges.clip(start, end)) for start, end, _ in footage.doubts)
 
     counts = {
-        column: np.bincount((rows["time"].to_numpy() // bin_s - first).astype(np.int64).clip(0, bins - 1), None, bins)
+        column: np.bincount(np.searchsorted(edges[1:-1], rows["time"].to_numpy(), "right"), None, bins)
         for column, rows in _counted_rows(activities, names).items()
     }
     unwatched = pl.Series((seen.round(3) <= 0) & ~np.any(list(counts.values()), axis=0))
@@ -36,9 +35,8 @@ def count_in_bins(activities: pl.DataFrame, names: Sequence[str], footage: Foota
         for rate, unit in (("capture_rate", "people"), ("group_capture_rate", "groups"))
     }
     times = {"start": edges[:-1].round(3), "end": edges[1:].round(3), "seconds_seen": seen.round(3)}
-    return table.with_columns(source=pl.lit(footage.name), seconds_unreliable=doubtful.round(3), **times, **rates)[
-        count_columns(names).names()
-    ]
+    table = table.with_columns(source=pl.lit(footage.name), seconds_unreliable=doubtful.round(3), **times, **rates)
+    return with_clock(table[count_columns(names).names()], footage, "start", "end")
 
 
 def _counted_rows(activities: pl.DataFrame, names: Sequence[str]) -> dict[str, pl.DataFrame]:

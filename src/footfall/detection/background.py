@@ -34,6 +34,9 @@ class Foreground:
     upset: bool  # whether the background had to be taken afresh
     vacated: list[tuple[Box, float]]  # ghosts just found: a box, and since when it was held
 
+    def __deepcopy__(self, _: object) -> "Foreground":
+        return self  # nothing ever changes one
+
 
 class Background:
     def __init__(self, opening: Sequence[Frame]) -> None:

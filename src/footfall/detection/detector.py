@@ -27,16 +27,28 @@ class SilhouetteDetector:
         self._survey = Survey()
 
     def push(self, frame: Frame) -> list[Detections]:
-        return self._pass_on(self.foregrounds.push(frame), LOOK_AHEAD)
+        return self._pass_on(self.foregrounds.push(frame), 0 if self._survey.complete else LOOK_AHEAD)
 
     def flush(self) -> list[Detections]:
         return self._pass_on(self.foregrounds.flush(), 0)
+
+    @property
+    def least_height(self) -> tuple[float, float]:
+        found = self._survey.findings()
+        return (
+            (self._survey.weight, found[1].least * self._source_size[1] / len(self.foregrounds.view))
+            if found
+            else (0, 0)
+        )
 
     def _pass_on(self, foregrounds: list[Foreground], keep: int) -> list[Detections]:
         for foreground in foregrounds:
             self._held.append(foreground)
             self._survey.push(foreground.labels, foreground.blobs)
-        return [self._detect(self._held.popleft()) for _ in range(len(self._held) - keep)]
+        found = []
+        while len(self._held) > keep or (self._held and not (self._held[0].blobs or self._held[0].vacated)):
+            found.append(self._detect(self._held.popleft()))
+        return found
 
     def _detect(self, foreground: Foreground) -> Detections:
         frame, blobs = foreground.frame, foreground.blobs

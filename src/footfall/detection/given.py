@@ -10,6 +10,8 @@ from footfall.types import Detections, Floats, Frame
 
 
 class GivenBoxes:
+    least_height = (0.0, 0.0)
+
     def __init__(self, rows: Floats, source_size: tuple[int, int]) -> None:
         """A row is the frame's number from 0, a box and a confidence. Rows are in order of frame."""
         self.foregrounds = Foregrounds(crowds_are_hard=False)

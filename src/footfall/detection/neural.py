@@ -34,6 +34,8 @@ class _Moment:
 
 
 class NeuralDetector:
+    least_height = (0.0, 0.0)
+
     def __init__(self, network: Network, every_frame: bool, source_size: tuple[int, int]) -> None:
         self.foregrounds = Foregrounds(crowds_are_hard=False, opening=100)
         self._network, self._every_frame, self._source_size = network, every_frame, source_size

@@ -13,6 +13,7 @@ from footfall.types import Image
 
 LEAST_SAMPLES, MOST_SAMPLES = 4, 500
 REFIT_GROWTH = 1.25
+COMPLETE_WEIGHT = 5.0  # in pictures: that many samples of a tenth of its size
 
 
 @dataclass(order=True)
@@ -29,8 +30,13 @@ class Survey:
         self._samples: list[_Sample] = []
         self._random = random.Random(0)
         self._shape = (0, 0)
-        self._weight = self._fitted_weight = 0.0
+        self.weight = self._fitted_weight = 0.0
         self._findings: tuple[int, PersonSize] | None = None
+
+    @property
+    def complete(self) -> bool:
+        """Whether it has seen so many that more will change little."""
+        return len(self._samples) == MOST_SAMPLES and self.weight > COMPLETE_WEIGHT * self._shape[0] * self._shape[1]
 
     def push(self, labels: Image, blobs: list[Box]) -> None:
         self._shape = labels.shape
@@ -38,14 +44,14 @@ class Survey:
             left, top, right, bottom = box
             # Long blobs are likelier to be kept, so that a night of moths does not crowd out the people.
             weight = max(right - left, bottom - top) ** 2
-            self._weight += weight
+            self.weight += weight
             sample = _Sample(-self._random.expovariate(weight), box, labels[top:bottom, left:right].copy())
             (heapq.heappush if len(self._samples) < MOST_SAMPLES else heapq.heappushpop)(self._samples, sample)
 
     def findings(self) -> tuple[int, PersonSize] | None:
         """The quarter turns that make people upright, and their size once turned. None until someone has moved."""
-        if self._weight > REFIT_GROWTH * self._fitted_weight:
-            self._fitted_weight = self._weight
+        if self.weight > REFIT_GROWTH * self._fitted_weight:
+            self._fitted_weight = self.weight
             turns = quarter_turns([sample.patch for sample in self._samples])
             silhouettes = [found for sample in self._samples if (found := self._measure(sample, turns))]
             if len(silhouettes) >= LEAST_SAMPLES:

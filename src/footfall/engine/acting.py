@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
-from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 
@@ -12,50 +13,94 @@ from footfall.action.model import ActionModel
 from footfall.action.options import UNKNOWN
 from footfall.action.spotting import ActionSpan, Spotter
 from footfall.threads import in_threads, serial_algebra
-from footfall.types import Activity, Bools, Floats, Frame, Progress, Tracks
+from footfall.types import Activity, Bools, Floats, Frame, Part, Progress, Span, Tracks, united
 from footfall.video.reader import Video
 
 CHUNK = 30  # frames that are shared out among the threads at a time
 ACTING_SHARE = 0.3
 UNSEEN_S = 1.0  # across a longer hole in a track, there is no box to look in
+WORTH_SEEKING_S = 12.0  # with nobody in view
 
 Shots = list[tuple[Frame, Floats | None]]
 
 
-def shots_of(path: Path, fps: float | None, rate: float, people: Tracks) -> Iterator[dict[int, Shots]]:
+@dataclass(frozen=True)
+class Acted:
+    actions: list[Activity]
+
+
+@dataclass(frozen=True)
+class Acting:
+    """The task of naming the actions of some people, whose ids are their numbers in the whole recording."""
+
+    name: str
+    parts: tuple[Part, ...]
+    digest: str  # of the people and the models
+    people: Tracks = field(repr=False)
+    models: tuple[ActionModel, ...] = field(repr=False)
+    cost: float = field(repr=False)
+    outcome: ClassVar[type] = Acted
+
+    def __call__(self, progress: Progress | None) -> Acted:
+        found = []
+        for rate in dict.fromkeys(model.options.motion.rate for model in self.models):
+            models = [model for model in self.models if model.options.motion.rate == rate]
+            found += spot_actions(self._told(shots_of(self.parts, rate, self.people), progress), models)
+        numbers = self.people.ids
+        return Acted([as_activity(int(numbers[track]) - 1, span) for track, span in found])
+
+    def _told(self, chunks: Iterator[dict[int, Shots]], progress: Progress | None) -> Iterator[dict[int, Shots]]:
+        for shots in chunks:
+            yield shots
+            if progress and (times := [own[-1][0].time for own in shots.values() if own]):
+                progress(self.name, max(times), float(self.people.ends.max()))
+
+
+def as_activity(track: int, span: ActionSpan) -> Activity:
+    return Activity(track, span.action, span.start, span.end, (span.start + span.end) / 2, "", span.confidence)
+
+
+def shots_of(parts: Sequence[Part], rate: float, people: Tracks) -> Iterator[dict[int, Shots]]:
     """A few frames at a time, for each person who is in them: the frames, with that person's box in their pixels."""
+    for start, end in _peopled(people):
+        video = Video(parts, rate)
+        with closing(video.frames(start, end + 1e-3)) as frames:
+            while chunk := list(islice(frames, CHUNK)):
+                yield shots_in(chunk, video.size, people)
+
+
+def shots_in(frames: Sequence[Frame], source_size: tuple[int, int], people: Tracks) -> dict[int, Shots]:
     assert people.boxes is not None
     starts, ends = people.starts, people.ends
-    with Video(path, fps, rate) as video, closing(video.frames()) as frames:
-        while (chunk := list(islice(frames, CHUNK))) and chunk[0].time <= ends.max(initial=-1):
-            scale, shots = np.tile(np.divide(chunk[0].luma.shape[::-1], video.size), 2), {}
-            for track in np.flatnonzero((starts <= chunk[-1].time) & (ends >= chunk[0].time)).tolist():
-                time, boxes = people.time[people.rows(track)], people.boxes[people.rows(track)]
-                present = [frame for frame in chunk if starts[track] <= frame.time <= ends[track]]
-                shots[track] = [(frame, _box_at(time, boxes, frame.time, scale)) for frame in present]
-            yield shots
+    scale, shots = np.tile(np.divide(frames[0].luma.shape[::-1], source_size), 2), {}
+    for track in np.flatnonzero((starts <= frames[-1].time) & (ends >= frames[0].time)).tolist():
+        time, boxes = people.time[people.rows(track)], people.boxes[people.rows(track)]
+        present = [frame for frame in frames if starts[track] <= frame.time <= ends[track]]
+        shots[track] = [(frame, _box_at(time, boxes, frame.time, scale)) for frame in present]
+    return shots
 
 
-def find_actions(
-    path: Path, name: str, fps: float | None, model: ActionModel, people: Tracks, progress: Progress | None
-) -> list[Activity]:
-    spotters: dict[int, Spotter] = {}
-    spans: list[tuple[int, ActionSpan]] = []
-    ends = people.ends
+def spot_actions(chunks: Iterator[dict[int, Shots]], models: Sequence[ActionModel]) -> list[tuple[int, ActionSpan]]:
+    spotters: dict[int, list[Spotter]] = {}
 
     def follow(shots: dict[int, Shots], track: int) -> list[tuple[int, ActionSpan]]:
-        spotter = spotters[track]
-        return [(track, span) for frame, box in shots[track] for span in spotter.push(frame.time, frame.luma, box)]
+        pushed = (one.push(frame.time, frame.luma, box) for one in spotters[track] for frame, box in shots[track])
+        return [(track, span) for ended in pushed for span in ended]
 
+    def finish(tracks: set[int]) -> list[tuple[int, ActionSpan]]:
+        return [(track, span) for track in sorted(tracks) for one in spotters.pop(track) for span in one.flush()]
+
+    spans = []
     with serial_algebra():
-        for shots in shots_of(path, fps, model.options.motion.rate, people):
-            spans += [(track, span) for track in spotters.keys() - shots.keys() for span in spotters.pop(track).flush()]
-            spotters |= {track: Spotter(model) for track in shots.keys() - spotters.keys()}
+        for shots in chunks:
+            spans += finish(spotters.keys() - shots.keys())
+            spotters |= {track: [Spotter(model) for model in models] for track in shots.keys() - spotters.keys()}
             spans += [span for found in in_threads(partial(follow, shots), list(shots)) for span in found]
-            if progress and (times := [own[-1][0].time for own in shots.values() if own]):
-                progress(f"{name}, actions", max(times), float(ends.max()))
-        spans += [(track, span) for track, spotter in spotters.items() for span in spotter.flush()]
-    return [Activity(track, s.action, s.start, s.end, (s.start + s.end) / 2, "", s.confidence) for track, s in spans]
+        return spans + finish(set(spotters))
+
+
+def _peopled(people: Tracks) -> list[Span]:
+    return united(zip(people.starts.tolist(), people.ends.tolist(), strict=True), WORTH_SEEKING_S)
 
 
 def acting(actions: Sequence[Activity], people: int) -> Bools:

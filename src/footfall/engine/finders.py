@@ -13,13 +13,17 @@ from footfall.detection.given import GivenBoxes
 from footfall.errors import FootfallError
 from footfall.formats.detections import read_detections
 from footfall.types import Detections, Frame
-from footfall.video.reader import ANALYSIS_PIXELS, ANALYSIS_RATE
+from footfall.video.shaping import ANALYSIS_PIXELS, ANALYSIS_RATE
 
 EVERY_FRAME = 1e4  # a rate that no source reaches
 
 
 class Detector(Protocol):
     foregrounds: Foregrounds
+
+    @property
+    def least_height(self) -> tuple[float, float]:
+        """The evidence for the size of people here, and the height below which nothing is one, in source pixels."""
 
     def push(self, frame: Frame) -> list[Detections]: ...
     def flush(self) -> list[Detections]: ...
@@ -53,5 +57,7 @@ def choose_finder(detector: str | os.PathLike[str] | None, every_frame: bool, de
     from footfall.detection.networks.loading import load_network
     from footfall.detection.neural import DETAIL_PIXELS, FULL_PIXELS, NeuralDetector
 
-    start = partial(NeuralDetector, load_network(os.fspath(detector)), every_frame)
+    network = load_network(os.fspath(detector))
+    # A function, because a copy of the detector must share the network and not copy it too.
+    start = partial(NeuralDetector, lambda picture, hurried: network(picture, hurried), every_frame)
     return Finder(start, EVERY_FRAME, FULL_PIXELS) if every_frame else Finder(start, ANALYSIS_RATE, DETAIL_PIXELS)

@@ -10,11 +10,12 @@ from footfall.activity.decoder import find_activities
 from footfall.activity.fitting import Fitter
 from footfall.activity.own import find_own_activities
 from footfall.counts.bins import count_in_bins
+from footfall.counts.clocks import with_clock
 from footfall.counts.groups import find_groups
 from footfall.counts.staff import find_staff
 from footfall.engine.models import TrackModel, with_learnt
-from footfall.engine.tables import actions_table, activities_table, segments_table, tracks_table
-from footfall.engine.videos import Reading
+from footfall.engine.readings import Reading
+from footfall.engine.tables import actions_table, activities_table, segments_table, thumbnails_table, tracks_table
 from footfall.motion.pace import learn_pace
 from footfall.motion.samples import resample
 from footfall.regimes.model import untrained_regimes
@@ -49,14 +50,18 @@ def interpret(
     names = activity_names(scene, models, action_names)
     scene, line_notes = settle_lines(scene, [_in_scene_units(reading, scene) for reading in readings])
     tables = [_tables(reading, scene, models, names, bin_s) for reading in readings]
-    activities, segments, counts, tracks, actions = (pl.concat(parts) for parts in zip(*tables, strict=True))
+    activities, segments, counts, tracks, actions, thumbnails = (
+        pl.concat(parts) for parts in zip(*tables, strict=True)
+    )
     notes = [
         *(note for one in readings for note in (*one.notes, *_footage_notes(one.footage))),
         *line_notes,
         *_scene_notes(scene, models),
     ]
     footage = tuple(reading.footage for reading in readings)
-    return Result(activities, segments, counts, tracks, actions, footage, scene, names, action_names, tuple(notes))
+    return Result(
+        activities, segments, counts, tracks, actions, footage, scene, names, action_names, tuple(notes), thumbnails
+    )
 
 
 def prepare(footage: Footage, people: Tracks, scene: Scene) -> tuple[Tracks, Ints, Fitter]:
@@ -73,7 +78,7 @@ def prepare(footage: Footage, people: Tracks, scene: Scene) -> tuple[Tracks, Int
 def _tables(
     reading: Reading, scene: Scene, models: Sequence[TrackModel], names: Sequence[str], bin_s: float
 ) -> tuple[pl.DataFrame, ...]:
-    source = reading.footage.name
+    footage, source = reading.footage, reading.footage.name
     people, person_ids, fitter = prepare(reading.footage, reading.people, scene)
     samples, pace, scene = fitter.samples, fitter.pace, fitter.scene
     found = with_learnt(find_activities(fitter), models, people, scene)
@@ -90,13 +95,13 @@ def _tables(
     segments = segments_table(
         source, segment_samples(samples, pace, regimes), regimes, facts["person_id"], samples, ground
     )
-    counts = count_in_bins(activities, names, reading.footage, bin_s)
     return (
-        activities,
-        segments,
-        counts,
-        tracks_table(source, reading.people, ground),
-        actions_table(source, reading.actions),
+        with_clock(activities, footage, "start", "end", "time"),
+        with_clock(segments, footage, "start", "end"),
+        count_in_bins(activities, names, footage, bin_s),
+        tracks_table(footage, reading.people, ground),
+        with_clock(actions_table(source, reading.actions), footage, "start", "end"),
+        thumbnails_table(source, reading.thumbnails),
     )
 
 

@@ -1,125 +1,88 @@
 """Turn what the user named into sources: checked, uniquely named, and not yet read."""
 
-import hashlib
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import polars as pl
-
-from footfall.engine.videos import Reading, VideoReader
+from footfall.engine.probing import digest_of
+from footfall.engine.readings import Reading, readings_of
+from footfall.engine.stored import holds_result, open_result
 from footfall.errors import FootfallError
 from footfall.formats.hints import Hints
 from footfall.formats.reading import TrackFile, check_file, holds_tracks, name_of, read_tracks
-from footfall.formats.table import BOX
-from footfall.linking.people import link
-from footfall.storage.folder import is_result, read_result
-from footfall.types import Activity, Footage, Progress, Tracks, offsets_of
-
-VIDEO_SUFFIXES = (
-    ".264", ".265", ".3gp", ".asf", ".avi", ".dav", ".flv", ".h264", ".h265", ".hevc", ".m2ts", ".m4v", ".mjpeg",
-    ".mjpg", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".mxf", ".ogv", ".ts", ".vob", ".webm", ".wmv",
-)  # fmt: skip
-PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp")
-DIGEST_PIECES, DIGEST_PIECE = 32, 1 << 16  # how much of a video tells it from another
+from footfall.video.names import PICTURE_SUFFIXES, VIDEO_SUFFIXES, files_in, frames_in, natural_order
 
 
 @dataclass(frozen=True)
 class Source:
     name: str
     digest: str
-    reader: Callable[[str, Progress | None], Reading] = field(repr=False)
+    path: Path | None = None
+    content: TrackFile | Reading | None = None  # None for video
     folders: tuple[str, ...] = ()  # to tell it from another source of the same name
-    is_video: bool = False
     action_names: tuple[str, ...] = ()  # of an earlier result
 
-    def read(self, progress: Progress | None) -> Reading:
-        reading = self.reader(self.name, progress)
-        return replace(reading, footage=replace(reading.footage, name=self.name, digest=self.digest))
 
-
-def find_sources(given: Sequence[Any], videos: VideoReader) -> list[Source]:
-    """Everything that can be checked without reading a video through is checked here, so that mistakes show at once."""
+def find_sources(given: Sequence[Any], hints: Hints) -> tuple[list[Source], list[FootfallError]]:
+    """The sources, and what was wrong with those that cannot be used."""
     sources: dict[tuple[object, ...], Source] = {}
-    for item in given:
-        is_path = isinstance(item, str | os.PathLike)
-        for source in _at_path(Path(item), videos) if is_path else [_of_tracks(read_tracks(item, Hints(videos.fps)))]:
-            sources.setdefault((source.folders, source.name, source.digest), source)  # named twice, counted once
-    if not sources:
+    failures = []
+    for item in (one for named in given for one in _expanded(named)):
+        try:
+            for source in _at_path(item, hints) if isinstance(item, Path) else [_of_tracks(read_tracks(item, hints))]:
+                sources.setdefault((source.folders, source.name, source.digest), source)  # named twice, counted once
+        except FootfallError as error:
+            failures.append(error)
+    if not sources and not failures:
         raise FootfallError("analyze", "no source was given", "Name a video, a folder of videos or a track file")
-    return _named_apart(list(sources.values()))
+    return _named_apart(list(sources.values())), failures
 
 
-def _at_path(path: Path, videos: VideoReader) -> Iterator[Source]:
-    if not path.is_dir():
-        yield _of_file(path, videos)
-    elif is_result(path):
-        yield from _of_result(path)
-    else:
-        # Hidden files include the "._" companions that macOS leaves on other file systems.
-        files = [
-            file for file in sorted(path.glob("[!.]*")) if file.suffix.lower() in VIDEO_SUFFIXES and file.is_file()
+def _expanded(item: Any) -> list[Any]:
+    """A folder of videos stands for those videos. Without any, it stands for the ones in the folders below it."""
+    if not isinstance(item, str | os.PathLike):
+        return [item]
+    if not (path := Path(item)).is_dir() or holds_result(path):
+        return [path]
+    if videos := [file for file in files_in(path, VIDEO_SUFFIXES) if not file.is_dir()]:
+        return videos
+    return [path] if frames_in(path) or holds_tracks(path) else sorted(_videos_below(path), key=natural_order) or [path]
+
+
+def _videos_below(top: Path) -> Iterator[Path]:
+    for folder, below, names in os.walk(top):
+        below[:] = [name for name in below if not name.startswith(".") and not holds_result(Path(folder, name))]
+        yield from (Path(folder, name) for name in names if name[0] != "." and name.lower().endswith(VIDEO_SUFFIXES))
+
+
+def _at_path(given: Path, hints: Hints) -> list[Source]:
+    path = given.resolve() if given.is_dir() else given.absolute().parent.resolve() / given.name
+    folders = path.parent.parts[1:]
+    if not given.is_dir():
+        check_file(given)
+    elif holds_result(given):
+        result = open_result(given)
+        return [
+            Source(one.footage.name, one.footage.digest, None, one, path.parts[1:], result.action_names)
+            for one in readings_of(result)
         ]
-        if not files:
-            raise FootfallError(path, "the folder holds no video files", "Name the videos or track files themselves")
-        yield from (_of_file(video, videos) for video in files)
-
-
-def _of_file(path: Path, videos: VideoReader) -> Source:
-    check_file(path)
-    name, folders = name_of(path), path.absolute().parent.resolve().parts[1:]
-    if holds_tracks(path):
-        return replace(_of_tracks(read_tracks(path, Hints(videos.fps))), folders=folders)
-    if path.suffix.lower() in PICTURE_SUFFIXES:
-        raise FootfallError(path, "this is a still picture", "Name a video or a track file")
-    from footfall.video.reader import Video
-
-    with Video(path, videos.fps), path.open("rb") as file:
-        size = path.stat().st_size
-        digest = hashlib.sha256(f"{size} {videos.fps}".encode())
-        for piece in range(DIGEST_PIECES):
-            file.seek(size * piece // DIGEST_PIECES)
-            digest.update(file.read(DIGEST_PIECE))
-    return Source(name, digest.hexdigest()[:16], partial(videos.read, path), folders, is_video=True)
+    if holds_tracks(given):
+        return [replace(_of_tracks(read_tracks(given, hints)), path=given, folders=folders)]
+    if given.is_dir() and not frames_in(given):
+        raise FootfallError(given, "the folder holds no video files", "Name the videos or track files themselves")
+    if given.is_file() and given.suffix.lower() in PICTURE_SUFFIXES:
+        raise FootfallError(given, "this is a still picture", "Name a video, a folder of frames or a track file")
+    try:
+        return [Source(name_of(path), digest_of(path, hints.fps), given, None, folders)]
+    except OSError as error:
+        raise FootfallError(given, f"it cannot be read ({error.strerror})", "Check the disk") from None
 
 
 def _of_tracks(file: TrackFile) -> Source:
-    name, tracks, notes = file.name, file.tracks, file.notes
-    start, end = (float(tracks.time.min()), float(tracks.time.max())) if len(tracks) else (0.0, 0.0)
-    return Source(name, tracks.digest(), lambda *_: Reading(Footage(name, start, end), link(tracks), notes))
-
-
-def _of_result(folder: Path) -> Iterator[Source]:
-    result = read_result(folder)
-    by_source = result.tracks.partition_by("source", as_dict=True)
-    for footage in result.footage:
-        tracks = stored_people(by_source.get((footage.name,), result.tracks.clear()))
-        rows = result.actions.filter(source=footage.name)["person_id", "action", "start", "end", "confidence"].rows()
-        actions = [
-            Activity(person - 1, name, start, end, (start + end) / 2, "", sure)
-            for person, name, start, end, sure in rows
-        ]
-        reader = partial(_stored, Reading(footage, tracks, actions=actions))
-        yield Source(footage.name, footage.digest, reader, folder.resolve().parts[1:], action_names=result.action_names)
-
-
-def stored_people(table: pl.DataFrame) -> Tracks:
-    """From one source's rows of a Result's tracks."""
-    people = table.group_by("person_id", maintain_order=True).agg(pl.col("track_ids").first(), pl.len())
-    time, points, boxes = (
-        np.array(table[columns].to_numpy(), order="C") for columns in ("time", ["x", "y"], list(BOX))
-    )
-    offsets = offsets_of(people["len"].to_numpy())
-    return Tracks(people["track_ids"].to_list(), offsets, time, points, None if np.isnan(boxes).any() else boxes)
-
-
-def _stored(reading: Reading, *_: object) -> Reading:
-    return reading
+    return Source(file.name, file.tracks.digest(*[file.clock] * bool(file.clock)), None, file)
 
 
 def _named_apart(sources: list[Source]) -> list[Source]:

@@ -10,9 +10,9 @@ from footfall.formats.table import BOX, tracks_as_table
 from footfall.motion.samples import Samples
 from footfall.regimes.model import Regimes
 from footfall.regimes.segmentation import Segments
-from footfall.result import ACTION_COLUMNS, ACTIVITY_COLUMNS, SEGMENT_COLUMNS
+from footfall.result import ACTION_COLUMNS, ACTIVITY_COLUMNS, SEGMENT_COLUMNS, THUMBNAIL_COLUMNS
 from footfall.scene.ground import to_metres
-from footfall.types import Activity, Floats, Tracks
+from footfall.types import Activity, Floats, Footage, Tracks
 
 
 def activities_table(source: str, found: Sequence[Activity], people: pl.DataFrame) -> pl.DataFrame:
@@ -68,7 +68,12 @@ def segments_table(
     return table.with_columns(pl.col("speed").round_sig_figs(4), source=pl.lit(source))[SEGMENT_COLUMNS.names()]
 
 
-def tracks_table(source: str, people: Tracks, ground: Floats | None) -> pl.DataFrame:
+def thumbnails_table(source: str, thumbnails: Sequence[bytes]) -> pl.DataFrame:
+    rows = [(source, person, jpeg) for person, jpeg in enumerate(thumbnails, 1) if jpeg]
+    return pl.DataFrame(rows, THUMBNAIL_COLUMNS, orient="row")
+
+
+def tracks_table(footage: Footage, people: Tracks, ground: Floats | None) -> pl.DataFrame:
     table = tracks_as_table(people, "track_ids").with_columns(person_id=pl.Series(people.owner + 1, dtype=pl.Int64))
     if ground is not None:
         table = table.hstack(
@@ -77,4 +82,7 @@ def tracks_table(source: str, people: Tracks, ground: Floats | None) -> pl.DataF
     optional = [
         name if name in table.columns else pl.lit(None, pl.Float64).alias(name) for name in (*BOX, "x_m", "y_m")
     ]
-    return table.select(pl.lit(source).alias("source"), "person_id", "time", "x", "y", *optional, "track_ids")
+    unix_ms = (pl.col("time") + pl.lit(footage.clock and footage.clock.timestamp(), pl.Float64)) * 1000
+    clock_time = unix_ms.round().cast(pl.Int64).cast(pl.Datetime("ms", "UTC"))
+    source = pl.lit(footage.name).alias("source")
+    return table.select(source, "person_id", "time", "x", "y", *optional, "track_ids", clock_time=clock_time)

@@ -1,57 +1,141 @@
-"""Read a video as a source: its people, and their actions where there is a model of them."""
+"""Read recordings: their people, and their actions where there is a model of them."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Any, ClassVar
 
 import numpy as np
 
-from footfall.types import Activity, Footage, Progress, Tracks
+from footfall.action.model import ActionModel
+from footfall.engine.acting import Acting, acting
+from footfall.engine.finders import Finder, choose_finder
+from footfall.engine.models import Model
+from footfall.engine.probing import Facts
+from footfall.engine.readings import Method, Reading
+from footfall.engine.tasks import Runner, run_grouped
+from footfall.engine.watching import Watched, stitch, watch_stretch
+from footfall.errors import FootfallError
+from footfall.tracking.hindsight import numbered, travels
+from footfall.types import Activity, Part, Progress, Span
+from footfall.video.reader import Video
 
-if TYPE_CHECKING:
-    from footfall.action.model import ActionModel
-    from footfall.engine.finders import Finder
+STRETCH_S = 600.0  # the same on every machine, as the cuts can change a result
+MOST_UNINDEXED = 8  # stretches in a file that has to be read from its start to reach each of them
+COST, COST_OF_PIXEL = 0.012, 8e-8  # seconds for a second of video
 
 
 @dataclass(frozen=True)
-class Reading:
-    footage: Footage
-    people: Tracks
-    notes: Sequence[str] = ()
-    actions: Sequence[Activity] = ()
+class Recording:
+    name: str
+    parts: tuple[Part, ...]
+    facts: tuple[Facts, ...]
+
+    @property
+    def seconds(self) -> float:
+        return self.parts[-1].start + self.facts[-1].seconds
+
+    def cost_of(self, seconds: float) -> float:
+        return seconds * (COST + COST_OF_PIXEL * math.prod(self.facts[0].size))
+
+    def stretches(self) -> list[Span]:
+        unindexed = max((one.seconds for one in self.facts if not one.indexed), default=0)
+        count = max(round(self.seconds / max(STRETCH_S, unindexed / MOST_UNINDEXED)), 1)
+        cuts = [float(round(self.seconds * number / count)) for number in range(count)]
+        return list(zip(cuts, [*cuts[1:], math.inf], strict=True))
+
+    def parts_near(self, start: float, end: float) -> tuple[Part, ...]:
+        """A task takes along only those that it may read."""
+        starts = [part.start for part in self.parts]
+        first, stop = np.searchsorted(starts, [start - 60, end + 60])
+        return self.parts[max(first - 1, 0) : stop]
 
 
 @dataclass(frozen=True)
-class VideoReader:
-    """Its imports wait for the first video, so that track files do without them."""
+class Watching:
+    name: str
+    parts: tuple[Part, ...]
+    span: Span
+    method: Method
+    cost: float = field(repr=False)
+    outcome: ClassVar[type] = Watched
 
-    fps: float | None = None
-    detector: str | None = None
-    every_frame: bool = False
-    action_models: Sequence["ActionModel"] = ()
+    def __call__(self, progress: Progress | None) -> Watched:
+        finder = finder_for(self.method)
+        video = Video(self.parts, finder.rate, finder.pixels)
+        return watch_stretch(video, self.name, self.span, finder, self.method.blur, progress)
 
-    @cached_property
-    def _finder(self) -> "Finder":
-        from footfall.engine.finders import choose_finder
 
-        return choose_finder(self.detector, self.every_frame)
+@lru_cache(maxsize=1)
+def finder_for(method: Method) -> Finder:
+    """A network is loaded once in each process."""
+    return choose_finder(method.detector, method.every_frame)
 
-    def read(self, path: Path, name: str, progress: Progress | None) -> Reading:
-        from footfall.engine.watching import watch_video
-        from footfall.tracking.hindsight import numbered, travels
 
-        footage, people, _ = watch_video(path, name, self.fps, self._finder, progress, bool(self.action_models))
-        if not self.action_models or not len(people):
-            return Reading(footage, people)
-        from footfall.engine.acting import acting, find_actions
-
-        actions = [
-            one for model in self.action_models for one in find_actions(path, name, self.fps, model, people, progress)
+def read_recordings(
+    recordings: Sequence[Recording], method: Method, models: Sequence[Model], run: Runner
+) -> list[Reading | FootfallError]:
+    tasks = [
+        [
+            Watching(one.name, one.parts_near(a, b), (a, b), method, one.cost_of(min(b, one.seconds) - a))
+            for a, b in one.stretches()
         ]
-        # What stays in one spot is usually a thing, unless it does what people do.
-        kept = travels(people) | acting(actions, len(people))
-        place = (np.cumsum(kept) - 1).tolist()
-        actions = [replace(action, track=place[action.track]) for action in actions if kept[action.track]]
-        return Reading(footage, numbered(people.only(kept)), actions=actions)
+        for one in recordings
+    ]
+    readings = [
+        found if isinstance(found, FootfallError) else _reading(recording, found, method, bool(models))
+        for recording, found in zip(recordings, run_grouped(run, tasks), strict=True)
+    ]
+    if not models:
+        return readings
+    action_tasks = [_action_tasks(*pair, models) for pair in zip(recordings, readings, strict=True)]
+    return [
+        reading
+        if isinstance(reading, FootfallError)
+        else found
+        if isinstance(found, FootfallError)
+        else _with_actions(reading, found)
+        for reading, found in zip(readings, run_grouped(run, action_tasks), strict=True)
+    ]
+
+
+def _reading(recording: Recording, stretches: list[Watched], method: Method, keep_rooted: bool) -> Reading:
+    starts = [start for start, _ in recording.stretches()]
+    footage, people, thumbnails = stitch(recording.name, starts, stretches, method.detector is None, keep_rooted)
+    notes = [
+        f"{recording.name}: the file holds no times, so {rate:g} frames/s was taken. Add --fps if that is wrong."
+        for rate in {one.assumed_rate for one in recording.facts if one.assumed_rate}
+    ]
+    return Reading(replace(footage, parts=recording.parts), people, notes, thumbnails=thumbnails)
+
+
+def _action_tasks(recording: Recording, reading: Reading | FootfallError, models: Sequence[Model]) -> list[Acting]:
+    """Each person goes whole to the stretch in which they appear."""
+    if isinstance(reading, FootfallError):
+        return []
+    recognisers = tuple(model.recogniser for model in models if isinstance(model.recogniser, ActionModel))
+    tasks, people = [], reading.people
+    for start, end in recording.stretches():
+        if len(theirs := people.only((people.starts >= start) & (people.starts < end))):
+            parts, cost = (
+                recording.parts_near(start, theirs.ends.max()),
+                recording.cost_of((theirs.ends - theirs.starts).sum()),
+            )
+            digest = theirs.digest(*(model.digest for model in models))
+            tasks.append(Acting(f"{recording.name}, actions", parts, digest, theirs, recognisers, cost))
+    return tasks
+
+
+def _with_actions(reading: Reading, found: list[Any]) -> Reading:
+    """What stays in one spot is usually a thing, unless it does what people do."""
+    people = reading.people
+    actions: list[Activity] = [action for one in found for action in one.actions]
+    kept = travels(people) | acting(actions, len(people)) if len(people) else np.zeros(0, bool)
+    place = (np.cumsum(kept) - 1).tolist()
+    return replace(
+        reading,
+        people=numbered(people.only(kept)),
+        actions=[replace(action, track=place[action.track]) for action in actions if kept[action.track]],
+        thumbnails=[reading.thumbnails[track] for track in np.flatnonzero(kept).tolist()],
+    )

@@ -76,7 +76,11 @@ class Destination:
             return
         if at_risk[0] != layout.manifest:
             raise FootfallError(folder, f"it already holds {at_risk[0]}", "Choose another folder, or add --overwrite")
-        earlier, asked = layout.read_manifest(folder).get("request", {}), json.loads(json.dumps(self.request))
+        manifest, asked = layout.read_manifest(folder), json.loads(json.dumps(self.request))
+        earlier = manifest.get("request", {})
+        # A run that could not read some inputs may be finished once they are mended or gone.
+        if manifest.get("failures") and all(one in asked["inputs"] for one in manifest["read"]):
+            earlier["inputs"] = asked["inputs"]
         if changed := [key for key in asked if earlier.get(key) != asked[key]]:
             cause = f"it holds the {layout.noun} of a different run (not the same {' or '.join(changed)})"
             raise FootfallError(
@@ -90,10 +94,20 @@ def spreadsheet_safe(table: pl.DataFrame) -> pl.DataFrame:
 
 
 def read_table(path: Path, columns: pl.Schema) -> pl.DataFrame:
-    """Undoes `spreadsheet_safe`."""
+    """Undoes `spreadsheet_safe`. A column of clock times that the file lacks is empty."""
     names = {_quoted(name): name for name in columns}
-    table = pl.read_csv(path, schema_overrides={key: columns[name] for key, name in names.items()}, glob=False)
-    return table[list(names)].rename(names).with_columns(pl.col(pl.String).str.replace(f"^'{_FORMULA}", "$1"))
+    table = pl.read_csv(path, infer_schema=False, glob=False)
+    table = table.with_columns(
+        pl.lit(None, pl.String).alias(key) for key in names if key.startswith("clock_") and key not in table
+    )
+    return table[list(names)].rename(names).select(_typed(name, kind) for name, kind in columns.items())
+
+
+def _typed(name: str, kind: pl.DataType) -> pl.Expr:
+    column = pl.selectors.by_name(name)
+    if kind == pl.String:
+        return column.str.replace(f"^'{_FORMULA}", "$1")
+    return column == "true" if kind == pl.Boolean else column.cast(kind)
 
 
 def _quoted(name: str) -> str:

@@ -18,30 +18,40 @@ LEAST_TRAVEL = 0.4  # heights: displays, reflections and things put down do not 
 
 
 def people_from(pieces: Sequence[Piece], merging: bool, keep_rooted: bool = False) -> Tracks:
-    """Tracks numbered from 1, in order of appearance. `merging` is for a detector that sees two who overlap as one.
+    """From steadied pieces. In order of appearance; an id lists the places of that person's pieces.
 
-    `keep_rooted` keeps what never leaves one spot, for a caller who can tell a person from a thing.
+    `merging` is for a detector that sees two who overlap as one. `keep_rooted` keeps what never leaves one spot, for a
+    caller who can tell a person from a thing.
     """
-    rows = np.concatenate([np.empty((0, COLUMNS)), *(_steadied(piece.rows) for piece in pieces)])
+    rows = np.concatenate([np.empty((0, COLUMNS)), *(piece.rows for piece in pieces)])
     offsets = offsets_of([len(piece.rows) for piece in pieces])
     looks = np.array([piece.look for piece in pieces])
-    people = link(Tracks([""] * len(pieces), offsets, rows[:, 0], rows[:, 5:7], rows[:, 1:5], looks))
+    people = link(
+        Tracks([str(place) for place in range(len(pieces))], offsets, rows[:, 0], rows[:, 5:7], rows[:, 1:5], looks)
+    )
     if len(people):
         lifelike = (people.ends - people.starts >= LEAST_SECONDS) & (keep_rooted | travels(people))
         people = follow_companions(people.only(lifelike), CARRIED_S if merging else 0.0)
-    return numbered(people)
+    return people
+
+
+def thumbnails_of(people: Tracks, pieces: Sequence[Piece]) -> list[bytes]:
+    """From the longest piece of each of `people_from`."""
+    own = ([pieces[int(place)] for place in places.split()] for places in people.ids)
+    return [max(theirs, key=lambda piece: len(piece.rows)).thumbnail for theirs in own]
 
 
 def numbered(people: Tracks) -> Tracks:
     return replace(people, ids=[str(number + 1) for number in range(len(people))])
 
 
-def _steadied(rows: Floats) -> Floats:
+def steadied(piece: Piece) -> Piece:
     """A running median takes out a box that slipped for a while, and leaves steady motion as it is.
 
     Boxes slip most along the body, when the legs match the floor, and their width changes with every stride. Those
     get the longer window.
     """
+    rows = piece.rows
     along = int(np.median(rows[:, 4] - rows[:, 2]) >= np.median(rows[:, 3] - rows[:, 1]))
     time, steady = rows[:, 0].copy(), rows.copy()
     for column in (1 + along, 3 + along, 5 + along):
@@ -53,7 +63,7 @@ def _steadied(rows: Floats) -> Floats:
     steady[:, foot] = running_median(time, rows[:, foot].copy(), WOBBLE_S)
     # What the median leaves is small, and a short mean takes it out.
     steady[1:-1, 1:7] = (steady[:-2, 1:7] + steady[1:-1, 1:7] + steady[2:, 1:7]) / 3
-    return steady
+    return replace(piece, rows=steady)
 
 
 @kernel

@@ -2,12 +2,13 @@
 
 import math
 from array import array
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import lap
 import numpy as np
 
-from footfall.types import Detections, Floats
+from footfall.types import Detections, Floats, Frame
 
 # Distances are in the person's own height.
 SIGHTING_NOISE = 0.06
@@ -32,6 +33,7 @@ class Piece:
 
     rows: Floats
     look: Floats
+    thumbnail: bytes = b""  # JPEG
 
 
 class _Track:
@@ -43,6 +45,8 @@ class _Track:
         self.place_variance, self.covariance, self.speed_variance = SIGHTING_NOISE**2, 0.0, FIRST_SPEED**2
         self.sightings = self.clear_sightings = self.mirrored_sightings = 0
         self.rows = array("d")
+        self.clarity = -math.inf
+        self.shot: tuple[Frame, Floats]  # where they were seen most clearly
 
     def advance(self, time: float) -> None:
         step, self.time = time - self.time, time
@@ -74,11 +78,11 @@ class _Track:
 class Tracker:
     """`push` and `flush` return the pieces that have ended."""
 
-    def __init__(self, picture_size: tuple[int, int]) -> None:
-        self._picture_size = picture_size
+    def __init__(self, picture_size: tuple[int, int], portray: Callable[[Frame, Floats], bytes]) -> None:
+        self._picture_size, self._portray = picture_size, portray
         self._tracks: list[_Track] = []
 
-    def push(self, seen: Detections) -> list[Piece]:
+    def push(self, seen: Detections, frame: Frame) -> list[Piece]:
         if not self._tracks and not len(seen.boxes):
             return []
         ended = self._retire(seen.time)
@@ -87,16 +91,20 @@ class Tracker:
         rows = np.column_stack([seen.since, seen.boxes, seen.feet, seen.scores])
         present = seen.since >= seen.time
         if present.any():
-            self._follow(seen.time, rows[present], seen.looks[present])
+            self._follow(frame, rows[present], seen.looks[present])
         for row in rows[~present]:
             self._backdate(row)
         return ended
 
+    @property
+    def following(self) -> bool:
+        return bool(self._tracks)
+
     def flush(self) -> list[Piece]:
         return self._retire(math.inf)
 
-    def _follow(self, time: float, rows: Floats, looks: Floats) -> None:
-        centres, heights = _centres_and_heights(rows)
+    def _follow(self, frame: Frame, rows: Floats, looks: Floats) -> None:
+        time, (centres, heights) = frame.time, _centres_and_heights(rows)
         owners = self._match(centres, heights, looks)
         for owner, row, centre, height, look in zip(owners, rows, centres, heights, looks, strict=True):
             if owner >= 0:
@@ -114,6 +122,8 @@ class Tracker:
             )
             track.clear_sightings += nearest > 0.5 * height
             track.mirrored_sightings += any(_mirrors(other, centre, row[-1]) for other in self._tracks)
+            if (clarity := row[-1] * height * min(nearest / height + 0.1, 1)) > track.clarity:
+                track.clarity, track.shot = clarity, (frame, row[1:5])
             if nearest > OVERLAP * height:
                 track.look = track.look + max(1 / track.sightings, 0.05) * (look - track.look)
         for track in self._tracks:
@@ -163,7 +173,7 @@ class Tracker:
             if not (lost or (sure and self._walks_off(track))) and (sure or track.time - track.seen_at < 0.15):
                 kept.append(track)
             elif sure and track.convincing():
-                ended.append(Piece(np.array(track.rows).reshape(-1, COLUMNS), track.look))
+                ended.append(Piece(np.array(track.rows).reshape(-1, COLUMNS), track.look, self._portray(*track.shot)))
         self._tracks = kept
         return ended
 

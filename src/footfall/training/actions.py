@@ -15,9 +15,10 @@ from footfall.action.motion import Motion, joined
 from footfall.action.options import Options
 from footfall.action.patches import Steadier
 from footfall.engine.acting import shots_of
+from footfall.engine.gathering import read_one
 from footfall.engine.models import Recogniser
-from footfall.engine.videos import VideoReader
 from footfall.errors import FootfallError
+from footfall.formats.hints import Hints
 from footfall.training.clips import describe_clips, find_clips, usual_cache
 from footfall.training.examples import Examples, lone_class_notes, number_classes
 from footfall.types import Floats, Ints, Progress
@@ -82,14 +83,15 @@ def span_examples(
 def _of_people(
     path: Path, wanted: list[int], options: Options, fps: float | None, progress: Progress | None
 ) -> dict[int, Motion]:
-    people = VideoReader(fps).read(path, path.name, progress).people
+    reading = read_one(path, Hints(fps), progress)
+    people = reading.people
     if absent := [person for person in wanted if not 1 <= person <= len(people)]:
         raise FootfallError(path, f"it has no person {absent[0]}", "Use the ids that `footfall track` gives")
     wanted = sorted(wanted)
     parts: dict[int, list[Motion]] = defaultdict(list)
     people = people.only(np.isin(np.arange(1, len(people) + 1), wanted))
     describers, steadiers = [Describer(options.motion) for _ in wanted], [Steadier() for _ in wanted]
-    for shots in shots_of(path, fps, options.motion.rate, people):
+    for shots in shots_of(reading.footage.parts, options.motion.rate, people):
         for track, own in shots.items():
             for frame, box in own:
                 parts[track] += describers[track].push(frame.time, frame.luma, steadiers[track].steady(frame.time, box))

@@ -1,7 +1,6 @@
 """Find labelled clips, and describe them in parallel and only once."""
 
 import hashlib
-import os
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -15,12 +14,13 @@ from footfall.action.describing import describe
 from footfall.action.model import FORMAT
 from footfall.action.motion import Motion
 from footfall.action.options import DEFAULT, Options
-from footfall.engine.sources import VIDEO_SUFFIXES
 from footfall.errors import FootfallError
 from footfall.formats.reading import check_file
 from footfall.storage.atomic import new_file
+from footfall.storage.cache import cache_folder
 from footfall.threads import in_threads
-from footfall.video.reader import Video
+from footfall.video.names import VIDEO_SUFFIXES
+from footfall.video.reader import Video, whole
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def videos_in(folder: Path) -> list[Path]:
 
 
 def usual_cache() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "footfall" / "motion"
+    return cache_folder("motion")
 
 
 def describe_clips(
@@ -76,7 +76,7 @@ def describe_clips(
 
 
 def _describe_video(path: Path, options: Options, fps: float | None) -> Motion:
-    with Video(path, fps, options.motion.rate) as video, closing(video.frames()) as frames:
+    with closing(Video(whole(path, fps), options.motion.rate).frames()) as frames:
         pictures, times = tee(frames)
         return describe((frame.luma for frame in pictures), (frame.time for frame in times), None, options, path)
 

@@ -2,6 +2,8 @@
 
 import math
 from array import array
+from collections.abc import Sequence
+from copy import copy
 
 from footfall.types import Span
 
@@ -28,7 +30,7 @@ class Clock:
         self.missing: list[Span] = []
         self._stated_rate = stated_rate
         self._interval = 1 / (stated_rate or header_rate)
-        self._origin: float | None = None
+        self.origin: float | None = None  # the timestamp of time 0
 
     @property
     def end(self) -> float:
@@ -45,11 +47,23 @@ class Clock:
         self.times.append(time)
         return time
 
+    def end_after(self, stamps: Sequence[float | None]) -> float:
+        """What `end` would be after frames with these timestamps."""
+        trial = copy(self)
+        trial.times, trial.missing = self.times[-1:], []
+        for stamp in stamps:
+            trial.tick(stamp)
+        return self.end + len(stamps) * self._interval if self._stated_rate else trial.end
+
+    def lose(self, start: float, end: float) -> None:
+        if end - start > HOLE_S:
+            self.missing.append((start, end))
+
     def _follow(self, stamp: float) -> float:
         last = self.times[-1] if self.times else 0.0
-        if self._origin is None or stamp - self._origin < last - RESTART_S:
-            self._origin = stamp - self.end
-        time = max(stamp - self._origin, last)
+        if self.origin is None or stamp - self.origin < last - RESTART_S:
+            self.origin = stamp - self.end
+        time = max(stamp - self.origin, last)
         if time - last > HOLE_S:
             self.missing.append((self.end, time))
         elif time > last:

@@ -5,7 +5,7 @@ import numpy as np
 
 from footfall.types import Floats, Image
 
-CELLS = 8  # along a body. A head is less than one, and what is averaged away cannot be sharpened back.
+CELLS = 10  # along a body. A head is little more than one, and what is averaged away cannot be sharpened back.
 MARGIN = 0.15  # of the height, on every side: boxes are tight, and they lag
 
 

@@ -1,0 +1,52 @@
+"""Where tasks run: on this machine's cores, or on a Dask cluster."""
+
+import os
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager
+
+from footfall.errors import FootfallError
+from footfall.threads import cores, keep_to_one_core
+
+CONNECT_S = 10
+
+
+@contextmanager
+def local_pool(tasks: int) -> Iterator[Executor]:
+    """Processes, as tracking holds the GIL. loky's need no `if __name__ == "__main__"` in the user's script."""
+    from loky import ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(min(cores(), tasks), initializer=_start_worker, initargs=(os.getpid(), tasks >= cores()))
+    try:
+        yield pool
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _start_worker(parent: int, one_for_each_core: bool) -> None:
+    def follow_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=follow_parent, daemon=True).start()
+    if one_for_each_core:
+        keep_to_one_core()
+
+
+@contextmanager
+def cluster(address: str) -> Iterator[Executor]:
+    try:
+        from distributed import Client
+    except ImportError:
+        fix = 'In footfall\'s folder, run `uv sync --extra dask` or `pip install ".[dask]"`'
+        raise FootfallError("--scheduler", "it needs Dask, which is not installed", fix) from None
+    try:
+        client = Client(address, timeout=CONNECT_S, set_as_default=False)
+    except (OSError, ValueError) as error:
+        fix = "Check that `dask scheduler` runs there"
+        raise FootfallError(address, f"no Dask scheduler answers ({error})", fix) from None
+    with client:
+        yield client.get_executor(pure=False)

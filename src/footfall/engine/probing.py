@@ -1,0 +1,112 @@
+"""What must be known of video files before the work can be shared out."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import islice
+from pathlib import Path
+from typing import ClassVar
+
+import numpy as np
+
+from footfall.errors import FootfallError
+from footfall.types import Image, Part, Progress
+from footfall.video.names import frames_in
+
+DIGEST_PIECES, DIGEST_PIECE = 32, 1 << 16  # how much of a video tells it from another
+SEAM_PIXELS, SEAM_S = 20_000, 0.6
+CHANGED = 20  # grey levels
+LEAST_CHANGE = 8  # pixels
+
+
+def digest_of(path: Path, fps: float | None) -> str:
+    if path.is_dir():
+        frames = frames_in(path)
+        digest = hashlib.sha256(
+            f"{[(frame.name, frame.stat().st_size) for frame in frames]} {fps}".encode(errors="replace")
+        )
+        places = [(frame, 0) for frame in frames[:: len(frames) // DIGEST_PIECES + 1]]
+    else:
+        digest = hashlib.sha256(f"{(size := path.stat().st_size)} {fps}".encode())
+        places = [(path, size * piece // DIGEST_PIECES) for piece in range(DIGEST_PIECES)]
+    for file, place in places:
+        with file.open("rb") as opened:
+            opened.seek(place)
+            digest.update(opened.read(DIGEST_PIECE))
+    return digest.hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Facts:
+    seconds: float
+    size: tuple[int, int]
+    indexed: bool  # whether any moment can be reached at once
+    origin: float | None  # the first timestamp
+    created: datetime | None
+    assumed_rate: float | None  # where the file has no times of its own
+
+
+@dataclass(frozen=True)
+class Probe:
+    part: Part
+    outcome: ClassVar[type] = Facts
+    cost = 0.0
+
+    @property
+    def name(self) -> str:
+        return self.part.name
+
+    def __call__(self, progress: Progress | None) -> Facts:
+        from footfall.video.file import UNREADABLE_FIX
+        from footfall.video.reader import open_part
+        from footfall.video.shaping import Shaper
+
+        with closing(open_part(self.part)) as file:
+            if (first := next(file.pictures(), None)) is None:
+                raise FootfallError(self.part.path, "none of its frames can be decoded", UNREADABLE_FIX)
+            size, origin = Shaper(first[1], pixel_aspect=file.pixel_aspect).size, file.clock.origin
+        with closing(open_part(self.part)) as file:
+            return Facts(file.measure(), size, file.indexed, origin, file.created, file.assumed_rate)
+
+
+@dataclass(frozen=True)
+class Seam:
+    unbroken: bool  # the later file begins with the picture that the earlier one ends with
+    crossed: bool  # and something is moving there
+
+
+@dataclass(frozen=True)
+class SeamProbe:
+    earlier: Part
+    seconds: float
+    later: Part
+    outcome: ClassVar[type] = Seam
+    cost = 0.0
+
+    @property
+    def name(self) -> str:
+        return self.later.name
+
+    def __call__(self, progress: Progress | None) -> Seam:
+        before, after = list(_lumas(self.earlier, self.seconds - SEAM_S)), list(islice(_lumas(self.later, 0), 6))
+        if min(len(before), len(after)) < 3 or before[0].shape != after[0].shape:
+            return Seam(False, False)
+        usual = max(_change(before[-3], before[-1]), _change(after[0], after[2]))
+        unbroken = _change(before[-1], after[0]) <= 1.5 * usual + LEAST_CHANGE
+        moving = min(_change(before[0], before[-1]), _change(after[0], after[-1])) > LEAST_CHANGE
+        # Two clips of one place may both have leaves or a screen that move. Someone on the seam is closer to it.
+        near = _change(before[-1], after[0]) < 0.6 * _change(before[0], after[-1])
+        return Seam(unbroken, unbroken and moving and near)
+
+
+def _lumas(part: Part, start: float) -> Iterator[Image]:
+    from footfall.video.reader import Video
+
+    with closing(Video([part], pixels=SEAM_PIXELS).frames(start, start + 2 * SEAM_S)) as frames:
+        yield from (frame.luma for frame in frames)
+
+
+def _change(one: Image, other: Image) -> int:
+    return int(np.count_nonzero(np.abs(one.astype(np.int16) - other) > CHANGED))

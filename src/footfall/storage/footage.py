@@ -1,0 +1,33 @@
+"""A source's facts, as JSON holds them."""
+
+from datetime import datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from footfall.types import Doubt, Footage, Part
+
+
+def footage_as_json(footage: Footage) -> dict[str, Any]:
+    clock = footage.clock
+    return {
+        **{key: getattr(footage, key) for key in ("name", "digest", "start", "end", "size", "missing", "doubts")},
+        "clock": clock and clock.isoformat(),
+        "timezone": getattr(clock and clock.tzinfo, "key", None),
+        "parts": [{key: getattr(part, key) for key in ("name", "start", "digest", "fps")} for part in footage.parts],
+    }
+
+
+def parse_footage(source: dict[str, Any], view: bytes | None) -> Footage:
+    clock = datetime.fromisoformat(source["clock"]) if source["clock"] else None
+    return Footage(
+        name=source["name"],
+        start=source["start"],
+        end=source["end"],
+        size=source["size"] and tuple(source["size"]),
+        missing=tuple(map(tuple, source["missing"])),
+        doubts=tuple(Doubt(*doubt) for doubt in source["doubts"]),
+        digest=source["digest"],
+        view=view,
+        clock=clock.astimezone(ZoneInfo(source["timezone"])) if clock and source["timezone"] else clock,
+        parts=tuple(Part(part["name"], part["start"], part["digest"], part["fps"]) for part in source["parts"]),
+    )

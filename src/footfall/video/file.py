@@ -1,0 +1,143 @@
+"""One video file: its pictures and their times."""
+
+import math
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from itertools import chain, pairwise
+from pathlib import Path
+from typing import Any
+
+import av
+
+from footfall.errors import FootfallError
+from footfall.threads import cores
+from footfall.types import Span
+from footfall.video.clock import HOLE_S, Clock
+from footfall.video.packets import Group, groups_of, stamps_of
+from footfall.video.shaping import MAX_PIXELS
+
+THREADED_PIXELS = 300_000  # smaller pictures decode no faster on more threads
+INDEXED = ("avi", "matroska,webm", "mov,mp4,m4a,3gp,3g2,mj2")  # elsewhere the length is FFmpeg's estimate
+UNREADABLE_FIX = "Check that it plays in a video player, or export it again"
+# Playlists name other files and addresses, which the user did not.
+_PLAYLISTS = {"concat", "dash", "hls", "imf", "sdp", "image2"}
+_OPTIONS = {
+    "protocol_whitelist": "file",
+    "format_whitelist": ",".join(sorted(av.formats_available - _PLAYLISTS)),
+}
+
+Timed = tuple[float, av.VideoFrame]
+
+
+class VideoFile:
+    """Read once. `clock` and `missing` are complete when `pictures` has ended."""
+
+    def __init__(self, path: Path, fps: float | None) -> None:
+        self._path, self._fps = path, fps
+        try:
+            # The protocol is spelled out so that a name with a colon in it is not taken for a URL.
+            self._container = av.open(f"file:{path}", metadata_errors="replace", container_options=_OPTIONS)
+        except av.FFmpegError as error:
+            cause = f"this is not a video that can be read ({error.strerror})"
+            raise FootfallError(path, cause, UNREADABLE_FIX) from None
+        try:
+            self._stream = self._open_stream()
+        except FootfallError:
+            self.close()
+            raise
+        self.clock = Clock(float(self._stream.guessed_rate or self._stream.average_rate or 25), fps)
+        self.duration = self._declared_duration()
+        self.indexed = self._container.format.name in INDEXED and bool(self.duration)
+        self.pixel_aspect = float(self._stream.sample_aspect_ratio or 1)
+        # A bare stream may state its rate. Where it does not, FFmpeg takes 25.
+        bare = self._container.format.name in ("h264", "hevc", "mjpeg", "jpeg_pipe")
+        self.assumed_rate = 25.0 if bare and not fps and self._stream.guessed_rate in (None, 25) else None
+
+    def close(self) -> None:
+        self._container.close()
+
+    @property
+    def created(self) -> datetime | None:
+        try:
+            stated = datetime.fromisoformat(self._container.metadata.get("creation_time", ""))
+        except ValueError:
+            return None
+        # A clock that was never set starts in 1904, 1970 or 2000.
+        return stated.replace(tzinfo=stated.tzinfo or UTC) if stated.year > 2000 else None
+
+    @property
+    def missing(self) -> list[Span]:
+        declared = self.duration if self.indexed else None
+        cut_off = [(self.clock.end, declared)] if declared and declared - self.clock.end > HOLE_S else []
+        return [*self.clock.missing, *cut_off]
+
+    def measure(self) -> float:
+        """The length in seconds, with nothing decoded. It takes the place of `pictures`."""
+        if self.indexed and self.duration:
+            return self.duration
+        for group in groups_of(self._container.demux(self._stream)):
+            self._pass_over(group)
+        return self.clock.end
+
+    def pictures(self, start: float = 0.0) -> Iterator[Timed]:
+        """Every picture from `start` on, and as few as may be from before it."""
+        groups = groups_of(self._container.demux(self._stream))
+        if start > 0:
+            groups = self._from(start, groups)
+        for picture in self._decoded(chain.from_iterable(groups)):
+            yield self.clock.tick(picture.time), picture
+
+    def _from(self, start: float, groups: Iterator[Group]) -> Iterator[Group]:
+        if self.indexed and not self._fps and (first := next(groups, None)):
+            self.clock.tick(origin := stamps_of(first)[0] if stamps_of(first) else 0.0)
+            assert self._stream.time_base
+            try:
+                # A second early: frames that are shown just before a key frame may be stored after it.
+                self._container.seek(round(((origin or 0) + start - 1) / self._stream.time_base), stream=self._stream)
+            except av.FFmpegError:
+                return
+            yield from groups_of(self._container.demux(self._stream))
+            return
+        for group, following in pairwise(chain(groups, [[]])):
+            if following and following[0].is_keyframe and self.clock.end_after(stamps_of(group)) < start - 1:
+                self._pass_over(group)
+            else:
+                yield from chain([group, following], groups)
+                return
+
+    def _pass_over(self, group: Group) -> None:
+        for stamp in stamps_of(group):
+            self.clock.tick(stamp)
+
+    def _decoded(self, packets: Iterator["av.Packet[Any]"]) -> Iterator[av.VideoFrame]:
+        end = av.Packet()
+        end.time_base = self._stream.time_base  # type: ignore[assignment]
+        for packet in chain(packets, [end]):
+            try:
+                yield from self._stream.decode(packet)
+            except av.FFmpegError:
+                continue  # the clock reports the hole that damaged packets leave
+
+    def _open_stream(self) -> av.VideoStream:
+        stream = self._container.streams.best("video")
+        if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
+            raise FootfallError(self._path, "it holds no video that can be decoded", UNREADABLE_FIX)
+        pixels = stream.width * stream.height
+        if pixels > MAX_PIXELS:
+            side = math.isqrt(MAX_PIXELS)
+            cause = f"its {stream.width}×{stream.height} frames are past the limit of {side}×{side}"
+            raise FootfallError(self._path, cause, "Scale it down")
+        stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}  # for frames that grow mid-file
+        stream.thread_type = "AUTO"
+        stream.thread_count = 0 if pixels > THREADED_PIXELS and cores() > 1 else 1
+        return stream
+
+    def _declared_duration(self) -> float | None:
+        stream, form = self._stream, self._container.format.name
+        if self._fps:
+            return stream.frames / self._fps or None
+        # FFmpeg shortens the duration of an AVI file that was cut, but leaves its count of frames.
+        if stream.time_base and (ticks := stream.frames if form == "avi" else stream.duration):
+            return float(ticks * stream.time_base)
+        start = (self._container.start_time or 0) if "matroska" in form else 0
+        return (self._container.duration - start) / av.time_base if self._container.duration else None

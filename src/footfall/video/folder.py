@@ -1,0 +1,80 @@
+"""A folder of frames, read like a video file."""
+
+import configparser
+import math
+from collections.abc import Iterator
+from pathlib import Path
+
+import av
+
+from footfall.errors import FootfallError
+from footfall.types import Span
+from footfall.video.clock import Clock, Thinner
+from footfall.video.file import Timed
+from footfall.video.names import frames_in
+from footfall.video.shaping import MAX_PIXELS
+
+_CODECS = {b"\xff\xd8": "mjpeg", b"\x89P": "png", b"BM": "bmp", b"II": "tiff", b"MM": "tiff", b"RI": "webp"}
+
+
+class FrameFolder:
+    indexed, pixel_aspect = True, 1.0
+    created = assumed_rate = None
+
+    def __init__(self, folder: Path, fps: float | None, rate: float) -> None:
+        self._files = frames_in(folder)
+        if not self._files:
+            raise FootfallError(folder, "the folder holds no frames", "Name a video, or a folder of pictures")
+        self._fps, self._rate = fps or _companion_rate(self._files[0].parent), rate
+        self.clock = Clock(self._fps)
+        self.duration = len(self._files) / self._fps
+
+    def close(self) -> None:
+        pass
+
+    @property
+    def missing(self) -> list[Span]:
+        return self.clock.missing
+
+    def measure(self) -> float:
+        return self.duration
+
+    def pictures(self, start: float = 0.0) -> Iterator[Timed]:
+        """Only as many as the rate asks for are opened."""
+        thinner, unread_since = Thinner(self._rate), None
+        for number, file in enumerate(self._files):
+            time = self.clock.tick(number / self._fps)
+            if time >= start and thinner.keeps(time):
+                picture = _decoded(file)
+                if picture and unread_since is not None:
+                    self.clock.lose(unread_since, time)
+                unread_since = None if picture else time if unread_since is None else unread_since
+                if picture:
+                    yield time, picture
+        if unread_since is not None:
+            self.clock.lose(unread_since, self.duration)
+
+
+def _decoded(file: Path) -> av.VideoFrame | None:
+    try:
+        content = file.read_bytes()
+        decoder = av.CodecContext.create(_CODECS[content[:2]], "r")
+        assert isinstance(decoder, av.VideoCodecContext)
+        decoder.options, decoder.thread_count = {"max_pixels": str(MAX_PIXELS)}, 1
+        return (decoder.decode(av.Packet(content)) or decoder.decode())[0]
+    except (OSError, LookupError, av.FFmpegError):
+        return None
+
+
+def _companion_rate(folder: Path) -> float:
+    """From MOTChallenge's seqinfo.ini, which lies beside the frames' folder."""
+    for companion in (place / "seqinfo.ini" for place in (folder, folder.absolute().parent)):
+        if companion.is_file():
+            try:
+                (settings := configparser.ConfigParser()).read(companion, "utf-8-sig")
+                if 0 < (rate := settings.getfloat("Sequence", "frameRate")) < math.inf:
+                    return rate
+            except (configparser.Error, ValueError):
+                pass
+            raise FootfallError(companion, "it gives no usable frameRate", "Correct it, or add --fps")
+    raise FootfallError(folder, "a folder of frames has no frame rate", "Add --fps with the camera's rate")

@@ -1,0 +1,23 @@
+"""A small picture of one person."""
+
+import cv2
+import numpy as np
+
+from footfall.types import Floats, Frame
+from footfall.video.colour import as_picture
+from footfall.video.privacy import obscure
+
+SIZE = (64, 96)
+
+
+def portray(source_size: tuple[int, int], blur: bool, frame: Frame, box: Floats) -> bytes:
+    """A JPEG of what is round a box in the source's pixels. Blurring takes in all of it, and so any bystander."""
+    left, top, right, bottom = box * np.tile(np.divide(frame.luma.shape[::-1], source_size), 2)
+    step = 1.15 * max((right - left) / SIZE[0], (bottom - top) / SIZE[1])
+    corner = (np.array([left + right, top + bottom]) - step * np.array(SIZE)) / 2
+    placing = np.column_stack([step * np.eye(2), corner])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    portrait = cv2.warpAffine(as_picture(frame.luma, frame.chroma), placing, SIZE, None, flags, cv2.BORDER_REPLICATE)
+    if blur:
+        obscure(portrait, np.array([0.0, 0.0, *SIZE]))
+    return cv2.imencode(".jpg", portrait, [cv2.IMWRITE_JPEG_QUALITY, 80, cv2.IMWRITE_JPEG_OPTIMIZE, 1])[1].tobytes()
