@@ -13,7 +13,8 @@ _TICK = Fraction(1, 1000)
 
 def write_video(path: Path, pictures: Iterable[tuple[float, Image]], rate: int) -> None:
     """Each picture is a time and a BGR array. The times are the timestamps; `rate` only goes into the header."""
-    with av.open(f"file:{path}", "w") as container:
+    index_first = {"movflags": "faststart"} if path.suffix == ".mp4" else {}  # so that a browser starts at once
+    with av.open(f"file:{path}", "w", container_options=index_first) as container:
         stream = container.add_stream("libx264", rate, {"preset": "veryfast", "crf": "23"})
         assert isinstance(stream, av.VideoStream)
         stream.codec_context.time_base = _TICK

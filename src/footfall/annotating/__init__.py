@@ -1,0 +1,1 @@
+"""Draws a Result over its video."""
