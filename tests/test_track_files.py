@@ -37,6 +37,12 @@ SAVED_AS = {
     .write_csv()
     .encode("cp1252"),
     "ids as floats": TRACKS.cast({"track_id": pl.Float64}).write_csv(),
+    "old Mac line ends": CLEAN.replace("\n", "\r"),
+    "units and a total": "\n".join([HEADER, ",s,px,px", *ROWS, "Total,1,2,3"]),
+    "two files joined": "\n".join([HEADER, *ROWS[:99], HEADER, *ROWS[99:]]),
+    "a separator after each row": "\n".join([HEADER, *(f"{row}," for row in ROWS)]),
+    "aligned with spaces": "# " + CLEAN.replace(",", "   "),
+    "no header": "\n".join(ROWS),
     "rows twice": "\n".join([HEADER, *ROWS, *ROWS]),
 }
 
@@ -84,12 +90,12 @@ def test_next_to_nothing_is_valid(tmp_path, rows):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("a,b,c\n1,2,3\n", "no header row names a track_id"),
+        ("a,b,c\n1,2,3\n", "no track_id or time or frame or x or y column, only a, b, c"),
         ("track_id,time,x\n1,2,3\n", "no y column"),
         ("track_id,time,x,y,X\n1,2,3,4,5\n", "more than one x column"),
         (f"title\n{HEADER}\n1,0,1,1\n\n1,1,left,1\n", "line 5 has 'left' for x"),
         (f"{HEADER}\n1,0,inf,1\n", "line 2 has 'inf' for x"),
-        (f"{HEADER}\n1,10:00:01,1,1\n", "time in seconds"),
+        (f"{HEADER}\n1,10:00:61,1,1\n", "time in seconds"),
         (f"{HEADER}\n1,0,1,1\n1,0,4,2,5,1,5\n", "same columns as the header"),
         (f"{HEADER}\n1,0,1,1\n1,40,2,1\n1,80,3,1\n", "do not look like seconds"),
         (f"{CLEAN}9,1e10,1,1\n", "stray time"),

@@ -2,18 +2,28 @@
 
 import math
 import os
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from footfall.engine.models import Model, load_model
+from footfall.engine.stored import holds_result, open_result
 from footfall.errors import FootfallError
-from footfall.formats.hints import Hints
+from footfall.formats.collecting import collected, is_detections, is_frame
+from footfall.formats.hints import Hints, picture_size
+from footfall.formats.limits import MAX_SIDE
+from footfall.formats.names import OUR_NAMES, TRACKS, by_place
+from footfall.result import Result
 from footfall.scene.files import parse_scene, read_scene, scene_as_json
 from footfall.scene.zones import Scene
 
 PathName = str | os.PathLike[str]
+ColumnNames = str | Mapping[str, str] | Sequence[str]
+ClassNames = str | int | Sequence[str | int]
+PictureSize = str | tuple[int, int]
 
 
 def check_positive(name: str, value: float | None) -> None:
@@ -23,14 +33,43 @@ def check_positive(name: str, value: float | None) -> None:
 
 def as_hints(
     fps: float | None = None,
-    columns: str | Mapping[str, str] | None = None,
-    classes: str | Sequence[str | int] | None = None,
-    size: str | tuple[int, int] | None = None,
+    columns: ColumnNames | None = None,
+    classes: ClassNames | None = None,
+    size: PictureSize | None = None,
     timezone: str | None = None,
 ) -> Hints:
     """Each may be given as on the command line: "x=foot_x,y=foot_y", "person,cart", "1920x1080"."""
     check_positive("fps", fps)
-    return Hints(fps, timezone=as_timezone(timezone))
+    kept = classes.split(",") if isinstance(classes, str) else [classes] if isinstance(classes, int) else classes or ()
+    names = tuple(filter(None, (str(name).strip().lower() for name in kept)))
+    return Hints(fps, _as_columns(columns or {}), names, _as_size(size), as_timezone(timezone))
+
+
+def _as_columns(columns: ColumnNames) -> dict[str, str]:
+    """Names with no "=" are of the columns in their order, and an empty one skips a column."""
+    if not isinstance(columns, Mapping):
+        items = [item.partition("=") for item in (columns.split(",") if isinstance(columns, str) else columns)]
+        columns = {
+            ours: theirs if sign else by_place(n) for n, (ours, sign, theirs) in enumerate(items) if ours.strip()
+        }
+    named = {}
+    for ours, theirs in columns.items():
+        parts = [ours.strip()] if ours.strip() in OUR_NAMES else list(TRACKS.match([ours], {}))
+        if not parts:
+            turned = f", as in {theirs}={ours}" if str(theirs).strip() in OUR_NAMES else f": {', '.join(OUR_NAMES)}"
+            raise FootfallError("columns", f'footfall has no column called "{ours}"', f"Put its name first{turned}")
+        named[parts[0]] = str(theirs).strip()
+    return named
+
+
+def _as_size(size: PictureSize | None) -> tuple[int, int] | None:
+    if size is None:
+        return None
+    text = size if isinstance(size, str) else "x".join(f"{side:g}" for side in size)
+    sides = re.fullmatch(r"\s*(\d{1,9})\s*[x×,]\s*(\d{1,9})\s*", text, re.IGNORECASE)
+    if not (picture := sides and picture_size(int(sides[1]), int(sides[2]))):
+        raise FootfallError("size", f'"{text}" is not a width and a height up to {MAX_SIDE:,}', "Write it as 1920x1080")
+    return picture
 
 
 def as_timezone(name: str | None) -> ZoneInfo | None:
@@ -41,7 +80,25 @@ def as_timezone(name: str | None) -> ZoneInfo | None:
 
 
 def flattened(given: Sequence[Any]) -> list[Any]:
-    return [one for item in given for one in (item if isinstance(item, list | tuple) else [item]) if one is not None]
+    """A list or a generator stands for its items, unless they are the detections of one frame after another."""
+    if len(given) > 1 and all(map(is_detections, given)):
+        return [collected(given)]
+    found = []
+    for item in given:
+        if not isinstance(item, list | tuple | Iterator):
+            found.append(item)
+            continue
+        rest = iter(item)  # not listed at once, as each of a stream of results holds its whole picture
+        first = list(islice(rest, 1))
+        found += [collected(chain(first, rest))] if first and is_frame(first[0]) else [*first, *rest]
+    return [one for one in found if one is not None]
+
+
+def as_result(given: Any) -> Result | None:
+    """None for anything but a Result or its folder."""
+    if isinstance(given, str | os.PathLike) and holds_result(Path(given)):
+        return open_result(Path(given))
+    return given if isinstance(given, Result) else None
 
 
 def as_scene(scene: PathName | Scene | dict[str, Any] | None) -> Scene:

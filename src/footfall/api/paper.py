@@ -6,17 +6,25 @@ from typing import Any
 import numpy as np
 
 from footfall.activity.paper import PAPER_PATTERNS, Patterns, fit_class, steps_of
+from footfall.api.arguments import ClassNames, ColumnNames, PictureSize, as_hints
 from footfall.errors import FootfallError
-from footfall.formats.hints import Hints
 from footfall.formats.reading import read_tracks
 from footfall.regimes import model, segmentation
 from footfall.regimes.model import Regimes
 from footfall.types import Floats, Ints
 
 
-def track_steps(tracks: Any, *, fps: float | None = None) -> dict[str, Floats]:
+def track_steps(
+    tracks: Any,
+    *,
+    fps: float | None = None,
+    columns: ColumnNames | None = None,
+    classes: ClassNames | None = None,
+    size: PictureSize | None = None,
+    timezone: str | None = None,
+) -> dict[str, Floats]:
     """Each track's steps as the paper preset takes them: its smoothed velocity, five times a second."""
-    read = read_tracks(tracks, Hints(fps)).tracks
+    read = read_tracks(tracks, as_hints(fps, columns, classes, size, timezone)).tracks
     return dict(zip(read.ids, steps_of(read), strict=True))
 
 

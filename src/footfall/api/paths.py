@@ -5,12 +5,11 @@ from typing import Any
 
 import polars as pl
 
-from footfall.api.arguments import PathName, check_positive
+from footfall.api.arguments import ClassNames, ColumnNames, PathName, PictureSize, as_hints, check_positive
 from footfall.engine.tables import segments_table
 from footfall.errors import FootfallError
-from footfall.formats.hints import Hints
 from footfall.formats.reading import check_file, read_tracks
-from footfall.formats.table import tracks_as_table
+from footfall.formats.table import tracks_as_table, whole_ids
 from footfall.formats.writing import check_track_suffix, write_tracks
 from footfall.motion.pace import Pace, learn_pace
 from footfall.motion.samples import resample
@@ -30,7 +29,7 @@ def track(
     every_frame: bool = False,
     progress: Progress | None = None,
 ) -> pl.DataFrame:
-    """Follow the people in a video. `out` is written as MOTChallenge text (.txt), CSV or Parquet.
+    """Follow the people in a video. `out` is written as MOT (.txt), CVAT (.xml, .zip), CSV, Parquet or xlsx.
 
     `detector` and `every_frame` are as in `analyze`. `detections` is a MOTChallenge file of another detector's boxes.
     """
@@ -55,18 +54,24 @@ def track(
     return tracks_as_table(people).cast({"track_id": pl.Int64})
 
 
-def segment(tracks: Any, regimes: Regimes | None = None, *, fps: float | None = None) -> pl.DataFrame:
+def segment(
+    tracks: Any,
+    regimes: Regimes | None = None,
+    *,
+    fps: float | None = None,
+    columns: ColumnNames | None = None,
+    classes: ClassNames | None = None,
+    size: PictureSize | None = None,
+    timezone: str | None = None,
+) -> pl.DataFrame:
     """Cut each track of a file or data frame into stretches of up, down, left, right and stopped.
 
     Tracks are neither joined nor dropped, and `person_id` is the track's own id. `regimes` replaces the ones that come
     from the tracks' walking speed; it is in the units of `track_steps`.
     """
-    check_positive("fps", fps)
-    file = read_tracks(tracks, Hints(fps))
+    file = read_tracks(tracks, as_hints(fps, columns, classes, size, timezone))
     source, read = file.name, file.tracks
-    samples, ids = resample(read), pl.Series(read.ids, dtype=pl.String)
+    samples, ids = resample(read), whole_ids(pl.Series(read.ids, dtype=pl.String))
     pace, regimes = (Pace(1, 1), regimes) if regimes else (learn_pace(samples), untrained_regimes())
-    whole_numbers = ids.cast(pl.Int64, strict=False)
-    ids = whole_numbers if whole_numbers.cast(pl.String).equals(ids) else ids
     table = segments_table(source, segment_samples(samples, pace, regimes), regimes, ids, samples, None)
     return table.drop("metres", "metres_per_s")

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import footfall
-from footfall.cli.options import Data, Fps, Labels, Overwrite, Preset
+from footfall.cli.options import Classes, Columns, Data, Fps, Labels, Overwrite, Preset, Size, Timezone
 
 
 def train(
@@ -16,13 +16,29 @@ def train(
     labels: Labels = None,
     preset: Preset = None,
     fps: Fps = None,
+    columns: Columns = None,
+    classes: Classes = None,
+    size: Size = None,
+    timezone: Timezone = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Learn activities or body actions from a few examples."""
     from footfall.cli import display
 
     with display.progress_bar() as progress:
-        model = footfall.train(data, out, labels=labels, preset=preset, fps=fps, overwrite=overwrite, progress=progress)
+        model = footfall.train(
+            data,
+            out,
+            labels=labels,
+            preset=preset,
+            fps=fps,
+            columns=columns,
+            classes=classes,
+            size=size,
+            timezone=timezone,
+            overwrite=overwrite,
+            progress=progress,
+        )
     display.show_notes(model.notes)
     print(f"Learnt: {', '.join(model.labels)}\nBy:     {model.recogniser.basis}\nModel:  {out}")
 
@@ -32,13 +48,27 @@ def classify(
     model: Annotated[Path, typer.Option("--model", metavar="MODEL", help="The model folder.")],
     min_confidence: Annotated[float, typer.Option(metavar="P", help='Call anything less sure "unknown".')] = 0.0,
     fps: Fps = None,
+    columns: Columns = None,
+    classes: Classes = None,
+    size: Size = None,
+    timezone: Timezone = None,
 ) -> None:
     """Print id,label,confidence for each track or clip, as CSV."""
     from footfall.cli import display
     from footfall.storage.runs import spreadsheet_safe
 
     with display.progress_bar() as progress:
-        table = footfall.classify(*inputs, model=model, min_confidence=min_confidence, fps=fps, progress=progress)
+        table = footfall.classify(
+            *inputs,
+            model=model,
+            min_confidence=min_confidence,
+            fps=fps,
+            columns=columns,
+            classes=classes,
+            size=size,
+            timezone=timezone,
+            progress=progress,
+        )
     sys.stdout.write(spreadsheet_safe(table).write_csv())
 
 
@@ -53,6 +83,10 @@ def evaluate(
     draws: Annotated[int, typer.Option(metavar="N", help="How often to draw those examples.")] = 10,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write tables and a page here.")] = None,
     fps: Fps = None,
+    columns: Columns = None,
+    classes: Classes = None,
+    size: Size = None,
+    timezone: Timezone = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Measure how well the examples can be learnt, or how well a result agrees with a coding."""
@@ -68,6 +102,10 @@ def evaluate(
             draws=draws,
             out=out,
             fps=fps,
+            columns=columns,
+            classes=classes,
+            size=size,
+            timezone=timezone,
             overwrite=overwrite,
             progress=progress,
         )
@@ -84,13 +122,26 @@ def discover(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")],
     scene: Annotated[Path | None, typer.Option(metavar="FILE", help="A scene whose picture to draw on.")] = None,
     fps: Fps = None,
+    columns: Columns = None,
+    classes: Classes = None,
+    size: Size = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Find regimes, common routes and unusual tracks, without labels."""
     from footfall.cli import display
 
     with display.progress_bar() as progress:
-        found = footfall.discover(tracks, out, scene=scene, fps=fps, overwrite=overwrite, progress=progress)
+        found = footfall.discover(
+            tracks,
+            out,
+            scene=scene,
+            fps=fps,
+            columns=columns,
+            classes=classes,
+            size=size,
+            overwrite=overwrite,
+            progress=progress,
+        )
     for table in (found.regimes[:, :5], found.routes, found.unusual[:10, :6]):
         display.show_frame(table)
     print(f"Report: {out / 'report.html'}")

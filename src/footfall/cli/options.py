@@ -17,7 +17,7 @@ Data = Annotated[
     Path, typer.Argument(metavar="DATA", help="A track file, a folder of class folders of clips, or video.")
 ]
 Labels = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="CSV of track_id,label, or of start,end,label for video.")
+    Path | None, typer.Option(metavar="FILE", help="A table of track_id,label or of start,end,label; BORIS; CAVIAR.")
 ]
 Preset = Annotated[str | None, typer.Option(metavar="paper", help="Use the method just as it was published.")]
 
@@ -27,7 +27,7 @@ Columns = Annotated[
     typer.Option(metavar="OURS=THEIRS,...", help="A track file's own column names, as x=foot_x,y=foot_y."),
 ]
 Classes = Annotated[
-    str | None, typer.Option(metavar="NAME,...", help="A track file's classes to keep, in place of people.")
+    str | None, typer.Option(metavar="NAME,...", help="A track file's classes to keep, in place of people; or all.")
 ]
 Size = Annotated[str | None, typer.Option(metavar="WxH", help="The picture's size, for tracks given as shares of it.")]
 Timezone = Annotated[

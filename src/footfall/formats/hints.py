@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
+from footfall.formats.limits import MAX_SIDE
+
 
 @dataclass(frozen=True)
 class Hints:
@@ -17,3 +19,10 @@ class Hints:
         from tzlocal import get_localzone
 
         return self.timezone or get_localzone()
+
+
+def picture_size(width: float | None, height: float | None) -> tuple[int, int] | None:
+    """None unless a picture can have that size."""
+    return (
+        (int(width), int(height)) if width and height and 1 <= width <= MAX_SIDE and 1 <= height <= MAX_SIDE else None
+    )

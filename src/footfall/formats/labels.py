@@ -8,39 +8,79 @@ from typing import Any
 import polars as pl
 
 from footfall.errors import FootfallError
-from footfall.formats.delimited import read_delimited
-from footfall.formats.reading import as_polars, check_file
-from footfall.formats.table import clean_ids, column_key
+from footfall.formats.boris import paired
+from footfall.formats.frames import from_memory
+from footfall.formats.hints import Hints
+from footfall.formats.names import LABELS, Column, Vocabulary
+from footfall.formats.numbers import clean_ids, unescaped
+from footfall.formats.opening import name_of, open_table
+from footfall.formats.raw import RawTable
+from footfall.formats.times import times_of
 
-_FIX = "Give it the columns track_id and label"
+NAMED_PERSON = r"(?i)^(?:person|track)[ _]?(\d+)$"
 
 
-def read_labels(given: Any) -> tuple[dict[str, str], str]:
-    """The label of each track id, from a CSV file, a data frame or a mapping; and what to call them in a message."""
+def read_labels(given: Any, hints: Hints) -> tuple[dict[str, str], str]:
+    """The label of each track id, and what to call them in a message.
+
+    Where labels are for spans of time or for frames, a track gets the one that it has for longest.
+    """
     if isinstance(given, Mapping):
         given = pl.DataFrame({"track_id": map(str, given), "label": map(str, given.values())})
-    table, subject, _ = label_table(given, "track_id", _FIX)
-    columns = {column_key(name): table[name] for name in table.columns}
-    if absent := [name for name in ("track_id", "label") if name not in columns]:
-        raise FootfallError(subject, f"it has no {absent[0]} column", _FIX)
-    labelled: dict[str, str] = {}
-    for track, label in zip(clean_ids(columns["track_id"]), clean_labels(columns["label"]), strict=True):
-        if track and label and labelled.setdefault(track, label) != label:
-            raise FootfallError(subject, f"track {track} is both {labelled[track]} and {label}", "Keep one of them")
-    return labelled, subject
+    raw, found = label_table(given, LABELS, hints)
+    ids, subject = clean_ids(raw.table[found["track_id"].name]), str(raw.subject)
+    if found["track_id"].key == "subject":
+        ids = ids.str.replace(NAMED_PERSON, "$1")
+    table = pl.DataFrame({"track": ids, "label": clean_labels(raw.table[found["label"].name])})
+    if {"start", "end"} <= found.keys() or {"time", "status"} <= found.keys():
+        table = table.hstack(spans_in(raw, found, hints)).with_columns(weight=pl.col("end") - pl.col("start"))
+    elif {"time", "frame"} & found.keys():
+        table = table.with_columns(weight=1)
+    elif len(twice := table.drop_nulls().unique(maintain_order=True).filter(pl.col("track").is_duplicated())):
+        track, labels = twice["track"][0], twice.filter(track=twice["track"][0])["label"]
+        raise FootfallError(subject, f"track {track} is both {labels[0]} and {labels[1]}", "Keep one of them")
+    table = table.drop_nulls(["track", "label"])
+    if "weight" in table:
+        table = table.group_by("track", "label", maintain_order=True).agg(pl.sum("weight"))
+        table = table.sort("weight", descending=True, maintain_order=True).unique("track", keep="first")
+    return dict(table["track", "label"].rows()), subject
 
 
-def label_table(given: Any, key: str, fix: str) -> tuple[pl.DataFrame, str, int | None]:
-    """A file or a data frame as a table, its name, and the line of its first row."""
-    if not isinstance(given, str | os.PathLike):
-        return as_polars(given), "the labels", None
-    check_file(path := Path(given))
-    table, first_line = read_delimited(path, key, fix)
-    return table, path.name, first_line
+def has_labels(given: Any, hints: Hints) -> bool:
+    """Whether tracks come with their own, which the class of object is not."""
+    try:
+        return (
+            label_table(given, LABELS, hints)[1]["label"].key not in ("class", "category") or "label" in hints.columns
+        )
+    except FootfallError:
+        return False
+
+
+def label_table(given: Any, vocabulary: Vocabulary, hints: Hints) -> tuple[RawTable, dict[str, Column]]:
+    """A file or a data frame as a table, and the column for each part."""
+    named = {ours: theirs for ours, theirs in hints.columns.items() if not theirs.startswith("#")}
+    if isinstance(given, str | os.PathLike):
+        raw = open_table(Path(given), name_of(Path(given)), vocabulary, named)
+    else:
+        raw = from_memory(given, "the labels")
+    return raw, vocabulary.require(raw.table.columns, named, raw.subject)
 
 
 def clean_labels(column: pl.Series) -> pl.Series:
-    """Labels that differ only in case take their first spelling."""
+    """Labels that differ only in case or in their spaces take their first spelling."""
     label = pl.col("label")
-    table = column.cast(pl.String).str.strip_chars().replace("", None).to_frame("label")
+    text = column.cast(pl.String).str.normalize("NFC").str.replace_all(r"[\s\x00]+", " ").str.strip_chars()
+    table = unescaped(text).replace("", None).to_frame("label")
     return table.select(label.first().over(label.str.to_lowercase())).to_series()
+
+
+def spans_in(raw: RawTable, found: Mapping[str, Column], hints: Hints) -> pl.DataFrame:
+    """The start and the end of each row, in seconds, which for clock times are Unix time."""
+
+    def seconds(part: str) -> pl.Series:
+        times, clock = times_of(raw.table[found[part].name], found[part].unit, raw, hints)
+        return times + clock.timestamp() if clock else times
+
+    if {"start", "end"} <= found.keys():
+        return pl.DataFrame({"start": seconds("start"), "end": seconds("end")})
+    return paired(raw, found, seconds("time"))

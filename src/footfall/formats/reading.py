@@ -1,86 +1,52 @@
-"""Tracks from a file or a data frame."""
+"""Tracks from a file, a folder, a data frame, an array or another tracker's detections."""
 
 import os
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from footfall.errors import FootfallError
-from footfall.formats.delimited import read_delimited
+from footfall.formats.bare import with_meaning
+from footfall.formats.collecting import Collector, collected, from_detections, is_detections
+from footfall.formats.frames import from_memory
 from footfall.formats.hints import Hints
-from footfall.formats.table import tracks_from_table
-from footfall.types import Tracks
+from footfall.formats.names import TRACKS
+from footfall.formats.opening import check_file, name_of, open_table
+from footfall.formats.raw import RawTable
+from footfall.formats.recognising import holds_tracks, kind_of, tracks_in
+from footfall.formats.table import TrackFile, tracks_from_table
+from footfall.formats.yolo import read_label_folder
 
-TRACK_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet")
-MAX_BYTES = 4 << 30
-
-
-@dataclass(frozen=True)
-class TrackFile:
-    name: str
-    tracks: Tracks
-    notes: list[str]
-    clock: datetime | None = None  # of time 0, with its zone, where the times were clock times
-    size: tuple[int, int] | None = None  # of the picture, where the file gives it
-
-
-def holds_tracks(path: Path) -> bool:
-    """Whether a file or folder is for `read_tracks`, and not video."""
-    return path.suffix.lower() in TRACK_SUFFIXES
+__all__ = ["TrackFile", "check_file", "holds_tracks", "name_of", "read_tracks"]
 
 
 def read_tracks(given: Any, hints: Hints) -> TrackFile:
-    """From a file or a pandas or polars frame."""
-    fps = hints.fps
-    if not isinstance(given, str | os.PathLike):
-        return TrackFile("tracks", *tracks_from_table(as_polars(given), "the data frame", fps))
-    check_file(path := Path(given))
-    if path.stat().st_size > MAX_BYTES:
-        raise FootfallError(path, f"a track file may hold at most {MAX_BYTES >> 30} GB", "Split it by day")
-    if path.suffix.lower() != ".parquet":
-        table, first_line = read_delimited(path)
-        return TrackFile(name_of(path), *tracks_from_table(table, name_of(path), fps, first_line))
+    if isinstance(given, str | os.PathLike):
+        path = Path(given)
+        return tracks_from_table(_at_path(path, name_of(path.resolve() if path.is_dir() else path), hints), hints)
+    if isinstance(given, list | tuple | Iterator):
+        given = collected(given)
+    if isinstance(given, Collector) or is_detections(given):
+        return tracks_from_table(from_detections(given), hints)
+    return replace(tracks_from_table(with_meaning(from_memory(given, "the data frame"), hints), hints), name="tracks")
+
+
+def _at_path(path: Path, name: str, hints: Hints) -> RawTable:
     try:
-        table = pl.read_parquet(path, glob=False)
-    except pl.exceptions.PolarsError as error:
-        raise FootfallError(path, f"it is not readable Parquet ({error})", "Export it again") from None
-    return TrackFile(name_of(path), *tracks_from_table(table, name_of(path), fps))
+        if path.is_dir():
+            if (inside := tracks_in(path)) is None:
+                fix = "Name one track file, a MOT sequence's gt folder or a folder of Ultralytics labels"
+                raise FootfallError(name, "it does not hold one set of tracks", fix)
+            return read_label_folder(inside, name, hints) if inside.is_dir() else _at_path(inside, name, hints)
+        check_file(path)
+        if kind_of(path) != "zip":
+            return with_meaning(open_table(path, name, TRACKS, hints.columns), hints, path)
+        from footfall.formats.archive import unpacked
 
-
-def name_of(path: Path) -> str:
-    return os.fsencode(path.name).decode(errors="replace")
-
-
-def check_file(path: Path) -> None:
-    try:
-        with path.open("rb") as file:
-            empty = not file.read(1)
+        with unpacked(path, name) as inside:
+            if inside.is_file() and (not inside.stat().st_size or kind_of(inside) in ("zip", "workbook")):
+                raise FootfallError(name, "what it holds is empty, or is packed again", "Give the track file itself")
+            return _at_path(inside, name, hints)
     except OSError as error:
-        raise FootfallError(path, f"it cannot be opened ({error.strerror})", "Check the path") from None
-    if empty:
-        raise FootfallError(path, "the file is empty", "Copy or export it again")
-
-
-def as_polars(frame: Any) -> pl.DataFrame:
-    """pandas columns are copied one by one, as polars' own conversion needs pyarrow."""
-    if isinstance(frame, pl.DataFrame):
-        return frame
-    if not hasattr(frame, "iloc") or frame.ndim != 2:
-        raise FootfallError(type(frame).__name__, "this is not a table", "Pass a path, or a pandas or polars frame")
-    return pl.DataFrame([_from_pandas(str(label), column) for label, column in frame.items()])
-
-
-def _from_pandas(name: str, column: Any) -> pl.Series:
-    if column.dtype.kind == "M":
-        column = column - column.min()
-    values = column.to_numpy()
-    if values.dtype.kind == "m":
-        return pl.Series(name, column.dt.total_seconds().to_numpy())
-    if values.dtype.kind in "iuf":
-        return pl.Series(name, values)
-    return pl.Series(
-        name, [None if blank else str(v) for v, blank in zip(values, column.isna(), strict=True)], pl.String
-    )
+        raise FootfallError(error.filename or name, f"it cannot be read ({error.strerror})", "Check the path") from None

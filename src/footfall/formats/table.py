@@ -1,57 +1,69 @@
 """Between Tracks and a table with one row for each observation."""
 
-import re
-from typing import Any
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import polars as pl
 
 from footfall.errors import FootfallError
+from footfall.formats.classes import wanted_rows
+from footfall.formats.grouping import BLANK, UNTRACKED, grouped, numbered
+from footfall.formats.hints import Hints
+from footfall.formats.names import TRACKS, Column, listed
+from footfall.formats.numbers import numbers_of, text_of
+from footfall.formats.places import BOX, in_pixels, places_of
+from footfall.formats.raw import RawTable, rows_left_out
+from footfall.formats.times import Times, times_of
 from footfall.motion.samples import SPELL_BREAK_S
-from footfall.types import Bools, Floats, Ints, Tracks, offsets_of
+from footfall.types import Bools, Ints, Span, Tracks
 
-BOX = ("left", "top", "right", "bottom")
-COLUMNS_FIX = "Give it the columns track_id, time, x and y, with time in seconds"
-BLANK, UNTRACKED = -2, -1  # in place of a track's number
+__all__ = ["BOX", "TrackFile", "tracks_as_table", "tracks_from_table", "usual_interval", "whole_ids"]
+
 TIMES_CHECKED = 5000
-LARGEST = 1e12
-_BLANKS = ["", "na", "n/a", "nan", "null", "none"]
+SHORTEST_INTERVAL_S = 2e-4
+MOST_CLASHES = 0.2  # the share of rows that may put one id in a second place at one time
+FPS_RANGE = (1e-3, 1e5)
 
 
-def column_key(name: str) -> str:
-    return re.sub(r"[\s_-]+", "_", name.strip().lower())
+@dataclass(frozen=True)
+class TrackFile:
+    name: str
+    tracks: Tracks
+    notes: list[str]
+    clock: datetime | None = None  # of time 0, with its zone, where the times were clock times
+    size: tuple[int, int] | None = None  # of the picture, where the file gives it
+    span: Span | None = None  # the time that it says it covers, which takes in all its tracks
+    fps: float | None = None  # where its times came from frame numbers
 
 
-def tracks_from_table(
-    table: pl.DataFrame, subject: object, fps: float | None = None, first_line: int | None = None
-) -> tuple[Tracks, list[str]]:
-    """The tracks, and notes on what was left out. `first_line` lets an error name a line of the file."""
-    table = _named_columns(table, subject, fps)
-    ids, track = _numbered(table["track_id"])
-    values = {name: numbers_of(table[name], subject, first_line) for name in table.columns[1:]}
-    time = values["frame"] / fps if fps and "frame" in values else values["time"]
-    x, y = (values["x"], values["y"]) if "x" in values else ((values["left"] + values["right"]) / 2, values["bottom"])
-    columns = [track, time, x, y, *(values[side] for side in BOX if side in values)]
-
-    notes = []
-    if not all(column.min(initial=0) > -np.inf for column in (time, x, y)) or track.min(initial=0) < 0:  # NaN fails
-        gaps = [track == BLANK, np.isnan(time), np.isnan(x), np.isnan(y)]
-        incomplete, empty = np.any(gaps, axis=0), np.all(gaps, axis=0)
-        dropped = incomplete | (track == UNTRACKED)
-        if dropped.all() and not empty.all():
-            raise FootfallError(subject, "no row has both a track's id and all its values", COLUMNS_FIX)
-        for rows, why in (
-            (incomplete & ~empty, "with an empty value"),
-            (dropped & ~incomplete, "with id -1 (untracked)"),
-        ):
-            if count := np.count_nonzero(rows):
-                notes.append(f"{subject}: {count:,} {'row' if count == 1 else 'rows'} {why} left out.")
-        columns = [column[~dropped] for column in columns]
-    tracks, repeats = _grouped(ids, columns)
-    _check_times(tracks, repeats, subject)
-    if repeats:
-        notes.append(f"{subject}: {repeats:,} rows that repeat a track's time were left out.")
-    return tracks, notes
+def tracks_from_table(raw: RawTable, hints: Hints) -> TrackFile:
+    found = _found_columns(raw, hints.columns)
+    keep, notes = wanted_rows(raw, found, hints.classes)
+    fps = _rate(raw, found, hints)
+    time, clock = _times(raw, found, hints, fps)
+    places, more_notes = places_of(raw, found, hints.columns)
+    size = raw.size
+    if (picture := raw.size or hints.size) and (scaled := in_pixels(places, picture)):
+        places, size = scaled, picture
+    ids, track = numbered(raw.table[found["track_id"].name])
+    _check_one_source(raw, found, track, time)
+    columns = [time, *places.values()]
+    if keep is not None:
+        track, columns = track[keep.to_numpy()], [column.filter(keep) for column in columns]
+    if track.min(initial=0) < 0 or any(column.has_nulls() for column in columns):
+        keep = pl.Series(_usable(raw, track, columns, notes))
+        track, columns = track[keep.to_numpy()], [column.filter(keep) for column in columns]
+        columns = columns[:3] if any(column.has_nulls() for column in columns) else columns
+    tracks = _without_repeats(*grouped(ids, track, columns), raw.subject, notes)
+    _check_times(tracks, raw.subject, found.get("time") if not fps else None)
+    span = None
+    if raw.frames and fps:
+        first, last = raw.frames[0] / fps, raw.frames[1] / fps
+        span = float(tracks.starts.min(initial=first)), float(tracks.ends.max(initial=last))
+    return TrackFile(str(raw.subject), tracks, [*raw.notes, *notes, *more_notes], clock, size, span, fps)
 
 
 def tracks_as_table(tracks: Tracks, id_column: str = "track_id") -> pl.DataFrame:
@@ -62,90 +74,144 @@ def tracks_as_table(tracks: Tracks, id_column: str = "track_id") -> pl.DataFrame
     )
 
 
-def _named_columns(table: pl.DataFrame, subject: object, fps: float | None) -> pl.DataFrame:
-    keys = [column_key(name).split("_duplicated_")[0] for name in table.columns]
-    clock = "frame" if "frame" in keys and (fps or "time" not in keys) else "time"
-    box = list(BOX) if set(BOX) <= set(keys) else []
-    wanted = ["track_id", clock, *(["x", "y"] if not box or {"x", "y"} <= set(keys) else []), *box]
-    if absent := [key for key in wanted if key not in keys]:
-        cause = f"it has no {' or '.join(absent)} column, only {', '.join(table.columns[:12]) or 'nothing'}"
-        raise FootfallError(subject, cause, COLUMNS_FIX)
-    if doubled := [key for key in wanted if keys.count(key) > 1]:
-        raise FootfallError(subject, f"it has more than one {doubled[0]} column", "Remove or rename all but one")
-    if clock == "frame" and not fps:
-        raise FootfallError(subject, "it has frame numbers but no times", "Give the frame rate with --fps")
-    return pl.DataFrame([table[table.columns[keys.index(key)]].alias(key) for key in wanted])
+def whole_ids(ids: pl.Series) -> pl.Series:
+    """As numbers, if that changes none of them."""
+    numbers = ids.cast(pl.Int64, strict=False)
+    return numbers if numbers.cast(pl.String).equals(ids) else ids
 
 
-def clean_ids(column: pl.Series) -> pl.Series:
-    """As text without spaces, which separate ids in the results. 7.0 is 7, as a gap makes pandas write it so."""
-    clean = column.cast(pl.String).str.strip_chars().str.replace(r"^(-?\d+)[.,]0*$", "$1").str.replace_all(r"\s+", "_")
-    return clean.set(clean.str.to_lowercase().is_in(_BLANKS), None)
-
-
-def _numbered(column: pl.Series) -> tuple[list[str], Ints]:
-    """The ids in natural order, and each row's place among them. Only the distinct ids are handled as text."""
-    lengths, values = column.rle().struct.unnest()
-    distinct = values.unique()
-    clean = clean_ids(distinct).to_list()
-    ids = sorted(sorted(set(clean) - {None, "-1"}), key=len)
-    numbers = {name: number for number, name in enumerate(ids)} | {None: BLANK, "-1": UNTRACKED}
-    if not ids:
-        return ids, np.full(len(column), UNTRACKED if "-1" in clean else BLANK)
-    runs = values.replace_strict(distinct, [numbers[name] for name in clean], return_dtype=pl.Int32)
-    return ids, np.repeat(runs.to_numpy(), lengths.to_numpy())
-
-
-def numbers_of(column: pl.Series, subject: object, first_line: int | None) -> Floats:
-    if isinstance(column.dtype, pl.Datetime):
-        column = column - column.min()
-    if isinstance(column.dtype, pl.Duration):
-        return column.dt.total_microseconds().to_numpy() / 1e6
-    if not (column.dtype.is_numeric() or column.dtype in (pl.String, pl.Null)):
-        raise FootfallError(subject, f"the {column.name} column holds {column.dtype}, not numbers", COLUMNS_FIX)
-    numbers = column.cast(pl.Float64, strict=False)
-    wrong = np.zeros(len(column), bool)
-    if numbers.null_count() > column.null_count():
-        text = column.str.strip_chars()
-        numbers = text.cast(pl.Float64, strict=False)
-        wrong = (numbers.is_null() & ~text.str.to_lowercase().is_in(_BLANKS)).fill_null(False).to_numpy()
-    values = numbers.to_numpy()
-    if wrong.any() or not -LARGEST <= values.min(initial=0) <= values.max(initial=0) <= LARGEST:
-        wrong = wrong | (np.abs(values) > LARGEST)
-    if rows := np.flatnonzero(wrong)[:1].tolist():
-        where = f"line {rows[0] + first_line}" if first_line else f"row {rows[0]}"
-        cause = f"{where} has {str(column[rows[0]])[:40]!r} for {column.name}, which is not a usable number"
-        raise FootfallError(subject, cause, "Write plain numbers such as 12.5, with time in seconds")
-    return values
-
-
-def _grouped(ids: list[str], columns: list[Any]) -> tuple[Tracks, int]:
-    """From columns of track, time, x, y and perhaps a box. Also the number of rows that repeated a time."""
-
-    def steps(column: Floats) -> tuple[Bools, Bools]:
-        return column[1:] < column[:-1], column[1:] == column[:-1]
-
-    (track_back, same_track), (time_back, same_time) = steps(columns[0]), steps(columns[1])
-    if track_back.any() or (same_track & time_back).any():
-        keys = pl.DataFrame({"track": columns[0], "time": columns[1]}).with_row_index()
-        order = keys.sort("track", "time", maintain_order=True)["index"].to_numpy()
-        columns = [column[order] for column in columns]
-        same_track, same_time = steps(columns[0])[1], steps(columns[1])[1]
-    if repeats := int(np.count_nonzero(again := same_track & same_time)):
-        columns = [column[np.append(True, ~again)] for column in columns]
-    track, time, x, y, *box = columns
-    sizes = np.diff(np.searchsorted(track, np.arange(len(ids) + 1, dtype=track.dtype)))
-    boxes = np.column_stack(box) if box and not np.isnan(box).any() else None
-    present = [name for name, size in zip(ids, sizes.tolist(), strict=True) if size]
-    return Tracks(present, offsets_of(sizes[sizes > 0]), np.array(time), np.stack([x, y], axis=1), boxes), repeats
-
-
-def _check_times(tracks: Tracks, repeats: int, subject: object) -> None:
+def usual_interval(tracks: Tracks) -> float | None:
     rows = np.arange(1, len(tracks.time), len(tracks.time) // TIMES_CHECKED + 1)
     rows = rows[tracks.offsets[np.searchsorted(tracks.offsets, rows)] != rows]
-    intervals = tracks.time[rows] - tracks.time[rows - 1]
-    if len(intervals) and (usual := float(np.median(intervals))) > SPELL_BREAK_S:
-        cause = f"a track's points are usually {usual:g} s apart, so its times do not look like seconds"
-        raise FootfallError(subject, cause, "Convert the time column to seconds")
-    if repeats > len(tracks.time) and not len(intervals):
-        raise FootfallError(subject, "all the points of each track have the same time", COLUMNS_FIX)
+    return float(np.median(tracks.time[rows] - tracks.time[rows - 1])) if len(rows) else None
+
+
+def _found_columns(raw: RawTable, given: Mapping[str, str]) -> dict[str, Column]:
+    names = raw.table.columns
+    found = TRACKS.match(names, given)
+    for ours, theirs in given.items():
+        if theirs and (part := "time" if ours.startswith("time_") else ours) in TRACKS.parts and part not in found:
+            raise FootfallError(raw.subject, f'it has no column "{theirs}", only {listed(names)}', "Correct --columns")
+    if "track_id" in found and found["track_id"].key == "trackerid" and not {"time", "frame", "date"} & found.keys():
+        fix = 'Add the frame where it is written, as in sink.append(detections, {"frame": number}), and give --fps'
+        raise FootfallError(raw.subject, "it has no frame or time column, which supervision does not write", fix)
+    found = TRACKS.require(names, given, raw.subject)
+    for part, column in list(found.items()):
+        if (kind := raw.table[column.name].dtype).is_nested() or kind in (pl.Binary, pl.Object):
+            if part != "box" and TRACKS.lacks(found.keys() - {part}):
+                raise FootfallError(raw.subject, f"the {column.name} column holds {kind}", TRACKS.fix)
+            if part != "box":
+                del found[part]
+    return found
+
+
+def _rate(raw: RawTable, found: Mapping[str, Column], hints: Hints) -> float | None:
+    """None where the table's own times are to be used."""
+    if "frame" not in found or ("time" in found and not hints.fps):
+        return None
+    fps = hints.fps or raw.fps
+    if not fps and "fps" in found and len(rates := numbers_of(raw.table[found["fps"].name], raw).drop_nulls().unique()):
+        fps = rates[0] if len(rates) == 1 else None  # one that varies is how fast the tracker ran
+    if not fps:
+        raise FootfallError(raw.subject, "it has frame numbers but no times", "Give the frame rate with --fps")
+    if not FPS_RANGE[0] <= fps <= FPS_RANGE[1]:
+        raise FootfallError(raw.subject, f"{fps:g} frames a second cannot be right", "Give the true rate with --fps")
+    return fps
+
+
+def _times(raw: RawTable, found: Mapping[str, Column], hints: Hints, fps: float | None) -> Times:
+    def stated(part: str, rows: int | None = None) -> Times:
+        column = raw.table[found[part].name][:rows]
+        if part == "time" and "date" in found:
+            column = _with_dates(column, raw.table[found["date"].name][:rows])
+        return times_of(column, found[part].unit, raw, hints)
+
+    if fps:
+        time, clock = (numbers_of(raw.table[found["frame"].name], raw) - raw.first_frame) / fps, None
+    else:
+        time, clock = stated("time" if "time" in found else "date")
+    # Beside frames or plain seconds, a column of clock times only says when they began.
+    for part in ("clock", "time") if fps else ("clock",):
+        if clock is None and part in found:
+            with suppress(FootfallError, OverflowError):
+                seconds, start = stated(part, 100)
+                if start and len(lags := (seconds - time[:100]).drop_nulls()):
+                    clock = (start.astimezone(UTC) + timedelta(seconds=lags[0])).astimezone(start.tzinfo)
+    return time, clock
+
+
+def _with_dates(times: pl.Series, dates: pl.Series) -> pl.Series:
+    """Times of day that have their dates in another column."""
+    if times.dtype == pl.Time:
+        times = times.dt.to_string("%H:%M:%S%.f")
+    if times.dtype != pl.String or not dates.cast(pl.String).str.contains(r"\d[-./ ]\w+[-./ ]\d|\d{8}").any():
+        return times
+    of_day = text_of(times).str.replace(r"^(1899-12-3[01]|1904-01-01) ", "")
+    bare = of_day.str.contains(r"^\d+:\d\d").fill_null(False)
+    return (
+        (text_of(dates).str.replace(r"[ T]00:00:00[.0]*$", "") + " " + of_day).zip_with(bare, times).alias(times.name)
+    )
+
+
+def _check_one_source(raw: RawTable, found: Mapping[str, Column], track: Ints, time: pl.Series) -> None:
+    """Several cameras or videos that each count ids and time from their own start would be mixed up."""
+    if "source" not in found or (source := raw.table[found["source"].name].cast(pl.String)).n_unique() < 2:
+        return
+    if found["source"].key == "source" and not source.str.contains(".", literal=True).any():
+        return  # no file names, but such words as "detected" and "predicted"
+    table = pl.DataFrame({"source": source, "track": track, "time": time}).filter(pl.col("track") >= 0).drop_nulls()
+    spans = table.group_by("source").agg(first=pl.min("time"), last=pl.max("time")).sort("first", "source")
+    overlap = (spans["first"][1:] < spans["last"][:-1]).any()
+    if overlap and table.select("source", "track").unique()["track"].is_duplicated().any():
+        cause = f"it holds the tracks of several sources ({listed(spans['source'].to_list(), 3)}), which share ids"
+        raise FootfallError(raw.subject, cause, "Give each its own file; or if they are one, add --columns source=")
+
+
+def _usable(raw: RawTable, track: Ints, columns: list[pl.Series], notes: list[str]) -> Bools:
+    gaps = np.array([column.is_null().to_numpy() for column in columns[:3]])
+    empty, incomplete = gaps.all(axis=0) & (track == BLANK), gaps.any(axis=0) | (track == BLANK)
+    dropped = incomplete | (track == UNTRACKED)
+    if dropped.all() and not empty.all():
+        fix = "These are detections: run a tracker on them" if (track < 0).all() else TRACKS.fix
+        raise FootfallError(raw.subject, "no row has both a track's id and all its values", fix)
+    notes += rows_left_out(raw.subject, int((incomplete & ~empty).sum()), "with an empty value")
+    notes += rows_left_out(raw.subject, int((dropped & ~incomplete).sum()), "with id -1 (untracked)")
+    return ~dropped
+
+
+def _without_repeats(tracks: Tracks, repeats: Ints, subject: object, notes: list[str]) -> Tracks:
+    if not len(repeats):
+        return tracks
+    if len(repeats) > len(tracks) and (tracks.starts == tracks.ends).all():
+        raise FootfallError(subject, "all the points of each track have the same time", TRACKS.fix)
+    fresh = np.ones(len(tracks.time), bool)
+    fresh[repeats] = False
+    clashes = np.count_nonzero((tracks.points[repeats] != tracks.points[repeats - 1]).any(axis=1))
+    if clashes > MOST_CLASHES * len(fresh) and clashes > 10:
+        return _spread(tracks, fresh, subject, notes)
+    notes.append(f"{subject}: {len(repeats):,} rows that repeat a track's time were left out.")
+    return tracks.where(fresh)
+
+
+def _spread(tracks: Tracks, fresh: Bools, subject: object, notes: list[str]) -> Tracks:
+    """A log that is stamped in whole seconds has several rows in each, which are evenly spaced in truth."""
+    firsts = np.flatnonzero(fresh)
+    sizes = np.diff(firsts, append=len(fresh))
+    if (tracks.time % 1).any() or (usual := np.median(sizes)) < 3:
+        cause = "many of its rows put one id in two places at one time"
+        raise FootfallError(subject, cause, "Give each recording its own file, and each frame its own time")
+    slots = np.maximum(sizes, usual)
+    late = np.where(np.isin(firsts, tracks.offsets), slots - sizes, 0)  # a track's first rows end their second
+    notes.append(f"{subject}: its times are whole seconds, so the rows of each second were spread evenly over it.")
+    shares = (np.arange(len(fresh)) - np.repeat(firsts - late, sizes)) / np.repeat(slots, sizes)
+    return replace(tracks, time=tracks.time + shares)
+
+
+def _check_times(tracks: Tracks, subject: object, column: Column | None) -> None:
+    usual = usual_interval(tracks)
+    if usual is not None and not (SHORTEST_INTERVAL_S if column else 0) <= usual <= SPELL_BREAK_S:
+        cause = f"a track's points are usually {usual:g} s apart"
+        if column is None:
+            raise FootfallError(subject, f"{cause}, which is too far to follow", "Check the frame rate")
+        fix = f'For milliseconds add --columns "time_ms={column.name}", and for frames "frame={column.name}" and --fps'
+        raise FootfallError(subject, f"{cause}, so its times do not look like seconds", fix)

@@ -1,18 +1,22 @@
 """Score a result against someone's own coding of time spans. Time that was not coded is left out."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 import polars as pl
 
 from footfall.errors import FootfallError
+from footfall.formats.numbers import clean_ids
+from footfall.formats.spans import Coding
+from footfall.formats.times import EPOCH_RANGE
 from footfall.result import Result
 from footfall.types import Floats
 
 NOTHING = "(nothing)"
 SAME_EVENT = 0.5  # intersection over union
+POINT_REACH_S = 1.0  # how far outside a bout a point event may lie
 Spans = list[tuple[float, float, str]]
 
 
@@ -27,27 +31,24 @@ class Agreement:
     confusion: Floats  # seconds; rows are the coding
 
 
-def agreement_with(result: Result, coding: pl.DataFrame, subject: str) -> Agreement:
-    used = set(coding["label"])
-    of_actions = bool(used & set(result.action_names))
-    if not of_actions and not used & set(result.activity_names):
-        names = ", ".join(result.action_names or result.activity_names)
-        raise FootfallError(
-            subject, "none of its labels is one that the result can have", f"Use the result's names: {names}"
-        )
-    found = (
-        result.actions.rename({"action": "label"}) if of_actions else result.activities.rename({"activity": "label"})
-    )
+def agreement_with(result: Result, given: Coding) -> Agreement:
+    subject = given.subject
+    coding, found = _alike(result, _placed(result, given), subject)
     milliseconds, events = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
-    for (source, person), own in coding.sort("start").group_by("source", "person_id", maintain_order=True):
-        coded = own["start", "end", "label"].rows()
-        if any(after[0] < before[1] - 1e-6 for before, after in pairwise(coded)):
+    for (source, person, _), own in coding.sort("start").group_by(
+        "source", "person_id", "track_id", maintain_order=True
+    ):
+        theirs = found.filter(source=source) if person is None else found.filter(source=source, person_id=person)
+        for time, label in own.filter(pl.col("end") == pl.col("start"))["start", "label"].rows():
+            near = theirs.filter(pl.col("start") <= time + POINT_REACH_S, pl.col("end") >= time - POINT_REACH_S)
+            events.update((label, tally) for tally in ("coded", *("found", "matched") * (label in near["label"])))
+        coded = own.filter(pl.col("end") > pl.col("start"))["start", "end", "label"].rows()
+        if person is None and any(after[0] < before[1] - 1e-6 for before, after in pairwise(coded)):
             raise FootfallError(
                 subject, f"two spans of {source} overlap", "Add a person_id column, or code one thing at a time"
             )
-        theirs = found.filter(source=source) if person is None else found.filter(source=source, person_id=person)
         for stretch in _stretches(coded):
-            start, end = stretch[0][0], stretch[-1][1]
+            start, end = stretch[0][0], max(span[1] for span in stretch)
             inside = theirs.filter(pl.col("end") > start, pl.col("start") < end).with_columns(
                 pl.col("start", "end").clip(start, end)
             )
@@ -57,32 +58,80 @@ def agreement_with(result: Result, coding: pl.DataFrame, subject: str) -> Agreem
     return _summary(milliseconds, events)
 
 
+def _placed(result: Result, coding: Coding) -> pl.DataFrame:
+    """The spans with the result's own person_id, and in its seconds."""
+    parts = []
+    for footage in result.footage:
+        people, own = result.tracks.filter(source=footage.name), coding.spans.filter(source=footage.name)
+        if coding.tracks:
+            own = replace(coding, spans=own).of_people(people).as_activities().spans
+        elif own["person_id"].is_null().all():
+            joined = people["track_ids", "person_id"].unique().rows()
+            persons = {track: person for tracks, person in joined for track in tracks.split()}
+            numbers = clean_ids(own["actor"]).cast(pl.Int64, strict=False)
+            if own["track_id"].count():
+                own = own.with_columns(
+                    person_id=own["track_id"].replace_strict(persons, default=0, return_dtype=pl.Int64)
+                )
+            elif not numbers.has_nulls() and set(numbers) <= set(persons.values()):  # subjects named by their person_id
+                own = own.with_columns(person_id=numbers)
+        if footage.clock and (own["start"] > EPOCH_RANGE[0]).all():
+            own = own.with_columns(pl.col("start", "end") - footage.clock.timestamp())
+        if len(own) and (own["start"] > footage.end).all():
+            cause = f"all its spans lie after the end of {footage.name}, at {footage.end:g} s"
+            raise FootfallError(coding.subject, cause, "Give them in seconds from its start")
+        parts.append(own)
+    return pl.concat(parts)
+
+
+def _alike(result: Result, coding: pl.DataFrame, subject: str) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The coding in the result's spelling, and the result's bouts of the same kind: actions, or else activities."""
+    spellings = {name.lower(): name for name in (*result.activity_names, *result.action_names)}
+    coding = coding.with_columns(label=pl.Series([spellings.get(label.lower(), label) for label in coding["label"]]))
+    used = set(coding["label"])
+    if used & set(result.action_names):
+        activities = list(set(result.activity_names) - set(result.action_names))
+        return coding.filter(~pl.col("label").is_in(activities)), result.actions.rename({"action": "label"})
+    if not used & set(result.activity_names):
+        names = ", ".join(result.action_names or result.activity_names)
+        raise FootfallError(
+            subject, "none of its labels is one that the result can have", f"Use the result's names: {names}"
+        )
+    return coding, result.activities.rename({"activity": "label"})
+
+
 def _stretches(coded: Spans) -> list[Spans]:
-    stretches: list[Spans] = []
+    stretches, reached = list[Spans](), -np.inf
     for span in coded:
-        if not stretches or span[0] > stretches[-1][-1][1] + 1e-6:
+        if span[0] > reached + 1e-6:
             stretches.append([])
         stretches[-1].append(span)
+        reached = max(reached, span[1])
     return stretches
 
 
 def _tally(
     coded: Spans, found: Spans, milliseconds: Counter[tuple[str, str]], events: Counter[tuple[str, str]]
 ) -> None:
-    """Where found spans overlap, each moment is shared among them."""
+    """Where spans overlap, each moment is shared among them, and labels that both sides have go together."""
     edges = np.unique([edge for start, end, _ in (*coded, *found) for edge in (start, end)])
-    answers: list[list[str]] = [[] for _ in edges]
-    for start, end, label in found:
-        events[label, "found"] += 1
-        for piece in range(*np.searchsorted(edges, [start, end])):
-            answers[piece].append(label)
+    asked, answers = ([list[str]() for _ in edges] for _ in range(2))
+    for spans, pieces in ((coded, asked), (found, answers)):
+        for start, end, label in spans:
+            for piece in range(*np.searchsorted(edges, [start, end])):
+                pieces[piece].append(label)
+    for length, labels, given in zip(np.diff(edges), asked, answers, strict=False):
+        for label in labels:
+            unclaimed = (
+                [label]
+                if label in given and len(labels) > 1
+                else [one for one in given if one not in labels or one == label]
+            )
+            for answer in unclaimed or [NOTHING]:
+                milliseconds[label, answer] += round(1000 * length / len(labels) / max(len(unclaimed), 1))
+    events.update((label, "found") for *_, label in found)
     starts, ends, names = (np.array([span[i] for span in found], kind) for i, kind in enumerate((float, float, object)))
     for start, end, label in coded:
-        for piece in range(*np.searchsorted(edges, [start, end])):
-            for answer in answers[piece] or [NOTHING]:
-                milliseconds[label, answer] += round(
-                    1000 * (edges[piece + 1] - edges[piece]) / max(len(answers[piece]), 1)
-                )
         overlap = (np.minimum(ends, end) - np.maximum(starts, start)) / (
             np.maximum(ends, end) - np.minimum(starts, start)
         )
@@ -91,9 +140,8 @@ def _tally(
 
 
 def _summary(milliseconds: Counter[tuple[str, str]], events: Counter[tuple[str, str]]) -> Agreement:
-    labels = tuple(
-        sorted({label for pair in milliseconds for label in pair}, key=lambda label: (label == NOTHING, label))
-    )
+    named = {label for pair in milliseconds for label in pair} | {label for label, _ in events}
+    labels = tuple(sorted(named, key=lambda label: (label == NOTHING, label)))
     confusion = np.array([[milliseconds[coded, found] for found in labels] for coded in labels]) / 1000
     total = max(confusion.sum(), 1e-9)
     alike, by_chance = np.trace(confusion) / total, confusion.sum(axis=0) @ confusion.sum(axis=1) / total**2
@@ -101,6 +149,6 @@ def _summary(milliseconds: Counter[tuple[str, str]], events: Counter[tuple[str, 
     rows = [(label, *(events[label, column] for column in columns)) for label in labels if label != NOTHING]
     f1 = (2 * pl.col("matched") / (pl.col("coded") + pl.col("found"))).alias("f1")
     classes = pl.DataFrame(rows, ["label", *columns], orient="row")
-    kappa = float((alike - by_chance) / (1 - by_chance)) if by_chance < 1 - 1e-9 else None
+    kappa = float((alike - by_chance) / (1 - by_chance)) if confusion.any() and by_chance < 1 - 1e-9 else None
     event_f1 = classes[columns].sum().select(f1).item()
     return Agreement(float(total), float(alike), kappa, event_f1, classes.with_columns(f1), labels, confusion)

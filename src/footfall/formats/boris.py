@@ -1,0 +1,55 @@
+"""The tables that BORIS exports: aggregated events, with a start and a stop, and events one a row."""
+
+from collections.abc import Mapping, Sequence
+
+import polars as pl
+
+from footfall.errors import FootfallError
+from footfall.formats.names import Column
+from footfall.formats.raw import RawTable
+from footfall.types import Footage
+
+
+def paired(raw: RawTable, found: Mapping[str, Column], times: pl.Series) -> pl.DataFrame:
+    """A START row gets the time of its STOP as its end, and a POINT its own. A STOP row gets no times."""
+    parts = [found[part].name for part in ("observation", "track_id", "actor", "label") if part in found]
+    statuses = raw.table[found["status"].name].cast(pl.String).str.strip_chars().str.to_uppercase()
+    spans, begun = [[time, time] for time in times], dict[tuple[object, ...], int]()
+    for row, (status, event) in enumerate(zip(statuses, raw.table[parts].cast(pl.String).iter_rows(), strict=True)):
+        if status == "START" and event not in begun:
+            begun[event] = row
+        elif status == "STOP" and event in begun:
+            spans[begun.pop(event)][1], spans[row] = times[row], [None, None]
+        elif status and status != "POINT":
+            raise raw.bad_value(statuses, row, "does not pair with another event", "Fix unpaired events in BORIS")
+    if begun:
+        cause = f"the event that starts on {raw.where(min(begun.values()))} never stops"
+        raise FootfallError(raw.subject, cause, "Fix unpaired events in BORIS")
+    return pl.DataFrame(spans, {"start": pl.Float64, "end": pl.Float64}, orient="row")
+
+
+def aggregated_events(activities: pl.DataFrame, actions: pl.DataFrame, footage: Sequence[Footage]) -> pl.DataFrame:
+    """One observation for each source, and one subject for each person."""
+    start, end = pl.col("start"), pl.col("end")
+    events = pl.concat(
+        table.select("source", "person_id", start, end, "confidence", name=kind, kind=pl.lit(kind))
+        for kind, table in (("activity", activities), ("action", actions))
+    )
+    dates = {one.name: one.clock and f"{one.clock:%Y-%m-%d %H:%M:%S}" for one in footage}
+    lengths = {one.name: round(one.end, 3) for one in footage}
+    columns = {
+        "Observation id": pl.col("source"),
+        "Observation date": pl.col("source").replace_strict(dates, return_dtype=pl.String),
+        "Media duration (s)": pl.col("source").replace_strict(lengths, return_dtype=pl.Float64),
+        "Subject": pl.format("person {}", "person_id"),
+        "Behavior": pl.col("name"),
+        "Behavioral category": pl.col("kind"),
+        "Behavior type": pl.when(end > start).then(pl.lit("STATE")).otherwise(pl.lit("POINT")),
+        "Start (s)": start,
+        "Stop (s)": end,
+        "Duration (s)": pl.when(end > start).then((end - start).round(3)),
+        "Media file name": pl.col("source"),
+        "Comment start": pl.format("confidence {}", "confidence"),
+        "Comment stop": pl.lit(None, pl.String),
+    }
+    return events.sort("source", "start", "person_id", "name").select(**columns)

@@ -1,0 +1,63 @@
+"""Which rows of a table are of people."""
+
+import re
+from collections.abc import Mapping
+
+import polars as pl
+
+from footfall.errors import FootfallError
+from footfall.formats.names import Column, listed
+from footfall.formats.numbers import clean_ids
+from footfall.formats.raw import RawTable, rows_left_out
+
+EVERY_CLASS = "all"
+_PERSON = re.compile(
+    r"(\w+_)?(persons?|people|pedestrians?|peds?|humans?|man|men|woman|women|male|female|adult|child|kid|boy|girl"
+    r"|customer|shopper|visitor|staff|employee|worker|walker|persona|personne|pessoa|pedone|人|行人)(_?\d+)?"
+)
+_THINGS = {"car", "truck", "bus", "van", "vehicle", "bicycle", "bike", "motorcycle", "dog", "cat", "bird", "cart"}
+_NUMBERED = ("class", "cls", "objectclass")  # a number in a column such as "label" or "type" may mean anything
+
+
+def wanted_rows(
+    raw: RawTable, found: Mapping[str, Column], asked: tuple[str, ...]
+) -> tuple[pl.Series | None, list[str]]:
+    """Which rows to keep, or None for all of them; and a note on the rest. A row with no class is kept."""
+    columns = {part: raw.table[found[part].name] for part in ("class", "class_id") if part in found}
+    spellings = {part: _spellings(column) for part, column in columns.items() if not column.dtype.is_nested()}
+    spellings = {part: names for part, names in spellings.items() if names}
+    if not spellings or EVERY_CLASS in asked:
+        return None, []
+    main = next(iter(spellings))
+    present = sorted(set(spellings[main].values()))
+    if asked or raw.people:
+        wanted = set(clean_ids(pl.Series(asked or raw.people)).str.to_lowercase())
+    else:
+        numbered = {part: part == "class_id" or found[part].key in _NUMBERED for part in spellings}
+        verdicts = {part: _people(set(names.values()), numbered[part]) for part, names in spellings.items()}
+        if (main := next((part for part in verdicts if verdicts[part] is not None), "")) == "":
+            return None, []
+        wanted, spellings = verdicts[main] or set(), {main: spellings[main]}
+    keep = pl.repeat(False, len(raw.table), eager=True)
+    for part, names in spellings.items():
+        keep |= columns[part].is_in([value for value, name in names.items() if name in wanted]).fill_null(False)
+    if not keep.any():
+        cause = f"none of its classes ({listed(present)}) is {' or '.join(asked) or 'known to be people'}"
+        raise FootfallError(raw.subject, cause, f"Name those to keep, as in --classes {listed(present[:1])}")
+    keep |= ~columns[main].is_in(list(spellings[main])).fill_null(False)
+    others = sorted({spellings[main][value] for value in columns[main].filter(~keep).unique()})
+    return keep if others else None, rows_left_out(raw.subject, int((~keep).sum()), f"of class {listed(others, 6)}")
+
+
+def _spellings(column: pl.Series) -> dict[object, str]:
+    distinct = column.unique()
+    return {value: name.lower().strip(".") for value, name in zip(distinct, clean_ids(distinct), strict=True) if name}
+
+
+def _people(names: set[str], numbered: bool) -> set[str] | None:
+    """None where the names are not of kinds of object at all, as a column of activities would not be."""
+    if numbered and all(re.fullmatch(r"-?\d+", name) for name in names):
+        # COCO's person is 0 as YOLO counts. Others count from 1, which is only safe to assume where it stands alone.
+        return names if names <= {"-1", "1"} else names & {"-1", "0"} if "0" in names else set()
+    people = {name for name in names if _PERSON.fullmatch(name)}
+    return people if people or names & _THINGS else None

@@ -1,0 +1,119 @@
+"""CVAT's XML, version 1.1: frames from 0, and no frame rate."""
+
+import re
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from footfall.formats.framing import filled_in
+from footfall.formats.hints import picture_size
+from footfall.formats.numbers import numbers_of
+from footfall.formats.places import BOX
+from footfall.formats.raw import RawTable
+
+if TYPE_CHECKING:
+    from footfall.formats.markup import Element
+
+_SIDES = ("xtl", "ytl", "xbr", "ybr")
+_SHAPES = ("box", "points", "polygon", "polyline", "ellipse", "mask")
+_META = ("size", "start_frame", "stop_frame", "frame_filter", "width", "height")
+_COLUMNS = ("track", "track_id", "class", "video", "frame", "outside", "keyframe", *BOX)
+
+
+def from_cvat(elements: Iterable["Element"], subject: object) -> RawTable:
+    """The video form; or the image form, in which a shape's track is an attribute."""
+    rows, meta, tracks, own_id = [], dict[str, float](), 0, None
+    for element in elements:
+        values = element.attributes
+        if element.tag == "attribute" and values.get("name") == "track_id":
+            own_id = element.text
+        elif element.tag in _SHAPES and element.within("annotations", "track"):
+            track = element.above[-1].attributes
+            who = (str(tracks), own_id or track.get("id", str(tracks)), track.get("label"), track.get("task_id"))
+            rows.append((*who, values.get("frame"), values.get("outside"), values.get("keyframe"), *_sides(element)))
+        elif element.tag in _SHAPES and element.within("annotations", "image"):
+            image = element.above[-1].attributes
+            who = (own_id or "", own_id or "-1", values.get("label"), image.get("task_id"))
+            rows.append((*who, image.get("id"), values.get("outside"), "0", *_sides(element)))
+        elif element.tag == "track":
+            tracks += 1
+        elif element.tag in _META and (number := re.search(r"\d{1,9}", element.text)):
+            meta.setdefault(element.tag, float(number[0]))
+        own_id = None if element.tag in _SHAPES else own_id
+    raw = RawTable(pl.DataFrame(rows, dict.fromkeys(_COLUMNS, pl.String), orient="row"), subject)
+    table = raw.table.with_columns(numbers_of(raw.table[name], raw) for name in ("frame", *BOX))
+    table = table.sort("track", "frame", maintain_order=True)
+    # A file that was written for import may have only its key frames, between which CVAT interpolates.
+    step = pl.col("frame").diff().shift(-1).over("track")
+    shown = pl.col("outside").fill_null("0") != "1"
+    open_gap = shown & (pl.col("keyframe") == "1") & shown.shift(-1) & (step > max(meta.get("frame_filter", 1), 1))
+    table = table.with_columns(steps=pl.when(open_gap).then(step).otherwise(1), shown=shown)
+    table = (
+        filled_in(table, ("frame", *BOX), subject).filter("shown").select("track_id", "class", "video", "frame", *BOX)
+    )
+    first = meta.get("start_frame", 0)
+    last = meta["stop_frame"] + 1 if meta.get("stop_frame") else first + meta.get("size", 0)
+    size = picture_size(meta.get("width"), meta.get("height"))
+    return RawTable(table, subject, frames=(first, last) if last > first else None, size=size)
+
+
+def _sides(shape: "Element") -> tuple[str | None, ...]:
+    """The box round any shape."""
+    values = shape.attributes
+    with suppress(KeyError, ValueError):
+        if "points" in values:
+            xs, ys = zip(*(map(float, point.split(",")) for point in values["points"].split(";")), strict=True)
+            return tuple(map(str, (min(xs), min(ys), max(xs), max(ys))))
+        if shape.tag == "ellipse":
+            x, y, across, down = (float(values[name]) for name in ("cx", "cy", "rx", "ry"))
+            return tuple(map(str, (x - across, y - down, x + across, y + down)))
+        if shape.tag == "mask":
+            left, top, width, height = (float(values[name]) for name in ("left", "top", "width", "height"))
+            return tuple(map(str, (left, top, left + width, top + height)))
+    return tuple(values.get(side) for side in _SIDES)
+
+
+def write_cvat(path: Path, frames: pl.DataFrame, name: str, length: int, size: tuple[int, int] | None) -> None:
+    """From `on_frames`, of a video with `length` frames."""
+    lines = (f"{line}\n".encode() for line in _lines(frames, name, length, size))
+    if path.suffix.lower() != ".zip":
+        with path.open("wb") as file:
+            file.writelines(lines)
+        return
+    member = zipfile.ZipInfo("annotations.xml")  # with no date, so that the same tracks give the same bytes
+    member.compress_type = zipfile.ZIP_DEFLATED
+    with zipfile.ZipFile(path, "w") as archive, archive.open(member, "w", force_zip64=True) as packed:
+        packed.writelines(lines)
+
+
+def _lines(frames: pl.DataFrame, name: str, length: int, size: tuple[int, int] | None) -> Iterator[str]:
+    boxed = "left" in frames
+    tag, places = ("box", BOX) if boxed else ("points", ("x", "y"))
+    form = " ".join(f'{side}="{{:.2f}}"' for side in _SIDES) if boxed else 'points="{:.4f},{:.4f}"'
+    yield '<?xml version="1.0" encoding="utf-8"?>\n<annotations>\n  <version>1.1</version>\n  <meta>\n    <task>'
+    yield f"      <name>{_text(name)}</name><size>{length}</size><mode>interpolation</mode>"
+    yield f"      <start_frame>0</start_frame><stop_frame>{max(length - 1, 0)}</stop_frame>"
+    yield "      <labels><label><name>person</name><attributes><attribute><name>track_id</name><mutable>False</mutable>"
+    yield "        <input_type>text</input_type><default_value/><values/></attribute></attributes></label></labels>"
+    if size:
+        yield f"      <original_size><width>{size[0]}</width><height>{size[1]}</height></original_size>"
+    yield "    </task>\n  </meta>"
+    for (number, own_id), track in frames.group_by("number", "track_id", maintain_order=True):
+        yield f'  <track id="{number}" label="person" source="auto">'
+        rest = f'z_order="0"><attribute name="track_id">{_text(str(own_id))}</attribute></{tag}>'
+        for frame, following, *place in track.select("frame", pl.col("frame").shift(-1).alias("next"), *places).rows():
+            for outside in range(1 + (following != frame + 1 and frame + 1 < length)):
+                state = f'frame="{frame + outside}" outside="{outside}" occluded="0" keyframe="1"'
+                yield f"    <{tag} {state} {form.format(*place)} {rest}"
+        yield "  </track>"
+    yield "</annotations>"
+
+
+def _text(text: str) -> str:
+    """XML cannot hold control characters at all."""
+    return escape("".join(filter(str.isprintable, text)))

@@ -1,0 +1,67 @@
+"""Tables that are already in memory: polars, pandas, NumPy and Arrow."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from footfall.errors import FootfallError
+from footfall.formats.names import by_place, distinct_names
+from footfall.formats.raw import RawTable
+
+_FIX = "Pass a path, a pandas or polars frame, a NumPy array or a footfall.Collector"
+
+
+def from_memory(given: Any, subject: str) -> RawTable:
+    if isinstance(given, np.ndarray) and given.dtype.names and given.ndim == 1:
+        given = {name: given[name] for name in given.dtype.names}
+    if isinstance(given, np.ndarray):
+        if given.ndim != 2 or given.dtype.kind not in "iuf":
+            cause = f"it has the shape {given.shape} and holds {given.dtype}, not rows of numbers"
+            raise FootfallError("the array", cause, "Give a row of track_id, time, x and y for each observation")
+        columns = {by_place(place): column.astype(float) for place, column in enumerate(given.T)}
+        return RawTable(pl.DataFrame(columns), "the array", named=False)
+    if hasattr(given, "iloc") and given.ndim == 2:
+        named = not all(isinstance(label, int | np.integer) for label in given.columns) or given.shape[1] == 0
+        return RawTable(_from_pandas(given), subject, named=named)
+    if not isinstance(given, pl.DataFrame | pl.LazyFrame | Mapping) and not hasattr(given, "__arrow_c_stream__"):
+        raise FootfallError(type(given).__name__, "this is not a table", _FIX)
+    try:
+        table = given.collect() if isinstance(given, pl.LazyFrame) else given
+        return RawTable(plain(table if isinstance(table, pl.DataFrame) else pl.DataFrame(table, strict=False)), subject)
+    except (pl.exceptions.PolarsError, TypeError, ValueError) as error:
+        raise FootfallError(type(given).__name__, f"this is not a table ({str(error).splitlines()[0]})", _FIX) from None
+
+
+def plain(table: pl.DataFrame) -> pl.DataFrame:
+    """With categories as text, and a struct's fields as columns."""
+    columns = [one for column in table for one in (column.struct.unnest() if column.dtype == pl.Struct else [column])]
+    columns = [column.cast(pl.String) if column.dtype in (pl.Categorical, pl.Enum) else column for column in columns]
+    names = distinct_names([column.name for column in columns])
+    return pl.DataFrame([column.alias(name) for column, name in zip(columns, names, strict=True)])
+
+
+def _from_pandas(frame: Any) -> pl.DataFrame:
+    """Column by column, as polars' own conversion needs pyarrow. A named index counts as columns."""
+    columns = [(str(label), column) for label, column in frame.items()]
+    for level, name in enumerate(frame.index.names):
+        values = frame.index.get_level_values(level)
+        if (name := name or ("datetime" if values.dtype.kind in "mM" else None)) and name not in frame.columns:
+            columns.append((str(name), values.to_series()))
+    names = distinct_names([name for name, _ in columns])
+    return pl.DataFrame([_series(column).alias(name) for name, (_, column) in zip(names, columns, strict=True)])
+
+
+def _series(column: Any) -> pl.Series:
+    if column.dtype.kind == "M" and (zone := column.dt.tz) is not None:
+        if (name := getattr(zone, "key", None) or getattr(zone, "zone", None)) and "/" in name:
+            utc = pl.Series(column.dt.tz_convert(None).to_numpy("datetime64[us]")).dt.replace_time_zone("UTC")
+            return utc.dt.convert_time_zone(name)
+    elif column.dtype.kind in "mM":
+        return pl.Series(column.to_numpy("datetime64[us]" if column.dtype.kind == "M" else "timedelta64[us]"))
+    elif (values := column.to_numpy()).dtype.kind in "iuf":
+        return pl.Series(values)
+    return pl.Series(
+        [None if blank else str(v) for v, blank in zip(column, column.isna(), strict=True)], dtype=pl.String
+    )

@@ -1,0 +1,86 @@
+"""Put a table's rows in order of track, then time."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from footfall.compiled import kernel
+from footfall.formats.numbers import clean_ids
+from footfall.threads import in_threads
+from footfall.types import Floats, Ints, Tracks, offsets_of
+
+BLANK, UNTRACKED = -2, -1  # in place of a track's number
+
+
+def numbered(column: pl.Series) -> tuple[list[str], Ints]:
+    """The ids in natural order, and each row's place among them. Only the distinct ids are handled as text."""
+    codes = column.to_numpy() if column.dtype.is_integer() and not column.has_nulls() else None
+    if codes is not None and codes.min(initial=0) >= -1 and (top := int(codes.max(initial=0))) < 4 * len(codes):
+        used = np.zeros(top + 2, bool)  # -1 takes the last place
+        used[codes] = True
+        used[-1] = False
+        numbers = np.cumsum(used, dtype=np.int32) - 1
+        numbers[-1] = UNTRACKED
+        return pl.Series(np.flatnonzero(used)).cast(pl.String).to_list(), numbers[codes]
+    text = column.cast(pl.String).fill_null("")
+    distinct = text.unique()
+    clean = clean_ids(distinct).to_list()
+    ids = sorted(sorted(set(clean) - {None, "-1"}), key=len)
+    number_of = {name: number for number, name in enumerate(ids)} | {None: BLANK, "-1": UNTRACKED}
+    numbers = np.array([number_of[name] for name in clean], np.int32)
+    return ids, numbers[text.cast(pl.Enum(distinct)).to_physical().to_numpy()]
+
+
+def grouped(ids: list[str], track: Ints, columns: Sequence[pl.Series]) -> tuple[Tracks, Ints]:
+    """From columns of time, x, y and perhaps a box's sides. Also the rows that have the time of the row before."""
+    sizes, places = np.zeros(len(ids), np.int64), np.empty(len(track), np.int32)
+    _counting_sort(track, sizes, places)
+    time, points = np.empty((len(track), 1)), np.empty((len(track), 2))
+    boxes = np.empty((len(track), 4)) if len(columns) > 3 else None
+
+    def fill(job: tuple[Floats, Sequence[pl.Series]]) -> None:
+        for side, column in enumerate(job[1]):
+            first = 0
+            for chunk in column.get_chunks():  # joining them would copy each column once more
+                values = chunk.to_numpy().view()
+                values.flags.writeable = False  # one type of array, so one kernel to compile
+                _scatter(values, places[first : first + len(chunk)], job[0], side)
+                first += len(chunk)
+
+    in_threads(fill, [(time, columns[:1]), (points, columns[1:3]), *([] if boxes is None else [(boxes, columns[3:])])])
+    present = ids if sizes.all() else [name for name, size in zip(ids, sizes.tolist(), strict=True) if size]
+    tracks = Tracks(present, offsets_of(sizes[sizes > 0]), time[:, 0], points, boxes)
+    stalls = _stalls(tracks)
+    if (tracks.time[stalls] < tracks.time[stalls - 1]).any():
+        order = np.lexsort((tracks.time, tracks.owner))
+        for array in (time, points) if boxes is None else (time, points, boxes):
+            array[:] = array[order]
+        stalls = _stalls(tracks)
+    return tracks, stalls
+
+
+def _stalls(tracks: Tracks) -> Ints:
+    stalled = tracks.time[1:] <= tracks.time[:-1]
+    stalled[tracks.offsets[1:-1] - 1] = False
+    return np.flatnonzero(stalled) + 1
+
+
+@kernel
+def _counting_sort(track: Ints, sizes: Ints, places: Ints) -> None:
+    for row in range(len(track)):
+        places[row] = sizes[track[row]]
+        sizes[track[row]] += 1
+    firsts = sizes.copy()
+    total = 0
+    for number in range(len(sizes)):
+        firsts[number] = total
+        total += sizes[number]
+    for row in range(len(track)):
+        places[row] += firsts[track[row]]
+
+
+@kernel
+def _scatter(values: Floats, places: Ints, into: Floats, side: int) -> None:
+    for row in range(len(values)):
+        into[places[row], side] = values[row]

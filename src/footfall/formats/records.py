@@ -1,0 +1,98 @@
+"""JSON and JSON Lines, with one record for each observation, or records that hold a list of them."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from footfall.errors import FootfallError
+from footfall.formats.delimited import HEAD_CHARACTERS, read_text
+from footfall.formats.limits import MAX_DEPTH, MAX_MARKUP_BYTES, check_bytes, check_shape, too_deep
+from footfall.formats.raw import RawTable
+
+_SPACE = re.compile(r"\s*")
+_FIX = 'Write a list of records, or one a line, such as {"track_id": 1, "time": 0.5, "x": 120, "y": 340}'
+
+
+def read_records(path: Path, subject: object) -> RawTable:
+    check_bytes(subject, path.stat().st_size, MAX_MARKUP_BYTES, "a JSON file")
+    if re.search(rf"(\[\s*){{{MAX_DEPTH + 1}}}", read_text(path, HEAD_CHARACTERS)):
+        raise too_deep(subject)
+    columns, count = dict[str, list[Any]](), 0
+    for value in _values(read_text(path), subject):
+        for row in _rows(value, {}, 1, subject):
+            for name, cell in row.items():
+                if (column := columns.get(name)) is None:
+                    column = columns[name] = []
+                    check_shape(subject, count, len(columns))
+                if len(column) < count:
+                    column += [None] * (count - len(column))
+                column.append(cell)
+            count += 1
+    if not columns:
+        raise FootfallError(subject, "it holds no records", _FIX)
+    check_shape(subject, count, len(columns))
+    return RawTable(pl.DataFrame([_series(name, cells, count) for name, cells in columns.items()]), subject)
+
+
+def _values(text: str, subject: object) -> Iterator[Any]:
+    """Whole numbers stay text, as an id may be too long for any number."""
+    decoder, place = json.JSONDecoder(parse_int=str), 0
+    try:
+        while (place := _SPACE.match(text, place).end()) < len(text):  # type: ignore[union-attr]
+            value, place = decoder.raw_decode(text, place)
+            yield value
+    except json.JSONDecodeError as error:
+        cause = f"it is not valid JSON (line {error.lineno}, column {error.colno}: {error.msg})"
+        raise FootfallError(subject, cause, _FIX) from None
+    except RecursionError:
+        raise too_deep(subject) from None
+
+
+def _rows(value: Any, shared: dict[str, Any], depth: int, subject: object) -> Iterator[dict[str, Any]]:
+    """The records in a list inherit the fields round it, such as a frame's number or a track's id."""
+    if depth > MAX_DEPTH:
+        raise too_deep(subject)
+    if isinstance(value, list):
+        for item in value:
+            yield from _rows(item, shared, depth + 1, subject)
+    elif isinstance(value, dict):
+        fields, lists = dict(shared), list[list[Any]]()
+        _gather(value, fields, lists, depth, subject)
+        if any(lists) and not {"x", "bbox", "box", "x1", "x_min", "left"} & fields.keys():
+            yield from _rows(max(lists, key=len), fields, depth + 1, subject)
+        elif not lists or len(fields) > 3:  # a frame in which nobody was seen is no row
+            yield fields
+
+
+def _gather(
+    record: dict[str, Any], fields: dict[str, Any], lists: list[list[Any]], depth: int, subject: object
+) -> None:
+    if depth > MAX_DEPTH:
+        raise too_deep(subject)
+    for name, cell in record.items():
+        if isinstance(cell, dict):
+            inner: dict[str, Any] = {}
+            _gather(cell, inner, lists, depth + 1, subject)
+            fields |= {f"{name}_{key}" if key in record or key in fields else key: one for key, one in inner.items()}
+        elif not isinstance(cell, list):
+            fields[name] = cell
+        elif cell and not any(isinstance(item, dict | list) for item in cell):
+            fields[name] = " ".join(map(str, cell[:5]))
+        else:
+            lists.append(cell)
+
+
+def _series(name: str, cells: list[Any], count: int) -> pl.Series:
+    cells += [None] * (count - len(cells))
+    if set(map(type, cells)) <= {float, type(None)}:
+        return pl.Series(_encodable(name), cells, pl.Float64)
+    return pl.Series(_encodable(name), [None if cell is None else _encodable(str(cell)) for cell in cells], pl.String)
+
+
+def _encodable(text: str) -> str:
+    """JSON can spell half of a surrogate pair."""
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()

@@ -1,0 +1,166 @@
+"""A column of seconds, lengths of time or clock times, as seconds."""
+
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import polars as pl
+
+from footfall.formats.hints import Hints
+from footfall.formats.names import PER_SECOND
+from footfall.formats.numbers import LARGEST, numbers_of, text_of
+from footfall.formats.raw import RawTable
+from footfall.types import Floats
+
+DAY = 86400
+EPOCH_RANGE = (6e8, 4.2e9)  # 1989 to 2103
+SERIAL_OF_1970, SERIAL_RANGE = 25569, (32000, 75000)  # a spreadsheet counts days
+_UNIX = datetime(1970, 1, 1, tzinfo=UTC)
+_STAMP = (
+    r"(?i)^(?:(?<date>.*?\d),?(?:\s+|T|_))?(?:(?<hour>\d+):)?(?<minute>\d+):(?<second>[0-5]\d(?:[.,]\d+)?)"
+    r"\s*(?<half>[ap]m)?\s*(?<zone>Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?$"
+)
+_PLAIN_DATES = ("%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%Y.%m.%d", "%d.%m.%Y", "%d %B %Y", "%d-%B-%Y", "%B %d, %Y")
+_OPEN_DATES = {"dmy": ("%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y", "%d.%m.%y"), "mdy": ("%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y")}
+_FIX = "Write time in seconds, or as 2024-03-14 10:00:01.5"
+
+Times = tuple[pl.Series, datetime | None]
+"""Seconds; and for clock times, the moment that they count from, which is the earliest."""
+
+
+def times_of(column: pl.Series, unit: str, raw: RawTable, hints: Hints) -> Times:
+    if isinstance(column.dtype, pl.Duration):
+        return column.dt.total_microseconds() / 1e6, None
+    if isinstance(column.dtype, pl.Datetime) and column.null_count() < len(column):
+        seconds, name = column.dt.epoch("us").to_numpy() / 1e6, column.dtype.time_zone
+        if name is None:
+            return _from_wall(seconds, column, raw, hints)
+        return _from_unix(seconds, hints.timezone or (hints.zone() if name == "UTC" else ZoneInfo(name)), column, raw)
+    if column.dtype == pl.Time:
+        return _of_day(column.cast(pl.Int64).to_numpy() / 1e9), None
+    if column.dtype == pl.String and column.drop_nulls().head(100).str.contains(r"\d:\d").any():
+        return _from_text(column, unit, raw, hints)
+    return _from_numbers(column, unit, raw, hints)
+
+
+def _from_numbers(column: pl.Series, unit: str, raw: RawTable, hints: Hints) -> Times:
+    numbers = numbers_of(column, raw, EPOCH_RANGE[1] * 1e9)
+    low, high = numbers.to_frame("n").select(low=pl.min("n"), high=pl.max("n")).fill_null(0).row(0)
+    for per_second in [PER_SECOND[unit]] if unit in PER_SECOND else [1, 1e3, 1e6, 1e9]:
+        if EPOCH_RANGE[0] < low / per_second < EPOCH_RANGE[1]:
+            return _from_unix(numbers.to_numpy() / per_second, hints.zone(), column, raw)
+    if SERIAL_RANGE[0] < low <= high < SERIAL_RANGE[1] and _steps_are_tiny(numbers):
+        return _from_wall(((numbers.to_numpy() - SERIAL_OF_1970) * DAY).round(3), column, raw, hints)
+    if max(-low, high) > LARGEST:
+        numbers_of(column, raw)
+    return numbers / PER_SECOND[unit] if unit in PER_SECOND else numbers, None
+
+
+def _steps_are_tiny(numbers: pl.Series) -> bool:
+    """As seconds they would be thousands of frames a second, so they are days."""
+    steps = np.diff(np.unique(numbers.drop_nulls().head(1000).to_numpy()))
+    return bool(len(steps) and np.median(steps) < 10 / DAY)
+
+
+def _from_text(column: pl.Series, unit: str, raw: RawTable, hints: Hints) -> Times:
+    text = text_of(column)
+    parts = text.str.extract_groups(_STAMP).struct.unnest()
+    # A workbook gives a bare time of day, or a length of time, a date just before 1900.
+    parts = parts.with_columns(pl.col("date").replace(["1899-12-30", "1899-12-31", "1904-01-01"], None))
+    hour, minute = (pl.col(name).cast(pl.Float64, strict=False) for name in ("hour", "minute"))
+    second = pl.col("second").str.replace(",", ".").cast(pl.Float64, strict=False)
+    dated = parts["date"].is_not_null().any()
+    short = minute * 3600 + second * 60 if dated else minute * 60 + second  # after a date, 10:30 is half past ten
+    of_day = pl.coalesce(hour * 3600 + minute * 60 + second, short)
+    afternoon = pl.col("half").str.to_lowercase() == "pm"
+    seconds = parts.select(pl.coalesce(of_day % (DAY / 2) + afternoon * (DAY / 2), of_day)).to_series()
+    if dated:
+        seconds += _days(parts["date"], unit, column, raw) * float(DAY)
+    if len(wrong := ((seconds.is_null() | (seconds.abs() > LARGEST)) & text.is_not_null()).arg_true()):
+        raise raw.bad_value(column, wrong[0], "is not a usable time", _FIX)
+    if not dated:
+        return _of_day(seconds.to_numpy()), None
+    if parts["zone"].is_null().all():
+        if unit == "utc" or "utc" in column.name.lower():
+            return _from_unix(seconds.to_numpy(), hints.zone(), column, raw)
+        return _from_wall(seconds.to_numpy(), column, raw, hints)
+    if len(wrong := (parts["zone"].is_null() & text.is_not_null()).arg_true()):
+        raise raw.bad_value(column, wrong[0], "names no time zone, though other rows do", "Write them all alike")
+    digits = parts["zone"].str.replace(":", "").str.pad_end(5, "0").cast(pl.Int64, strict=False).fill_null(0)
+    offsets = (digits.sign() * (digits.abs() // 100 * 3600 + digits.abs() % 100 * 60)).to_numpy()
+    unix = seconds.to_numpy() - offsets
+    first = int(np.nanargmin(unix))
+    times, clock = _from_unix(unix, hints.zone(), column, raw)
+    stated = timedelta(seconds=int(offsets[first]))
+    if clock and not hints.timezone and 0 < abs(offsets[first]) < DAY and clock.utcoffset() != stated:
+        clock = clock.astimezone(timezone(stated))  # the file knows the place better than this computer does
+    return times, clock
+
+
+def _days(dates: pl.Series, order: str, column: pl.Series, raw: RawTable) -> pl.Series:
+    """Since 1970. Whether the day or the month comes first is taken from the dates, and never assumed."""
+    distinct = dates.drop_nulls().unique(maintain_order=True).head(10_000).to_list()
+    readings = {
+        name: [_day(date, (*_PLAIN_DATES, *forms)) for date in distinct]
+        for name, forms in _OPEN_DATES.items()
+        if order == name or order not in _OPEN_DATES
+    }
+    best, *others = sorted(readings.values(), key=lambda days: days.count(None))
+    if others and others[0] != best and None not in others[0]:
+        fix = f'Say which with --columns "time_dmy={column.name}" or "time_mdy={column.name}"'
+        raise raw.bad_value(column, dates.is_not_null().arg_true()[0], "may have the day or the month first", fix)
+    return dates.replace_strict(distinct, best, default=None, return_dtype=pl.Float64)
+
+
+def _day(date: str, forms: tuple[str, ...]) -> float | None:
+    for form in (*forms, *(form.replace("%B", "%b") for form in forms if "%B" in form)):
+        try:
+            return float((datetime.strptime(date, form).replace(tzinfo=UTC) - _UNIX).days)
+        except ValueError:
+            continue
+    return None
+
+
+def _of_day(seconds: Floats) -> pl.Series:
+    """With no date, a step from just before midnight to just after it begins another day."""
+    seconds, known = seconds.copy(), ~np.isnan(seconds)
+    if known.any() and seconds[known].max() < DAY:
+        steps = np.diff(seconds[known], prepend=seconds[known][0])
+        days = np.cumsum(-np.sign(steps) * (np.abs(steps) > 22 * 3600))
+        seconds[known] += DAY * (days - days.min())
+    return pl.Series(seconds.round(6), nan_to_null=True)
+
+
+def _from_wall(wall: Floats, column: pl.Series, raw: RawTable, hints: Hints) -> Times:
+    """From what a clock's face showed. In the hour that it shows twice, the order of the rows tells which is meant."""
+    _check_years(wall, column, raw)
+    zone, rows = hints.zone(), np.flatnonzero(~np.isnan(wall))
+    quarters, places = np.unique(wall[rows] // 900, return_inverse=True)
+    faces = [(_UNIX + timedelta(seconds=900 * quarter)).replace(tzinfo=zone) for quarter in quarters.tolist()]
+    before, after = (
+        np.array([(face.replace(fold=fold).utcoffset() or timedelta()).total_seconds() for face in faces])[places]
+        for fold in (0, 1)
+    )
+    if len(skipped := rows[before < after]):
+        fix = "Give the zone that the times are in with --timezone, such as UTC"
+        raise raw.bad_value(column, int(skipped[0]), f"the clocks in {zone} skipped", fix)
+    twice = np.flatnonzero(before > after)
+    steps = np.diff(wall[rows[twice]], prepend=-np.inf)
+    turns = np.flatnonzero((steps < -1800) | (steps > 3000))
+    second_time = np.repeat(steps[turns] < 0, np.diff(turns, append=len(twice)))
+    before[twice[second_time]] = after[twice[second_time]]
+    unix = wall.copy()
+    unix[rows] -= before
+    return _from_unix(unix, zone, column, raw)
+
+
+def _from_unix(unix: Floats, zone: tzinfo, column: pl.Series, raw: RawTable) -> Times:
+    _check_years(unix, column, raw)
+    first = float(np.nanmin(unix))
+    # Rounding takes away the error of the large numbers, which is under a microsecond.
+    return pl.Series((unix - first).round(6), nan_to_null=True), (_UNIX + timedelta(seconds=first)).astimezone(zone)
+
+
+def _check_years(seconds: Floats, column: pl.Series, raw: RawTable) -> None:
+    if len(wrong := np.flatnonzero((seconds < -DAY) | (seconds > EPOCH_RANGE[1]))):
+        raise raw.bad_value(column.cast(pl.String), int(wrong[0]), "is not between 1970 and 2100", _FIX)
