@@ -34,7 +34,12 @@ class Conditions:
 
     def doubts(self, end: float) -> tuple[Doubt, ...]:
         self._judge(end)
-        return tuple(one for one in self._doubts if one.end - one.start > (LEAST_PERIODS[one.cause] - 0.5) * PERIOD_S)
+        return self.take_doubts()
+
+    def take_doubts(self) -> tuple[Doubt, ...]:
+        """Those so far, which are then forgotten. The last may still grow, so it comes again with the same start."""
+        doubts, self._doubts = self._doubts, self._doubts[-1:]
+        return tuple(one for one in doubts if one.end - one.start > (LEAST_PERIODS[one.cause] - 0.5) * PERIOD_S)
 
     def _judge(self, end: float) -> None:
         frames, tally, self._tally = self._tally["frames"], self._tally, Counter()

@@ -15,6 +15,11 @@ class Foregrounds:
         self._background: Background | None = None
 
     @property
+    def opened(self) -> bool:
+        """Whether there is a `view` yet."""
+        return self._background is not None
+
+    @property
     def view(self) -> Image:
         """The empty scene, in BGR at the size of the frames."""
         assert self._background, "no frame has been flushed"

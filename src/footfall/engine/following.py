@@ -1,5 +1,6 @@
 """Frames in, pieces of people's tracks out: the same for a file and for a camera."""
 
+import math
 from collections import deque
 from copy import copy, deepcopy
 from functools import partial
@@ -14,15 +15,20 @@ from footfall.video.portraits import portray
 class Follower:
     """`push` and `flush` return the pieces that have ended."""
 
-    def __init__(self, finder: Finder, size: tuple[int, int], blur: bool = True) -> None:
+    def __init__(self, finder: Finder, size: tuple[int, int], blur: bool = True, longest_s: float = math.inf) -> None:
         self.detector = finder.start(size)
-        self._tracker = Tracker(size, partial(portray, size, blur))
+        self._tracker = Tracker(size, partial(portray, size, blur), longest_s)
         self._waiting: deque[Frame] = deque()  # for their detections
 
     @property
     def at_rest(self) -> bool:
         """Whether there is nothing to `peek` at."""
         return not (self._waiting or self._tracker.following)
+
+    @property
+    def held_from(self) -> float:
+        """The time of the first frame that the tracker has yet to see."""
+        return self._waiting[0].time if self._waiting else math.inf
 
     def push(self, frame: Frame) -> list[Piece]:
         self._waiting.append(frame)

@@ -26,7 +26,7 @@ from footfall.scene.geometry import depths
 from footfall.scene.ground import fit_ground
 from footfall.scene.sides import settle_lines
 from footfall.scene.zones import Scene
-from footfall.types import ACTIVITIES, Footage, Ints, Tracks
+from footfall.types import ACTIVITIES, Activity, Footage, Ints, Tracks
 
 ADVICE = {
     "crowd": "people filled much of the picture. Use a neural --detector, or mount the camera higher.",
@@ -48,20 +48,20 @@ def interpret(
     readings: Sequence[Reading], scene: Scene, models: Sequence[TrackModel], action_names: tuple[str, ...], bin_s: float
 ) -> Result:
     names = activity_names(scene, models, action_names)
-    scene, line_notes = settle_lines(scene, [_in_scene_units(reading, scene) for reading in readings])
-    tables = [_tables(reading, scene, models, names, bin_s) for reading in readings]
-    activities, segments, counts, tracks, actions, thumbnails = (
-        pl.concat(parts) for parts in zip(*tables, strict=True)
-    )
-    notes = [
-        *(note for one in readings for note in (*one.notes, *_footage_notes(one.footage))),
-        *line_notes,
-        *_scene_notes(scene, models),
-    ]
-    footage = tuple(reading.footage for reading in readings)
-    return Result(
-        activities, segments, counts, tracks, actions, footage, scene, names, action_names, tuple(notes), thumbnails
-    )
+    scene, line_notes = with_sides(scene, readings)
+    tables = []
+    for reading in readings:
+        people, person_ids, fitter = prepare(reading.footage, reading.people, scene)
+        facts = person_facts(people, person_ids, fitter)
+        found = find_all(people, person_ids, fitter, models, reading.actions)
+        activities = activities_table(reading.footage.name, found, facts)
+        tables.append(tabulate(reading, fitter, facts, activities, names, bin_s))
+    return assemble(readings, tables, scene, names, action_names, [*line_notes, *scene_notes(scene, bool(models))])
+
+
+def with_sides(scene: Scene, readings: Sequence[Reading]) -> tuple[Scene, list[str]]:
+    """The scene with an inside to each of its lines, and a note on each choice."""
+    return settle_lines(scene, [_in_scene_units(reading, scene) for reading in readings])
 
 
 def prepare(footage: Footage, people: Tracks, scene: Scene) -> tuple[Tracks, Ints, Fitter]:
@@ -75,25 +75,33 @@ def prepare(footage: Footage, people: Tracks, scene: Scene) -> tuple[Tracks, Int
     return people, person_ids, Fitter(samples, learn_pace(samples), scene)
 
 
-def _tables(
-    reading: Reading, scene: Scene, models: Sequence[TrackModel], names: Sequence[str], bin_s: float
-) -> tuple[pl.DataFrame, ...]:
-    footage, source = reading.footage, reading.footage.name
-    people, person_ids, fitter = prepare(reading.footage, reading.people, scene)
-    samples, pace, scene = fitter.samples, fitter.pace, fitter.scene
-    found = with_learnt(find_activities(fitter), models, people, scene)
+def find_all(
+    people: Tracks, person_ids: Ints, fitter: Fitter, models: Sequence[TrackModel], actions: Sequence[Activity]
+) -> list[Activity]:
+    """The built-in, learnt and defined activities of what `prepare` gave. `actions` are of the people that it took."""
+    found = with_learnt(find_activities(fitter), models, people, fitter.scene)
     place = {person - 1: track for track, person in enumerate(person_ids.tolist())}
-    actions = [replace(action, track=place[action.track]) for action in reading.actions if action.track in place]
-    found += find_own_activities(fitter, found, actions)
-    staff = find_staff(samples, scene, len(people))
-    facts = pl.DataFrame(
-        {"person_id": person_ids, "group_id": person_ids[find_groups(samples, pace, staff)], "staff": staff}
-    ).with_columns(track_ids=pl.Series(people.ids, dtype=pl.String))
-    activities = activities_table(source, found, facts)
+    actions = [replace(action, track=place[action.track]) for action in actions if action.track in place]
+    return found + find_own_activities(fitter, found, actions)
+
+
+def person_facts(people: Tracks, person_ids: Ints, fitter: Fitter) -> pl.DataFrame:
+    """The columns of `activities` that go with a person, for each track that `prepare` gave."""
+    staff = find_staff(fitter.samples, fitter.scene, len(people))
+    groups = person_ids[find_groups(fitter.samples, fitter.pace, staff)]
+    facts = pl.DataFrame({"person_id": person_ids, "group_id": groups, "staff": staff})
+    return facts.with_columns(track_ids=pl.Series(people.ids, dtype=pl.String))
+
+
+def tabulate(
+    reading: Reading, fitter: Fitter, facts: pl.DataFrame, activities: pl.DataFrame, names: Sequence[str], bin_s: float
+) -> tuple[pl.DataFrame, ...]:
+    """One source's share of each table, for `assemble`."""
+    footage, source, samples, scene = reading.footage, reading.footage.name, fitter.samples, fitter.scene
     ground = fit_ground(scene.ground, scene.name) if scene.ground else None
     regimes = untrained_regimes()
     segments = segments_table(
-        source, segment_samples(samples, pace, regimes), regimes, facts["person_id"], samples, ground
+        source, segment_samples(samples, fitter.pace, regimes), regimes, facts["person_id"], samples, ground
     )
     return (
         with_clock(activities, footage, "start", "end", "time"),
@@ -103,6 +111,22 @@ def _tables(
         with_clock(actions_table(source, reading.actions), footage, "start", "end"),
         thumbnails_table(source, reading.thumbnails),
     )
+
+
+def assemble(
+    readings: Sequence[Reading],
+    tables: Sequence[tuple[pl.DataFrame, ...]],
+    scene: Scene,
+    names: tuple[str, ...],
+    action_names: tuple[str, ...],
+    notes: Sequence[str],
+) -> Result:
+    activities, segments, counts, tracks, actions, thumbnails = (
+        pl.concat(parts) for parts in zip(*tables, strict=True)
+    )
+    notes = (*(note for one in readings for note in (*one.notes, *_footage_notes(one.footage))), *notes)
+    footage = tuple(reading.footage for reading in readings)
+    return Result(activities, segments, counts, tracks, actions, footage, scene, names, action_names, notes, thumbnails)
 
 
 def _fitted(scene: Scene, footage: Footage, people: Tracks) -> Scene:
@@ -128,8 +152,8 @@ def _footage_notes(footage: Footage) -> list[str]:
     return notes
 
 
-def _scene_notes(scene: Scene, models: Sequence[TrackModel]) -> list[str]:
-    if models or scene.of_kind("entrance"):
+def scene_notes(scene: Scene, taught: bool) -> list[str]:
+    if taught or scene.of_kind("entrance"):
         return []
     if scene.of_kind("window"):
         return ['No zone is labelled "entrance", so nobody is counted as entering or exiting.']

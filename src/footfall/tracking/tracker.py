@@ -24,6 +24,7 @@ HIDDEN_PATIENCE_S = 2.0  # for someone who is behind another person
 EDGE_S, LEAVING_SPEED = 0.15, 0.3
 OVERLAP = 0.35  # between two centres
 KNOT_S = 1.5
+KEPT_SIGHTINGS = 20  # when a long piece is cut
 COLUMNS = 8  # of a piece's rows: time, box, feet, score
 
 
@@ -63,6 +64,13 @@ class _Track:
         mirrored = self.mirrored_sightings > 0.8 * self.sightings
         return clear and not mirrored and sure >= max(SURE_SIGHTINGS, SURE_SHARE * self.sightings)
 
+    def shorten(self) -> Floats:
+        """Give up all but the last few sightings, and return them."""
+        rows = np.array(self.rows).reshape(-1, COLUMNS)
+        self.rows = self.rows[-KEPT_SIGHTINGS * COLUMNS :]
+        self.sightings, self.mirrored_sightings = KEPT_SIGHTINGS, 0
+        return rows[:-KEPT_SIGHTINGS]
+
     def correct(self, centre: complex, height: float) -> None:
         total = self.place_variance + SIGHTING_NOISE**2
         place_gain, speed_gain = self.place_variance / total, self.covariance / total
@@ -76,10 +84,12 @@ class _Track:
 
 
 class Tracker:
-    """`push` and `flush` return the pieces that have ended."""
+    """`push` and `flush` return the pieces that have ended. One that lasts `longest_s` ends, and goes on as another."""
 
-    def __init__(self, picture_size: tuple[int, int], portray: Callable[[Frame, Floats], bytes]) -> None:
-        self._picture_size, self._portray = picture_size, portray
+    def __init__(
+        self, picture_size: tuple[int, int], portray: Callable[[Frame, Floats], bytes], longest_s: float = math.inf
+    ) -> None:
+        self._picture_size, self._portray, self._longest_s = picture_size, portray, longest_s
         self._tracks: list[_Track] = []
 
     def push(self, seen: Detections, frame: Frame) -> list[Piece]:
@@ -172,6 +182,9 @@ class Tracker:
             lost = track.time - track.covered_at > PATIENCE_S or time - track.seen_at > HIDDEN_PATIENCE_S
             if not (lost or (sure and self._walks_off(track))) and (sure or track.time - track.seen_at < 0.15):
                 kept.append(track)
+                if time - track.rows[0] > self._longest_s and track.sightings > 2 * KEPT_SIGHTINGS:
+                    convincing, rows = track.convincing(), track.shorten()
+                    ended += [Piece(rows, track.look, self._portray(*track.shot))] * convincing
             elif sure and track.convincing():
                 ended.append(Piece(np.array(track.rows).reshape(-1, COLUMNS), track.look, self._portray(*track.shot)))
         self._tracks = kept

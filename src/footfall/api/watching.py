@@ -1,0 +1,142 @@
+"""`watch`."""
+
+import logging
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from threading import Event
+from typing import Any
+
+from footfall.action.model import ActionModel
+from footfall.api.arguments import PathName, as_hints, as_model, as_scene, flattened
+from footfall.engine.finders import Finder, choose_finder
+from footfall.engine.interpreting import activity_names
+from footfall.engine.models import Model
+from footfall.errors import FootfallError
+from footfall.live.addresses import CameraAddress, camera_address
+from footfall.live.config import CameraConfig, Config, configure
+from footfall.live.couriers import Callback, Outlet
+from footfall.live.monitoring import parse_listen
+from footfall.live.plans import Plan
+from footfall.live.service import Camera, serve
+from footfall.scene.zones import Scene
+from footfall.storage.database import writing_database
+
+
+def watch(
+    *cameras: PathName | int | Mapping[str, Any],
+    out: PathName | None = None,
+    config: PathName | None = None,
+    scene: PathName | Scene | dict[str, Any] | None = None,
+    model: PathName | Model | Sequence[PathName | Model] | None = None,
+    detector: PathName | None = None,
+    every_frame: bool | None = None,
+    timezone: str | None = None,
+    staff_after_minutes: float | None = None,
+    bin_minutes: float | None = None,
+    blur: bool | None = None,
+    mqtt: str | None = None,
+    mqtt_prefix: str | None = None,
+    webhook: str | Sequence[str] | None = None,
+    listen: str | int | None = None,
+    keep_days: float | None = None,
+    on_message: Callable[[dict[str, Any]], object] | None = None,
+    on_note: Callable[[str], None] | None = None,
+    stop: Event | None = None,
+) -> None:
+    """Watch live cameras, and store and publish what people do, until SIGTERM, Ctrl-C or `stop`.
+
+    `load(out)` opens the result, meanwhile or afterwards. Arguments that are not listed are those of `analyze`.
+
+    Args:
+        cameras: An RTSP or HTTP address or a local camera's number, with "name=" before it if you like, or a dict
+            with `url` and that camera's own settings. A video file stands in for a camera, and is read once.
+        out: The folder of the database. A later run adds to it.
+        config: A TOML file of cameras and settings. Arguments override its settings.
+        mqtt: A broker's address, as mqtt://user:password@host:1883.
+        mqtt_prefix: What its topics begin with. By default, "footfall".
+        webhook: Addresses to post each message to.
+        listen: The port, or host and port, for /health and /metrics. By default, 127.0.0.1:9747.
+        keep_days: Delete whatever is older. By default, nothing is deleted.
+        on_message: Called with each message, in order, on another thread. An error in it ends the watch.
+        on_note: Called with news of cameras and receivers. By default, that goes to the "footfall" logger.
+        stop: Set it to end the watch.
+
+    Raises:
+        FootfallError: A setting is bad, or the database cannot be written. A camera that is down is no error.
+    """
+    given = {
+        "out": out,
+        "scene": scene,
+        "model": model or None,
+        "detector": detector and os.fspath(detector),
+        "every_frame": every_frame,
+        "timezone": timezone,
+        "staff_after_minutes": staff_after_minutes,
+        "bin_minutes": bin_minutes,
+        "blur": blur,
+        "mqtt": mqtt,
+        "mqtt_prefix": mqtt_prefix,
+        "webhook": webhook or None,
+        "listen": listen,
+        "keep_days": keep_days,
+    }
+    settings = configure(None if config is None else Path(config), flattened(cameras), given)
+    if not settings.cameras:
+        raise FootfallError("watch", "no camera was given", "Name one, as in rtsp://host/stream, or add --config")
+    if settings.out is None:
+        raise FootfallError("watch", "there is no folder to write to", "Add --out")
+    addresses = [camera_address(one.url, one.name or f"camera {n}") for n, one in enumerate(settings.cameras, 1)]
+    names = [one.name or address.name for one, address in zip(settings.cameras, addresses, strict=True)]
+    _check_distinct(names, addresses)
+    if settings.listen is not None:
+        parse_listen(settings.listen)
+    outlets, finder_for = _outlets(settings, on_message), cache(choose_finder)  # cameras share a network
+    plans = [_plan(one, finder_for(one.detector, one.every_frame)) for one in settings.cameras]
+    with writing_database(settings.out) as database:
+        database.set_bins(settings.bin_minutes * 60)
+        taken = [name for name in names if name]
+        watched = [
+            Camera(name or database.alias(address.identity, taken), address, plan)
+            for name, address, plan in zip(names, addresses, plans, strict=True)
+        ]
+        note = on_note or logging.getLogger("footfall").warning
+        note(f"Watching {', '.join(camera.name for camera in watched)}.")
+        serve(watched, outlets, database, settings.listen, settings.keep_days, note, stop)
+
+
+def _check_distinct(names: Sequence[str | None], addresses: Sequence[CameraAddress]) -> None:
+    first: dict[str, int] = {}
+    for number, (name, address) in enumerate(zip(names, addresses, strict=True), 1):
+        if (earlier := first.setdefault(name.casefold() if name else address.identity, number)) != number:
+            cause = f"it has the same {'name' if name else 'address'} as camera {earlier}"
+            raise FootfallError(f"camera {number}", cause, "Leave one out, or name them apart, as in door=ADDRESS")
+
+
+def _plan(camera: CameraConfig, finder: Finder) -> Plan:
+    scene, recognisers = as_scene(camera.scene), [as_model(one).recogniser for one in camera.model]
+    plan = Plan(
+        finder,
+        replace(scene, staff_after_minutes=camera.staff_after_minutes or scene.staff_after_minutes),
+        as_hints(timezone=camera.timezone).zone(),
+        tuple(one for one in recognisers if not isinstance(one, ActionModel)),
+        tuple(one for one in recognisers if isinstance(one, ActionModel)),
+        camera.blur,
+    )
+    activity_names(plan.scene, plan.track_models, plan.action_names)  # a mistake in a definition shows at once
+    return plan
+
+
+def _outlets(settings: Config, on_message: Callable[[dict[str, Any]], object] | None) -> list[Outlet]:
+    outlets: list[Outlet] = [Callback(on_message)] if on_message else []
+    if settings.mqtt:
+        from footfall.live.mqtt import Broker
+
+        outlets.append(Broker(settings.mqtt, settings.mqtt_prefix))
+    if settings.webhook:
+        from footfall.live.webhooks import Webhook
+
+        outlets += [Webhook(url, f"webhook {n}") for n, url in enumerate(dict.fromkeys(settings.webhook), 1)]
+    return outlets

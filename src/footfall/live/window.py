@@ -1,0 +1,106 @@
+"""The recent pieces of tracks, and the people whom `analyze` would make of them if the recording ended now."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from footfall.tracking.companions import REJOINED_S
+from footfall.tracking.hindsight import people_from
+from footfall.tracking.tracker import Piece
+from footfall.types import Floats
+
+SETTLED_S = REJOINED_S + 5.0  # after someone was last seen, nothing more can be joined to them
+LONGEST_PIECE_S, LONGEST_STAY_S = 600.0, 2400.0  # a longer stay is settled in parts
+CONTEXT_PEOPLE, CONTEXT_ROWS = 40, 6000  # settled, and kept because the pace of walking is learnt from everyone
+
+
+@dataclass(frozen=True, eq=False)
+class Person:
+    observations: Floats  # time, box, feet
+    pieces: tuple[Piece, ...]
+    ripe: bool = False  # whether this is the last word on them
+    sequel: "Person | None" = None  # the rest of a long stay
+
+    @property
+    def start(self) -> float:
+        return float(self.observations[0, 0])
+
+    @property
+    def end(self) -> float:
+        return float(self.observations[-1, 0])
+
+    @property
+    def thumbnail(self) -> bytes:
+        return max(self.pieces, key=lambda piece: len(piece.rows)).thumbnail
+
+
+class Window:
+    def __init__(self, merging: bool, keep_rooted: bool) -> None:
+        self._merging, self._keep_rooted = merging, keep_rooted
+        self._open: list[Piece] = []
+        self._settled: list[Person] = []
+
+    @property
+    def empty(self) -> bool:
+        return not self._open
+
+    def add(self, ended: Sequence[Piece]) -> None:
+        self._open += ended
+
+    def people(self, unended: Sequence[Piece], tracked_until: float) -> tuple[list[Person], list[Person]]:
+        """Those who are settled, as context, and those who are not. Whoever is `ripe` must then be `settle`d."""
+        owners = {id(piece): person for person in self._settled for piece in person.pieces}
+        old = [piece for person in self._settled for piece in person.pieces]
+        everyone = self._linked([*old, *self._open, *unended], self._keep_rooted)
+        current = [person for person in everyone if any(id(piece) not in owners for piece in person.pieces)]
+        if rejoined := {owners[id(piece)] for one in current for piece in one.pieces if id(piece) in owners}:
+            self._settled = [person for person in self._settled if person not in rejoined]
+            return self.people(unended, tracked_until)
+        horizon, growing = tracked_until - SETTLED_S, {id(piece) for piece in unended}
+        self._drop_strays(current, unended, horizon)
+        return self._settled, [part for person in current for part in _parts(person, horizon, growing)]
+
+    def settle(self, people: Sequence[Person], context: Sequence[Person]) -> None:
+        """`people` are all who were unsettled, and `context` those of them to learn from."""
+        done = {id(piece) for person in people if person.ripe for piece in person.pieces}
+        self._open = [piece for piece in self._open if id(piece) not in done]
+        settled = self._settled + [person for person in context if person.ripe]
+        # Someone who was hidden is followed along their companion's path, so the companion must stay.
+        seams = np.array(
+            [piece.rows[end, 0] for one in people if not one.ripe for piece in one.pieces for end in (0, -1)]
+        )
+        rows = np.cumsum([len(person.observations) for person in reversed(settled)])
+        first = len(settled) - min(int(np.searchsorted(rows, CONTEXT_ROWS, "right")), CONTEXT_PEOPLE)
+        hosts = [one for one in settled[:first] if ((seams > one.start) & (seams < one.end)).any()]
+        self._settled = hosts[-CONTEXT_PEOPLE:] + settled[first:]
+
+    def _linked(self, pieces: Sequence[Piece], keep_rooted: bool) -> list[Person]:
+        people = people_from(pieces, self._merging, keep_rooted)
+        assert people.boxes is not None
+        table = np.column_stack([people.time, people.boxes, people.points])
+        return [
+            Person(table[people.rows(track)].copy(), tuple(pieces[int(place)] for place in places.split()))
+            for track, places in enumerate(people.ids)
+        ]
+
+    def _drop_strays(self, people: Sequence[Person], unended: Sequence[Piece], horizon: float) -> None:
+        """What is nobody's is dropped once it is old, unless it leads up to something that may yet walk off."""
+        owned = {id(piece) for person in people for piece in person.pieces}
+        strays = [piece for piece in (*self._open, *unended) if id(piece) not in owned]
+        if stale := {id(piece): piece.rows[-1, 0] for piece in strays if piece.rows[-1, 0] < horizon}:
+            waiting = {id(piece) for one in self._linked(strays, True) if one.end >= horizon for piece in one.pieces}
+            dropped = {key for key, end in stale.items() if key not in waiting or end < horizon - LONGEST_PIECE_S}
+            self._open = [piece for piece in self._open if id(piece) not in dropped]
+
+
+def _parts(person: Person, horizon: float, growing: set[int]) -> list[Person]:
+    old = [id(piece) not in growing and piece.rows[-1, 0] < horizon for piece in person.pieces]
+    if all(old):
+        return [replace(person, ripe=True)]
+    count = old.index(False)
+    if (cut := person.pieces[count].rows[0, 0]) - person.start < LONGEST_STAY_S:
+        return [person]
+    early = person.observations[:, 0] < cut
+    rest = Person(person.observations[~early], person.pieces[count:])
+    return [Person(person.observations[early], person.pieces[:count], True, rest), rest]

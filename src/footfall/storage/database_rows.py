@@ -1,0 +1,117 @@
+"""What the database of a live run holds: its tables, and a type for the rows of each."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from footfall.types import Doubt, Floats, Span
+
+DATABASE, CAMERAS, VERSION = "footfall.sqlite", "cameras", 1
+TRACK_COLUMNS = 7  # time, box, feet
+
+SCHEMA = """
+CREATE TABLE run (salt TEXT NOT NULL, bin_s REAL NOT NULL);
+CREATE TABLE aliases (digest TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE);
+CREATE TABLE cameras (
+    name TEXT PRIMARY KEY, epoch REAL NOT NULL, timezone TEXT NOT NULL, width INTEGER NOT NULL,
+    height INTEGER NOT NULL, end REAL NOT NULL, people INTEGER NOT NULL, recording TEXT NOT NULL,
+    recording_start REAL NOT NULL, online INTEGER NOT NULL, start REAL NOT NULL DEFAULT 0
+);
+CREATE TABLE setups (source TEXT PRIMARY KEY, setup TEXT NOT NULL);
+CREATE TABLE views (source TEXT PRIMARY KEY, jpeg BLOB NOT NULL);
+CREATE TABLE seen (source TEXT NOT NULL, start REAL NOT NULL, end REAL NOT NULL, PRIMARY KEY (source, start));
+CREATE TABLE doubts (
+    source TEXT NOT NULL, start REAL NOT NULL, end REAL NOT NULL, cause TEXT NOT NULL, PRIMARY KEY (source, start)
+);
+CREATE TABLE tracks (
+    key TEXT PRIMARY KEY, source TEXT NOT NULL, person_id INTEGER, start REAL NOT NULL, end REAL NOT NULL,
+    actions TEXT NOT NULL, thumbnail BLOB NOT NULL, observations BLOB NOT NULL
+);
+CREATE INDEX tracks_by_end ON tracks (source, end);
+CREATE INDEX unnumbered_tracks ON tracks (source) WHERE person_id IS NULL;
+CREATE TABLE activities (
+    id TEXT PRIMARY KEY, source TEXT NOT NULL, track TEXT NOT NULL, person_id INTEGER, activity TEXT NOT NULL,
+    start REAL NOT NULL, end REAL NOT NULL, time REAL NOT NULL, zone TEXT, confidence REAL NOT NULL,
+    staff INTEGER NOT NULL, state TEXT NOT NULL, revision INTEGER NOT NULL
+);
+CREATE INDEX activities_by_track ON activities (track);
+CREATE INDEX unfinished_activities ON activities (source) WHERE state != 'final';
+CREATE TABLE outbox (number INTEGER PRIMARY KEY AUTOINCREMENT, made REAL NOT NULL, message TEXT NOT NULL);
+CREATE TABLE receivers (name TEXT PRIMARY KEY, kind TEXT NOT NULL, delivered INTEGER NOT NULL);
+"""
+
+Bout = tuple[str, float, float, float]  # action, start, end, confidence
+
+
+@dataclass
+class CameraRow:
+    name: str
+    epoch: float  # the Unix time of the first frame ever, which is time 0
+    timezone: str
+    width: int  # of that frame; every place is scaled to it
+    height: int
+    end: float = 0.0  # how far it has been watched, whether or not it gave pictures
+    people: int = 0  # the last person_id
+    recording: str = ""  # where a file stands in for the camera: its fingerprint, and the time at which it began
+    recording_start: float = 0.0
+    online: bool = False  # by the last message about it
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What a camera was last watched with."""
+
+    scene: dict[str, object]
+    activities: tuple[str, ...]
+    actions: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class TrackRow:
+    """A person's track, or one part of a very long one."""
+
+    key: str
+    person_id: int | None  # None until they are sure to be someone
+    observations: Floats
+    actions: tuple[Bout, ...]
+    thumbnail: bytes
+
+
+@dataclass(frozen=True)
+class ActivityRow:
+    id: str
+    source: str
+    track: str
+    person_id: int | None
+    activity: str
+    start: float
+    end: float
+    time: float
+    zone: str | None
+    confidence: float
+    staff: bool
+    state: Literal["pending", "open", "final"] = "pending"  # not yet published; published; never to change again
+    revision: int = 0  # the number of messages about it
+
+
+@dataclass
+class Changes:
+    """One camera's news, which is stored all or not at all. None deletes a row."""
+
+    tracks: dict[str, TrackRow | None] = field(default_factory=dict)
+    activities: dict[str, ActivityRow | None] = field(default_factory=dict)
+    messages: list[dict[str, object]] = field(default_factory=list)
+    seen: list[Span] = field(default_factory=list)  # a span with a known start replaces that span
+    doubts: list[Doubt] = field(default_factory=list)
+    setup: Setup | None = None
+    view: bytes | None = None
+
+
+def packed(observations: Floats) -> bytes:
+    return observations.astype("<f8").tobytes()
+
+
+def unpacked(blob: bytes) -> Floats:
+    return np.frombuffer(blob, "<f8").reshape(-1, TRACK_COLUMNS)

@@ -1,0 +1,219 @@
+"""Real servers on loopback, and `footfall watch` as a process, for the tests and the trials of live cameras."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import AbstractContextManager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+import httpx
+from prometheus_client.parser import text_string_to_metric_families
+
+PROGRAMS = ("ffmpeg", "mediamtx", "mosquitto")
+PATIENCE_S = 240  # the first run compiles, perhaps on a busy machine
+H264 = ("-c:v", "libx264", "-preset", "veryfast", "-pix_fmt", "yuv420p", "-bf", "0", "-an")
+
+
+def missing_programs():
+    return [name for name in PROGRAMS if not shutil.which(name)]
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def until(condition, seconds=PATIENCE_S):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, f"waited {seconds} s in vain"
+        time.sleep(0.05)
+    return found
+
+
+def ffmpeg(*arguments):
+    subprocess.run(["ffmpeg", "-nostdin", "-y", "-v", "error", *map(str, arguments)], check=True)
+    return arguments[-1]
+
+
+def as_camera(video, path, *options):
+    """The video as a camera would code it."""
+    return ffmpeg("-i", video, *H264, "-force_key_frames", "expr:gte(t,n_forced)", *options, path)
+
+
+class Process(AbstractContextManager):
+    def __init__(self, *command, **options):
+        quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        self._command, self._options = list(map(str, command)), quiet | options
+        self.start()
+
+    def start(self):
+        self.process = subprocess.Popen(self._command, **self._options)
+
+    def stop(self, how=signal.SIGTERM):
+        self.process.send_signal(how)
+        return self.process.wait(PATIENCE_S)
+
+    def __exit__(self, *_):
+        self.stop(signal.SIGKILL)
+
+
+class Server(Process):
+    port: int
+
+    def start(self):
+        super().start()
+        until(self._listens)
+
+    def _listens(self):
+        assert self.process.poll() is None, f"{self._command[0]} has ended"
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+
+class RtspServer(Server):
+    def __init__(self, folder, password=None):
+        self.port = free_port()
+        reader = {"user": "viewer", "pass": password} if password else {"user": "any"}
+        users = [
+            reader | {"permissions": [{"action": "read"}]},
+            {"user": "any", "permissions": [{"action": "publish"}]},
+        ]
+        settings = {"rtspAddress": f"127.0.0.1:{self.port}", "rtspTransports": ["tcp"], "authInternalUsers": users}
+        settings |= dict.fromkeys(("rtmp", "hls", "webrtc", "srt"), False) | {"readTimeout": "120s"}
+        (config := folder / "mediamtx.yml").write_text(json.dumps(settings | {"paths": {"all_others": {}}}))
+        super().__init__("mediamtx", config, cwd=folder)
+
+    def url(self, path, password=None):
+        return f"rtsp://{f'viewer:{password}@' if password else ''}127.0.0.1:{self.port}/{path}"
+
+    def publish(self, video, *paths, loop=False):
+        outputs = (
+            word for path in paths for word in ("-c", "copy", "-rtsp_transport", "tcp", "-f", "rtsp", self.url(path))
+        )
+        return Process("ffmpeg", "-re", "-stream_loop", -loop, "-i", video, *outputs)
+
+
+class Mosquitto(Server):
+    """Its subscribers' sessions outlast a restart."""
+
+    def __init__(self, folder):
+        self.port = free_port()
+        self.url = f"mqtt://127.0.0.1:{self.port}"
+        lines = [f"listener {self.port} 127.0.0.1", "allow_anonymous true", "persistence true", "max_queued_messages 0"]
+        lines += [f"persistence_location {folder}/", *["user root"] * (os.getuid() == 0)]
+        (config := folder / "mosquitto.conf").write_text("\n".join(lines) + "\n")
+        super().__init__("mosquitto", "-c", config)
+
+
+class Subscriber(AbstractContextManager):
+    def __init__(self, broker):
+        from paho.mqtt.client import CallbackAPIVersion, Client
+
+        self.received, subscribed = [], []
+        client = self._client = Client(CallbackAPIVersion.VERSION2, "subscriber", clean_session=False)
+        client.on_connect = lambda *_: client.subscribe("#", 1)
+        client.on_subscribe = lambda *_: subscribed.append(True)
+        client.on_message = lambda _, __, message: self.received.append((message.topic, message.payload.decode()))
+        client.reconnect_delay_set(1, 2)
+        client.connect("127.0.0.1", broker.port)
+        client.loop_start()
+        until(lambda: subscribed)
+
+    @property
+    def messages(self):
+        return [json.loads(text) for topic, text in self.received if not topic.endswith("/available")]
+
+    def __exit__(self, *_):
+        self._client.disconnect()
+        self._client.loop_stop()
+
+
+class WebServer(AbstractContextManager):
+    """Keeps what is posted to it. `get` is given the handler of each GET."""
+
+    def __init__(self, get=None):
+        self.port, self.messages, self.status, self._get = free_port(), [], 200, get
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.start()
+
+    def start(self):
+        server = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_POST(self):
+                message, status = json.loads(self.rfile.read(int(self.headers["Content-Length"]))), server.status
+                server.messages += [message] * (status == 200)
+                self.send_response(status)
+                self.end_headers()
+
+            def do_GET(self):
+                with suppress(ConnectionError):
+                    server._get(self)
+
+            def log_message(self, *_):
+                pass
+
+        self._server = ThreadingHTTPServer(("127.0.0.1", self.port), Handler)
+        Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
+
+    def stop(self):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def __exit__(self, *_):
+        self.stop()
+
+
+class Watch(Process):
+    """The command. Each of `messages` has the Unix time at which it was read added as "read_at"."""
+
+    def __init__(self, *arguments):
+        self.messages, self.notes = [], []
+        command = (sys.executable, "-m", "footfall", "watch", *arguments, "--listen", "0")
+        super().__init__(*command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+    def start(self):
+        super().start()
+        self._earlier_notes = len(self.notes)
+        messages = (json.loads(line) | {"read_at": time.time()} for line in self.process.stdout)
+        pipes = ((self.messages, messages), (self.notes, self.process.stderr))
+        self._readers = [Thread(target=kept.extend, args=(lines,), daemon=True) for kept, lines in pipes]
+        for reader in self._readers:
+            reader.start()
+
+    def wait(self):
+        status = self.process.wait(PATIENCE_S)
+        for reader in self._readers:
+            reader.join()
+        return status
+
+    def stop(self, how=signal.SIGTERM):
+        self.process.send_signal(how)
+        return self.wait()
+
+    def until(self, condition):
+        def met():
+            running, found = self.process.poll() is None, condition()
+            assert found or running, "".join(self.notes)
+            return found
+
+        return until(met)
+
+    def of_type(self, kind):
+        return [message for message in self.messages if message["type"] == kind]
+
+    def get(self, path):
+        note = self.until(lambda: [note for note in self.notes[self._earlier_notes :] if "/health" in note])[0]
+        return httpx.get(note.split()[3].removesuffix("/health") + path, timeout=PATIENCE_S, trust_env=False)
+
+    def metric(self, name):
+        families = text_string_to_metric_families(self.get("/metrics").text)
+        return [sample.value for family in families for sample in family.samples if sample.name == name]
