@@ -48,6 +48,9 @@ def analyze(
     every_frame: bool = False,
     bin_minutes: float = 15,
     staff_after_minutes: float | None = None,
+    skip_idle: bool = True,
+    video: bool = False,
+    clips: bool = False,
     blur: bool = True,
     scheduler: str | None = None,
     overwrite: bool = False,
@@ -71,7 +74,10 @@ def analyze(
         every_frame: Run that network on every frame, and not only where it is needed.
         bin_minutes: The length of the bins in `counts`.
         staff_after_minutes: Whoever stays longer is staff. It overrides the scene's setting.
-        blur: Make people unrecognisable in thumbnails.
+        skip_idle: Leave undecoded the stretches in which nothing stirs.
+        video: Write each source to `out` as an annotated video.
+        clips: Write a short annotated clip of each activity to `out`.
+        blur: Make people unrecognisable in thumbnails and video.
         scheduler: The address of a Dask scheduler whose workers see the sources at the same paths.
         overwrite: Let `out` replace the result of a different run.
         progress: Called with a video's name, the seconds done and its length.
@@ -82,6 +88,8 @@ def analyze(
     """
     check_positive("bin_minutes", bin_minutes)
     check_positive("staff_after_minutes", staff_after_minutes)
+    if (video or clips) and out is None:
+        raise FootfallError("video", "there is nowhere to write it", "Give `out`")
     zones, models = as_scene(scene), [as_model(one) for one in flattened([model])]
     zones = replace(zones, staff_after_minutes=staff_after_minutes or zones.staff_after_minutes)
     hints = as_hints(fps, columns, classes, size, timezone)
@@ -89,13 +97,18 @@ def analyze(
     of_actions = [one for one in models if isinstance(one.recogniser, ActionModel)]
     of_tracks = [one.recogniser for one in models if not isinstance(one.recogniser, ActionModel)]
     detector = None if detector is None else os.fspath(detector)
-    method = Method(detector and _anywhere(detector), detector and _identity(detector), every_frame, blur)
+    method = Method(detector and _anywhere(detector), detector and _identity(detector), every_frame, blur, skip_idle)
     found, failures = find_sources(flattened(sources), replace(hints, size=hints.size or zones.size))
     if not found:
         raise failures[0]
     actions = _action_names(found, of_actions)
     activity_names(zones, of_tracks, actions)  # a mistake in a definition shows before the video is read
-    said = {"start": begins and begins.isoformat(), "timezone": timezone, "unblurred": not blur}
+    said = {
+        "start": begins and begins.isoformat(),
+        "timezone": timezone,
+        "unblurred": not blur,
+        "decode_all": not skip_idle,
+    }
     request = {
         "inputs": [_as_input(source) for source in found],
         "scene": scene_as_json(zones),
@@ -104,9 +117,10 @@ def analyze(
         | {key: value for key, value in said.items() if value},
         "version": __version__,
     }
+    extras = ("videos",) * video + ("clips",) * clips
     with ExitStack() as held:
         checkpoints = None if out is None else held.enter_context(claim(Path(out), RESULT))
-        destination = None if out is None else Destination(Path(out), RESULT, request, overwrite)
+        destination = None if out is None else Destination(Path(out), RESULT, request, overwrite, extras)
         if scheduler:  # a worker has another current folder
             found = [replace(source, path=source.path and source.path.absolute()) for source in found]
         workers = held.enter_context(cluster(scheduler)) if scheduler else None
@@ -118,7 +132,13 @@ def analyze(
         result = interpret(readings, zones, of_tracks, actions, bin_minutes * 60)
         result = replace(result, notes=(*map(_without_path, failures), *result.notes))
         if destination and checkpoints:
-            _write(destination, result, found, failures)
+            with writing_result(destination, result, _left_out(result, found, failures)) as stage:
+                (stage / REPORT).write_text(render_report(result), encoding="utf-8")
+                if extras:
+                    from footfall.annotating.folder import write_videos
+
+                    write_videos(stage, result, whole=video, clips=clips, blur=blur, progress=progress)
+            remember(part for footage in result.footage for part in footage.parts if part.path)
             if not failures:
                 checkpoints.clear()
     if failures:
@@ -126,16 +146,10 @@ def analyze(
     return result
 
 
-def _write(
-    destination: Destination, result: Result, sources: Sequence[Source], failures: Sequence[FootfallError]
-) -> None:
-    parts = [part for footage in result.footage for part in footage.parts]
-    digests = {part.digest for part in parts}
+def _left_out(result: Result, sources: Sequence[Source], failures: Sequence[FootfallError]) -> dict[str, Any]:
+    digests = {part.digest for footage in result.footage for part in footage.parts}
     read = [_as_input(source) for source in sources if source.content or source.digest in digests]
-    left_out = {"failures": [_without_path(error) for error in failures], "read": read} if failures else {}
-    with writing_result(destination, result, left_out) as stage:
-        (stage / REPORT).write_text(render_report(result), encoding="utf-8")
-    remember(part for part in parts if part.path)
+    return {"failures": [_without_path(error) for error in failures], "read": read} if failures else {}
 
 
 def _action_names(sources: Sequence[Source], models: Sequence[Model]) -> tuple[str, ...]:

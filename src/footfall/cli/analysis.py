@@ -45,6 +45,9 @@ def analyze(
     staff_after_minutes: Annotated[
         float | None, typer.Option(metavar="N", help="Whoever stays longer is staff.")
     ] = None,
+    skip_idle: Annotated[bool, typer.Option(help="Leave undecoded the stretches in which nothing stirs.")] = True,
+    video: Annotated[bool, typer.Option("--video", help="Also write an annotated video of each source.")] = False,
+    clips: Annotated[bool, typer.Option("--clips", help="Also write a short clip of each activity.")] = False,
     blur: Annotated[bool, typer.Option(help="Make people unrecognisable in thumbnails and video.")] = True,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
     overwrite: Overwrite = False,
@@ -55,6 +58,7 @@ def analyze(
     def show(result: "footfall.Result") -> None:
         display.show_summary(result)
         print(f"Report: {out / 'report.html'}")
+        print(f"Videos: {out / 'videos'}\n" * video + f"Clips:  {out / 'clips'}\n" * clips, end="")
 
     try:
         with display.progress_bar() as progress:
@@ -73,6 +77,9 @@ def analyze(
                 every_frame=every_frame,
                 bin_minutes=bin_minutes,
                 staff_after_minutes=staff_after_minutes,
+                skip_idle=skip_idle,
+                video=video,
+                clips=clips,
                 blur=blur,
                 scheduler=scheduler,
                 overwrite=overwrite,

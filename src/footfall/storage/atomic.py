@@ -84,7 +84,7 @@ def recover(target: Path, replaced: Collection[str]) -> None:
 
 def _carry_over(earlier: Path, target: Path, replaced: Collection[str]) -> None:
     for entry in earlier.iterdir():
-        if entry.name not in replaced:
+        if entry.name not in replaced and not (target / entry.name).exists():
             entry.rename(target / entry.name)
     shutil.rmtree(earlier)
 

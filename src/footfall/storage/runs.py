@@ -48,6 +48,7 @@ class Destination:
     layout: Layout
     request: Mapping[str, Any]  # everything that decides the output
     overwrite: bool
+    extras: tuple[str, ...] = ()  # entries that only some runs make, under names that a user may have taken
 
     def __post_init__(self) -> None:
         place = self.folder.resolve()
@@ -64,13 +65,29 @@ class Destination:
     @contextmanager
     def writing(self, manifest: Mapping[str, Any]) -> Iterator[Path]:
         self._check_contents()
-        with new_folder(self.folder, (self.layout.manifest, *self.layout.entries)) as stage:
+        earlier = self._earlier()
+        made, same = earlier.get("extras", []), earlier.get("request") == json.loads(json.dumps(self.request))
+        kept = [name for name in made if same and name not in self.extras]
+        replaced = {self.layout.manifest, *self.layout.entries, *made} - set(kept)
+        with new_folder(self.folder, replaced) as stage:
             yield stage
             whole = {"format_version": self.layout.version, "request": self.request, **manifest}
+            whole |= {"extras": extras} if (extras := [*kept, *self.extras]) else {}
             (stage / self.layout.manifest).write_text(json.dumps(whole, indent=1), encoding="utf-8")
+
+    def _earlier(self) -> dict[str, Any]:
+        try:
+            return self.layout.read_manifest(self.folder)
+        except FootfallError:
+            return {}
 
     def _check_contents(self) -> None:
         folder, layout = self.folder, self.layout
+        for name in self.extras:
+            if (folder / name).exists() and name not in self._earlier().get("extras", []):
+                raise FootfallError(
+                    folder, f"it already holds {name}, which footfall did not make", "Choose another folder"
+                )
         at_risk = [name for name in (layout.manifest, *layout.entries) if (folder / name).exists()]
         if self.overwrite or not at_risk:
             return

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import chain, pairwise
 from pathlib import Path
-from typing import Any
 
 import av
 
@@ -13,6 +12,7 @@ from footfall.errors import FootfallError
 from footfall.threads import cores
 from footfall.types import Span
 from footfall.video.clock import HOLE_S, Clock
+from footfall.video.decoding import Decoding, Needs, Timed
 from footfall.video.packets import Group, groups_of, stamps_of
 from footfall.video.shaping import MAX_PIXELS
 
@@ -26,14 +26,12 @@ _OPTIONS = {
     "format_whitelist": ",".join(sorted(av.formats_available - _PLAYLISTS)),
 }
 
-Timed = tuple[float, av.VideoFrame]
-
 
 class VideoFile:
     """Read once. `clock` and `missing` are complete when `pictures` has ended."""
 
-    def __init__(self, path: Path, fps: float | None) -> None:
-        self._path, self._fps = path, fps
+    def __init__(self, path: Path, fps: float | None, needs: Needs) -> None:
+        self._path, self._fps, self._needs = path, fps, needs
         try:
             # The protocol is spelled out so that a name with a colon in it is not taken for a URL.
             self._container = av.open(f"file:{path}", metadata_errors="replace", container_options=_OPTIONS)
@@ -80,12 +78,12 @@ class VideoFile:
         return self.clock.end
 
     def pictures(self, start: float = 0.0) -> Iterator[Timed]:
-        """Every picture from `start` on, and as few as may be from before it."""
+        """The pictures that are needed from `start` on, and as few as may be from before it."""
         groups = groups_of(self._container.demux(self._stream))
         if start > 0:
             groups = self._from(start, groups)
-        for picture in self._decoded(chain.from_iterable(groups)):
-            yield self.clock.tick(picture.time), picture
+        stamped = not self._fps and self._container.format.name != "avi"  # AVI has times only for the stored order
+        return Decoding(self._stream, self.clock, self._needs, stamped).pictures(groups)
 
     def _from(self, start: float, groups: Iterator[Group]) -> Iterator[Group]:
         if self.indexed and not self._fps and (first := next(groups, None)):
@@ -108,15 +106,6 @@ class VideoFile:
     def _pass_over(self, group: Group) -> None:
         for stamp in stamps_of(group):
             self.clock.tick(stamp)
-
-    def _decoded(self, packets: Iterator["av.Packet[Any]"]) -> Iterator[av.VideoFrame]:
-        end = av.Packet()
-        end.time_base = self._stream.time_base  # type: ignore[assignment]
-        for packet in chain(packets, [end]):
-            try:
-                yield from self._stream.decode(packet)
-            except av.FFmpegError:
-                continue  # the clock reports the hole that damaged packets leave
 
     def _open_stream(self) -> av.VideoStream:
         stream = self._container.streams.best("video")

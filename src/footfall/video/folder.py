@@ -10,7 +10,7 @@ import av
 from footfall.errors import FootfallError
 from footfall.types import Span
 from footfall.video.clock import Clock, Thinner
-from footfall.video.file import Timed
+from footfall.video.decoding import Needs, Timed
 from footfall.video.names import frames_in
 from footfall.video.shaping import MAX_PIXELS
 
@@ -21,11 +21,11 @@ class FrameFolder:
     indexed, pixel_aspect = True, 1.0
     created = assumed_rate = None
 
-    def __init__(self, folder: Path, fps: float | None, rate: float) -> None:
+    def __init__(self, folder: Path, fps: float | None, needs: Needs) -> None:
         self._files = frames_in(folder)
         if not self._files:
             raise FootfallError(folder, "the folder holds no frames", "Name a video, or a folder of pictures")
-        self._fps, self._rate = fps or _companion_rate(self._files[0].parent), rate
+        self._fps, self._needs = fps or _companion_rate(self._files[0].parent), needs
         self.clock = Clock(self._fps)
         self.duration = len(self._files) / self._fps
 
@@ -41,10 +41,10 @@ class FrameFolder:
 
     def pictures(self, start: float = 0.0) -> Iterator[Timed]:
         """Only as many as the rate asks for are opened."""
-        thinner, unread_since = Thinner(self._rate), None
+        thinner, unread_since = Thinner(self._needs.rate), None
         for number, file in enumerate(self._files):
             time = self.clock.tick(number / self._fps)
-            if time >= start and thinner.keeps(time):
+            if time >= start and thinner.keeps(self._needs.offset + time):
                 picture = _decoded(file)
                 if picture and unread_since is not None:
                     self.clock.lose(unread_since, time)

@@ -1,8 +1,11 @@
 """From decoded pictures to frames: upright, as players show them, and all of one size."""
 
 import math
+from collections import deque
+from typing import cast
 
 import av
+import cv2
 import numpy as np
 from av.video.reformatter import ColorRange, VideoReformatter
 
@@ -12,6 +15,22 @@ ANALYSIS_RATE = 10.0  # a walker moves a third of their width between frames
 ANALYSIS_PIXELS = 120_000
 MAX_PIXELS = 8192 * 8192
 SQUARE_ENOUGH = 1.15  # the pixels of PAL and NTSC are within this, and every tool takes them for square
+_PLANAR = ("yuv420p", "yuvj420p")
+_TO_STUDIO_RANGE = [np.linspace(16, top, 256).round().astype(np.uint8) for top in (235, 240, 240)]
+
+
+def planes_of(picture: av.VideoFrame) -> list[Image]:
+    """Y, U and V, as views where the picture has them in that form."""
+    planar = picture if picture.format.name in _PLANAR else picture.reformat(format="yuv420p")
+    return [
+        np.ndarray((plane.height, plane.width), np.uint8, cast(bytes, plane), strides=(plane.line_size, 1))
+        for plane in planar.planes
+    ]
+
+
+def halved(plane: Image) -> Image:
+    height, width = (side // 2 for side in plane.shape)
+    return cv2.resize(plane[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
 
 
 class Shaper:
@@ -30,23 +49,36 @@ class Shaper:
             shrink = whole  # a whole ratio keeps the picture sharper
         self._width, self._height = (max(16, 2 * round(side * shrink / 2)) for side in (width, height))
         self._reformatter = VideoReformatter()
+        self._recent: deque[tuple[av.VideoFrame, Image, Image]] = deque(maxlen=2)  # idle stretches repeat two
 
     def frame(self, picture: av.VideoFrame, time: float, number: int = 0) -> Frame:
+        if (known := next((one for one in self._recent if one[0] is picture), None)) is None:
+            luma, *chroma = self._scaled(picture)
+            self._recent.append(known := (picture, self._upright(luma), self._upright(np.stack(chroma))))
+        return Frame(time, *known[1:], number)
+
+    def _scaled(self, picture: av.VideoFrame) -> list[Image]:
         width, height = self._width, self._height
         full_range = picture.color_range == ColorRange.JPEG or picture.format.is_rgb
-        small = self._reformatter.reformat(
-            picture,
-            width,
-            height,
-            "yuv420p",
-            interpolation="AREA",
-            src_color_range=ColorRange.JPEG if full_range else None,
-            dst_color_range=ColorRange.MPEG if full_range else None,
-            threads=1,
-        )
-        planes = small.to_ndarray().ravel()
-        luma, chroma = planes[: width * height].reshape(height, width), planes[width * height :]
-        return Frame(time, self._upright(luma), self._upright(chroma.reshape(2, height // 2, width // 2)), number)
+        if picture.format.name not in _PLANAR or min(picture.width / width, picture.height / height) < 2:
+            small = self._reformatter.reformat(
+                picture,
+                width,
+                height,
+                "yuv420p",
+                interpolation="AREA",
+                src_color_range=ColorRange.JPEG if full_range else None,
+                dst_color_range=ColorRange.MPEG if full_range else None,
+                threads=1,
+            )
+            return [plane.copy() for plane in planes_of(small)]
+        # Halving is several times quicker than FFmpeg's scaler, and leaves little for an interpolation to miss.
+        planes = planes_of(picture)
+        while planes[0].shape[1] >= 2 * width and len(planes[0]) >= 2 * height:
+            planes = [halved(plane) for plane in planes]
+        sizes = [(width, height), *[(width // 2, height // 2)] * 2]
+        planes = [cv2.resize(plane, size) for plane, size in zip(planes, sizes, strict=True)]
+        return list(map(cv2.LUT, planes, _TO_STUDIO_RANGE)) if full_range else planes
 
     def _upright(self, plane: Image) -> Image:
         turned = plane.swapaxes(-1, -2) if self._transposed else plane

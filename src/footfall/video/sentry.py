@@ -1,0 +1,120 @@
+"""Decide, without decoding it, that nothing moves in the rest of a group of frames."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+from queue import Empty, SimpleQueue
+from typing import Any
+
+import av
+import numpy as np
+
+from footfall.threads import in_threads
+from footfall.types import Image
+from footfall.video.packets import Group
+from footfall.video.stirring import Traces, differ, persists, reduced, repeats_of, traces_in
+
+LEAST_PIXELS = 900_000  # in a smaller picture, a distant person is too few blocks
+BLIND_S = 1.05  # between two looks. Someone in view for less is a blip.
+CALM_S = 1.0
+APART_S, FRAMES = 0.14, 4  # of one look. An encoder carries stray vectors over from one frame to the next.
+_ON_ITS_OWN = {"flags": "+output_corrupt", "flags2": "+export_mvs+showall"}
+
+
+class Sentry:
+    """It is shown the pictures that are decoded. Once they are `calm`, it can be asked what lies ahead."""
+
+    def __init__(self, stream: av.VideoStream) -> None:
+        self._codec, self._extradata = stream.codec_context.name, stream.codec_context.extradata
+        self._decoders: SimpleQueue[av.VideoCodecContext] = SimpleQueue()
+        self._seen: list[Image] = []
+        self._seen_at, self._unchanged, self._refused = -math.inf, False, False
+
+    @property
+    def calm(self) -> bool:
+        return self._unchanged and not self._refused
+
+    def see(self, time: float, picture: av.VideoFrame) -> None:
+        if time >= self._seen_at + CALM_S:
+            earlier, self._seen, self._seen_at = self._seen, reduced(picture), time
+            self._unchanged = bool(earlier) and not differ(earlier, self._seen)
+            self._refused &= self._unchanged  # what was ahead has come
+
+    def new_group(self) -> None:
+        self._refused = False
+
+    def next_key_frame(self, rest: Group, following: Group) -> av.VideoFrame | None:
+        """The picture that `following` begins with, if nothing stirs until then."""
+        self._refused = True
+        if not following or not following[0].is_keyframe or (looks := self._looks(rest, following[0])) is None:
+            return None
+        # The first look goes ahead, as where it finds the stream too noisy so will the rest.
+        key, *stirs = in_threads(_call, [partial(self._alone, following[0]), *looks[:1]])
+        if (
+            not isinstance(key, av.VideoFrame)
+            or key.is_corrupt
+            or any(stirs)
+            or differ(self._seen, seen := reduced(key))
+        ):
+            return None
+        if any(in_threads(_call, looks[1:])):
+            return None
+        self._seen, self._refused = seen, False
+        return key
+
+    def _looks(self, rest: Group, key: "av.Packet[Any]") -> "list[partial[Any]] | None":
+        """Evenly spread. Each starts at a frame that is predicted only from earlier ones."""
+        if key.pts is None or not key.time_base or key.pts < (first := rest[0].pts or 0):
+            return None
+        count = math.ceil((key.pts - first) * key.time_base / BLIND_S) - 1
+        if count > 0 and self._codec != "h264":
+            return None  # FFmpeg gives the motion vectors of no other codec that cameras use
+        forward, tick = list(_forward(rest)), float(key.time_base)
+        times = [((packet.pts or 0) - first) * tick for packet in forward]
+        due = (np.arange(min(count, len(rest))) + 1) * (key.pts - first) * tick / (count + 1)
+        places = np.searchsorted(times, due[:, None] + APART_S * np.arange(-1, FRAMES - 1)).tolist()
+        return [partial(self._stirs, [forward[n] for n in dict.fromkeys(own) if n < len(forward)]) for own in places]
+
+    def _stirs(self, packets: Group) -> bool:
+        """When in doubt, yes."""
+        seen: list[Traces] = []
+        for tried, packet in enumerate(packets):
+            if (picture := self._alone(packet)) is None or (traces := traces_in(picture)) is None:
+                # One frame in sixteen or so has a number that keeps it from being decoded on its own.
+                if tried > len(seen):
+                    return True
+                continue
+            if persists(traces, seen):
+                return True
+            unsettled = repeats_of(traces, seen).max(initial=0) == len(seen)
+            seen.append(traces)
+            if all(one.blank for one in seen) or (len(seen) >= FRAMES - 1 and not unsettled):
+                return False
+        return len(seen) < 2
+
+    def _alone(self, packet: "av.Packet[Any]") -> av.VideoFrame | None:
+        try:
+            decoder = self._decoders.get_nowait()
+        except Empty:
+            decoder = av.CodecContext.create(self._codec, "r")  # type: ignore[assignment]
+            decoder.extradata, decoder.thread_count, decoder.options = self._extradata, 1, dict(_ON_ITS_OWN)
+        try:
+            return next(iter(decoder.decode(packet) + decoder.decode()), None)
+        except av.FFmpegError:
+            return None
+        finally:
+            decoder.flush_buffers()
+            self._decoders.put(decoder)
+
+
+def _call(work: "partial[Any]") -> Any:
+    return work()
+
+
+def _forward(packets: Group) -> Iterator["av.Packet[Any]"]:
+    latest = -math.inf
+    for packet in packets:
+        if packet.pts is not None and packet.pts > latest:
+            latest = packet.pts
+            if not packet.is_keyframe:
+                yield packet

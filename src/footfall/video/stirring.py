@@ -1,0 +1,119 @@
+"""Tell whether anything stirs: between two pictures, or in one H.264 frame that is decoded on its own.
+
+A predicted frame that is decoded without the frames before it comes out as plain grey, but for what the encoder had to
+add. That, and its motion vectors, show where something moved, at the cost of one frame instead of all that lead to it.
+Pictures here are about 480×270, where the smallest person who can be followed is 12 pixels tall.
+"""
+
+from typing import NamedTuple
+
+import av
+import cv2
+import numpy as np
+
+from footfall.types import Bools, Image, Ints
+from footfall.video.shaping import halved, planes_of
+
+PIXELS = 250_000  # at most
+PATCH = (2, 4)  # a piece of the smallest torso
+LEAST_CHANGE = 5  # grey levels over a patch; the detector sees nothing fainter
+FAINT, PLAIN = 2.6, 6.0  # what the encoder added over a patch: a trace that needs confirming, and one that does not
+BLOCK = 16  # pixels that share a motion vector
+LEAST_SHIFT = 0.55  # pixels from one frame to the next
+ALIKE = 0.35  # of its length, between two vectors of one body
+RARE = (0, 15, 70, 1 << 30)  # by repeats: the most vectors of that length among which one counts as recurring
+MOST_UNPREDICTED = 0.45  # of the blocks. They say nothing about motion, and heavy noise makes many.
+CAPTION_BAND, CAPTION_HEIGHT = 0.12, 0.045  # of the picture: a camera's clock is too low to be a person
+
+
+class Traces(NamedTuple):
+    """For each block."""
+
+    added: Image
+    shift: Image  # complex; 0 unless three blocks in a row agree
+
+    @property
+    def blank(self) -> bool:
+        return not (self.added.any() or self.shift.any())
+
+
+def persists(traces: Traces, earlier: list[Traces]) -> bool:
+    """Whether a trace is plain, or recurs more often than noise would. Noise is new in every frame."""
+    nearby = (cv2.dilate(one.added, np.ones((3, 3), np.uint8)) for one in earlier)
+    if traces.added.max() > PLAIN or any(np.minimum(traces.added, added).any() for added in nearby):
+        return True
+    repeats, lengths = repeats_of(traces, earlier), np.abs(traces.shift[traces.shift != 0])
+    as_long = len(lengths) - np.searchsorted(np.sort(lengths), (1 - ALIKE) * lengths)
+    return bool((as_long <= np.take(RARE, repeats)).any())
+
+
+def repeats_of(traces: Traces, earlier: list[Traces]) -> Ints:
+    """For each vector, how many of the earlier frames have it too, in that block or the next."""
+    rows, columns = np.nonzero(traces.shift)
+    own, around = traces.shift[rows, columns], (rows + np.c_[[1, 0, 2, 1, 1]], columns + np.c_[[1, 1, 1, 0, 2]])
+    matches = (np.abs(np.pad(one.shift, 1)[around] - own) < ALIKE * np.abs(own) for one in earlier)
+    return sum((match.any(axis=0) for match in matches), np.zeros(len(own), int))
+
+
+def reduced(picture: av.VideoFrame) -> list[Image]:
+    """Luma, and chroma at half its size."""
+    planes = planes_of(picture)
+    while planes[0].size > PIXELS:
+        planes = [halved(plane) for plane in planes]
+    return planes
+
+
+def differ(one: list[Image], other: list[Image]) -> bool:
+    if one[0].shape != other[0].shape:
+        return True
+    for before, after in zip(one, other, strict=True):
+        change = cv2.blur(cv2.subtract(before, after, dtype=cv2.CV_16S), PATCH)
+        if _without_captions(np.abs(change) > LEAST_CHANGE).any():
+            return True
+    return False
+
+
+def traces_in(picture: av.VideoFrame) -> Traces | None:
+    """None if the frame cannot tell."""
+    if (side_data := picture.side_data.get("MOTION_VECTORS")) is None:
+        return None
+    vectors, grid = side_data.to_ndarray(), (-(-picture.height // BLOCK), -(-picture.width // BLOCK))
+    block = np.ravel_multi_index((vectors["dst_y"] // BLOCK, vectors["dst_x"] // BLOCK), grid, "clip")
+    shift, predicted = np.zeros(grid, np.complex64), np.zeros(grid, np.uint8)
+    shift.flat[block], predicted.flat[block] = (
+        (vectors["motion_x"] + 1j * vectors["motion_y"]) / vectors["motion_scale"],
+        1,
+    )
+    if predicted.mean() < 1 - MOST_UNPREDICTED:
+        return None
+    luma = planes_of(picture)[0]
+    while luma.size > PIXELS:
+        luma = halved(luma)
+    side = max(round(BLOCK * len(luma) / picture.height), 1)
+    canvas = (grid[1] * side, grid[0] * side)
+    inside = (slice(len(luma)), slice(luma.shape[1]))
+    mask = cv2.resize(predicted, canvas, interpolation=cv2.INTER_NEAREST)[inside]
+    added = np.zeros(canvas[::-1], np.float32)
+    added[inside] = cv2.blur((cv2.absdiff(luma, np.full_like(luma, 128)) * mask).astype(np.float32), PATCH)
+    added *= _without_captions(added > FAINT)
+    most = cv2.dilate(added, np.ones((side, side), np.uint8), anchor=(0, 0))[::side, ::side]
+    upright, lying = _agreed(shift), _agreed(shift.T).T
+    return Traces(np.ascontiguousarray(most), np.where(upright != 0, upright, lying))
+
+
+def _agreed(shift: Image) -> Image:
+    """The mean of each three blocks down a column, where they move as one."""
+    above, middle, below = shift[:-2], shift[1:-1], shift[2:]
+    length = np.abs(mean := (above + middle + below) / 3)
+    apart = np.maximum(np.maximum(np.abs(above - mean), np.abs(middle - mean)), np.abs(below - mean))
+    return np.pad(mean * ((length >= LEAST_SHIFT) & (apart <= ALIKE * length)), ((1, 1), (0, 0)))
+
+
+def _without_captions(changed: Bools) -> Bools:
+    band, height = round(CAPTION_BAND * len(changed)), len(changed)
+    if not (changed[:band].any() or changed[-band:].any()):
+        return changed
+    _, labels, boxes, _ = cv2.connectedComponentsWithStats(changed.view(np.uint8))
+    top, tall = boxes[:, cv2.CC_STAT_TOP], boxes[:, cv2.CC_STAT_HEIGHT]
+    caption = (tall <= CAPTION_HEIGHT * height) & ((top + tall <= band) | (top >= height - band))
+    return changed & ~caption[labels.astype(np.intp)]
