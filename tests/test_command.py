@@ -1,8 +1,10 @@
 """The installed command, as a user runs it."""
 
+import shutil
 import subprocess
 import sys
 import wave
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -88,3 +90,21 @@ def test_learning_from_the_command(footfall, tmp_path):
     assert footfall("analyze", "tracks.csv", "--model", "model", "--out", "out").returncode == 0
     assert pl.read_csv(tmp_path / "out" / "counts.csv").select("run", "walk, slowly").rows() == [(4, 4)]
     assert "Report:" in footfall("discover", "tracks.csv", "--out", "found").stdout
+
+
+def test_a_read_only_install_compiles_once_and_says_so(tmp_path):
+    shutil.copytree(Path(find_spec("footfall").origin).parent, tmp_path / "footfall", ignore=lambda *_: ["__pycache__"])
+    (tmp_path / "footfall" / "tracking" / "__pycache__").touch()  # unlike a mode, this stops root too
+    code = (
+        "import numpy as n; from footfall.tracking.hindsight import *; print(running_median(n.ones(3), n.ones(3), 1.0))"
+    )
+
+    def run(cache):
+        env = {"PYTHONPATH": str(tmp_path), "XDG_CACHE_HOME": str(cache)}
+        done = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True, check=True)
+        assert done.stdout == "[1. 1. 1.]\n"
+        return done.stderr
+
+    assert "Later runs start at once" in run(tmp_path / "cache")
+    assert run(tmp_path / "cache") == ""
+    assert "NUMBA_CACHE_DIR" in run(tmp_path / "footfall" / "py.typed")

@@ -1,13 +1,38 @@
 """How every hot loop is compiled."""
 
+import logging
 from collections.abc import Callable
+from multiprocessing import parent_process
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_OPTIONS = {"nogil": True, "error_model": "numpy"}
 
 
 def kernel(function: _Function) -> _Function:
     """Compile on first use and cache on disk. The GIL is released, so decoding goes on meanwhile."""
-    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    try:
+        # Beside the source, or where that is read-only, in the user's cache.
+        return cast(_Function, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:
+        _NOTICE.text = "Compiling, which takes about 20 s. Set NUMBA_CACHE_DIR to a writable folder to keep the result."
+        return cast(_Function, numba.njit(**_OPTIONS)(function))
+
+
+class _Notice(event.Listener):  # type: ignore[misc]
+    text = "Compiling for this machine, which takes up to 20 s. Later runs start at once."
+    due = parent_process() is None
+
+    def on_start(self, compiling: Any) -> None:
+        if self.due and compiling.data["dispatcher"].py_func.__module__.startswith("footfall."):
+            self.due = False
+            logging.getLogger("footfall").warning(self.text)
+
+    def on_end(self, compiling: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _NOTICE := _Notice())

@@ -140,6 +140,8 @@ def _read_tracks(sources: list[Source], starts: list[float]) -> Reading:
 
 
 def _span(file: TrackFile) -> tuple[float, float]:
+    if file.span:
+        return file.span
     return (float(file.tracks.time.min()), float(file.tracks.time.max())) if len(file.tracks) else (0.0, 0.0)
 
 

@@ -24,7 +24,7 @@ class File:
     seconds: float
     shape: Hashable  # only files of one shape are joined
     stated: datetime | None = None  # by its contents
-    trusted: bool = False  # whether that counts for more than its name
+    of_tracks: bool = False  # whose own times count for more than their name, and which may end before their file does
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def find_runs(
     runs = []
     for place, file in enumerate(files):
         stamp, counter = (stamp_of(file.path), counter_of(file.path)) if file.path else (None, None)
-        if stamp and not (file.stated and file.trusted):
+        if stamp and not (file.stated and file.of_tracks):
             cameras[stamp.camera, file.shape].append((place, stamp.time, "name"))
         elif file.stated:
             camera = stamp.camera if stamp else counter[0] if counter else place
@@ -89,7 +89,8 @@ def _by_clock(timed: list[tuple[int, datetime, str]], files: Sequence[File], zon
                 break
             used.add(found[1])
             run.places.append(found[1])
-            run.starts.append(end if abs(found[0] - origin - end) <= EXACT_S else found[0] - origin)
+            seamless = abs(found[0] - origin - end) <= EXACT_S and not files[first].of_tracks
+            run.starts.append(end if seamless else found[0] - origin)
         yield run
 
 

@@ -47,7 +47,7 @@ class Decoding:
                 sentry.new_group()
             for place, packet in enumerate(group):
                 if sentry and sentry.calm and (key := sentry.next_key_frame(group[place:], following)):
-                    yield from self._idle(key, stamps[-1])
+                    yield from self._idle(key, stamps_of(group[place:])[0] or stamps[0], stamps[-1])
                     break
                 # A frame that nothing refers to, and that would not be looked at, need not be made.
                 spare = unwanted and (packet.pts or 0) * float(packet.time_base or 0) in unwanted
@@ -90,10 +90,11 @@ class Decoding:
         yield from self._decoded(end)
         self._stream.codec_context.flush_buffers()
 
-    def _idle(self, key: av.VideoFrame, until: float) -> Iterator[Timed]:
+    def _idle(self, key: av.VideoFrame, since: float, until: float) -> Iterator[Timed]:
         """The pictures from both ends take turns, so that the background goes on seeing the sensor's noise."""
         sentry, self._sentry = self._sentry, None  # it has seen further already
         yield from self._drained()
+        self._catch_up(since - 1e-3)
         self._sentry, thinner = sentry, Thinner(IDLE_RATE)
         ends = deque([self._latest or key, key])
         while self._due and self._due[0] <= until:

@@ -100,7 +100,7 @@ class VideoFile:
             if following and following[0].is_keyframe and self.clock.end_after(stamps_of(group)) < start - 1:
                 self._pass_over(group)
             else:
-                yield from chain([group, following], groups)
+                yield from filter(None, chain([group, following], groups))
                 return
 
     def _pass_over(self, group: Group) -> None:

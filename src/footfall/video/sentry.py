@@ -10,9 +10,9 @@ import av
 import numpy as np
 
 from footfall.threads import in_threads
-from footfall.types import Image
+from footfall.types import Bools, Image
 from footfall.video.packets import Group
-from footfall.video.stirring import Traces, differ, persists, reduced, repeats_of, traces_in
+from footfall.video.stirring import Traces, compare, persists, reduced, repeats_of, traces_in
 
 LEAST_PIXELS = 900_000  # in a smaller picture, a distant person is too few blocks
 BLIND_S = 1.05  # between two looks. Someone in view for less is a blip.
@@ -28,6 +28,7 @@ class Sentry:
         self._codec, self._extradata = stream.codec_context.name, stream.codec_context.extradata
         self._decoders: SimpleQueue[av.VideoCodecContext] = SimpleQueue()
         self._seen: list[Image] = []
+        self._captions: Bools | None = None
         self._seen_at, self._unchanged, self._refused = -math.inf, False, False
 
     @property
@@ -37,7 +38,7 @@ class Sentry:
     def see(self, time: float, picture: av.VideoFrame) -> None:
         if time >= self._seen_at + CALM_S:
             earlier, self._seen, self._seen_at = self._seen, reduced(picture), time
-            self._unchanged = bool(earlier) and not differ(earlier, self._seen)
+            self._unchanged = bool(earlier) and not self._differ(earlier, self._seen)
             self._refused &= self._unchanged  # what was ahead has come
 
     def new_group(self) -> None:
@@ -54,13 +55,19 @@ class Sentry:
             not isinstance(key, av.VideoFrame)
             or key.is_corrupt
             or any(stirs)
-            or differ(self._seen, seen := reduced(key))
+            or self._differ(self._seen, seen := reduced(key))
         ):
             return None
         if any(in_threads(_call, looks[1:])):
             return None
         self._seen, self._refused = seen, False
         return key
+
+    def _differ(self, one: list[Image], other: list[Image]) -> bool:
+        differ, captions = compare(one, other)
+        if captions.any() and not differ:
+            self._captions = captions
+        return differ
 
     def _looks(self, rest: Group, key: "av.Packet[Any]") -> "list[partial[Any]] | None":
         """Evenly spread. Each starts at a frame that is predicted only from earlier ones."""
@@ -79,7 +86,7 @@ class Sentry:
         """When in doubt, yes."""
         seen: list[Traces] = []
         for tried, packet in enumerate(packets):
-            if (picture := self._alone(packet)) is None or (traces := traces_in(picture)) is None:
+            if (picture := self._alone(packet)) is None or (traces := traces_in(picture, self._captions)) is None:
                 # One frame in sixteen or so has a number that keeps it from being decoded on its own.
                 if tried > len(seen):
                     return True

@@ -24,6 +24,7 @@ ALIKE = 0.35  # of its length, between two vectors of one body
 RARE = (0, 15, 70, 1 << 30)  # by repeats: the most vectors of that length among which one counts as recurring
 MOST_UNPREDICTED = 0.45  # of the blocks. They say nothing about motion, and heavy noise makes many.
 CAPTION_BAND, CAPTION_HEIGHT = 0.12, 0.045  # of the picture: a camera's clock is too low to be a person
+CAPTION_REACH = (3, 13)  # blocks: the digits beside one that has changed will change too
 
 
 class Traces(NamedTuple):
@@ -63,18 +64,20 @@ def reduced(picture: av.VideoFrame) -> list[Image]:
     return planes
 
 
-def differ(one: list[Image], other: list[Image]) -> bool:
+def compare(one: list[Image], other: list[Image]) -> tuple[bool, Bools]:
+    """Whether two reduced pictures differ in more than their captions, and where the luma's captions changed."""
     if one[0].shape != other[0].shape:
-        return True
-    for before, after in zip(one, other, strict=True):
-        change = cv2.blur(cv2.subtract(before, after, dtype=cv2.CV_16S), PATCH)
-        if _without_captions(np.abs(change) > LEAST_CHANGE).any():
-            return True
-    return False
+        return True, np.zeros(other[0].shape, bool)
+    changes = [
+        np.abs(cv2.blur(cv2.subtract(a, b, dtype=cv2.CV_16S), PATCH)) > LEAST_CHANGE
+        for a, b in zip(one, other, strict=True)
+    ]
+    captions = [_captions(changed) for changed in changes]
+    return any((changed != caption).any() for changed, caption in zip(changes, captions, strict=True)), captions[0]
 
 
-def traces_in(picture: av.VideoFrame) -> Traces | None:
-    """None if the frame cannot tell."""
+def traces_in(picture: av.VideoFrame, captions: Bools | None) -> Traces | None:
+    """None if the frame cannot tell. What is beside the captions that `compare` has found is left out."""
     if (side_data := picture.side_data.get("MOTION_VECTORS")) is None:
         return None
     vectors, grid = side_data.to_ndarray(), (-(-picture.height // BLOCK), -(-picture.width // BLOCK))
@@ -95,10 +98,13 @@ def traces_in(picture: av.VideoFrame) -> Traces | None:
     mask = cv2.resize(predicted, canvas, interpolation=cv2.INTER_NEAREST)[inside]
     added = np.zeros(canvas[::-1], np.float32)
     added[inside] = cv2.blur((cv2.absdiff(luma, np.full_like(luma, 128)) * mask).astype(np.float32), PATCH)
-    added *= _without_captions(added > FAINT)
     most = cv2.dilate(added, np.ones((side, side), np.uint8), anchor=(0, 0))[::side, ::side]
     upright, lying = _agreed(shift), _agreed(shift.T).T
-    return Traces(np.ascontiguousarray(most), np.where(upright != 0, upright, lying))
+    counted = np.ones(grid, bool)
+    if captions is not None:
+        blocks = cv2.resize(captions.astype(np.float32), grid[::-1], interpolation=cv2.INTER_AREA)
+        counted = cv2.dilate(blocks, np.ones(CAPTION_REACH)) == 0
+    return Traces(most * (counted & (most > FAINT)), np.where(upright != 0, upright, lying) * counted)
 
 
 def _agreed(shift: Image) -> Image:
@@ -109,11 +115,11 @@ def _agreed(shift: Image) -> Image:
     return np.pad(mean * ((length >= LEAST_SHIFT) & (apart <= ALIKE * length)), ((1, 1), (0, 0)))
 
 
-def _without_captions(changed: Bools) -> Bools:
+def _captions(changed: Bools) -> Bools:
     band, height = round(CAPTION_BAND * len(changed)), len(changed)
     if not (changed[:band].any() or changed[-band:].any()):
-        return changed
+        return np.zeros_like(changed)
     _, labels, boxes, _ = cv2.connectedComponentsWithStats(changed.view(np.uint8))
     top, tall = boxes[:, cv2.CC_STAT_TOP], boxes[:, cv2.CC_STAT_HEIGHT]
     caption = (tall <= CAPTION_HEIGHT * height) & ((top + tall <= band) | (top >= height - band))
-    return changed & ~caption[labels.astype(np.intp)]
+    return changed & caption[labels.astype(np.intp)]
