@@ -178,9 +178,13 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_result(disk, undisturbed,
         tmp_path / "dask",
     ]
     words = [COMMAND, "analyze", disk.name, "--out", out := tmp_path / "out", "--scheduler", address]
-    with running(DASK, "scheduler", *loopback, "--port", str(port)), running(*worker) as doomed, running(*worker):
-        with running(*words, cwd=disk.parent) as run:
-            wait_for(lambda: finished_stretches(out) or run.poll() is not None)
-            doomed.kill()
-            assert run.wait(240) == 0
+    with (
+        running(DASK, "scheduler", *loopback, "--port", str(port)),
+        running(*worker) as doomed,
+        running(*worker),
+        running(*words, cwd=disk.parent) as run,
+    ):
+        wait_for(lambda: finished_stretches(out) or run.poll() is not None)
+        doomed.kill()
+        assert run.wait(240) == 0
     assert contents(out) == undisturbed

@@ -83,7 +83,7 @@ def frames(tmp_path, pictures):
 
 
 def test_a_folder_of_frames_is_read_in_natural_order_at_a_rate_that_is_never_guessed(frames):
-    with pytest.raises(FootfallError, match="no frame rate. Add --fps"):
+    with pytest.raises(FootfallError, match=r"no frame rate\. Add --fps"):
         footfall.analyze(frames)
     assert_follows_script(footfall.analyze(frames, fps=RATE, scene=SCENE), ACTORS)
     (frames.parent / "seqinfo.ini").write_text(f"[Sequence]\nimDir=img1\nframeRate={RATE}\n")

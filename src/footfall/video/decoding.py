@@ -94,7 +94,7 @@ class Decoding:
         """The pictures from both ends take turns, so that the background goes on seeing the sensor's noise."""
         sentry, self._sentry = self._sentry, None  # it has seen further already
         yield from self._drained()
-        self._catch_up(since - 1e-3)
+        self._catch_up(max(since - 1e-3, self._stamp))
         self._sentry, thinner = sentry, Thinner(IDLE_RATE)
         ends = deque([self._latest or key, key])
         while self._due and self._due[0] <= until:
