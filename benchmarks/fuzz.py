@@ -14,6 +14,7 @@ import time
 import traceback
 import warnings
 import zipfile
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,7 @@ import polars as pl
 import footfall
 from footfall.formats.hints import Hints
 from footfall.formats.labels import read_labels
+from footfall.formats.names import OUR_NAMES
 from footfall.formats.reading import holds_tracks, read_tracks
 from footfall.formats.spans import read_spans
 
@@ -31,6 +33,7 @@ from test_export import AGGREGATED, TABULAR
 
 HINTS = Hints(25, size=walks.SIZE)
 SLOW_S = 2
+NAMES = [*OUR_NAMES, "clock_time", "status", "xywh"]
 WORDS = [
     *b"-1 0 1e308 1e-320 -1e15 99999999999999999999 1700000000 45365.5 nan inf null [] {} true 1,234 0.5 ^.*$".split(),
     *b'" , ; # < > &#0; \\ud800 ( 10:00 25:61:00 2026-03-29T02:30:00 0001-01-01T00:00Z +99:99 x time id STOP'.split(),
@@ -80,12 +83,17 @@ def damaged(content, chance):
     for _ in range(chance.choice([1, 1, 2, 4])):
         place, word, kind = chance.randrange(len(content) + 1), chance.choice(WORDS), chance.random()
         token = chance.choice([*re.finditer(rb"[\w.]+", content)] or [None])
-        if token and kind < 0.4:
+        if token and kind < 0.3:
             content = content[: token.start()] + word + content[token.end() :]
-        elif token and kind < 0.55:
+        elif token and kind < 0.5:
             content = content.replace(token[0], word)
         elif kind < 0.62:
             content = content[:place]
+        elif kind < 0.72:  # one column throughout, below any header
+            column = rb"(\n(?:[^,;\n]*[,;]){%d})[^,;\n]*" % chance.randrange(9)
+            content = re.sub(column, lambda row, word=word: row[1] + word, content)
+        elif kind < 0.8 and (name := chance.choice([*re.finditer(rb"[a-z_]+", content[:200])] or [None])):
+            content = content.replace(name[0], chance.choice(NAMES).encode())
         else:
             content = content[:place] + word + content[place + chance.choice([0, len(word), len(word), 30]) :]
     return content
@@ -93,18 +101,19 @@ def damaged(content, chance):
 
 def tracks(path):
     holds_tracks(path)
-    found = read_tracks(path, HINTS).tracks
+    found = read_tracks(path, HINTS if path.stat().st_size % 2 else Hints()).tracks
     assert np.isfinite(found.time).all() and np.isfinite(found.points).all()
     assert found.boxes is None or np.isfinite(found.boxes).all()
     assert (np.diff(found.time)[np.diff(found.owner) == 0] > 0).all()
 
 
-def fault_of(reader, path):
+def fault_of(reader, path, outcomes):
     start = time.perf_counter()
     try:
         reader(path)
+        outcomes["read"] += 1
     except footfall.FootfallError:
-        pass
+        outcomes["refused"] += 1
     except (Exception, pl.exceptions.PanicException) as error:
         ours = [frame for frame in traceback.extract_tb(error.__traceback__) if "site-packages" not in frame.filename]
         return f"{type(error).__name__} at {Path(ours[-1].filename).name}:{ours[-1].lineno}", str(error)[:150]
@@ -115,16 +124,16 @@ def fuzz(seconds, folder, seed):
     warnings.simplefilter("error")
     chance, originals, faults, runs = random.Random(seed), samples(folder), set(), 0
     of_labels = [lambda path: read_labels(path, HINTS), lambda path: read_spans(path, HINTS).of_sources(["door.mp4"])]
-    end = time.monotonic() + seconds
+    end, outcomes = time.monotonic() + seconds, Counter()
     while time.monotonic() < end:
         name, runs = chance.choice(list(originals)), runs + 1
         path = walks.saved(folder / "trial" / name, content := damaged(originals[name], chance))
         labelled = name in ("labels.csv", "aggregated.csv", "tabular.csv", "caviar.xml")
         for reader in [tracks, *of_labels * labelled]:
-            if (fault := fault_of(reader, path.parent if "/" in name else path)) and fault[0] not in faults:
+            if (fault := fault_of(reader, path.parent if "/" in name else path, outcomes)) and fault[0] not in faults:
                 faults.add(fault[0])
                 print(walks.saved(folder / f"{seed}-{runs}" / name, content), *fault, flush=True)
-    print(f"{runs:,} files, {len(faults)} faults")
+    print(f"{runs:,} files: {outcomes['read']:,} readings, {outcomes['refused']:,} refusals, {len(faults)} faults")
     return bool(faults)
 
 

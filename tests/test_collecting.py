@@ -80,6 +80,12 @@ def test_analyze_takes_a_list_or_a_stream_of_frames():
         assert_frame_equal(footfall.analyze(given, fps=FPS).activities, expected)
 
 
+def test_a_list_of_rows_is_one_source():
+    expected = footfall.analyze(POINTS).activities
+    for rows in (POINTS.to_dicts(), POINTS.rows()):
+        assert_frame_equal(footfall.analyze(rows).activities, expected)
+
+
 def test_merged_detections_with_their_frames():
     frames = [detections(frame) for frame in range(65)]
     for number, frame in enumerate(frames):

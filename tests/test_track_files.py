@@ -90,7 +90,7 @@ def test_next_to_nothing_is_valid(tmp_path, rows):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("a,b,c\n1,2,3\n", "no track_id or time or frame or x or y column, only a, b, c"),
+        ("a,b,c\n1,2,3\n", "no track_id, time, x or y column, only a, b, c"),
         ("track_id,time,x\n1,2,3\n", "no y column"),
         ("track_id,time,x,y,X\n1,2,3,4,5\n", "more than one x column"),
         (f"title\n{HEADER}\n1,0,1,1\n\n1,1,left,1\n", "line 5 has 'left' for x"),

@@ -172,13 +172,34 @@ def test_mot_truth_keeps_static_people_and_drops_what_is_ignored(tmp_path):
         as_mot().replace(",", ", "),
         "Door\n\n" + as_mot().replace(",", ";").replace(".", ","),
         "frame,id,bb_left,bb_top,bb_width,bb_height,conf,x,y,z\n" + as_mot(),
+        "Report 2026 03 14 10\nframe,id,x,y,w,h,conf,x,y,z\n" + as_mot(),
         as_mot("1,4.5,-7.25,0"),
         as_mot("0.9,0,-1") + "1,9,5,5,9,9,0.8,2,-1\n",
     ],
-    ids=["spaces", "spaced", "spreadsheet", "header", "world places", "tracker's classes"],
+    ids=["spaces", "spaced", "spreadsheet", "header", "other header", "world places", "tracker's classes"],
 )
 def test_mot_as_it_is_found(tmp_path, text):
     assert_the_walks(read(saved(tmp_path / "a.txt", text), fps=FPS))
+
+
+@pytest.mark.parametrize("order", ["frame,id,left,top,right,bottom", "id,frame,left,top,w,h"])
+def test_bare_boxes_in_another_order_are_not_taken_for_mot(tmp_path, order):
+    path = saved(tmp_path / "a.txt", BOXES[order.split(",")].write_csv(include_header=False))
+    with pytest.raises(FootfallError, match="not MOTChallenge's"):
+        read(path, fps=FPS)
+    assert_the_walks(read(path, fps=FPS, columns=order))
+
+
+def test_frames_by_their_pictures_or_called_t():
+    named = BOXES.select("id", "x", "y", frame=pl.format("cam2/frame_0{}.jpg", "frame"), time=None)
+    assert_the_walks(read(named, fps=FPS), boxed=False)
+    with pytest.raises(FootfallError, match="frame=t"):
+        read(BOXES.select("id", "x", "y", t="frame"), fps=FPS)
+
+
+def test_ids_that_look_like_comments(tmp_path):
+    table = POINTS.with_columns(id=pl.format("# {}", "id"))
+    assert read(saved(tmp_path / "a.csv", table)).tracks.ids == ["#_1", "#_2"]
 
 
 def test_cvat_zipped_with_pictures_and_other_classes(tmp_path):
@@ -306,6 +327,8 @@ def test_a_workbook_with_notes_a_title_and_dates(tmp_path):
         ("class_id", [2, 0], None, ["2"]),
         ("class", [1, 1], None, ["1", "2"]),
         ("label", ["queueing", "browsing"], None, ["1", "2"]),
+        ("label", ["staff", "queueing"], None, ["1", "2"]),
+        ("label", ["guard", "trolley"], None, ["1"]),
         ("label", [0, 1], None, ["1", "2"]),
         ("class_name", ["person", "dog"], "Dog", ["2"]),
         ("class_id", [2, 0], [2], ["1"]),

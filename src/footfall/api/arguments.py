@@ -4,7 +4,6 @@ import math
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -12,7 +11,8 @@ from zoneinfo import ZoneInfo
 from footfall.engine.models import Model, load_model
 from footfall.engine.stored import holds_result, open_result
 from footfall.errors import FootfallError
-from footfall.formats.collecting import collected, is_detections, is_frame
+from footfall.formats.collecting import gathered, is_detections
+from footfall.formats.frames import is_row
 from footfall.formats.hints import Hints, picture_size
 from footfall.formats.limits import MAX_SIDE
 from footfall.formats.names import OUR_NAMES, TRACKS, by_place
@@ -80,17 +80,11 @@ def as_timezone(name: str | None) -> ZoneInfo | None:
 
 
 def flattened(given: Sequence[Any]) -> list[Any]:
-    """A list or a generator stands for its items, unless they are the detections of one frame after another."""
-    if len(given) > 1 and all(map(is_detections, given)):
-        return [collected(given)]
-    found = []
-    for item in given:
-        if not isinstance(item, list | tuple | Iterator):
-            found.append(item)
-            continue
-        rest = iter(item)  # not listed at once, as each of a stream of results holds its whole picture
-        first = list(islice(rest, 1))
-        found += [collected(chain(first, rest))] if first and is_frame(first[0]) else [*first, *rest]
+    """A list or a generator stands for its items, unless they are the frames or the rows of one source."""
+    found: list[Any] = []
+    for item in [given] if len(given) > 1 and all(map(is_detections, given)) else given:
+        whole = gathered(item) if isinstance(item, list | tuple | Iterator) else item
+        found += whole if isinstance(whole, list) and not any(map(is_row, whole[:1])) else [whole]
     return [one for one in found if one is not None]
 
 

@@ -11,11 +11,15 @@ from footfall.formats.numbers import clean_ids
 from footfall.formats.raw import RawTable, rows_left_out
 
 EVERY_CLASS = "all"
+_PLAIN_PERSON = re.compile(r"persons?|people|pedestrians?|peds?|humans?|persona|personne|pessoa|人|行人")
 _PERSON = re.compile(
-    r"(\w+_)?(persons?|people|pedestrians?|peds?|humans?|man|men|woman|women|male|female|adult|child|kid|boy|girl"
-    r"|customer|shopper|visitor|staff|employee|worker|walker|persona|personne|pessoa|pedone|人|行人)(_?\d+)?"
+    rf"(\w+_)?({_PLAIN_PERSON.pattern}|man|men|woman|women|male|female|adult|child|kid|boy|girl"
+    r"|customer|shopper|visitor|staff|employee|worker|walker)(_?\d+)?"
 )
-_THINGS = {"car", "truck", "bus", "van", "vehicle", "bicycle", "bike", "motorcycle", "dog", "cat", "bird", "cart"}
+_THING = re.compile(
+    r"(car|truck|bus|van|vehicle|train|bicycle|bike|motorcycle|motorbike|scooter|dog|cat|bird|horse"
+    r"|(shopping_)?cart|trolley|stroller|pram|(hand)?bag|backpack|suitcase|umbrella|chair|bench|face|head)(_?\d+)?"
+)
 _NUMBERED = ("class", "cls", "objectclass")  # a number in a column such as "label" or "type" may mean anything
 
 
@@ -24,7 +28,7 @@ def wanted_rows(
 ) -> tuple[pl.Series | None, list[str]]:
     """Which rows to keep, or None for all of them; and a note on the rest. A row with no class is kept."""
     columns = {part: raw.table[found[part].name] for part in ("class", "class_id") if part in found}
-    spellings = {part: _spellings(column) for part, column in columns.items() if not column.dtype.is_nested()}
+    spellings = {part: _spellings(column) for part, column in columns.items()}
     spellings = {part: names for part, names in spellings.items() if names}
     if not spellings or EVERY_CLASS in asked:
         return None, []
@@ -59,5 +63,7 @@ def _people(names: set[str], numbered: bool) -> set[str] | None:
     if numbered and all(re.fullmatch(r"-?\d+", name) for name in names):
         # COCO's person is 0 as YOLO counts. Others count from 1, which is only safe to assume where it stands alone.
         return names if names <= {"-1", "1"} else names & {"-1", "0"} if "0" in names else set()
-    people = {name for name in names if _PERSON.fullmatch(name)}
-    return people if people or names & _THINGS else None
+    if any(map(_PLAIN_PERSON.fullmatch, names)):
+        return set(filter(_PERSON.fullmatch, names))
+    things = set(filter(_THING.fullmatch, names))
+    return names - things if things else None

@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterable
 from datetime import datetime
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -78,9 +79,16 @@ def is_detections(given: Any) -> bool:
     return any(all(hasattr(given, name) for name in names) for names in shapes) and not hasattr(given, "iloc")
 
 
-def is_frame(given: Any) -> bool:
+def _is_frame(given: Any) -> bool:
     """Ultralytics returns one frame's result in a list."""
     return is_detections(given[0] if isinstance(given, list) and len(given) == 1 else given)
+
+
+def gathered(items: Iterable[Any]) -> Collector | list[Any]:
+    """A Collector if they are frames, which are never listed, as each may hold its whole picture."""
+    rest = iter(items)
+    first = list(islice(rest, 1))
+    return collected(chain(first, rest)) if first and _is_frame(first[0]) else [*first, *rest]
 
 
 def collected(frames: Iterable[Any]) -> Collector:

@@ -75,8 +75,9 @@ def _find_layout(lines: list[str], vocabulary: Vocabulary, given: Mapping[str, s
         for number, line in enumerate(lines[:HEADER_LINES])
         for separator in (",; " if line.startswith("#") and "/" in line else SEPARATORS)
     ]
-    best, complete = vocabulary.header_among([cells for *_, cells in candidates], given)
-    header, separator, names = candidates[best]
+    headers = sorted(candidates, key=lambda row: row[1] == " ")  # any title's words are separated by spaces
+    best, complete = vocabulary.header_among([cells for *_, cells in headers], given)
+    header, separator, names = headers[best]
     row = next((row for row in candidates if _is_of_numbers(lines, *row)), None)
     if row and complete and lines[header].startswith("#") and row[0] > header:
         if not any(re.search(r"\d[\s,;]+\d", line) for line in lines[header : row[0]] if not line.startswith("#")):
@@ -88,9 +89,13 @@ def _find_layout(lines: list[str], vocabulary: Vocabulary, given: Mapping[str, s
         if header < 0 or lines[header].startswith("#") or sum(map(bool, names)) < max(len(cells) / 2, 3):
             return _Layout(separator, None, first)
     first = header + 1
-    while first < len(lines) and (not lines[first].strip() or re.match(r"#(\s|\D*$)", lines[first])):
+    while first < len(lines) and _is_aside(lines[first], separator, len(names)):
         first += 1
     return _Layout(separator, names, first)
+
+
+def _is_aside(line: str, separator: str, width: int) -> bool:
+    return not line.strip() or (line.startswith("#") and len(_cells(line, separator)) < width)
 
 
 def _is_of_numbers(lines: list[str], number: int, separator: str, cells: list[str]) -> bool:

@@ -1,6 +1,7 @@
 """Tables that are already in memory: polars, pandas, NumPy and Arrow."""
 
 from collections.abc import Mapping
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,24 @@ import polars as pl
 from footfall.errors import FootfallError
 from footfall.formats.names import by_place, distinct_names
 from footfall.formats.raw import RawTable
+from footfall.formats.records import from_records
 
 _FIX = "Pass a path, a pandas or polars frame, a NumPy array or a footfall.Collector"
 
 
+def is_row(given: Any) -> bool:
+    """A record, or a list of numbers."""
+    if isinstance(given, Mapping):
+        return any(np.isscalar(value) for value in given.values())
+    return isinstance(given, list | tuple) and len(given) > 1 and all(isinstance(cell, Real) for cell in given)
+
+
 def from_memory(given: Any, subject: str) -> RawTable:
+    if isinstance(given, list | tuple) and given and is_row(given[0]):
+        if isinstance(given[0], Mapping):
+            return from_records([given], subject)
+        width = len(given[0])
+        given = np.array(given) if all(is_row(row) and len(row) == width for row in given) else given
     if isinstance(given, np.ndarray) and given.dtype.names and given.ndim == 1:
         given = {name: given[name] for name in given.dtype.names}
     if isinstance(given, np.ndarray):

@@ -25,8 +25,7 @@ def from_mot(raw: RawTable, path: Path | None) -> RawTable:
     columns = [numbers_of(column.alias(name), raw) for column, name in zip(raw.table, names, strict=False)]
     table = pl.DataFrame([column for column in columns if column.name in COLUMNS or column.count()])
     if not _whole(table["frame"]) or not _whole(table["track_id"]) or (table["height"] < 0).any():
-        cause = "its columns have no names, and are not MOTChallenge's frame, id, left, top, width and height"
-        raise FootfallError(raw.subject, cause, "Name them in order, as in --columns time,track_id,x,y")
+        raise not_mot(raw)
     table = table.with_columns(pl.col("track_id").cast(pl.Int64))
     raw = replace(raw, first_frame=int(not (table["frame"] == 0).any()))
     # Without a class, the last three are a place in the world, or -1.
@@ -46,6 +45,11 @@ def from_mot(raw: RawTable, path: Path | None) -> RawTable:
     notes = tuple(rows_left_out(raw.subject, len(table) - len(kept), "flagged as ignored"))
     wanted = [name for name in (*COLUMNS, "class_name", "class_id" * classed) if name in kept]
     return _with_sequence(replace(raw, table=kept[wanted], notes=notes), path)
+
+
+def not_mot(raw: RawTable) -> FootfallError:
+    cause = "its columns have no names, and are not MOTChallenge's frame, id, left, top, width and height"
+    return FootfallError(raw.subject, cause, "Name them in order, as in --columns frame,track_id,left,top,right,bottom")
 
 
 def _whole(column: pl.Series) -> bool:

@@ -133,11 +133,11 @@ _TRACK_ID = (
 
 
 def _tracks_lack(found: Collection[str]) -> str:
-    absent = ["track_id"] * ("track_id" not in found) + ["time or frame"] * (not {"time", "frame", "date"} & {*found})
+    absent = ["track_id"] * ("track_id" not in found) + ["time"] * (not {"time", "frame", "date"} & {*found})
     if not any({*parts} <= {*found} for parts in PLACES):
         gaps = [[part for part in parts if part not in found] for parts in (("x", "y"), *PLACES[:3])]
         absent += sorted(gaps, key=len)[0]
-    return " or ".join(absent)
+    return " or ".join(", ".join(absent).rsplit(", ", 1))
 
 
 def _box_names(*names: str) -> str:
@@ -199,7 +199,7 @@ SPANS = Vocabulary(
         "person_id": "person_id",
         "track_id": "track_id",
         "actor": "actor subject",
-        "media": "media_file_name media_file media_file_path",
+        "media": "media_file_name media_file media_file_path video clip file",
         "observation": "observation_id",
     },
     _spans_lack,

@@ -38,8 +38,10 @@ def places_of(raw: RawTable, found: Mapping[str, Column], given: Mapping[str, st
         fix = "If the columns hold a corner and a size, say so, as in --columns width=x2,height=y2"
         raise FootfallError(raw.subject, "most of its boxes end before they begin", fix)
     feet = {"x": (box["left"] + box["right"]) / 2, "y": box["bottom"]}
-    if {"x", "y"} <= found.keys() and ({"x", "y"} <= said or all(found.get(s, "  ")[1] == s for s in BOX)):
-        feet = {part: numbers_of(raw.table[found[part].name], raw) for part in feet}
+    if {"x", "y"} <= found.keys() and ({"x", "y"} <= said or {*BOX} <= {column.key for column in found.values()}):
+        stated = {part: numbers_of(raw.table[found[part].name], raw) for part in feet}
+        if not (stated["x"] == -1).all():  # as MOTChallenge marks a place that it does not have
+            feet = {part: column.fill_null(feet[part]) for part, column in stated.items()}
     return feet | (box if (box["bottom"] > box["top"]).any() else {}), notes
 
 

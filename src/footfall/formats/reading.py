@@ -8,7 +8,7 @@ from typing import Any
 
 from footfall.errors import FootfallError
 from footfall.formats.bare import with_meaning
-from footfall.formats.collecting import Collector, collected, from_detections, is_detections
+from footfall.formats.collecting import Collector, from_detections, gathered, is_detections
 from footfall.formats.frames import from_memory
 from footfall.formats.hints import Hints
 from footfall.formats.names import TRACKS
@@ -26,7 +26,7 @@ def read_tracks(given: Any, hints: Hints) -> TrackFile:
         path = Path(given)
         return tracks_from_table(_at_path(path, name_of(path.resolve() if path.is_dir() else path), hints), hints)
     if isinstance(given, list | tuple | Iterator):
-        given = collected(given)
+        given = gathered(given)
     if isinstance(given, Collector) or is_detections(given):
         return tracks_from_table(from_detections(given), hints)
     return replace(tracks_from_table(with_meaning(from_memory(given, "the data frame"), hints), hints), name="tracks")

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +14,20 @@ from footfall.formats.limits import MAX_DEPTH, MAX_MARKUP_BYTES, check_bytes, ch
 from footfall.formats.raw import RawTable
 
 _SPACE = re.compile(r"\s*")
+_DEEP = re.compile(rf'(?:\[\s*|\{{\s*"[^"]*"\s*:\s*){{{MAX_DEPTH + 1}}}')
 _FIX = 'Write a list of records, or one a line, such as {"track_id": 1, "time": 0.5, "x": 120, "y": 340}'
 
 
 def read_records(path: Path, subject: object) -> RawTable:
     check_bytes(subject, path.stat().st_size, MAX_MARKUP_BYTES, "a JSON file")
-    if re.search(rf"(\[\s*){{{MAX_DEPTH + 1}}}", read_text(path, HEAD_CHARACTERS)):
+    if _DEEP.search(read_text(path, HEAD_CHARACTERS)):  # before all of it is read
         raise too_deep(subject)
+    return from_records(_values(read_text(path), subject), subject)
+
+
+def from_records(values: Iterable[Any], subject: object) -> RawTable:
     columns, count = dict[str, list[Any]](), 0
-    for value in _values(read_text(path), subject):
+    for value in values:
         for row in _rows(value, {}, 1, subject):
             for name, cell in row.items():
                 if (column := columns.get(name)) is None:
@@ -56,7 +61,7 @@ def _rows(value: Any, shared: dict[str, Any], depth: int, subject: object) -> It
     """The records in a list inherit the fields round it, such as a frame's number or a track's id."""
     if depth > MAX_DEPTH:
         raise too_deep(subject)
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         for item in value:
             yield from _rows(item, shared, depth + 1, subject)
     elif isinstance(value, dict):
@@ -89,8 +94,10 @@ def _gather(
 def _series(name: str, cells: list[Any], count: int) -> pl.Series:
     cells += [None] * (count - len(cells))
     if set(map(type, cells)) <= {float, type(None)}:
-        return pl.Series(_encodable(name), cells, pl.Float64)
-    return pl.Series(_encodable(name), [None if cell is None else _encodable(str(cell)) for cell in cells], pl.String)
+        return pl.Series(_encodable(str(name)), cells, pl.Float64)
+    return pl.Series(
+        _encodable(str(name)), [None if cell is None else _encodable(str(cell)) for cell in cells], pl.String
+    )
 
 
 def _encodable(text: str) -> str:

@@ -97,11 +97,12 @@ def _found_columns(raw: RawTable, given: Mapping[str, str]) -> dict[str, Column]
         raise FootfallError(raw.subject, "it has no frame or time column, which supervision does not write", fix)
     found = TRACKS.require(names, given, raw.subject)
     for part, column in list(found.items()):
-        if (kind := raw.table[column.name].dtype).is_nested() or kind in (pl.Binary, pl.Object):
-            if part != "box" and TRACKS.lacks(found.keys() - {part}):
-                raise FootfallError(raw.subject, f"the {column.name} column holds {kind}", TRACKS.fix)
-            if part != "box":
-                del found[part]
+        values, needed = raw.table[column.name], TRACKS.lacks(found.keys() - {part})
+        unusable = values.dtype in (pl.Binary, pl.Object) or (values.dtype.is_nested() and part != "box")
+        if unusable and needed:
+            raise FootfallError(raw.subject, f"the {column.name} column holds {values.dtype}", TRACKS.fix)
+        if unusable or (not needed and values.null_count() == len(values) > 0):
+            del found[part]
     return found
 
 
@@ -127,9 +128,13 @@ def _times(raw: RawTable, found: Mapping[str, Column], hints: Hints, fps: float 
         return times_of(column, found[part].unit, raw, hints)
 
     if fps:
-        time, clock = (numbers_of(raw.table[found["frame"].name], raw) - raw.first_frame) / fps, None
+        time, clock = (_frames(raw.table[found["frame"].name], raw) - raw.first_frame) / fps, None
     else:
         time, clock = stated("time" if "time" in found else "date")
+        just_t = "time" in found and found["time"][1:] == ("t", "") and "time" not in hints.columns
+        if just_t and hints.fps and not clock and (time % 1 == 0).all():
+            fix = "Say which with --columns frame=t or --columns time=t"
+            raise FootfallError(raw.subject, "its t column may count frames or seconds", fix)
     # Beside frames or plain seconds, a column of clock times only says when they began.
     for part in ("clock", "time") if fps else ("clock",):
         if clock is None and part in found:
@@ -138,6 +143,13 @@ def _times(raw: RawTable, found: Mapping[str, Column], hints: Hints, fps: float 
                 if start and len(lags := (seconds - time[:100]).drop_nulls()):
                     clock = (start.astimezone(UTC) + timedelta(seconds=lags[0])).astimezone(start.tzinfo)
     return time, clock
+
+
+def _frames(column: pl.Series, raw: RawTable) -> pl.Series:
+    """A frame may go by the name of its picture."""
+    if column.dtype == pl.String:
+        column = column.str.replace(r"(?i)^.*?(\d+)\.(jpe?g|png|bmp|tiff?|webp)$", "$1")
+    return numbers_of(column, raw)
 
 
 def _with_dates(times: pl.Series, dates: pl.Series) -> pl.Series:

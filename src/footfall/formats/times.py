@@ -63,7 +63,7 @@ def _steps_are_tiny(numbers: pl.Series) -> bool:
 
 
 def _from_text(column: pl.Series, unit: str, raw: RawTable, hints: Hints) -> Times:
-    text = text_of(column)
+    text = text_of(column).str.strip_prefix("0 days ")  # as pandas writes a length of time
     parts = text.str.extract_groups(_STAMP).struct.unnest()
     # A workbook gives a bare time of day, or a length of time, a date just before 1900.
     parts = parts.with_columns(pl.col("date").replace(["1899-12-30", "1899-12-31", "1904-01-01"], None))
