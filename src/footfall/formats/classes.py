@@ -42,6 +42,8 @@ def wanted_rows(
         if (main := next((part for part in verdicts if verdicts[part] is not None), "")) == "":
             return None, []
         wanted, spellings = verdicts[main] or set(), {main: spellings[main]}
+    if wanted >= set(spellings[main].values()):
+        return None, []
     keep = pl.repeat(False, len(raw.table), eager=True)
     for part, names in spellings.items():
         keep |= columns[part].is_in([value for value, name in names.items() if name in wanted]).fill_null(False)

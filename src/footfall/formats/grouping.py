@@ -11,6 +11,7 @@ from footfall.threads import in_threads
 from footfall.types import Floats, Ints, Tracks, offsets_of
 
 BLANK, UNTRACKED = -2, -1  # in place of a track's number
+BLOCK = 1 << 15  # rows whose columns are all placed while they are in the cache
 
 
 def numbered(column: pl.Series) -> tuple[list[str], Ints]:
@@ -23,13 +24,14 @@ def numbered(column: pl.Series) -> tuple[list[str], Ints]:
         numbers = np.cumsum(used, dtype=np.int32) - 1
         numbers[-1] = UNTRACKED
         return pl.Series(np.flatnonzero(used)).cast(pl.String).to_list(), numbers[codes]
-    text = column.cast(pl.String).fill_null("")
-    distinct = text.unique()
-    clean = clean_ids(distinct).to_list()
+    coded = column.cast(pl.String).fill_null("").cast(pl.Categorical)
+    distinct = coded.unique()
+    clean, known = clean_ids(distinct).to_list(), distinct.to_physical().to_numpy()
     ids = sorted(sorted(set(clean) - {None, "-1"}), key=len)
     number_of = {name: number for number, name in enumerate(ids)} | {None: BLANK, "-1": UNTRACKED}
-    numbers = np.array([number_of[name] for name in clean], np.int32)
-    return ids, numbers[text.cast(pl.Enum(distinct)).to_physical().to_numpy()]
+    numbers = np.zeros(known.max(initial=0) + 1, np.int32)
+    numbers[known] = [number_of[name] for name in clean]
+    return ids, numbers[coded.to_physical().to_numpy()]
 
 
 def grouped(ids: list[str], track: Ints, columns: Sequence[pl.Series]) -> tuple[Tracks, Ints]:
@@ -39,16 +41,15 @@ def grouped(ids: list[str], track: Ints, columns: Sequence[pl.Series]) -> tuple[
     time, points = np.empty((len(track), 1)), np.empty((len(track), 2))
     boxes = np.empty((len(track), 4)) if len(columns) > 3 else None
 
-    def fill(job: tuple[Floats, Sequence[pl.Series]]) -> None:
-        for side, column in enumerate(job[1]):
-            first = 0
-            for chunk in column.get_chunks():  # joining them would copy each column once more
-                values = chunk.to_numpy().view()
-                values.flags.writeable = False  # one type of array, so one kernel to compile
-                _scatter(values, places[first : first + len(chunk)], job[0], side)
-                first += len(chunk)
+    targets = [(time, 0), (points, 0), (points, 1), *([] if boxes is None else [(boxes, side) for side in range(4)])]
 
-    in_threads(fill, [(time, columns[:1]), (points, columns[1:3]), *([] if boxes is None else [(boxes, columns[3:])])])
+    def fill(first: int) -> None:
+        for column, (into, side) in zip(columns, targets, strict=True):
+            values = column.slice(first, BLOCK).to_numpy().view()
+            values.flags.writeable = False  # one type of array, so one kernel to compile
+            _scatter(values, places[first : first + BLOCK], into, side)
+
+    in_threads(fill, range(0, len(track), BLOCK))
     present = ids if sizes.all() else [name for name, size in zip(ids, sizes.tolist(), strict=True) if size]
     tracks = Tracks(present, offsets_of(sizes[sizes > 0]), time[:, 0], points, boxes)
     stalls = _stalls(tracks)

@@ -63,7 +63,7 @@ def label_table(given: Any, vocabulary: Vocabulary, hints: Hints) -> tuple[RawTa
         raw = open_table(Path(given), name_of(Path(given)), vocabulary, named)
     else:
         raw = from_memory(given, "the labels")
-    return raw, vocabulary.require(raw.table.columns, named, raw.subject)
+    return raw, vocabulary.require(raw, named)
 
 
 def clean_labels(column: pl.Series) -> pl.Series:

@@ -7,7 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+import polars as pl
+
 from footfall.errors import FootfallError
+from footfall.formats.raw import RawTable
 
 PER_SECOND = (
     dict.fromkeys(("ms", "msec", "millis", "milliseconds"), 1e3)
@@ -98,8 +101,14 @@ class Vocabulary:
             known.append((len(found) if len(found) > 1 else 0, sum(map(bool, row))))
         return (known.index(max(known)) if known else 0), False
 
-    def require(self, names: Sequence[str], given: Mapping[str, str], subject: object) -> dict[str, Column]:
-        found = self.match(names, given)
+    def require(self, raw: RawTable, given: Mapping[str, str]) -> dict[str, Column]:
+        """As `match`, without columns whose type does not suit their part, and only if nothing is lacking."""
+        names, subject, kinds = raw.table.columns, raw.subject, raw.table.schema
+        matched = self.match(names, given)
+        found = {part: column for part, column in matched.items() if _suits(kinds[column.name], part)}
+        if self.lacks(found) and not self.lacks(matched):
+            name = next(column.name for part, column in matched.items() if part not in found)
+            raise FootfallError(subject, f"the {name} column holds {kinds[name]}", "Give it plain numbers or text")
         if absent := self.lacks(found):
             raise FootfallError(subject, f"it has no {absent} column, only {listed(names)}", self.fix)
         twins = [parse_name(name)[1:] for name in names]
@@ -108,6 +117,12 @@ class Vocabulary:
             if needed and twins.count(column[1:]) > 1 and given.get(part) != column.name:
                 raise FootfallError(subject, f"it has more than one {part} column", "Remove or rename all but one")
         return found
+
+
+def _suits(kind: pl.DataType, part: str) -> bool:
+    if kind == pl.Duration:
+        return part in ("time", "start", "end")
+    return kind not in (pl.Binary, pl.Object) and (part == "box" or not kind.is_nested())
 
 
 def listed(names: Sequence[object], most: int = 12) -> str:

@@ -95,13 +95,9 @@ def _found_columns(raw: RawTable, given: Mapping[str, str]) -> dict[str, Column]
     if "track_id" in found and found["track_id"].key == "trackerid" and not {"time", "frame", "date"} & found.keys():
         fix = 'Add the frame where it is written, as in sink.append(detections, {"frame": number}), and give --fps'
         raise FootfallError(raw.subject, "it has no frame or time column, which supervision does not write", fix)
-    found = TRACKS.require(names, given, raw.subject)
+    found = TRACKS.require(raw, given)
     for part, column in list(found.items()):
-        values, needed = raw.table[column.name], TRACKS.lacks(found.keys() - {part})
-        unusable = values.dtype in (pl.Binary, pl.Object) or (values.dtype.is_nested() and part != "box")
-        if unusable and needed:
-            raise FootfallError(raw.subject, f"the {column.name} column holds {values.dtype}", TRACKS.fix)
-        if unusable or (not needed and values.null_count() == len(values) > 0):
+        if raw.table[column.name].null_count() == len(raw.table) > 0 and not TRACKS.lacks(found.keys() - {part}):
             del found[part]
     return found
 
