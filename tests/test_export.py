@@ -232,3 +232,25 @@ def test_the_verbs_of_tracks_take_what_analyze_takes(tmp_path):
     assert footfall.classify(path, model=model, **said)["label"].to_list() == ["1 way", "2 way"]
     assert footfall.segment(path, **said)["regime"].to_list() == ["right", "left"]
     assert list(footfall.track_steps(path, **said)) == ["1", "2"]
+
+
+def test_point_events_are_matched_to_bouts(result):
+    entry = result.activities.filter(activity="entering").row(0, named=True)
+    events = {"Subject": entry["person_id"], "Behavior": "entering", "Status": "POINT"}
+    scored = footfall.evaluate(result, labels=pl.DataFrame(events | {"Time": [entry["time"], entry["end"] + 5]}))
+    assert (scored.classes["coded", "found", "matched"].rows(), scored.kappa) == ([(2, 1, 1)], None)
+
+
+def test_a_coding_by_track_and_in_clock_times():
+    result = footfall.analyze(POINTS.with_columns(pl.col("id") + 40, pl.col("time") + 1.8e9))
+    coding = {"track_id": [42], "start": "2027-01-15T08:00:00.5Z", "end": "2027-01-15T08:00:06.4Z", "label": "passing"}
+    assert footfall.evaluate(result, labels=pl.DataFrame(coding)).agreement == 1
+    with pytest.raises(FootfallError, match="after the end"):
+        footfall.evaluate(footfall.analyze(POINTS), labels=pl.DataFrame(coding))
+
+
+def test_a_result_with_nobody_in_it(tmp_path):
+    result = footfall.analyze(POINTS.clear())
+    for name in ("a.xml", "a.xlsx", "a.csv", "a.parquet"):
+        assert len(read(footfall.export(result, tmp_path / name, fps=FPS), fps=FPS).tracks) == 0
+    assert footfall.export(result, tmp_path / "b.csv", format="boris").read_text().count("\n") == 1

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 import pytest
 from openpyxl import Workbook
+from openpyxl.chart import BarChart
 from polars.testing import assert_frame_equal
 from walks import (
     BOXES,
@@ -32,6 +33,7 @@ from walks import (
 import footfall
 from footfall import FootfallError
 from footfall.formats.reading import holds_tracks
+from footfall.video.writer import write_video
 
 SEQUENCE = "[Sequence]\nname=a\nframeRate=10\nseqLength=100\nimWidth=1600\nimHeight=800\n"
 
@@ -271,6 +273,12 @@ def test_ultralytics_labels(tmp_path, line):
         assert_the_walks(read(path, fps=FPS, size="1600x800"))
 
 
+def test_ultralytics_saved_video_gives_the_size(tmp_path):
+    folder = as_label_folder(tmp_path / "labels")
+    write_video(tmp_path / "door_2.mp4", [(0, np.zeros((80, 160, 3), np.uint8))], FPS)
+    assert_the_walks(read(folder, fps=FPS), scale=0.1)
+
+
 def test_what_ultralytics_labels_lack(tmp_path):
     with pytest.raises(FootfallError, match=r"--size.*--fps"):
         read(as_label_folder(tmp_path / "a"))
@@ -302,6 +310,7 @@ def test_json_of_several_shapes(tmp_path):
 def test_a_workbook_with_notes_a_title_and_dates(tmp_path):
     book, start = Workbook(), datetime(2026, 5, 1, 23, 59, 58)
     book.active.append(["Notes"])
+    book.create_chartsheet().add_chart(BarChart())
     sheet = book.create_sheet("Door")
     for row in ([], [None, "Front door"], [], [None, "ID", "Time", "X", "Y"]):
         sheet.append(row)

@@ -24,14 +24,18 @@ def numbered(column: pl.Series) -> tuple[list[str], Ints]:
         numbers = np.cumsum(used, dtype=np.int32) - 1
         numbers[-1] = UNTRACKED
         return pl.Series(np.flatnonzero(used)).cast(pl.String).to_list(), numbers[codes]
-    coded = column.cast(pl.String).fill_null("").cast(pl.Categorical)
-    distinct = coded.unique()
+    coded = _on_all_cores(column, pl.first().cast(pl.String).fill_null("").cast(pl.Categorical))
+    distinct = _on_all_cores(coded, pl.first().unique())
     clean, known = clean_ids(distinct).to_list(), distinct.to_physical().to_numpy()
     ids = sorted(sorted(set(clean) - {None, "-1"}), key=len)
     number_of = {name: number for number, name in enumerate(ids)} | {None: BLANK, "-1": UNTRACKED}
     numbers = np.zeros(known.max(initial=0) + 1, np.int32)
     numbers[known] = [number_of[name] for name in clean]
     return ids, numbers[coded.to_physical().to_numpy()]
+
+
+def _on_all_cores(column: pl.Series, work: pl.Expr) -> pl.Series:
+    return column.to_frame().lazy().select(work).collect(engine="streaming").to_series()
 
 
 def grouped(ids: list[str], track: Ints, columns: Sequence[pl.Series]) -> tuple[Tracks, Ints]:
