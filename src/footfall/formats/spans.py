@@ -19,7 +19,7 @@ from footfall.formats.recognising import kind_of
 from footfall.formats.table import tracks_from_table
 from footfall.types import Tracks
 
-_TEXTS = ("source", "actor", "media", "observation")
+_TEXTS = ("source", "media", "observation")
 _CAVIAR_ACTIVITIES = {
     "shop enter": "entering", "shop reenter": "entering", "shop exit": "exiting", "windowshop": "browsing",
     "walking": "passing", "immobile": "other",
@@ -80,6 +80,7 @@ def read_spans(given: Any, hints: Hints) -> Coding:
     texts = {part: unescaped(columns[part].cast(pl.String).str.strip_chars()).replace("", None) for part in _TEXTS}
     if "observation" in found and "status" in found:  # BORIS's own Source is the players and their files
         texts |= {"source": blank, "media": texts["media"] if "media" in found else texts["source"]}
+    texts["actor"] = clean_ids(columns["actor"]).replace("No_focal_subject", None)
     named = texts["actor"].str.extract(NAMED_PERSON).cast(pl.Float64)
     spans = spans_in(raw, found, hints).with_columns(
         **texts,
@@ -96,7 +97,6 @@ def read_spans(given: Any, hints: Hints) -> Coding:
         raise FootfallError(subject, f"{raw.where(wrong['row'][0])} does not have a start and a later end", SPANS.fix)
     if spans.is_empty():
         raise FootfallError(subject, "it labels no time", SPANS.fix)
-    spans = spans.with_columns(pl.col("actor").replace("No focal subject", None))
     return Coding(spans.drop("row", "status"), subject, tracks)
 
 

@@ -8,7 +8,6 @@ import numpy as np
 import polars as pl
 
 from footfall.errors import FootfallError
-from footfall.formats.numbers import clean_ids
 from footfall.formats.spans import Coding
 from footfall.formats.times import EPOCH_RANGE
 from footfall.result import Result
@@ -68,7 +67,7 @@ def _placed(result: Result, coding: Coding) -> pl.DataFrame:
         elif own["person_id"].is_null().all():
             joined = people["track_ids", "person_id"].unique().rows()
             persons = {track: person for tracks, person in joined for track in tracks.split()}
-            numbers = clean_ids(own["actor"]).cast(pl.Int64, strict=False)
+            numbers = own["actor"].cast(pl.Int64, strict=False)
             if own["track_id"].count():
                 own = own.with_columns(
                     person_id=own["track_id"].replace_strict(persons, default=0, return_dtype=pl.Int64)
