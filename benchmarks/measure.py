@@ -8,6 +8,17 @@ from pathlib import Path
 
 SHARED = Path(__file__).parents[2] / "shared"
 FOOTFALL = Path(sys.executable).with_name("footfall")
+BASELINE = SHARED / "tools" / "baseline.py"
+CALL = """
+import footfall, shutil, time
+from pathlib import PosixPath
+work = getattr(footfall, {verb!r})
+for _ in range({runs}):
+    shutil.rmtree({cache!r}, ignore_errors=True)
+    start = time.perf_counter()
+    work(*{arguments!r}, **{options!r})
+print(time.perf_counter() - start)
+"""
 
 
 def measure(*command, **options):
@@ -18,6 +29,12 @@ def measure(*command, **options):
     if status:
         sys.exit(f"Failed: {' '.join(map(str, command))}")
     return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def measure_call(verb, arguments, options, cache, warm):
+    """Seconds for a call in a new process: its second, or else its first, which also loads the kernels."""
+    code = CALL.format(verb=verb, arguments=arguments, options=options, cache=cache, runs=1 + warm)
+    return float(subprocess.check_output([sys.executable, "-c", code], stderr=subprocess.DEVNULL))
 
 
 def best_of(runs, work):

@@ -1,0 +1,61 @@
+"""`analyze` on long video, beside decoding alone and the baseline; and what skipping idle stretches gains."""
+
+import sys
+
+import polars as pl
+from inputs import DATA, SHOP, looped, mostly_empty
+from measure import BASELINE, FOOTFALL, measure
+
+DECODE = """
+import av, sys, time
+start, video = time.perf_counter(), av.open(sys.argv[1])
+video.streams.video[0].thread_type = "AUTO"
+for _ in video.decode(video=0): pass
+"""
+LOOPS = [  # the clip, minutes to loop it for, and whether to run the baseline
+    (SHOP / "OneStopMoveNoEnter1front.mp4", 10, True),
+    (SHOP / "OneStopMoveNoEnter1front.mp4", 100, False),
+    (SHOP / "EnterExitCrossingPaths1front.mpg", 10, True),
+    (DATA / "video" / "adl_rundle_6" / "video.mp4", 2, True),
+]
+ENCODINGS = {"x264's defaults": "", "a camera's (no B-frames, 2 s keys)": "-bf 0 -g 50"}
+
+
+def analyze(folder, video, zones, *more):
+    return measure(FOOTFALL, "analyze", video, "--scene", zones, "--out", folder / "result", "--overwrite", *more)
+
+
+def busy(peer_python, folder):
+    analyze(folder, SHOP, SHOP / "zones.json")
+    for clip, minutes, compare in LOOPS:
+        video, zones = looped(clip, minutes, folder), clip.with_name("zones.json")
+        seconds, megabytes = min(analyze(folder, video, zones) for _ in range(1 + compare))
+        line = f"{clip.parent.name}/{clip.name}, {minutes} min: {seconds:.1f} s, {megabytes:.0f} MB"
+        if compare:
+            decoding = min(measure(sys.executable, "-c", DECODE, video)[0] for _ in range(2))
+            baseline, _ = measure(peer_python, BASELINE, "analyze", video, "--scene", zones, "--out", folder / "peer")
+            line += f"; decoding {decoding:.1f} s ({seconds / decoding:.2f}× that); baseline {baseline:.1f} s ({baseline / seconds:.1f}×)"
+        print(line, flush=True)
+    measure(FOOTFALL, "train", DATA / "actions" / "weizmann_silhouettes", "--out", folder / "model", "--overwrite")
+    plain, acted = (
+        min(analyze(folder, SHOP, SHOP / "zones.json", *more)[0] for _ in range(3))
+        for more in ([], ["--model", folder / "model"])
+    )
+    print(f"the five shop clips: {plain:.1f} s, and {acted:.1f} s with an action model ({acted / plain:.2f}×)")
+
+
+def idle(_, folder):
+    for number, (name, settings) in enumerate(ENCODINGS.items()):
+        video, times, found = looped(mostly_empty(f"empty{number}", settings, folder), 10, folder), [], []
+        for flag in ("--skip-idle", "--no-skip-idle"):
+            times.append(analyze(folder, video, SHOP / "zones.json", flag)[0])
+            found.append(pl.read_csv(folder / "result" / "activities.csv"))
+        decoding, _ = measure(sys.executable, "-c", DECODE, video)
+        same = found[0]["activity"].equals(found[1]["activity"])
+        apart = f"times within {(found[0]['time'] - found[1]['time']).abs().max():.2f} s" if same else "NOT THE SAME"
+        print(
+            f"10 min, nine tenths empty, {name}: {times[0]:.1f} s; with nothing skipped {times[1]:.1f} s "
+            f"({times[1] / times[0]:.1f}×); decoding alone {decoding:.1f} s ({decoding / times[0]:.1f}×); "
+            f"{len(found[0])} activities, {apart}",
+            flush=True,
+        )
