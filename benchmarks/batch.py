@@ -34,7 +34,5 @@ def main(_, folder):
             kills += 1
             time.sleep(0.3)
     measure(*words, killed)
-    print(
-        f"35 min in 11 files: {seconds:.1f} s undisturbed. Through {kills} kills it ended {ends} times, {alike} of them identical;"
-    )
+    print(f"35 min in 11 files: {seconds:.1f} s. Through {kills} kills it ended {ends} times, {alike} identically;")
     print(f"a last run is {'identical' if contents(killed) == contents(calm) else 'DIFFERENT'}.")

@@ -8,7 +8,10 @@ from measure import BASELINE, FOOTFALL, measure, measure_call
 
 CORRIDOR = DATA / "video" / "caviar_corridor" / "ShopAssistant1cor.mp4"
 ZONES, VRU = DATA / "tracks" / "zara02" / "zones.json", DATA / "tracks" / "vru"
-TV_L1 = "import sys; from skimage import io, registration as r; r.optical_flow_tvl1(*(io.imread(p, True) for p in sys.argv[1:]))"
+TV_L1 = """
+import sys, skimage
+skimage.registration.optical_flow_tvl1(*(skimage.io.imread(path, True) for path in sys.argv[1:]))
+"""
 
 
 def jobs(times, folder):

@@ -34,7 +34,8 @@ def busy(peer_python, folder):
         if compare:
             decoding = min(measure(sys.executable, "-c", DECODE, video)[0] for _ in range(2))
             baseline, _ = measure(peer_python, BASELINE, "analyze", video, "--scene", zones, "--out", folder / "peer")
-            line += f"; decoding {decoding:.1f} s ({seconds / decoding:.2f}× that); baseline {baseline:.1f} s ({baseline / seconds:.1f}×)"
+            line += f"; decoding {decoding:.1f} s ({seconds / decoding:.2f}× that)"
+            line += f"; baseline {baseline:.1f} s ({baseline / seconds:.1f}×)"
         print(line, flush=True)
     measure(FOOTFALL, "train", DATA / "actions" / "weizmann_silhouettes", "--out", folder / "model", "--overwrite")
     plain, acted = (

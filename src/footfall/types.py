@@ -87,6 +87,21 @@ class Tracks:
             digest.update(np.ascontiguousarray(part).data if isinstance(part, np.ndarray) else repr(part).encode())
         return digest.hexdigest()[:16]
 
+    def between(self, first: int, stop: int) -> Tracks:
+        """A range of the tracks, with nothing copied."""
+        rows = slice(self.offsets[first], self.offsets[stop])
+        boxes, looks = (
+            None if part is None else part[own] for part, own in ((self.boxes, rows), (self.looks, slice(first, stop)))
+        )
+        return Tracks(
+            self.ids[first:stop],
+            self.offsets[first : stop + 1] - rows.start,
+            self.time[rows],
+            self.points[rows],
+            boxes,
+            looks,
+        )
+
     def only(self, chosen: Bools) -> Tracks:
         """Only the marked tracks."""
         return self.where(chosen[self.owner])

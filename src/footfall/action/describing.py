@@ -47,14 +47,16 @@ class _Step(NamedTuple):
 class Describer:
     """Takes one body's frames in order of time. `push` and `flush` return the rows that have become complete."""
 
-    def __init__(self, options: MotionOptions) -> None:
-        self._options = options
+    def __init__(self, options: MotionOptions, detected: bool = True) -> None:
+        """`detected` is for a detector's boxes, whose height wavers."""
+        self._options, self._steadier = options, Steadier() if detected else None
         self._thinner = Thinner(options.rate)
         self._last: _Sighting | None = None
         self._path: list[_Step] = []
 
     def push(self, time: float, frame: Image, box: ArrayLike | None) -> list[Motion]:
         """`box` is left, top, right and bottom in the frame's pixels. None or NaN says that the body is not seen."""
+        box = self._steadier.steady(time, box) if self._steadier else box
         if not self._thinner.keeps(time):
             return []
         area = surroundings(box) if is_box(box) else None
@@ -92,9 +94,8 @@ def describe(
     if boxes is None:
         sightings = _located(timed, options.motion.rate)
     else:
-        steady = Steadier().steady
-        sightings = ((time, frame, steady(time, box)) for (time, frame), box in zip(timed, boxes, strict=True))
-    describer, parts, count = Describer(options.motion), [], 0
+        sightings = ((time, frame, box) for (time, frame), box in zip(timed, boxes, strict=True))
+    describer, parts, count = Describer(options.motion, boxes is not None), [], 0
     for sighting in sightings:
         parts += describer.push(*sighting)
         count += 1

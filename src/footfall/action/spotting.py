@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from footfall.action.describing import LONGEST_STEP_S, Describer
 from footfall.action.model import ActionModel, Verdict
 from footfall.action.motion import Motion, joined
-from footfall.action.patches import Steadier
+from footfall.action.patches import is_box
 from footfall.errors import FootfallError
 from footfall.threads import serial_algebra
 from footfall.types import Floats, Image
@@ -39,7 +39,7 @@ class Spotter:
         if model.of_windows is None:
             raise FootfallError("the model", "it was trained for whole clips only", "Train it again with windows")
         self._actions, self._classifier, self._min_confidence = model.actions, model.of_windows, min_confidence
-        self._describer, self._steadier = Describer(model.options.motion), Steadier()
+        self._describer = Describer(model.options.motion)
         self._slot_s = model.options.window_s / SLOTS
         self._begin()
 
@@ -55,9 +55,8 @@ class Spotter:
         """Take the next 8-bit greyscale frame, and the person's box in its pixels or None. The frame is not copied."""
         time = float(time)
         ended = self.flush() if time - self._last_seen > max(self._slot_s, LONGEST_STEP_S) else []
-        box = self._steadier.steady(time, box)
         self._rows += self._describer.push(time, frame, box)
-        if box is None:
+        if not is_box(box):
             return ended
         self._start, self._last_seen = time if math.isnan(self._start) else self._start, time
         if (

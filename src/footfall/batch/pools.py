@@ -1,5 +1,6 @@
 """Where tasks run: on this machine's cores, or on a Dask cluster."""
 
+import logging
 import os
 import threading
 import time
@@ -49,4 +50,6 @@ def cluster(address: str) -> Iterator[Executor]:
         fix = "Check that `dask scheduler` runs there"
         raise FootfallError(address, f"no Dask scheduler answers ({error})", fix) from None
     with client:
+        if not client.nthreads():
+            logging.getLogger("footfall").warning(f"Waiting for a worker to join {address}.")
         yield client.get_executor(pure=False)

@@ -1,7 +1,7 @@
 """Run the tasks that are still to do, wherever is quickest."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor, as_completed
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
@@ -47,14 +47,20 @@ class Batch:
             futures = {pool.submit(attempt, tasks[n]): n for n in sorted(tasks, key=lambda n: -tasks[n].cost)}
             for future in as_completed(futures):
                 task = tasks[place := futures[future]]
-                try:
-                    yield place, future.result()
-                except Exception as error:
-                    if type(error).__name__ not in ("TerminatedWorkerError", "KilledWorker"):
-                        raise
-                    yield place, FootfallError(task.name, "the process that read it was killed", "Run this again")
+                yield place, self._outcome(task, future)
                 if self.progress and total:
                     self.progress(title, done := done + task.cost, total)
+
+    def _outcome(self, task: Task, future: Future[Any]) -> Any:
+        try:
+            return future.result()
+        except BrokenExecutor:
+            return FootfallError(task.name, "a worker was killed, perhaps for lack of memory", "Run this again")
+        except Exception as error:
+            if not self.cluster:
+                raise
+            fix = "Check that the cluster runs this version of footfall, and run this again"
+            return FootfallError(task.name, f"the cluster failed ({type(error).__name__}: {error})", fix)
 
     def _pool(self, tasks: int, cost: float) -> AbstractContextManager[Executor]:
         return (

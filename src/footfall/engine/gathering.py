@@ -62,6 +62,9 @@ def gather(
             failures.append(reading)
         else:
             readings.append(_labelled(reading, own, one))
+    if readings and not hints.timezone and (told := next((one.clock for one in runs if one.by), None)):
+        note = f"Clock times come from the files' names or contents, and are in {told.tzinfo}. --timezone sets another zone."
+        readings[0] = replace(readings[0], notes=[*readings[0].notes, note])
     return readings, failures
 
 

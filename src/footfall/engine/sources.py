@@ -49,7 +49,8 @@ def _expanded(item: Any) -> list[Any]:
         return [path]
     if videos := [file for file in files_in(path, VIDEO_SUFFIXES) if not file.is_dir()]:
         return videos
-    return [path] if frames_in(path) or holds_tracks(path) else sorted(_videos_below(path), key=natural_order) or [path]
+    is_one = (path / "img1").is_dir() or holds_tracks(path)
+    return [path] if is_one else sorted(_videos_below(path), key=natural_order) or [path]
 
 
 def _videos_below(top: Path) -> Iterator[Path]:

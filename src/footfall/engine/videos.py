@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any, ClassVar
 
 import numpy as np
@@ -116,12 +117,11 @@ def _action_tasks(recording: Recording, reading: Reading | FootfallError, models
         return []
     recognisers = tuple(model.recogniser for model in models if isinstance(model.recogniser, ActionModel))
     tasks, people = [], reading.people
-    for start, end in recording.stretches():
-        if len(theirs := people.only((people.starts >= start) & (people.starts < end))):
-            parts, cost = (
-                recording.parts_near(start, theirs.ends.max()),
-                recording.cost_of((theirs.ends - theirs.starts).sum()),
-            )
+    cuts = np.searchsorted(people.starts, [start for start, _ in recording.stretches()]).tolist()
+    for first, stop in pairwise([*cuts, len(people)]):
+        if len(theirs := people.between(first, stop)):
+            parts = recording.parts_near(theirs.starts[0], theirs.ends.max())
+            cost = recording.cost_of((theirs.ends - theirs.starts).sum())
             digest = theirs.digest(*(model.digest for model in models))
             tasks.append(Acting(f"{recording.name}, actions", parts, digest, theirs, recognisers, cost))
     return tasks

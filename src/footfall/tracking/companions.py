@@ -4,12 +4,13 @@ A track that ends beside another, going the same way, has not vanished; nor has 
 The hidden stretch is filled in from the companion's path.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from footfall.linking.people import join
-from footfall.types import Floats, Tracks, offsets_of
+from footfall.types import Floats, Ints, Tracks, offsets_of
 
 BESIDE = 0.45  # heights between two people's feet
 TOGETHER_S = 1.0  # how long the two must have been seen going the same way
@@ -26,15 +27,21 @@ class _Meeting:
 
 
 def follow_companions(people: Tracks, carried_s: float) -> Tracks:
-    """Someone who is seen on only one side of a hidden stretch is carried along for `carried_s`."""
+    """People are in order of appearance. One seen on only one side of a hidden stretch is carried for `carried_s`."""
     if len(people) < 2:
         return people
     assert people.boxes is not None
     table = np.column_stack([people.time, people.boxes, people.points])
     paths = [table[people.rows(track)] for track in range(len(people))]
     starts, ends = people.starts, people.ends
+    latest = np.maximum.accumulate(ends)
+
+    def present(time: float) -> Ints:
+        first, stop = np.searchsorted(latest, time + 0.5), np.searchsorted(starts, time - 0.5)
+        return first + np.flatnonzero(ends[first:stop] > time + 0.5)
+
     merges, splits = (
-        [meeting for track in range(len(paths)) if (meeting := _meeting(paths, starts, ends, track, direction))]
+        [meeting for track in range(len(paths)) if (meeting := _meeting(paths, present, track, direction))]
         for direction in (1, -1)
     )
     successor, extended = np.full(len(paths), -1), list(paths)
@@ -58,10 +65,10 @@ def follow_companions(people: Tracks, carried_s: float) -> Tracks:
     return join(replace(people, offsets=offsets, time=table[:, 0], boxes=table[:, 1:5], points=table[:, 5:]), successor)
 
 
-def _meeting(paths: list[Floats], starts: Floats, ends: Floats, track: int, direction: int) -> _Meeting | None:
+def _meeting(paths: list[Floats], present: Callable[[float], Ints], track: int, direction: int) -> _Meeting | None:
     """The companion at a track's end (direction 1) or beginning (-1)."""
     path = paths[track]
-    if ends[track] - starts[track] < LEAST_SEEN_S:
+    if path[-1, 0] - path[0, 0] < LEAST_SEEN_S:
         return None
     edge = path[-1 if direction > 0 else 0]
     time, height = edge[0], (edge[3:5] - edge[1:3]).max()
@@ -70,7 +77,7 @@ def _meeting(paths: list[Floats], starts: Floats, ends: Floats, track: int, dire
     stride = own[1] - own[0]
     if np.hypot(*stride) < LEAST_SPEED * height * TOGETHER_S:
         return None
-    for host in np.flatnonzero((starts < time - 0.5) & (ends > time + 0.5)):
+    for host in present(time):
         other = _at(paths[host], times)[:, 5:]
         same_way = np.hypot(*(other[1] - other[0] - stride)) < 0.5 * np.hypot(*stride) + LEAST_SPEED * height
         if same_way and (other[1] - other[0]) @ stride > 0 and np.hypot(*(other[1] - own[1])) < BESIDE * height:

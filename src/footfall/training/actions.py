@@ -13,7 +13,6 @@ from footfall.action.learning import fit
 from footfall.action.model import ActionModel
 from footfall.action.motion import Motion, joined
 from footfall.action.options import Options
-from footfall.action.patches import Steadier
 from footfall.engine.acting import shots_of
 from footfall.engine.gathering import read_one
 from footfall.engine.models import Recogniser
@@ -90,11 +89,11 @@ def _of_people(
     wanted = sorted(wanted)
     parts: dict[int, list[Motion]] = defaultdict(list)
     people = people.only(np.isin(np.arange(1, len(people) + 1), wanted))
-    describers, steadiers = [Describer(options.motion) for _ in wanted], [Steadier() for _ in wanted]
+    describers = [Describer(options.motion) for _ in wanted]
     for shots in shots_of(reading.footage.parts, options.motion.rate, people):
         for track, own in shots.items():
             for frame, box in own:
-                parts[track] += describers[track].push(frame.time, frame.luma, steadiers[track].steady(frame.time, box))
+                parts[track] += describers[track].push(frame.time, frame.luma, box)
     return {person: joined(parts[track] + describers[track].flush()) for track, person in enumerate(wanted)}
 
 
