@@ -1,0 +1,48 @@
+"""What someone who watched has said about a result: corrections of its rows, and examples to learn from."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from footfall.storage.ledger import Entry, Ledger
+
+
+class Sighting(BaseModel):
+    """Where someone was at one moment. It finds them again when people have been numbered differently."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+    source: str
+    digest: str
+    track_ids: str
+    time: float
+    x: float
+    y: float
+    reach: float  # how far off another analysis may put them
+
+
+class Correction(Entry):
+    """Its id, activity, start and end are those of the row that was checked."""
+
+    activity: str
+    start: float
+    end: float
+    who: Sighting
+    verdict: Literal["confirmed", "relabelled", "removed"]
+    label: str | None  # what really happened, or None for nothing
+    made: datetime
+
+
+class Example(Entry):
+    label: str
+    who: Sighting
+    span: tuple[float, float] | None = None  # of a body action. Without it, the example is the whole track.
+
+
+def corrections_in(folder: Path) -> Ledger[Correction]:
+    return Ledger(folder / "corrections.json", "corrections", Correction)
+
+
+def examples_in(folder: Path) -> Ledger[Example]:
+    return Ledger(folder / "studio-examples.json", "examples", Example)

@@ -1,0 +1,1 @@
+"""The studio: a local page for drawing zones, checking rows and teaching."""

@@ -1,0 +1,53 @@
+"""The picture that zones are drawn on."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from footfall.engine.readings import Reading
+from footfall.engine.replay import pictures
+from footfall.errors import FootfallError
+from footfall.formats.reading import check_file
+from footfall.storage.atomic import new_file
+from footfall.types import Footage, Image
+from footfall.video.privacy import obscure_everyone
+from footfall.video.stills import decoded
+
+PICTURE = "studio-picture.jpg"
+SHARP_PIXELS, SHARP_S, SHARP_FRAMES = 1280 * 720, 14.0, 7
+BOX_LAG_S = 0.3
+
+
+def picture_for_tracks(folder: Path, named: Path | None, others: Sequence[bytes | None]) -> Image | None:
+    """The one that is named, or the first of the others. A copy is kept, since a scene file holds none."""
+    kept = folder / PICTURE
+    if named:
+        check_file(named)
+        if (picture := decoded(named.read_bytes())) is None:
+            raise FootfallError(named, "it cannot be read as a picture", "Give a PNG or JPEG file")
+    elif (picture := next((one for one in map(decoded, others) if one is not None), None)) is None:
+        return decoded(kept.read_bytes()) if kept.is_file() and not kept.is_symlink() else None
+    if not kept.is_symlink():
+        with suppress(FootfallError), new_file(kept) as file:  # a folder that cannot be written can still be looked at
+            file.write_bytes(as_jpeg(picture))
+    return picture
+
+
+def empty_scene(reading: Reading, video: Footage | None) -> Image | None:
+    """A large video's stored view is soft, so it is made again as the median of a few frames, with people blurred."""
+    view, people, size = decoded(reading.footage.view), reading.people, reading.footage.size
+    if not video or not size or people.boxes is None or (view is not None and size[0] < 1.3 * view.shape[1]):
+        return view
+    frames, seconds = [], min(SHARP_S, video.end - video.start)
+    for time, picture in pictures(video, video.start, video.start + seconds, SHARP_PIXELS, SHARP_FRAMES / seconds):
+        boxes = people.boxes[np.abs(people.time - time) < BOX_LAG_S] * picture.shape[1] / size[0]
+        obscure_everyone(picture, boxes, view, picture.shape[0] / 4)
+        frames.append(picture)
+    return np.median(frames, axis=0).astype(np.uint8) if frames else view
+
+
+def as_jpeg(picture: Image) -> bytes:
+    return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 90])[1].tobytes()

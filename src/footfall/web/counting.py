@@ -1,0 +1,74 @@
+"""The result for any zones, from people who have been read once."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from footfall.engine.interpreting import interpret
+from footfall.engine.models import TrackModel
+from footfall.engine.readings import Reading
+from footfall.result import Result, Totals
+from footfall.scene.files import scene_as_json
+from footfall.scene.geometry import depths
+from footfall.scene.zones import Scene, Zone
+from footfall.types import Tracks
+
+
+class Counter:
+    """It never changes: training makes a new one."""
+
+    def __init__(
+        self, readings: Sequence[Reading], models: Sequence[TrackModel], action_names: tuple[str, ...], bin_s: float
+    ) -> None:
+        self.readings, self.models, self.action_names, self.bin_s = readings, models, action_names, bin_s
+        self.result_for = lru_cache(2)(self._interpret)
+        self.visitors = lru_cache(256)(self._count_visitors)
+
+    def _interpret(self, scene: Scene) -> Result:
+        return interpret(self.readings, scene, self.models, self.action_names, self.bin_s)
+
+    def _count_visitors(self, zone: Zone, size: tuple[int, int] | None) -> int:
+        sources = (in_units_of(size, reading) for reading in self.readings if len(reading.people))
+        return sum(
+            int((np.maximum.reduceat(depths([zone], one.points, one.offsets, size)[0], one.offsets[:-1]) > 0).sum())
+            for one in sources
+        )
+
+
+def in_units_of(size: tuple[int, int] | None, reading: Reading) -> Tracks:
+    """A source's people on a picture of this size."""
+    people, own = reading.people, reading.footage.size
+    if not size or not own or size == own:
+        return people
+    scale = np.divide(size, own)
+    boxes = None if people.boxes is None else people.boxes * np.tile(scale, 2)
+    return replace(people, points=people.points * scale, boxes=boxes)
+
+
+def totals_as_json(totals: Totals) -> dict[str, Any]:
+    # As pairs, since JavaScript reorders keys that look like numbers.
+    return vars(totals) | {"counts": list(totals.counts.items()), "capture_rate": totals.capture_rate}
+
+
+def counts_as_json(counter: Counter, result: Result, source: str | None) -> dict[str, Any]:
+    rows = result.activities.filter(~pl.col("staff"))
+    in_zones = (rows.filter(source=source) if source else rows).group_by("zone", "activity").len().sort("activity")
+    # A path takes the colour of the rarest thing that its person did, so that the common does not hide it.
+    rarest = rows.sort(pl.col("activity") == "other", pl.len().over("activity"), "activity")
+    rarest = rarest.unique(["source", "person_id"], keep="first")
+    zones = [
+        as_json
+        | {"counts": in_zones.filter(zone=zone.name).drop("zone").rows()}
+        | {"visitors": None if zone.line or source else counter.visitors(zone, result.scene.size)}
+        for zone, as_json in zip(result.scene.zones, scene_as_json(result.scene)["zones"], strict=True)
+    ]
+    return {
+        "totals": totals_as_json(result.totals(source)),
+        "zones": zones,
+        "people": rarest["source", "person_id", "activity"].rows(),
+        "notes": result.notes,
+    }

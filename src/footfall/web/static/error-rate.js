@@ -1,0 +1,21 @@
+// What the checked rows say of the result, and what they do not.
+import { html } from "./dom.js";
+import { number, percent, range, several } from "./words.js";
+
+const quiet = (text) => html("p", { class: "quiet" }, text);
+
+const measured = (title, { rows, wrong, rate, interval }, of) =>
+  html("p", {}, html("strong", {}, `${title} ${percent(rate)}`), ` (95% interval ${range(interval)}): ${number(wrong)} wrong of ${several(rows, of)}.`);
+
+export function errorRate({ checked, sample, corrected, total }) {
+  if (!checked) return html("p", {}, "Watch a row, and say whether it is right. The error rate will show here.");
+  const partial = checked.rows < total;
+  const counts = corrected.counts.filter(([, count]) => count).map(([name, count]) => `${number(count)} ${name}`);
+  return [
+    measured("Error rate", checked, "checked row"),
+    partial && sample && measured("For all rows", sample, "random row"),
+    partial && !sample &&
+      quiet("Doubtful rows are wrong more often than the rest. For the rate of all rows, check five or more in random order."),
+    quiet(`As corrected: ${[...counts, `capture rate ${percent(corrected.capture_rate)}`].join(", ")}. Someone who was missed has no row, and is in none of these figures.`),
+  ];
+}

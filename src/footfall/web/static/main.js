@@ -1,0 +1,34 @@
+import "./counts.js";
+import "./saving.js";
+import "./zones.js";
+import "./review.js";
+import "./teach.js";
+import { byId, fill, html } from "./dom.js";
+import { announce, opening, showSource } from "./state.js";
+
+function showView() {
+  const links = [...document.querySelectorAll("nav a")];
+  const current = links.find((link) => link.hash === location.hash) ?? links[0];
+  for (const link of links) {
+    byId(`${link.hash.slice(1)}-view`).hidden = link !== current;
+    link.ariaCurrent = link === current ? "page" : null;
+  }
+  announce("view");
+}
+
+const names = opening.sources.map((source) => source.name);
+const title = names.length > 1 ? `${names.length} sources` : names[0];
+document.title = `${title} – footfall studio`;
+byId("title").textContent = title;
+
+const chooser = byId("source");
+fill(chooser, html("option", { value: "" }, "All sources"), names.map((name, place) => html("option", { value: name }, `#${place + 1} ${name}`)));
+chooser.hidden = names.length < 2;
+chooser.addEventListener("change", () => {
+  chooser.blur();
+  showSource(chooser.value || null);
+});
+
+addEventListener("hashchange", showView);
+showView();
+showSource(null);

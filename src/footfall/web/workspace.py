@@ -1,0 +1,131 @@
+"""Everything that one studio has open."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from footfall.action.model import ActionModel
+from footfall.api.analysis import analyze
+from footfall.engine.models import Model, load_model
+from footfall.engine.readings import readings_of
+from footfall.engine.replay import located
+from footfall.errors import FootfallError
+from footfall.result import Result
+from footfall.scene.files import parse_scene, scene_as_json
+from footfall.scene.zones import Scene
+from footfall.storage.corrections import corrections_in, examples_in
+from footfall.storage.folder import RESULT, is_result, writing_result
+from footfall.storage.runs import Destination
+from footfall.types import ACTIVITIES, Progress
+from footfall.web.actions import with_actions
+from footfall.web.backdrop import picture_for_tracks
+from footfall.web.counting import Counter
+from footfall.web.opening import settings_of
+from footfall.web.scenes import SCENE, latest_scene, revision_of, save_scene, scene_text
+
+MODELS = {"tracks": "studio-model", "actions": "studio-action-model"}
+Zones = list[dict[str, Any]]  # as in a scene file. Each tab has its own, and sends them with every request.
+
+
+class Workspace:
+    def __init__(
+        self,
+        folder: Path,
+        stored: Result,
+        scene: Scene | None,
+        models: Sequence[Model],
+        picture: Path | None,
+        near: Sequence[Path],
+        blur: bool,
+    ) -> None:
+        self.folder, self.stored, self.blur = folder.resolve(), stored, blur
+        self.corrections, self.examples = corrections_in(self.folder), examples_in(self.folder)
+        self.writing = threading.Lock()  # nothing is saved into the folder while it is being replaced
+        self.closing = threading.Event()
+        self.readings = readings_of(stored)
+        self.videos = {one.name: video for one in stored.footage if (video := located(one, near))}
+        self.result_folder = (
+            self.folder if is_result(folder) else self.folder / "result"
+        )  # a live run goes on in its own
+        self._given, self._settings = models, settings_of(folder)
+
+        chosen = scene or latest_scene(folder, stored.scene)
+        size = next((one.size for one in stored.footage if one.size), None)
+        others = [chosen.picture, *(one.view for one in stored.footage)]
+        self.picture = None if size and not picture else picture_for_tracks(self.folder, picture, others)
+        size = size or chosen.size or (None if self.picture is None else (self.picture.shape[1], self.picture.shape[0]))
+        self.scene = chosen.fitted_to(size)
+
+    def load_models(self, progress: Progress | None) -> None:
+        """Those that were named, and those that were taught here."""
+        self.taught = {kind: load_model(path) for kind, name in MODELS.items() if (path := self.folder / name).exists()}
+        models = {model.digest: model for model in (*self._given, *self.taught.values())}.values()
+        of_actions = [model for model in models if isinstance(model.recogniser, ActionModel)]
+        self._of_tracks = [model for model in models if not isinstance(model.recogniser, ActionModel)]
+        names = (*self.stored.action_names, *(label for model in of_actions for label in model.labels))
+        self.counter = Counter(
+            [with_actions(one, self.videos.get(one.footage.name), of_actions, progress) for one in self.readings],
+            [model.recogniser for model in models if not isinstance(model.recogniser, ActionModel)],
+            tuple(dict.fromkeys(names)),
+            60 * self._settings.get("bin_minutes", 15),
+        )
+
+    @property
+    def lacking(self) -> list[str]:
+        """Activities of the stored result that came from a model which is not open."""
+        known = {*ACTIVITIES, *(one.name for one in self.stored.scene.activities)}
+        return [] if self._of_tracks else [name for name in self.stored.activity_names if name not in known]
+
+    @property
+    def revision(self) -> str:
+        return revision_of(scene_text(self.scene))
+
+    @property
+    def notes(self) -> list[str]:
+        notes = [note for note in self.stored.notes if " is left out: " in note]
+        if self.lacking:
+            notes.append(
+                f"A model found {', '.join(self.lacking)} in this result. To count them with other zones too, "
+                "start the studio with --model."
+            )
+        if (saved := self.folder / SCENE).is_file() and revision_of(saved.read_bytes()) != self.revision:
+            notes.append(f"These are not the zones in {SCENE}. To go on from those, start with --scene {saved}.")
+        return notes
+
+    def scene_with(self, zones: Zones) -> Scene:
+        return parse_scene(scene_as_json(self.scene) | {"zones": zones}, Path("The zones"))
+
+    def result_for(self, zones: Zones) -> Result:
+        scene = self.scene_with(zones)
+        if self.lacking and scene == self.stored.scene.fitted_to(scene.size):
+            return replace(self.stored, scene=scene)
+        return self.counter.result_for(scene)
+
+    def save(self, zones: Zones, began_from: str | None) -> tuple[str, Path | None]:
+        scene = self.result_for(zones).scene  # with the side of each line settled
+        with self.writing:
+            saved = save_scene(self.folder, scene, began_from)
+            self.scene = scene
+        return saved
+
+    def update_result(self, zones: Zones) -> None:
+        """Through a result of its own, which brings the actions along without a pass over the video."""
+        if self.lacking:
+            cause = f"a new result would lose what a model found in it ({', '.join(self.lacking)})"
+            raise FootfallError(self.folder, cause, "Start the studio with --model")
+        result = self.result_for(zones)
+        with self.writing, TemporaryDirectory() as temporary:
+            with writing_result(Destination(source := Path(temporary, "result"), RESULT, {}, False), result, {}):
+                pass
+            analyze(
+                source,
+                out=self.result_folder,
+                scene=result.scene,
+                model=self._of_tracks,
+                bin_minutes=self.counter.bin_s / 60,
+                blur=not self._settings.get("unblurred"),
+                overwrite=True,
+            )
