@@ -28,12 +28,12 @@ def test_the_report_shows_counts_paths_switches_and_a_timeline_offline(page, tmp
     )
     assert page.inner_text("#capture-rate") == "33%"
     assert "= 1 ÷ (1 + 2)" in page.inner_text("body")
-    assert page.locator(".paths image").is_visible()
-    assert page.locator(".paths .line:not(.path)").count() == page.locator(".timeline .bar").count() == 5
-    assert page.locator(".paths circle").count() == len(result.segments) - 4 > 0
+    assert page.locator(".all image").is_visible()
+    assert page.locator(".all .line:not(.path)").count() == page.locator(".timeline .bar").count() == 5
+    assert page.locator(".all circle").count() == len(result.segments) - 4 > 0
     assert page.evaluate("document.documentElement.scrollWidth") == 390
 
-    zone, stop = (page.locator(f".paths {part}").bounding_box() for part in (".window", ".browsing"))
+    zone, stop = (page.locator(f".all {part}").bounding_box() for part in (".window", ".browsing"))
     assert zone["x"] < stop["x"] < zone["x"] + zone["width"]
     assert zone["y"] < stop["y"] + stop["height"] / 2 < zone["y"] + zone["height"]
 

@@ -1,7 +1,8 @@
 """What an analysis returns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import polars as pl
 
@@ -87,10 +88,21 @@ class Result:
         budget = budget.join(stays, who).with_columns(share=(pl.col("seconds") / pl.col("stay_s")).clip(0, 1))
         return budget.with_columns(pl.col(pl.Float64).round(3)).sort(*who, "kind", "first_at", "name")
 
+    def _repr_html_(self) -> str:
+        from footfall.reporting.notebook import render_cell
+
+        return render_cell(self)
+
     def totals(self, source: str | None = None, *, groups: bool = False) -> Totals:
         """For one source, or for all."""
         counts = self.counts if source is None else self.counts.filter(source=source)
-        sums = {column.name: column.sum() for column in counts if column.dtype.is_numeric()}
+        return self._totals({column.name: column.sum() for column in counts if column.dtype.is_numeric()}, groups)
+
+    def totals_by_source(self) -> dict[str, Totals]:
+        sums = self.counts.group_by("source", maintain_order=True).agg(pl.col(pl.Int64, pl.Float64).sum())
+        return {row["source"]: self._totals(row, False) for row in sums.to_dicts()}
+
+    def _totals(self, sums: Mapping[str, Any], groups: bool) -> Totals:
         ending, unit = ("_groups", "groups") if groups else ("", "people")
         by_activity = {name: int(sums[name + ending]) for name in self.activity_names}
         entered, went_by, staff = (int(sums[name]) for name in (f"{unit}_entered", f"{unit}_went_by", "staff"))

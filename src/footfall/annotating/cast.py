@@ -81,7 +81,7 @@ class Cast:
 
     def boxes(self, time: float) -> Floats:
         """Wherever anyone at all may be: between two sightings, at both and on the way."""
-        found = [np.empty((0, 4))]
+        found: list[Floats] = [np.empty((0, 4))]
         for track in self._about(time, LINGER_S):
             first, stop = self._offsets[track : track + 2]
             later = first + np.searchsorted(self._time[first:stop], time)

@@ -15,7 +15,7 @@ from footfall.scene.framing import frame_round
 from footfall.types import Footage, Image, Span
 from footfall.video.clock import HOLE_S
 from footfall.video.privacy import obscure_everyone
-from footfall.video.stills import decoded
+from footfall.video.stills import decoded, empty_scene
 
 MOST_PIXELS = 1280 * 720
 LEAST_SIDE = 640  # a smaller picture is enlarged, so that its labels can be read
@@ -37,7 +37,7 @@ class Film:
         else:  # room for the counts
             self._extent = self._extent if on_picture else np.maximum(self._extent, 0.6 * self._extent.max())
         self._size = [max(2 * round(side * scale / 2), 16) for side in self._extent.tolist()]
-        ground = decoded(footage.view or result.scene.picture) if on_picture else None
+        ground = empty_scene(result, footage, blur) if on_picture else None
         self._ground = cv2.resize(np.full((1, 1, 3), GROUND, np.uint8) if ground is None else ground, self._size)
 
     def frames(self, start: float, end: float, rate: int, marked: int | None = None) -> Iterator[tuple[float, Image]]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from footfall.activity.reasons import pattern_costs
+from footfall.activity.reasons import pattern_costs, with_reasons
 from footfall.api.arguments import PathName
 from footfall.engine.interpreting import prepare
 from footfall.engine.readings import stored_people
@@ -17,6 +17,7 @@ from footfall.result import Result
 @dataclass(frozen=True)
 class Explanation:
     activities: pl.DataFrame
+    """With the `reason` for each, in words."""
     segments: pl.DataFrame
     costs: pl.DataFrame
     """For each built-in activity, in nats: the `cost` of the cheapest chain of patterns that has it, the `cost_without`
@@ -40,6 +41,5 @@ def explain(result: Result | PathName, person_id: int, source: str | None = None
     activities, segments = (
         table.filter(source=footage.name, person_id=person_id) for table in (result.activities, result.segments)
     )
-    return Explanation(
-        activities, segments, costs.with_columns(margin=pl.col("cost_without") - pl.col("cost")).sort("cost")
-    )
+    costs = costs.with_columns(margin=pl.col("cost_without") - pl.col("cost")).sort("cost")
+    return Explanation(with_reasons(activities, segments, result.scene), segments, costs)

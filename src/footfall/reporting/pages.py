@@ -1,50 +1,86 @@
 """Fill in the templates."""
 
+import base64
+import hashlib
+from collections.abc import Sequence
+from functools import cache
+
 import numpy as np
 import polars as pl
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from footfall.action.options import UNKNOWN
 from footfall.discovery.findings import Findings
-from footfall.reporting.paths import add_people, draw_scene
+from footfall.reporting import wording
+from footfall.reporting.cameras import cameras_of
+from footfall.reporting.funnel import added
+from footfall.reporting.hours import Hours
+from footfall.reporting.logbook import count_of
+from footfall.reporting.paths import draw_scene
+from footfall.reporting.people import cards_of
+from footfall.reporting.sections import Section, action_inks_of, inks_of
 from footfall.reporting.structure import add_routes, draw_regimes, own_ink
-from footfall.reporting.timeline import clock, draw_timeline
+from footfall.reporting.summary import Summary, summarise
 from footfall.result import CAPTURE_RATE_FORMULA, Result
 from footfall.scene.zones import Scene
 from footfall.training.evaluation import Evaluation
-from footfall.types import ACTIVITIES, Footage
+from footfall.types import Footage
+from footfall.video.stills import decoded
 
-MOST_SOURCES = 50  # that get drawings
-MOST_PEOPLE = 200  # in one source's drawings
-MOST_BOUTS = 5000
-MOST_BINS = 200
+MARK = '<meta name="generator" content="footfall">'
+MOST_CAMERAS = 50  # that get drawings
+MOST_COMPARED = 8  # cameras of one result that are set side by side
 MOST_UNUSUAL = 8
 
 
+def sections_of(result: Result, hours: Hours | None = None) -> list[Section]:
+    return [Section(camera.name, result, camera, hours) for camera in cameras_of(result)]
+
+
 def render_report(result: Result) -> str:
-    names = result.activity_names
-    inks = {name: name if name in ACTIVITIES else own_ink(n - len(ACTIVITIES)) for n, name in enumerate(names)}
-    action_inks = {name: own_ink(number) for number, name in enumerate(result.action_names)} | {UNKNOWN: "other"}
-    sections = [_section(result, footage, inks) for footage in result.footage[:MOST_SOURCES]]
-    values = {
-        "activities": names,
-        "inks": inks,
-        "action_inks": action_inks,
-        "formula": CAPTURE_RATE_FORMULA,
-        "sections": sections,
-    }
-    return _render("report.html", title="Footfall report", result=result, **values)
+    sections = sections_of(result)
+    comparable = len(sections) <= MOST_COMPARED and all(section.log.zone for section in sections)
+    return render_full_report(result, sections, summarise(sections) if comparable else None)
+
+
+def render_full_report(result: Result, sections: Sequence[Section], summary: Summary | None) -> str:
+    drawn = sections[:MOST_CAMERAS]
+    people = sum(len(section.crowd.people) for section in drawn)
+    cards = [
+        cards_of(result, one.crowd, one.log, one.drawing, len(one.crowd.people) / people)
+        if len(one.crowd.people)
+        else None
+        for one in drawn
+    ]
+    script = _templates().get_template("people.js").render()
+    return render(
+        "report.html",
+        title="Footfall report",
+        result=result,
+        sections=sections,
+        drawn=drawn,
+        summary=summary,
+        cards=cards,
+        inks=inks_of(result),
+        action_inks=action_inks_of(result),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def render_comparison(summary: Summary) -> str:
+    return render("comparison.html", title="Footfall comparison", summary=summary)
 
 
 def render_evaluation(scored: Evaluation) -> str:
     shares = scored.confusion / np.maximum(scored.confusion.sum(axis=1, keepdims=True), 1)
-    return _render("evaluation.html", title="Evaluation", scored=scored, shares=shares.round(2))
+    return render("evaluation.html", title="Evaluation", scored=scored, shares=shares.round(2))
 
 
 def render_discovery(
     findings: Findings, routes: pl.DataFrame, ranking: pl.DataFrame, footage: Footage, scene: Scene
 ) -> str:
-    common, odd = (draw_scene(footage, scene, findings.paths.reshape(-1, 2)) for _ in range(2))
+    picture = decoded(footage.view or scene.picture)
+    common, odd = (draw_scene(footage, scene, findings.paths.reshape(-1, 2), picture) for _ in range(2))
     add_routes(common, findings)
     unusual = np.argsort(-(findings.route_nats + findings.motion_nats), stable=True)[:MOST_UNUSUAL]
     for rank, path in enumerate(findings.paths[unusual]):
@@ -52,33 +88,22 @@ def render_discovery(
         odd.add_label(path[-1], str(rank + 1))
     tables = {"routes": routes.to_dicts(), "unusual": ranking.head(MOST_UNUSUAL).to_dicts(), "count": len(ranking)}
     drawings = {"regimes": draw_regimes(findings), "common": common, "odd": odd}
-    return _render("discovery.html", title=f"Routes and regimes in {footage.name}", **tables, **drawings)
+    return render("discovery.html", title=f"Routes and regimes in {footage.name}", **tables, **drawings)
 
 
-def _render(template: str, **values: object) -> str:
+def render(template: str, **values: object) -> str:
+    return _templates().get_template(template).render(values)
+
+
+@cache
+def _templates() -> Environment:
     loader = PackageLoader("footfall.reporting")
-    templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    templates.filters |= {"clock": clock, "ink": own_ink}
-    return templates.get_template(template).render(values)
-
-
-def _section(result: Result, footage: Footage, inks: dict[str, str]) -> dict[str, object]:
-    activities = result.activities.filter(source=footage.name, staff=False)
-    everyone = activities["person_id"].unique().sort()
-    shown = everyone.gather_every(max(-(-len(everyone) // MOST_PEOPLE), 1))
-    is_shown = (pl.col("source") == footage.name) & pl.col("person_id").is_in(shown.implode())
-    activities, bins = activities.filter(is_shown), result.counts.filter(source=footage.name)
-    tracks = result.tracks.filter(is_shown)
-    acted = result.actions.filter(is_shown).head(MOST_BOUTS).rename({"action": "activity"}).with_columns(time="start")
-    paths = draw_scene(footage, result.scene, tracks.select("x", "y").to_numpy())
-    add_people(paths, tracks, activities, result.segments.filter(is_shown), inks)
-    return {
-        "footage": footage,
-        "people": len(everyone),
-        "shown": len(shown),
-        "paths": paths,
-        "timeline": draw_timeline(footage, activities),
-        "actions": draw_timeline(footage, acted) if len(acted) else None,
-        "bins": bins.head(MOST_BINS).to_dicts(),
-        "bin_count": len(bins),
-    }
+    # Templates are compiled on every run, and optimising them takes longer than it saves.
+    templates = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, optimized=False
+    )
+    templates.filters |= {one.__name__: one for one in (wording.clock, wording.duration, wording.number, wording.rate)}
+    templates.filters |= {"ink": own_ink, "added": added, "count_of": count_of}
+    templates.globals |= {"formula": CAPTURE_RATE_FORMULA, "mark": MARK}
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return templates

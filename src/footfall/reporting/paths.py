@@ -8,8 +8,10 @@ import cv2
 import numpy as np
 import polars as pl
 
+from footfall.reporting.crowd import WHO, Crowd
+from footfall.scene.framing import frame_round
 from footfall.scene.zones import Kind, Scene
-from footfall.types import Floats, Footage
+from footfall.types import Floats, Footage, Image
 
 CANVAS = 1000  # the drawing's longer side
 MOST_POINTS = 80  # of one line
@@ -44,14 +46,13 @@ class Drawing:
         )
 
 
-def draw_scene(footage: Footage, scene: Scene, points: Floats) -> Drawing:
+def draw_scene(footage: Footage, scene: Scene, points: Floats, picture: Image | None) -> Drawing:
     """The picture and the zones, with room for these points."""
     scene = scene.fitted_to(footage.size)
-    origin, extent = _frame(scene, points)
+    origin, extent, on_picture = frame_round(scene, points)
     scale = CANVAS / extent.max()
-    backdrop = _backdrop(footage.view or scene.picture) if scene.size and not origin.any() else None
     width, height = (extent * scale).round(1).tolist()
-    drawing = Drawing(origin, scale, width, height, backdrop)
+    drawing = Drawing(origin, scale, width, height, _backdrop(picture) if on_picture and picture is not None else None)
     for zone in scene.zones:
         drawing.zones.append((zone.kind, zone.line, _text(drawing.placed(np.array(zone.points)))))
         drawing.add_label(np.min(zone.points, axis=0), zone.name)
@@ -59,48 +60,37 @@ def draw_scene(footage: Footage, scene: Scene, points: Floats) -> Drawing:
 
 
 def add_people(
-    drawing: Drawing, tracks: pl.DataFrame, activities: pl.DataFrame, segments: pl.DataFrame, inks: Mapping[str, str]
+    drawing: Drawing,
+    crowd: Crowd,
+    shifts: Mapping[str, float],
+    shown: pl.DataFrame,
+    activities: pl.DataFrame,
+    inks: Mapping[str, str],
 ) -> None:
-    paths = {key[0]: rows.select("time", "x", "y").to_numpy().T for key, rows in tracks.group_by("person_id")}
-
-    def between(person: int, start: float, end: float) -> Floats:
-        time, x, y = paths[person]
-        moments = np.linspace(start, end, min(int((end - start) / LINE_STEP_S) + 2, MOST_POINTS))
-        return np.column_stack([np.interp(moments, time, x), np.interp(moments, time, y)])
-
-    for person in sorted(paths):
-        drawing.add_line(between(person, *paths[person][0, [0, -1]]), "path", f"Person {person}")
     # The commonest first, so that they do not hide the rare.
     common_first = activities.sort(pl.len().over("activity"), descending=True, maintain_order=True)
-    for person, name, start, end in common_first.select("person_id", "activity", "start", "end").rows():
-        drawing.add_line(between(person, start, end), inks[name], f"Person {person}: {name}")
-    changes = segments.with_columns(before=pl.col("regime").shift().over("person_id")).drop_nulls("before")
-    changes = changes.group_by("person_id", maintain_order=True).head(MOST_SWITCHES)
-    for person, start, before, regime in changes.select("person_id", "start", "before", "regime").rows():
-        place = drawing.placed(between(person, start, start)[0]).tolist()
+    lines = [(who, crowd.first[who], crowd.last[who], "path", f"Person {person}") for who, _, person in shown.rows()]
+    lines += [
+        (who, start + shifts[source], end + shifts[source], inks[name], f"Person {person}: {name}")
+        for who, source, person, name, start, end in common_first["who", *WHO, "activity", "start", "end"].rows()
+    ]
+    moments = [np.linspace(a, b, min(int((b - a) / LINE_STEP_S) + 2, MOST_POINTS)) for _, a, b, *_ in lines]
+    if not lines:
+        return
+    sizes = [len(own) for own in moments]
+    places = crowd.places(np.repeat([line[0] for line in lines], sizes), np.concatenate(moments))
+    for (*_, ink, title), points in zip(lines, np.split(places, np.cumsum(sizes)[:-1]), strict=True):
+        drawing.add_line(points, ink, title)
+    changes = crowd.segments.join(shown, "who", "semi").with_columns(before=pl.col("regime").shift().over("who"))
+    changes = changes.drop_nulls("before").group_by("who", maintain_order=True).head(MOST_SWITCHES)
+    places = drawing.placed(crowd.places(changes["who"].to_numpy(), changes["from"].to_numpy()))
+    rows = changes["person_id", "start", "before", "regime"].rows()
+    for place, (person, start, before, regime) in zip(places.tolist(), rows, strict=True):
         drawing.switches.append((place, f"Person {person}: {before} to {regime} at {start:.1f} s"))
 
 
-def _frame(scene: Scene, points: Floats) -> tuple[Floats, Floats]:
-    """The corner and size of what is drawn: the picture if the paths are on it, or else the paths and zones."""
-    if scene.size and (not len(points) or (np.abs(points / scene.size - 0.5) < 0.6).all(axis=1).mean() > 0.9):
-        return np.zeros(2), np.array(scene.size, float)
-    points = np.vstack([points, *(zone.points for zone in scene.zones)])
-    if not len(points):
-        return np.zeros(2), np.array([16.0, 4.0])
-    low, extent = points.min(axis=0), np.ptp(points, axis=0)
-    margin = 0.06 * extent.max() or 1.0
-    return low - margin, extent + 2 * margin
-
-
-def _backdrop(picture: bytes | None) -> str | None:
+def _backdrop(image: Image) -> str:
     """Always encoded afresh: smaller, and without the metadata of a user's photograph."""
-    try:
-        image = cv2.imdecode(np.frombuffer(picture, np.uint8), cv2.IMREAD_COLOR) if picture else None
-    except cv2.error:
-        return None
-    if image is None:
-        return None
     if (shrink := CANVAS / max(image.shape)) < 1:
         image = cv2.resize(image, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
     return base64.b64encode(cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].data).decode()

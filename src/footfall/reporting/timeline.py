@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from footfall.reporting.wording import clock
 from footfall.types import ACTIVITIES, Footage
 
 TICK_STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 43200, 86400)
@@ -19,12 +20,6 @@ class Timeline:
     ]  # lane, left, width, crossing, inset, name, title
     shaded: list[tuple[float, float, str]]  # left, width, and the cause of a doubt or "" for no footage
     ticks: list[tuple[float, str]]
-
-
-def clock(seconds: float) -> str:
-    minutes, second = divmod(round(abs(seconds)), 60)
-    hour, minute = divmod(minutes, 60)
-    return "−" * (seconds <= -0.5) + (f"{hour}:{minute:02}:{second:02}" if hour else f"{minute}:{second:02}")
 
 
 def draw_timeline(footage: Footage, activities: pl.DataFrame) -> Timeline:
@@ -48,8 +43,14 @@ def draw_timeline(footage: Footage, activities: pl.DataFrame) -> Timeline:
             bars.append(
                 (lane, percent(start), max(round(percent(end) - percent(start), 3), 0.15), crossing, inset, name, title)
             )
+    origin = footage.clock_at(footage.start) if footage.clock else None
+    lead = (
+        origin.hour * 3600 + origin.minute * 60 + origin.second - footage.start if origin else 0
+    )  # to the clock's face
     step = next((step for step in TICK_STEPS_S if length / step < MOST_TICKS), 86400 * (int(length) // 432000 + 1))
-    ticks = range(-int(-footage.start // step) * step, int(footage.start + 0.95 * length) + 1, step)
+    faces = range(-int(-(footage.start + lead) // step) * step, int(footage.start + lead + 0.9 * length) + 1, step)
+    form = "%H:%M:%S" if step < 60 else "%H:%M" if step < 86400 else "%d %b"
+    ticks = [(percent(f - lead), footage.clock_at(f - lead).strftime(form) if origin else clock(f)) for f in faces]
     spans = [*((start, end, "") for start, end in footage.missing), *footage.doubts]
     shaded = [(percent(start), percent(end) - percent(start), cause) for start, end, cause in spans]
-    return Timeline(max(len(free_at), 1), bars, shaded, [(percent(time), clock(time)) for time in ticks])
+    return Timeline(max(len(free_at), 1), bars, shaded, ticks)

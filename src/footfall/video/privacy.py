@@ -9,19 +9,20 @@ from footfall.types import Floats, Image
 
 CELLS = 10  # along a body. A head is little more than one, and what is averaged away cannot be sharpened back.
 MARGIN = 0.15  # of the height, on every side: boxes are tight, and they lag
-CHANGE = 14  # levels of any colour, after smoothing. Low, as blurring a shadow does no harm.
+CHANGE = 12  # levels of any colour, after smoothing. Low, as blurring a shadow does no harm.
 LEAST_PIXELS = 8  # of the view: nobody can be recognised by less
 LONGEST = 0.6  # of the picture's height: a change is blurred no harder than a person of this size
 
 
-def obscure(picture: Image, box: Floats, length: float | None = None) -> None:
+def obscure(picture: Image, box: Floats, length: float | None = None, original: Image | None = None) -> None:
     """Blur what is in and round a box of left, top, right and bottom, in place. `length` is that of a body."""
-    length = max(length or max(box[2] - box[0], box[3] - box[1]), 1.0)
+    length = max(length or _length(box), 1.0)
     left, top, right, bottom = np.clip(box + MARGIN * length * np.array([-1, -1, 1, 1]), 0, 1 << 20).astype(int)
-    if (patch := picture[top : bottom + 1, left : right + 1]).size:
+    area = np.s_[top : bottom + 1, left : right + 1]
+    if (patch := (picture if original is None else original)[area]).size:
         size = patch.shape[1::-1]
         cells = [max(round(side * CELLS / length), 1) for side in size]
-        patch[:] = cv2.resize(cv2.resize(patch, cells, interpolation=cv2.INTER_AREA), size)
+        picture[area] = cv2.resize(cv2.resize(patch, cells, interpolation=cv2.INTER_AREA), size)
 
 
 def obscure_everyone(picture: Image, boxes: Floats, view: Image | None, usual_length: float) -> None:
@@ -31,19 +32,27 @@ def obscure_everyone(picture: Image, boxes: Floats, view: Image | None, usual_le
     """
     height, width = picture.shape[:2]
     changes = np.array([[0.0, 0.0, width, height]]) if view is None else _changes(picture, view)
-    for box in changes:
-        obscure(picture, box, max(min(box[3] - box[1], LONGEST * height), usual_length))
-    for box in boxes:
-        obscure(picture, box)
+    patches = [(_length(box), box) for box in boxes]
+    patches += [(max(min(box[3] - box[1], LONGEST * height), usual_length), box) for box in changes]
+    # Where they overlap, the strongest alone counts: blur upon blur would leave no figure to check a count by.
+    original = picture.copy()
+    for length, box in sorted(patches, key=lambda patch: patch[0]):
+        obscure(picture, box, length, original)
+
+
+def _length(box: Floats) -> float:
+    return float(max(box[2] - box[0], box[3] - box[1]))
 
 
 def _changes(picture: Image, view: Image) -> Floats:
     small = cv2.resize(picture, view.shape[1::-1], interpolation=cv2.INTER_AREA)
     now, empty = (cv2.blur(image, (3, 3)) for image in (small, view))
     gain = np.median((now[::8, ::8] + 1.0) / (empty[::8, ::8] + 1.0), axis=(0, 1))
-    difference = cv2.absdiff(now, cv2.transform(empty, np.diag(gain)))
+    empty, beside = cv2.transform(empty, np.diag(gain)), np.ones((3, 3), np.uint8)
+    # Against the range of its neighbours, as every sharp edge trembles.
+    difference = cv2.max(cv2.subtract(now, cv2.dilate(empty, beside)), cv2.subtract(cv2.erode(empty, beside), now))
     least = math.ceil(CHANGE * min(gain.mean(), 1))  # in poor light, people differ by less
-    changed = ~cv2.inRange(difference, np.zeros(3), np.full(3, float(least)))
+    changed = cv2.bitwise_not(cv2.inRange(difference, np.zeros(3), np.full(3, float(least))))
     joined = cv2.morphologyEx(changed, cv2.MORPH_CLOSE, np.ones((7, 3), np.uint8))
     stats = cv2.connectedComponentsWithStats(joined)[2][1:]
     corner, size = np.hsplit(stats[stats[:, cv2.CC_STAT_AREA] >= LEAST_PIXELS, :4], 2)

@@ -1,9 +1,16 @@
-"""Decode a stored picture."""
+"""The stored pictures of a place."""
 
 import cv2
 import numpy as np
+import polars as pl
 
-from footfall.types import Image
+from footfall.result import Result
+from footfall.types import Footage, Image
+from footfall.video.privacy import obscure
+
+OPENING_S = 20.0  # the view is learnt from this much of a video
+LEAST_STAND_S = 5.0
+PHOTOGRAPH_BODIES = 5  # a user's picture is blurred as if so many people, one above the other, would fill it
 
 
 def decoded(picture: bytes | None) -> Image | None:
@@ -12,3 +19,26 @@ def decoded(picture: bytes | None) -> Image | None:
         return cv2.imdecode(np.frombuffer(picture, np.uint8), cv2.IMREAD_COLOR) if picture else None
     except cv2.error:
         return None
+
+
+def empty_scene(result: Result, footage: Footage, blur: bool = True) -> Image | None:
+    """The view, in which whoever stood through the video's opening may show; or else the picture that the zones were
+    drawn on, in which anyone may, anywhere.
+    """
+    if (view := decoded(footage.view)) is None:
+        if (picture := decoded(result.scene.picture)) is not None and blur:
+            obscure(picture, np.array([0.0, 0.0, *picture.shape[1::-1]]), len(picture) / PHOTOGRAPH_BODIES)
+        return picture
+    if blur and footage.size:
+        own, lasts = pl.col("source") == footage.name, pl.col("end").clip(None, OPENING_S) - pl.col("start")
+        stands = result.segments.filter(own, pl.col("regime") == "stopped", lasts >= LEAST_STAND_S)
+        early = result.tracks.filter(own, pl.col("time") <= OPENING_S)
+        for person, start, end in stands["person_id", "start", "end"].rows():
+            box = (
+                early.filter(pl.col("time").is_between(start, end), person_id=person)["left", "top", "right", "bottom"]
+                .median()
+                .to_numpy()[0]
+            )
+            if not np.isnan(box).any():
+                obscure(view, box * np.tile(np.divide(view.shape[1::-1], footage.size), 2))
+    return view
