@@ -161,13 +161,14 @@ class Footage:
     name: str
     start: float
     end: float
-    size: tuple[int, int] | None = None  # width and height, for video
+    size: tuple[int, int] | None = None  # the picture's width and height, where the source gives them
     missing: tuple[Span, ...] = ()  # time that could not be read
     doubts: tuple[Doubt, ...] = ()
     digest: str = ""  # tells this input from another of the same name
     view: bytes | None = field(default=None, repr=False)  # the empty scene as JPEG
     clock: datetime | None = None  # of time 0, in the place's own time zone
     parts: tuple[Part, ...] = ()  # for video
+    rate: float | None = None  # frames a second, where the source counts frames
 
     def clock_at(self, seconds: float) -> datetime:
         """By way of UTC, as a clock's face skips or repeats an hour twice a year."""

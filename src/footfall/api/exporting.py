@@ -120,9 +120,7 @@ def _tracks_of(result: Result) -> TrackFile:
         fix = f"Choose one with --only: {listed([one.name for one in result.footage], 5)}"
         raise FootfallError("the result", "it has several sources, and this format holds one", fix)
     read = read_tracks(result.tracks["person_id", "time", "x", "y", *BOX], Hints())
-    stated = {part.fps for part in footage.parts}
-    fps = stated.pop() if len(stated) == 1 else None
-    return TrackFile(footage.name, read.tracks, [], None, footage.size, (footage.start, footage.end), fps)
+    return TrackFile(footage.name, read.tracks, [], None, footage.size, (footage.start, footage.end), footage.rate)
 
 
 def _write_in_frames(path: Path, form: str, file: TrackFile, fps: float | None) -> None:

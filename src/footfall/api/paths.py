@@ -37,7 +37,8 @@ def track(
     from footfall.engine.watching import watch_video
 
     check_positive("fps", fps)
-    check_file(path := Path(video))
+    if not (path := Path(video)).is_dir():
+        check_file(path)
     if out is not None:
         check_track_suffix(Path(out))
         check_writable(Path(out))

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from typing import Annotated
 
@@ -37,6 +38,8 @@ def _options(
 def main() -> None:
     # The libraries make a great many objects that never die. Searching them for cycles, at every few hundred more
     # and again on the way out, took a quarter of a short run.
+    # Its products are small, and the threads that OpenBLAS starts on import cost time and address space.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     try:

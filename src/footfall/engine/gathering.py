@@ -63,7 +63,7 @@ def gather(
         else:
             readings.append(_labelled(reading, own, one))
     if readings and not hints.timezone and (told := next((one.clock for one in runs if one.by), None)):
-        note = f"Clock times come from the files' names or contents, and are in {told.tzinfo}. --timezone sets another zone."
+        note = f"Clock times come from the files, and are in {told.tzinfo}. --timezone sets another zone."
         readings[0] = replace(readings[0], notes=[*readings[0].notes, note])
     return readings, failures
 
@@ -88,7 +88,7 @@ def _as_file(source: Source, facts: Facts | None) -> File:
         return File(
             source.path if file.clock or 0 <= first < DAY_S / 4 else None,
             end,
-            file.tracks.boxes is None,
+            (file.tracks.boxes is None, file.size),
             file.clock,
             True,
         )
@@ -137,7 +137,9 @@ def _read_tracks(sources: list[Source], starts: list[float]) -> Reading:
     if isinstance(sources[0].content, Reading):
         return sources[0].content
     files = [source.content for source in sources if isinstance(source.content, TrackFile)]
-    footage = Footage(sources[0].name, _span(files[0])[0], starts[-1] + _span(files[-1])[1])
+    footage = Footage(
+        sources[0].name, _span(files[0])[0], starts[-1] + _span(files[-1])[1], files[0].size, rate=files[0].fps
+    )
     tracks = files[0].tracks if len(files) == 1 else _end_to_end([file.tracks for file in files], starts)
     return Reading(footage, link(tracks), [note for file in files for note in file.notes])
 

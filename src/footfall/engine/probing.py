@@ -45,7 +45,8 @@ class Facts:
     indexed: bool  # whether any moment can be reached at once
     origin: float | None  # the first timestamp
     created: datetime | None
-    assumed_rate: float | None  # where the file has no times of its own
+    rate: float
+    rate_assumed: bool  # as the file has no times of its own
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ class Probe:
                 raise FootfallError(self.part.path, "none of its frames can be decoded", UNREADABLE_FIX)
             size, origin = Shaper(first[1], pixel_aspect=file.pixel_aspect).size, file.clock.origin
         with closing(open_part(self.part)) as file:
-            return Facts(file.measure(), size, file.indexed, origin, file.created, file.assumed_rate)
+            return Facts(file.measure(), size, file.indexed, origin, file.created, file.rate, file.rate_assumed)
 
 
 @dataclass(frozen=True)

@@ -45,12 +45,11 @@ def _expanded(item: Any) -> list[Any]:
     """A folder of videos stands for those videos. Without any, it stands for the ones in the folders below it."""
     if not isinstance(item, str | os.PathLike):
         return [item]
-    if not (path := Path(item)).is_dir() or holds_result(path):
+    if not (path := Path(item)).is_dir() or holds_result(path) or holds_tracks(path):
         return [path]
     if videos := [file for file in files_in(path, VIDEO_SUFFIXES) if not file.is_dir()]:
         return videos
-    is_one = (path / "img1").is_dir() or holds_tracks(path)
-    return [path] if is_one else sorted(_videos_below(path), key=natural_order) or [path]
+    return [path] if (path / "img1").is_dir() else sorted(_videos_below(path), key=natural_order) or [path]
 
 
 def _videos_below(top: Path) -> Iterator[Path]:

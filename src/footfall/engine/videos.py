@@ -106,9 +106,11 @@ def _reading(recording: Recording, stretches: list[Watched], method: Method, kee
     footage, people, thumbnails = stitch(recording.name, starts, stretches, method.detector is None, keep_rooted)
     notes = [
         f"{recording.name}: the file holds no times, so {rate:g} frames/s was taken. Add --fps if that is wrong."
-        for rate in {one.assumed_rate for one in recording.facts if one.assumed_rate}
+        for rate in {one.rate for one in recording.facts if one.rate_assumed}
     ]
-    return Reading(replace(footage, parts=recording.parts), people, notes, thumbnails=thumbnails)
+    return Reading(
+        replace(footage, parts=recording.parts, rate=recording.facts[0].rate), people, notes, thumbnails=thumbnails
+    )
 
 
 def _action_tasks(recording: Recording, reading: Reading | FootfallError, models: Sequence[Model]) -> list[Acting]:

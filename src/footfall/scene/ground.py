@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 
 from footfall.errors import FootfallError
@@ -17,6 +16,8 @@ def fit_ground(pairs: Sequence[tuple[Point, Point]], subject: object) -> Floats:
     """The least-squares homography, scaled so that its divisor is positive on the floor."""
     if len(pairs) < 4:
         raise FootfallError(subject, f'"ground" has only {len(pairs)} points', _FIX)
+    import cv2  # few scenes have a ground
+
     pixels, metres = np.array(pairs, float).swapaxes(0, 1)
     origin = metres.mean(axis=0)  # survey coordinates are too large for OpenCV's single precision
     matrix = cv2.findHomography(pixels.copy(), metres - origin)[0] if _spread(pixels) and _spread(metres) else None

@@ -90,4 +90,4 @@ def read_result(folder: Path) -> Result:
 def _source_from_version_1(source: dict[str, Any], run: dict[str, Any]) -> dict[str, Any]:
     """It had no clock, and each video was one file."""
     part = {"name": source["name"], "start": 0.0, "digest": source["digest"], "fps": run["request"]["settings"]["fps"]}
-    return source | {"clock": None, "timezone": None, "parts": [part] if source["size"] else []}
+    return source | {"clock": None, "timezone": None, "rate": part["fps"], "parts": [part] if source["size"] else []}

@@ -11,6 +11,7 @@ def footage_as_json(footage: Footage) -> dict[str, Any]:
     clock = footage.clock
     return {
         **{key: getattr(footage, key) for key in ("name", "digest", "start", "end", "size", "missing", "doubts")},
+        "rate": footage.rate,
         "clock": clock and clock.isoformat(),
         "timezone": getattr(clock and clock.tzinfo, "key", None),
         "parts": [{key: getattr(part, key) for key in ("name", "start", "digest", "fps")} for part in footage.parts],
@@ -28,6 +29,7 @@ def parse_footage(source: dict[str, Any], view: bytes | None) -> Footage:
         doubts=tuple(Doubt(*doubt) for doubt in source["doubts"]),
         digest=source["digest"],
         view=view,
+        rate=source.get("rate"),
         clock=clock.astimezone(ZoneInfo(source["timezone"])) if clock and source["timezone"] else clock,
         parts=tuple(Part(part["name"], part["start"], part["digest"], part["fps"]) for part in source["parts"]),
     )

@@ -43,13 +43,14 @@ class VideoFile:
         except FootfallError:
             self.close()
             raise
-        self.clock = Clock(float(self._stream.guessed_rate or self._stream.average_rate or 25), fps)
+        self.rate = fps or float(self._stream.guessed_rate or self._stream.average_rate or 25)
+        self.clock = Clock(self.rate, fps)
         self.duration = self._declared_duration()
         self.indexed = self._container.format.name in INDEXED and bool(self.duration)
         self.pixel_aspect = float(self._stream.sample_aspect_ratio or 1)
         # A bare stream may state its rate. Where it does not, FFmpeg takes 25.
         bare = self._container.format.name in ("h264", "hevc", "mjpeg", "jpeg_pipe")
-        self.assumed_rate = 25.0 if bare and not fps and self._stream.guessed_rate in (None, 25) else None
+        self.rate_assumed = bare and not fps and self.rate == 25
 
     def close(self) -> None:
         self._container.close()

@@ -18,16 +18,15 @@ _CODECS = {b"\xff\xd8": "mjpeg", b"\x89P": "png", b"BM": "bmp", b"II": "tiff", b
 
 
 class FrameFolder:
-    indexed, pixel_aspect = True, 1.0
-    created = assumed_rate = None
+    indexed, rate_assumed, pixel_aspect, created = True, False, 1.0, None
 
     def __init__(self, folder: Path, fps: float | None, needs: Needs) -> None:
         self._files = frames_in(folder)
         if not self._files:
             raise FootfallError(folder, "the folder holds no frames", "Name a video, or a folder of pictures")
-        self._fps, self._needs = fps or _companion_rate(self._files[0].parent), needs
-        self.clock = Clock(self._fps)
-        self.duration = len(self._files) / self._fps
+        self.rate, self._needs = fps or _companion_rate(self._files[0].parent), needs
+        self.clock = Clock(self.rate)
+        self.duration = len(self._files) / self.rate
 
     def close(self) -> None:
         pass
@@ -43,7 +42,7 @@ class FrameFolder:
         """Only as many as the rate asks for are opened."""
         thinner, unread_since = Thinner(self._needs.rate), None
         for number, file in enumerate(self._files):
-            time = self.clock.tick(number / self._fps)
+            time = self.clock.tick(number / self.rate)
             if time >= start and thinner.keeps(self._needs.offset + time):
                 picture = _decoded(file)
                 if picture and unread_since is not None:
