@@ -14,6 +14,7 @@ from footfall.synthetic.actors import Actor
 from footfall.synthetic.film import film
 from footfall.synthetic.scripts import BACK, LEFT, RIGHT
 from footfall.synthetic.stage import SCENE
+from footfall.video.reader import Video, whole
 
 ACTORS = [
     Actor.at(1, LEFT, 260).walk(180, 226).browse(4).walk(480, 225).walk(480, BACK),
@@ -115,3 +116,21 @@ def test_videos_in_a_recorders_nested_folders_are_found(tmp_path, pictures):
     shutil.move(encode(tmp_path / "a.mp4", pictures[:5]), tmp_path / "disk" / "2027-01-02" / "door" / "09.30.00.mp4")
     (footage,) = footfall.analyze(tmp_path / "disk", timezone="UTC").footage
     assert footage.clock.isoformat() == "2027-01-02T09:30:00+00:00"
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "fps"),
+    [
+        *((f"a.{suffix}", "libx264", None) for suffix in ("mp4", "mkv", "avi", "ts", "h264", "flv")),
+        ("a.avi", "mpeg4", None),
+        ("a.mp4", "libx264", 7),
+    ],
+)
+def test_reading_from_the_middle_gives_the_frames_that_reading_through_does(tmp_path, pictures, name, codec, fps):
+    small = [picture[::2, ::2].copy() for picture in pictures]
+    parts = whole(encode(tmp_path / name, small, codec, options={"g": "20", "bf": "2"}), fps)
+    through = [frame for frame in Video(parts).frames() if 12.05 <= frame.time < 15.05]
+    middle = list((video := Video(parts)).frames(12.05, 15.05))
+    assert [frame.time for frame in middle] == pytest.approx([frame.time for frame in through])
+    assert [frame.luma.tobytes() for frame in middle] == [frame.luma.tobytes() for frame in through] != []
+    assert video.missing == []

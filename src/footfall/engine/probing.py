@@ -42,7 +42,7 @@ def digest_of(path: Path, fps: float | None) -> str:
 class Facts:
     seconds: float
     size: tuple[int, int]
-    indexed: bool  # whether any moment can be reached at once
+    seekable: bool  # whether any moment can be reached at once
     origin: float | None  # the first timestamp
     created: datetime | None
     rate: float
@@ -69,7 +69,7 @@ class Probe:
                 raise FootfallError(self.part.path, "none of its frames can be decoded", UNREADABLE_FIX)
             size, origin = Shaper(first[1], pixel_aspect=file.pixel_aspect).size, file.clock.origin
         with closing(open_part(self.part)) as file:
-            return Facts(file.measure(), size, file.indexed, origin, file.created, file.rate, file.rate_assumed)
+            return Facts(file.measure(), size, file.seekable, origin, file.created, file.rate, file.rate_assumed)
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,7 @@ class Recording:
         return seconds * (COST + COST_OF_PIXEL * math.prod(self.facts[0].size))
 
     def stretches(self) -> list[Span]:
-        unindexed = max((one.seconds for one in self.facts if not one.indexed), default=0)
+        unindexed = max((one.seconds for one in self.facts if not one.seekable), default=0)
         count = max(round(self.seconds / max(STRETCH_S, unindexed / MOST_UNINDEXED)), 1)
         cuts = [float(round(self.seconds * number / count)) for number in range(count)]
         return list(zip(cuts, [*cuts[1:], math.inf], strict=True))

@@ -46,7 +46,8 @@ class VideoFile:
         self.rate = fps or float(self._stream.guessed_rate or self._stream.average_rate or 25)
         self.clock = Clock(self.rate, fps)
         self.duration = self._declared_duration()
-        self.indexed = self._container.format.name in INDEXED and bool(self.duration)
+        self._indexed = self._container.format.name in INDEXED and bool(self.duration)
+        self.seekable = self._indexed and not fps
         self.pixel_aspect = float(self._stream.sample_aspect_ratio or 1)
         # A bare stream may state its rate. Where it does not, FFmpeg takes 25.
         bare = self._container.format.name in ("h264", "hevc", "mjpeg", "jpeg_pipe")
@@ -66,13 +67,13 @@ class VideoFile:
 
     @property
     def missing(self) -> list[Span]:
-        declared = self.duration if self.indexed else None
+        declared = self.duration if self._indexed else None
         cut_off = [(self.clock.end, declared)] if declared and declared - self.clock.end > HOLE_S else []
         return [*self.clock.missing, *cut_off]
 
     def measure(self) -> float:
         """The length in seconds, with nothing decoded. It takes the place of `pictures`."""
-        if self.indexed and self.duration:
+        if self._indexed and self.duration:
             return self.duration
         for group in groups_of(self._container.demux(self._stream)):
             self._pass_over(group)
@@ -87,7 +88,7 @@ class VideoFile:
         return Decoding(self._stream, self.clock, self._needs, stamped).pictures(groups)
 
     def _from(self, start: float, groups: Iterator[Group]) -> Iterator[Group]:
-        if self.indexed and not self._fps and (first := next(groups, None)):
+        if self.seekable and (first := next(groups, None)):
             self.clock.tick(origin := stamps_of(first)[0] if stamps_of(first) else 0.0)
             assert self._stream.time_base
             try:

@@ -18,7 +18,7 @@ _CODECS = {b"\xff\xd8": "mjpeg", b"\x89P": "png", b"BM": "bmp", b"II": "tiff", b
 
 
 class FrameFolder:
-    indexed, rate_assumed, pixel_aspect, created = True, False, 1.0, None
+    seekable, rate_assumed, pixel_aspect, created = True, False, 1.0, None
 
     def __init__(self, folder: Path, fps: float | None, needs: Needs) -> None:
         self._files = frames_in(folder)
