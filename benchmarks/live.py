@@ -1,10 +1,11 @@
 """The trials of `footfall watch`, against real servers on loopback. Needs ffmpeg, mediamtx and mosquitto on the PATH.
 
-python benchmarks/live.py latency|streams|kills|outage|full-disk|day [--length N]
+python benchmarks/live.py latency|streams|kills|outage|full-disk|day|people [--length N]
 """
 
 import argparse
 import csv
+import gc
 import random
 import resource
 import signal
@@ -12,20 +13,22 @@ import sqlite3
 import sys
 import tempfile
 import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from statistics import mean
 
 from measure import SHARED
 
 import footfall
+from footfall.live.deciding import CROSSINGS
+from footfall.storage.database import writing_database
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from rehearsing import Rehearsal, crowd
 from servers import H264, Mosquitto, RtspServer, Subscriber, Watch, WebServer, as_camera, ffmpeg, until
 
 SHOP = SHARED / "data" / "video" / "caviar_shop"
 CLIPS, ZONES = sorted(SHOP.glob("*.mp*")), SHOP / "zones.json"
-CROSSINGS = ("entering", "exiting")
 
 
 def shop_reel(folder, size="640x360", rate=10):
@@ -36,6 +39,16 @@ def shop_reel(folder, size="640x360", rate=10):
     )
     graph += f"concat=n={len(CLIPS)},fps={rate},scale={size},setsar=1"
     return ffmpeg(*inputs, "-filter_complex", graph, *H264, "-g", 2 * rate, folder / "reel.mp4")
+
+
+@contextmanager
+def watching_reel(folder, *options):
+    with (
+        RtspServer(folder) as server,
+        server.publish(shop_reel(folder), "cam", loop=True),
+        Watch(server.url("cam"), "--scene", ZONES, "--out", folder / "out", *options) as watch,
+    ):
+        yield watch
 
 
 def stored_ids(out):
@@ -118,16 +131,15 @@ def streams(folder, seconds, counts=(16, 24, 32, 40, 48, 56, 64)):
 def kills(folder, times):
     """kill -9 at random moments. All that was stored or published must be there at the end, once."""
     out, stored, chance = folder / "out", set(), random.Random(0)
-    with RtspServer(folder) as server, server.publish(shop_reel(folder), "cam", loop=True), WebServer() as hook:
-        with Watch(server.url("cam"), "--scene", ZONES, "--out", out, "--webhook", hook.url) as watch:
-            watch.until(lambda: watch.messages)
-            for _ in range(times):
-                time.sleep(chance.uniform(1, 25))
-                watch.stop(signal.SIGKILL)
-                stored |= set(stored_ids(out))
-                watch.start()
-            watch.until(lambda: all(watch.metric("footfall_camera_up")))
-            watch.stop()
+    with WebServer() as hook, watching_reel(folder, "--webhook", hook.url) as watch:
+        watch.until(lambda: watch.messages)
+        for _ in range(times):
+            time.sleep(chance.uniform(1, 25))
+            watch.stop(signal.SIGKILL)
+            stored |= set(stored_ids(out))
+            watch.start()
+        watch.until(lambda: all(watch.metric("footfall_camera_up")))
+        watch.stop()
     result, withdrawn = footfall.load(out), {one["id"] for one in watch.of_type("withdraw")}
     ids = set(result.activities["id"])
     lost, untold = (
@@ -142,12 +154,12 @@ def kills(folder, times):
 
 def outage(folder, seconds):
     """The broker and the webhook are both stopped for so many seconds."""
-    with ExitStack() as held:
-        server, broker = held.enter_context(RtspServer(folder)), held.enter_context(Mosquitto(folder))
-        hook, subscriber = held.enter_context(WebServer()), held.enter_context(Subscriber(broker))
-        held.enter_context(server.publish(shop_reel(folder), "cam", loop=True))
-        receivers = ("--mqtt", broker.url, "--webhook", hook.url)
-        watch = held.enter_context(Watch(server.url("cam"), "--scene", ZONES, "--out", folder / "out", *receivers))
+    with (
+        Mosquitto(folder) as broker,
+        WebServer() as hook,
+        Subscriber(broker) as subscriber,
+        watching_reel(folder, "--mqtt", broker.url, "--webhook", hook.url) as watch,
+    ):
         watch.until(lambda: hook.messages and subscriber.messages)
         broker.stop(), hook.stop()
         time.sleep(seconds)
@@ -165,14 +177,13 @@ def outage(folder, seconds):
 
 
 def full_disk(folder, activities):
-    """After so many activities, no file may grow. Set TMPDIR to a small file system and fill it, for the real thing."""
+    """After so many activities, the system lets none of the process's files grow."""
     out = folder / "out"
-    with RtspServer(folder) as server, server.publish(shop_reel(folder), "cam", loop=True):
-        with Watch(server.url("cam"), "--scene", ZONES, "--out", out) as watch:
-            watch.until(lambda: len(watch.of_type("new")) >= activities)
-            size = (out / "footfall.sqlite-wal").stat().st_size
-            resource.prlimit(watch.process.pid, resource.RLIMIT_FSIZE, (size, size))
-            status = watch.wait()
+    with watching_reel(folder) as watch:
+        watch.until(lambda: len(watch.of_type("new")) >= activities)
+        size = (out / "footfall.sqlite-wal").stat().st_size
+        resource.prlimit(watch.process.pid, resource.RLIMIT_FSIZE, (size, size))
+        status = watch.wait()
     kept = published_ids(watch.messages) <= set(stored_ids(out))
     with closing(sqlite3.connect(out / "footfall.sqlite")) as database:
         (check,) = database.execute("PRAGMA integrity_check").fetchone()
@@ -202,6 +213,22 @@ def day(folder, hours):
     return growth < 0.1 * first
 
 
+def people(folder, count):
+    """Scripted tracks, one passer-by a second, through everything that follows the tracker."""
+    passers, memory = 0, []
+    with writing_database(folder / "out") as database:
+        played = Rehearsal(database=database)
+        for _ in range(10):
+            played.play(crowd(count // 10, played.camera.end), step=30)
+            passers += played.told("end", "activity").count("passing")
+            played.messages.clear()
+            gc.collect()
+            memory.append(int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize() / 2**20)
+    print(f"{passers} of {count} counted. MB after each tenth: {', '.join(f'{mb:.0f}' for mb in memory)}")
+    print(f"The database takes {(folder / 'out' / 'footfall.sqlite').stat().st_size / count:.0f} bytes a person.")
+    return passers > 0.95 * count and max(memory) < 1.1 * memory[0]
+
+
 TRIALS = {
     "latency": (latency, len(CLIPS)),
     "streams": (streams, 90),
@@ -209,12 +236,13 @@ TRIALS = {
     "outage": (outage, 60),
     "full-disk": (full_disk, 3),
     "day": (day, 24),
+    "people": (people, 100_000),
 }
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("trial", choices=TRIALS)
-    parser.add_argument("--length", type=int, help="clips, seconds a step, kills, seconds, activities or hours")
+    parser.add_argument("--length", type=int, help="clips, seconds a step, kills, seconds, activities, hours, people")
     parser.add_argument("--streams", type=int, nargs="+", help="the numbers of streams to try")
     arguments = parser.parse_args()
     trial, length = TRIALS[arguments.trial]

@@ -139,7 +139,7 @@ class Subscriber(AbstractContextManager):
 class WebServer(AbstractContextManager):
     """Keeps what is posted to it. `get` is given the handler of each GET."""
 
-    def __init__(self, get=None):
+    def __init__(self, get=lambda handler: handler.send_error(404)):
         self.port, self.messages, self.status, self._get = free_port(), [], 200, get
         self.url = f"http://127.0.0.1:{self.port}"
         self.start()

@@ -42,7 +42,7 @@ class Ledger:
             [(entry.row, entry.visit.person.observations) for entry in self._entries],
             [(row, visit.person.observations) for row, visit in found],
         )
-        absent = [entry for place, entry in enumerate(self._entries) if place not in pairs.values()]
+        absent = [self._entries[place] for place in sorted(set(range(len(self._entries))) - set(pairs.values()))]
         kept = [entry for entry in absent if self._await(entry, now, changes, closing)]
         for place, (row, visit) in enumerate(found):
             entry = self._entries[pairs[place]] if place in pairs else _Entry(row, visit, now, now)

@@ -1,6 +1,8 @@
 """Tell which people and activities of one analysis are those of the one before. Hindsight may have moved them all."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import product
 
 import numpy as np
 
@@ -33,17 +35,26 @@ def match_activities(
     earlier: Sequence[tuple[ActivityRow, Floats]], later: Sequence[tuple[ActivityRow, Floats]]
 ) -> dict[int, int]:
     """Each comes with its person's track, as an activity keeps its id when it turns out to be someone else's."""
+    by_track = defaultdict(list)
+    for old, (was, _) in enumerate(earlier):
+        by_track[was.track].append((old, was))
+    own = _cheapest(
+        (abs(row.time - was.time), new, old)
+        for new, (row, _) in enumerate(later)
+        for old, was in by_track[row.track]
+        if _alike(was, row)
+    )
     options = []
-    for new, (row, track) in enumerate(later):
-        for old, (was, old_track) in enumerate(earlier):
-            if was.activity == row.activity and was.start - SLACK_S < row.end and row.start - SLACK_S < was.end:
-                shift = abs(row.time - was.time)
-                if was.track == row.track:
-                    options.append((shift, new, old))
-                elif track[0, 0] - SLACK_S < was.time < track[-1, 0] + SLACK_S:
-                    apart = float(_apart(old_track, track, np.array([was.time]))[0])
-                    options += [(shift + SLACK_S + apart, new, old)] * (apart < 2 * NEAR)
-    return _cheapest(options)
+    for old, new in product(set(range(len(earlier))) - set(own.values()), set(range(len(later))) - own.keys()):
+        (was, old_track), (row, track) = earlier[old], later[new]
+        if _alike(was, row) and track[0, 0] - SLACK_S < was.time < track[-1, 0] + SLACK_S:
+            apart = float(_apart(old_track, track, np.array([was.time]))[0])
+            options += [(abs(row.time - was.time) + apart, new, old)] * (apart < 2 * NEAR)
+    return own | _cheapest(options)
+
+
+def _alike(was: ActivityRow, row: ActivityRow) -> bool:
+    return was.activity == row.activity and was.start - SLACK_S < row.end and row.start - SLACK_S < was.end
 
 
 def _fingerprint(rows: Floats) -> bytes:

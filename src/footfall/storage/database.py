@@ -68,8 +68,11 @@ class Database:
         """What a run that was killed left: the tracks with no person_id, and the activities that are not final."""
         with self._transaction() as sql:
             keys = sql.execute("SELECT key FROM tracks WHERE source = ? AND person_id IS NULL", (source,)).fetchall()
-            rows = sql.execute("SELECT * FROM activities WHERE source = ? AND state != 'final'", (source,)).fetchall()
-        return [key for (key,) in keys], [replace(ActivityRow(*row), staff=bool(row[10])) for row in rows]
+            query = "SELECT a.*, t.person_id FROM activities a JOIN tracks t ON key = track"
+            rows = sql.execute(f"{query} WHERE a.source = ? AND state != 'final'", (source,)).fetchall()
+        # A pending row may be older than its person's number.
+        found = [replace(ActivityRow(*row), person_id=person_id) for *row, person_id in rows]
+        return [key for (key,) in keys], [replace(row, staff=bool(row.staff)) for row in found]
 
     def save(self, camera: CameraRow, changes: Changes, numbers: Mapping[str, int] | None = None) -> None:
         """`numbers` are person_ids for tracks that are already stored."""
