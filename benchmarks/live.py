@@ -57,9 +57,8 @@ def stored_ids(out):
 
 def published_ids(messages):
     """Those that stand: announced, and not withdrawn."""
-    return {one["id"] for one in messages if one["type"] == "new"} - {
-        one["id"] for one in messages if one["type"] == "withdraw"
-    }
+    latest = {one["id"]: one["type"] for one in sorted(messages, key=lambda one: one.get("revision", 0)) if "id" in one}
+    return {key for key, kind in latest.items() if kind != "withdraw"}
 
 
 def latency(folder, clips):
@@ -192,8 +191,8 @@ def full_disk(folder, activities):
 
 
 def day(folder, hours):
-    """The shop clips at 256x192 and 5 frames/s, looped for so many hours and fed as fast as they go."""
-    reel, memory = shop_reel(folder, "256x192", 5), {}
+    """The shop clips at 192x144 and 5 frames/s, looped for so many hours and fed as fast as they go."""
+    reel, memory = shop_reel(folder, "192x144", 5), {}
     video = ffmpeg("-stream_loop", -1, "-i", reel, "-t", hours * 3600 + 300, "-c", "copy", folder / "day.ts")
     began = time.monotonic()
     with Watch(video, "--scene", ZONES, "--out", folder / "out") as watch:

@@ -119,7 +119,7 @@ def test_kills_lose_and_double_nothing(day, zones, tmp_path):
     result, withdrawn = footfall.load(out), {message["id"] for message in watch.of_type("withdraw")}
     for messages in (watch.messages, hook.messages):
         ended = {message["id"] for message in messages if message["type"] == "end"}
-        assert ended == {message["id"] for message in messages if message["type"] == "new"} - withdrawn
+        assert {message["id"] for message in messages if message["type"] == "new"} ^ ended <= withdrawn
         assert stored - withdrawn <= ended == set(result.activities["id"])
     assert result.activities.n_unique(["activity", "time"]) == len(result.activities) > 55
     assert result.totals().counts["entering"] <= 12

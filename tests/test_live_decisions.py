@@ -117,7 +117,7 @@ def test_the_inside_of_a_line_is_worked_out_and_stored(database, tmp_path):
     assert footfall.load(tmp_path).scene.zones[0].inside[1] < 200
 
 
-def test_what_hindsight_takes_back_is_withdrawn(database, tmp_path):
+def test_what_hindsight_takes_back_is_withdrawn_and_keeps_its_id_if_it_returns(database, tmp_path):
     played = Rehearsal(database=database)
     (entry,) = pieces_of(AT_DOOR.walk(480, BACK))
     for now in range(10, 30):
@@ -125,6 +125,9 @@ def test_what_hindsight_takes_back_is_withdrawn(database, tmp_path):
     assert [message["type"] for message in played.messages] == ["new", "withdraw"]
     assert played.told("new", "id") == played.told("withdraw", "id")
     assert footfall.load(tmp_path).tracks.is_empty()
+    for now in range(30, 33):
+        played.review([entry], now)
+    assert played.told("new", "id") == footfall.load(tmp_path).activities["id"].to_list() * 2
 
 
 @pytest.mark.parametrize("moment", range(4, 60, 5))

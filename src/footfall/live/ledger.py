@@ -1,5 +1,6 @@
 """From one analysis after another to stored rows and messages: each activity once, under an id that stays."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -7,6 +8,7 @@ from footfall.live.analysing import Visit
 from footfall.live.deciding import CROSSINGS, OUT_OF_SIGHT_S, Rules
 from footfall.live.matching import match_activities
 from footfall.live.messages import News, action_message, activity_message, camera_message, new_id
+from footfall.live.window import LONGEST_STAY_S
 from footfall.storage.database import Database
 from footfall.storage.database_rows import ActivityRow, CameraRow, Changes, TrackRow
 from footfall.types import Activity
@@ -61,14 +63,16 @@ class Ledger:
         return ActivityRow("", self._camera.name, visit.key, visit.person_id, *facts)
 
     def _await(self, entry: _Entry, now: float, changes: Changes, closing: bool) -> bool:
-        """Whether an activity that is no longer found is given time to come back."""
-        if entry.told and now - entry.found_at < MISSED_S and not (closing or entry.visit.person.ripe):
+        """Whether an activity that is no longer found may come back under its id, as a close call does."""
+        missed_s = math.inf if closing or entry.visit.person.ripe else now - entry.found_at
+        if entry.told and missed_s < MISSED_S:
             return True
         if entry.told:
             self._tell("withdraw", entry, changes)
         if entry.stored:
             changes.activities[entry.row.id] = None
-        return False
+        entry.row, entry.since, entry.told, entry.stored = replace(entry.row, state="pending"), now, None, None
+        return entry.row.revision > 0 and missed_s < LONGEST_STAY_S
 
     def _advance(self, entry: _Entry, now: float, changes: Changes) -> None:
         ripe, unseen_s = entry.visit.person.ripe, now - entry.visit.person.end
@@ -95,7 +99,7 @@ class Ledger:
         return visit.person_id
 
     def _store_tracks(self, visits: Sequence[Visit], now: float, changes: Changes) -> None:
-        needed = {visit.key for visit in (*visits, *(entry.visit for entry in self._entries))}
+        needed = {visit.key for visit in (*visits, *(entry.visit for entry in self._entries if entry.stored))}
         for key in self._stored.keys() - needed:
             changes.tracks[key] = None
             del self._stored[key]

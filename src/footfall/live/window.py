@@ -12,7 +12,8 @@ from footfall.types import Floats
 
 SETTLED_S = REJOINED_S + 5.0  # after someone was last seen, nothing more can be joined to them
 LONGEST_PIECE_S, LONGEST_STAY_S = 600.0, 2400.0  # a longer stay is settled in parts
-CONTEXT_PEOPLE, CONTEXT_ROWS = 40, 6000  # settled, and kept because the pace of walking is learnt from everyone
+# Some who are settled are kept, as the pace of walking is learnt from everyone. Linking costs more, and needs it less.
+CONTEXT_PEOPLE, CONTEXT_ROWS, LINKED_PEOPLE = 40, 6000, 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +40,8 @@ class Window:
     def __init__(self, merging: bool, keep_rooted: bool) -> None:
         self._merging, self._keep_rooted = merging, keep_rooted
         self._open: list[Piece] = []
-        self._settled: list[Person] = []
+        self._context: list[Person] = []
+        self._settled: list[Person] = []  # whose pieces are linked again with the open ones
 
     @property
     def empty(self) -> bool:
@@ -59,21 +61,22 @@ class Window:
             return self.people(unended, tracked_until)
         horizon, growing = tracked_until - SETTLED_S, {id(piece) for piece in unended}
         self._drop_strays(current, unended, horizon)
-        return self._settled, [part for person in current for part in _parts(person, horizon, growing)]
+        return self._context, [part for person in current for part in _parts(person, horizon, growing)]
 
     def settle(self, people: Sequence[Person], context: Sequence[Person]) -> None:
         """`people` are all who were unsettled, and `context` those of them to learn from."""
         done = {id(piece) for person in people if person.ripe for piece in person.pieces}
         self._open = [piece for piece in self._open if id(piece) not in done]
-        settled = self._settled + [person for person in context if person.ripe]
+        ripe = [person for person in context if person.ripe]
+        recent, settled = self._context + ripe, self._settled + ripe
+        rows = np.cumsum([len(person.observations) for person in reversed(recent)])
+        self._context = recent[len(recent) - min(int(np.searchsorted(rows, CONTEXT_ROWS)), CONTEXT_PEOPLE) :]
         # Someone who was hidden is followed along their companion's path, so the companion must stay.
-        seams = np.array(
-            [piece.rows[end, 0] for one in people if not one.ripe for piece in one.pieces for end in (0, -1)]
-        )
-        rows = np.cumsum([len(person.observations) for person in reversed(settled)])
-        first = len(settled) - min(int(np.searchsorted(rows, CONTEXT_ROWS, "right")), CONTEXT_PEOPLE)
-        hosts = [one for one in settled[:first] if ((seams > one.start) & (seams < one.end)).any()]
-        self._settled = hosts[-CONTEXT_PEOPLE:] + settled[first:]
+        unsettled = (piece for person in people if not person.ripe for piece in person.pieces)
+        seams = np.array([piece.rows[[0, -1], 0] for piece in unsettled])
+        latest = self._context[-LINKED_PEOPLE:]
+        kept = [one for one in settled if one in latest or ((seams > one.start) & (seams < one.end)).any()]
+        self._settled = kept[-CONTEXT_PEOPLE:]
 
     def _linked(self, pieces: Sequence[Piece], keep_rooted: bool) -> list[Person]:
         people = people_from(pieces, self._merging, keep_rooted)
