@@ -16,6 +16,7 @@ from footfall.types import Floats
 
 LEAST_COMMON = 0.5  # of the week that the shortest has seen: with less in common, weekdays are not matched
 LEAST_SEEN_S = 300.0  # of an hour of the day, for a rate to be drawn
+LEAST_COVERED = 0.8  # of a weekday's times, or of an hour's weekdays: less may be just the quiet ones
 _MATCHES = {"week": ("weekday", "minute"), "day": ("minute",)}
 
 
@@ -36,8 +37,12 @@ class Profile:
 
 
 def quarters_of(log: Logbook) -> pl.DataFrame:
-    table = count_periods(log, QUARTER).table.filter(pl.col("seen") > 0)
+    table = count_periods(log, QUARTER).table
     return table.with_columns(weekday=(pl.col("day") - date(2024, 1, 1).toordinal()) % 7, hour=pl.col("minute") // 60)
+
+
+def _slots(quarters: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
+    return quarters.group_by(keys).agg(pl.col("seen", *STAGES).sum())
 
 
 def match(logs: Sequence[Logbook], quarters: Sequence[pl.DataFrame]) -> Matched:
@@ -46,7 +51,7 @@ def match(logs: Sequence[Logbook], quarters: Sequence[pl.DataFrame]) -> Matched:
     So footage that one lacks on a busy Saturday afternoon neither lowers its rates nor raises the others'.
     """
     for by, keys in _MATCHES.items() if quarters else ():
-        slots = [table.group_by(keys).agg(pl.col("seen", *STAGES).sum()) for table in quarters]
+        slots = [_slots(table, keys).filter(pl.col("seen") > 0) for table in quarters]
         watched = [table for table in slots if len(table)]
         if not watched:
             break
@@ -83,6 +88,8 @@ def profiles(quarters: Sequence[pl.DataFrame]) -> list[Profile]:
             value = pl.when(pl.col("seen").sum() >= LEAST_SEEN_S).then(part.sum() / whole.sum()).alias("value")
             tables = (dict(table.group_by(key).agg(value).rows()) for table in alike)
             series = [np.array([values.get(place) for place in places], float) for values in tables]
+            if np.isfinite(series).sum() < 2:
+                continue
             lines = chart_lines(series, spread_ticks(labels, 8), stepped=False)
             found.append(Profile(f"{title}, by {by}", labels, series, lines, is_share))
     return found
@@ -90,7 +97,10 @@ def profiles(quarters: Sequence[pl.DataFrame]) -> list[Profile]:
 
 def _like_for_like(quarters: Sequence[pl.DataFrame], key: str, other: str) -> list[pl.DataFrame]:
     """Within each value of `key`, weighted as `match` does, among those that saw any of it."""
-    slots = [table.group_by(key, other).agg(pl.col("seen", *STAGES).sum()) for table in quarters]
+    watched = pl.col("seen") > 0
+    slots = [
+        _slots(table, (key, other)).filter(watched, watched.mean().over(key) >= LEAST_COVERED) for table in quarters
+    ]
     having = pl.concat(table.select(key).unique() for table in slots).group_by(key).agg(having=pl.len())
     shared = pl.concat(slots).group_by(key, other).agg(pl.len(), weight=pl.col("seen").min()).join(having, key)
     shared = shared.filter(pl.col("len") == pl.col("having"))

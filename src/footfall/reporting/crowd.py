@@ -33,6 +33,7 @@ class Crowd:
     points: Floats
     seconds: Floats  # that each row stands for; 0 in an ignored zone or outside opening hours
     segments: pl.DataFrame  # with `who`, and `from` and `to` in the logbook's time
+    crossings: pl.DataFrame  # who, activity and zone of each entry and exit, in order of time
 
     @cached_property
     def offsets(self) -> Ints:
@@ -56,11 +57,17 @@ class Crowd:
     def inside(self) -> dict[str, Bools]:
         """For each name of a zone that shoppers may be in."""
         zones = [zone for zone in self.scene.zones if zone.kind != "ignore"]
-        return {
-            name: (depths([z for z in zones if z.name == name], self.points, self.offsets, self.scene.size)[0] > 0)
-            & (self.seconds > 0)
+        inside = {
+            name: depths([z for z in zones if z.name == name], self.points, self.offsets, self.scene.size)[0] > 0
             for name in dict.fromkeys(zone.name for zone in zones)
         }
+        # A track may end on the threshold. Whoever was counted as going in ends inside, so that the flows agree.
+        began = self.crossings.filter(pl.col("who").is_first_distinct(), activity="exiting")
+        ended = self.crossings.filter(pl.col("who").is_last_distinct(), activity="entering")
+        for ends, rows in ((began, self.offsets[:-1]), (ended, self.offsets[1:] - 1)):
+            for name, marked in inside.items():
+                marked[rows[ends.filter(zone=name)["who"].to_numpy()]] = True
+        return {name: marked & (self.seconds > 0) for name, marked in inside.items()}
 
     def places(self, who: Ints, time: Floats) -> Floats:
         """Where each of these people was at each of these times."""
@@ -79,8 +86,10 @@ class Crowd:
         if not len(rows):
             return rows, rows
         begins = np.flatnonzero(np.append(True, breaks))
-        lasting = np.add.reduceat(self.seconds[rows], begins) >= LEAST_VISIT_S
-        return rows[begins][lasting], rows[np.append(begins[1:], len(rows)) - 1][lasting]
+        first, last = rows[begins], rows[np.append(begins[1:], len(rows)) - 1]
+        cut_short = (first == self.offsets[self.who[first]]) | (last + 1 == self.offsets[self.who[last] + 1])
+        kept = cut_short | (np.add.reduceat(self.seconds[rows], begins) >= LEAST_VISIT_S)
+        return first[kept], last[kept]
 
     @cached_property
     def _columns(self) -> Floats:
@@ -100,7 +109,7 @@ def gather_crowd(result: Result, camera: Camera, log: Logbook) -> Crowd:
     """Those with an activity, which leaves out blips. Staff are left out too."""
     size, shift = camera.longest.size, by_source(log.shifts)
     rows = result.activities.filter(pl.col("source").is_in(list(log.shifts)), ~pl.col("staff"))
-    rows = rows.select(*WHO, at=pl.col("time") + shift)
+    rows = rows.select(*WHO, "activity", "zone", at=pl.col("time") + shift)
     rows = rows.filter(spans.holds(log.due, rows["at"].to_numpy())) if log.hours else rows
 
     tracks = result.tracks.select(*WHO, "time", "x", "y").filter(pl.col("source").is_in(list(log.shifts)))
@@ -128,4 +137,5 @@ def gather_crowd(result: Result, camera: Camera, log: Logbook) -> Crowd:
     people = people.select("who", *WHO)
     segments = result.segments.select(*WHO, "regime", "start", "end").join(people, WHO).sort("who", "start")
     segments = segments.with_columns((pl.col("start") + shift).alias("from"), to=pl.col("end") + shift)
-    return Crowd(scene, people, who, time, points, seconds, segments)
+    crossings = rows.filter(pl.col("activity").is_in(("entering", "exiting"))).join(people, WHO).sort("at")
+    return Crowd(scene, people, who, time, points, seconds, segments, crossings["who", "activity", "zone"])

@@ -78,11 +78,7 @@ def keep_log(result: Result, footage: Sequence[Footage], hours: Hours | None = N
     laid = accumulate((earlier.end - later.start for earlier, later in pairwise(footage)), initial=0.0)
     shifts = {one.name: one.clock.timestamp() if one.clock else shift for one, shift in zip(footage, laid, strict=True)}
     covered = [(one.start + shifts[one.name], one.end + shifts[one.name]) for one in footage]
-    read = spans.as_spans(
-        (start + shifts[one.name], end + shifts[one.name])
-        for one in footage
-        for start, end in np.array([one.start, *np.ravel(one.missing), one.end]).reshape(-1, 2).tolist()
-    )
+    read = spans.as_spans(span for one in footage for span in (_read(one) + shifts[one.name]).tolist())
     doubts = spans.as_spans((a + shifts[one.name], b + shifts[one.name]) for one in footage for a, b, _ in one.doubts)
     days = _days(covered, zone) if zone else []
     routine = (hours or _usual_hours(covered, zone)) if zone else None
@@ -108,6 +104,10 @@ def count_of(logs: Sequence[Logbook], activity: str) -> int:
 
 def by_source(values: dict[str, float]) -> pl.Expr:
     return pl.col("source").replace_strict(values, return_dtype=pl.Float64)
+
+
+def _read(footage: Footage) -> Floats:
+    return spans.common(np.array([[footage.start, footage.end]]), spans.outside(spans.as_spans(footage.missing)))
 
 
 def _days(covered: list[tuple[float, float]], zone: tzinfo) -> list[date]:

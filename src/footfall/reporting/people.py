@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
@@ -43,13 +44,10 @@ def cards_of(result: Result, crowd: Crowd, log: Logbook, drawing: Drawing, share
     kept = pictured.gather_every(int(float(pictured["jpeg"].bin.size().sum()) / (THUMBNAIL_BYTES * share)) + 1)
     sources = {one.name: number for number, one in enumerate(log.footage)}
     return {
-        "sources": [
-            [one.name, one.clock and one.clock_at(one.start).timestamp() - one.start, _lead(log, one.name, one.start)]
-            for one in log.footage
-        ],
+        "sources": list(sources),
         "source": people["source"].replace_strict(sources, return_dtype=pl.Int64).to_list(),
         "person": people["person_id"].to_list(),
-        "zone": getattr(log.zone, "key", None),
+        "origin": _origins(people, crowd, log) if log.zone else None,
         "thumbnails": {card: base64.b64encode(jpeg).decode() for card, jpeg in kept["card", "jpeg"].iter_rows()},
         "thumbnails_left_out": len(pictured) - len(kept),
         "segments": _columns(segments.with_columns(points=points), "card", "regime", "start", "end", "points"),
@@ -63,10 +61,10 @@ def cards_of(result: Result, crowd: Crowd, log: Logbook, drawing: Drawing, share
     }
 
 
-def _lead(log: Logbook, source: str, start: float) -> float:
-    """Seconds by which the clock's face is ahead of UTC, for a zone that has no name."""
-    offset = log.face(log.shifts[source] + start).utcoffset() if log.zone else None
-    return offset.total_seconds() if offset else 0
+def _origins(people: pl.DataFrame, crowd: Crowd, log: Logbook) -> list[int]:
+    """What takes each person's times to the face of the shop's clock, read as UTC, wherever the reader is."""
+    leads = (log.face(time).utcoffset() or timedelta() for time in crowd.first[people["who"].to_numpy()].tolist())
+    return [round(log.shifts[one] + lead.total_seconds()) for one, lead in zip(people["source"], leads, strict=True)]
 
 
 def _columns(table: pl.DataFrame, *names: str) -> dict[str, Sequence[Any]]:

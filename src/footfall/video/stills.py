@@ -10,7 +10,7 @@ from footfall.video.privacy import obscure
 
 OPENING_S = 20.0  # the view is learnt from this much of a video
 LEAST_STAND_S = 5.0
-PHOTOGRAPH_BODIES = 5  # a user's picture is blurred as if so many people, one above the other, would fill it
+PHOTOGRAPH_BODIES = 9  # a user's picture is blurred as if so many people, one above the other, would fill it
 
 
 def decoded(picture: bytes | None) -> Image | None:

@@ -33,9 +33,8 @@ function setUp(gallery) {
   const firstPoint = segments.points.map((count) => (points += count) - count);
 
   function when(card, seconds, style = { timeStyle: "medium" }) {
-    const [, origin, lead] = data.sources[data.source[card]];
-    if (origin === null) return elapsed(seconds);
-    return new Date(1000 * (origin + seconds + (data.zone ? 0 : lead))).toLocaleString("en-GB", { timeZone: data.zone ?? "UTC", ...style });
+    if (!data.origin) return elapsed(seconds);
+    return new Date(1000 * (data.origin[card] + seconds)).toLocaleString("en-GB", { timeZone: "UTC", ...style });
   }
 
   function drawPath(figure, card) {
@@ -46,10 +45,10 @@ function setUp(gallery) {
   }
 
   function drawCard(card) {
-    const person = add(list, "article", { class: "person" }), [source, origin] = data.sources[data.source[card]];
+    const person = add(list, "article", { class: "person" }), source = data.sources[data.source[card]];
     add(person, "h4", {}, `Person ${data.person[card]}`);
-    const day = origin === null ? "" : `${when(card, activities.start[doings[card][0]], { weekday: "short", day: "numeric", month: "short" })}, `;
-    if (data.sources.length > 1) add(person, "div", { class: "quiet", style: "overflow-wrap: anywhere" }, day + source);
+    const day = !data.origin ? "" : `${when(card, activities.start[doings[card][0]], { weekday: "short", day: "numeric", month: "short" })}, `;
+    if (day || data.sources.length > 1) add(person, "div", { class: "quiet", style: "overflow-wrap: anywhere" }, day + source);
     const figure = add(person, "figure");
     if (card in data.thumbnails) add(figure, "img", { alt: "", src: `data:image/jpeg;base64,${data.thumbnails[card]}` });
     drawPath(figure, card);
@@ -57,12 +56,15 @@ function setUp(gallery) {
     for (const row of steps[card]) add(strip, "i", { class: segments.regime[row], style: `flex: ${100 * length(row)}` });
     const told = steps[card].slice(0, MOST_STEPS).map((row) => `${segments.regime[row]} ${lasting(length(row))}`);
     add(person, "p", { class: "quiet" }, told.join(" → ") + (steps[card].length > MOST_STEPS ? ` and ${steps[card].length - MOST_STEPS} more` : ""));
+    const given = new Set();
     for (const row of doings[card]) {
       const name = activities.activity[row], line = add(person, "p"), sure = activities.confidence[row];
       const time = name === "entering" || name === "exiting" ? `at ${when(card, activities.time[row])}`
         : `from ${when(card, activities.start[row])}, for ${lasting(activities.end[row] - activities.start[row])}`;
       add(line, "b", { class: inks.get(name) }, name);
-      line.append(` ${time}. ${data.reasons[activities.reason[row]]} `);
+      const reason = data.reasons[activities.reason[row]];
+      line.append(` ${time}. ${given.has(reason) ? "" : reason} `);
+      given.add(reason);
       add(line, "span", { class: "quiet" }, `${sure < CLOSE_CALL ? "A close call: confidence" : "Confidence"} ${sure.toFixed(2)}.`);
     }
     const acted = bouts[card].map((row) => `${actions.action[row]} at ${when(card, actions.start[row])}`);
