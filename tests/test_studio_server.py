@@ -135,6 +135,20 @@ def test_bad_questions_get_a_cause_and_a_fix():
             footfall.studio("day.csv", port=urlsplit(tab.studio.url).port)
 
 
+@pytest.mark.parametrize("kind", ["ignore", "staff", "plain"])
+def test_the_rows_are_those_of_analyze_as_zones_change(kind):
+    with opened(scene=SCENE) as tab:
+        for left in (0, 500):
+            zones = [
+                *ZONES,
+                {"kind": kind, "polygon": [[left, 210], [left + 140, 210], [left + 140, 360], [left, 360]]},
+            ]
+            result = footfall.analyze("day.csv", scene=tab.opening["scene"] | {"zones": zones})
+            rows = pl.DataFrame(tab.ask("rows", zones=zones, order="time")["rows"], result.activities.schema)
+            assert rows.sort("id").equals(result.activities.sort("id"))
+            assert dict(tab.ask("counts", zones=zones)["totals"]["counts"]) == result.totals().counts
+
+
 def test_corrections_follow_their_rows_through_a_new_analysis():
     footfall.analyze("day.csv", scene=SCENE, out="result")
     with opened("result") as tab:
@@ -145,8 +159,6 @@ def test_corrections_follow_their_rows_through_a_new_analysis():
         tab.ask("correct", id=browsing["id"], label="browsing")
         assert dict(tab.ask("rows")["corrected"]["counts"])["entering"] == 1
 
-    renumbered = as_tracks(DEMO_ACTORS).with_columns(pl.col("x") + 0.01)
-    renumbered.write_csv("day.csv")
     footfall.analyze("day.csv", scene=MOVED, out="result", overwrite=True)
     with opened("result") as tab:
         listing = tab.ask("rows")
@@ -240,12 +252,12 @@ def test_another_run_is_not_replaced():
     assert footfall.load("day-studio").tracks["person_id"].n_unique() == len(DEMO_ACTORS)
 
 
-def test_what_a_model_found_is_shown_and_not_written_over():
+def test_what_a_model_found_is_shown_without_it():
     model = footfall.train("day.csv", labels={1: "through", 2: "through", 4: "out", 9: "out"})
     result = footfall.analyze("day.csv", scene=SCENE, model=model, out="result")
     with opened("result") as tab:
         assert dict(tab.ask("counts")["totals"]["counts"]) == result.totals().counts
-        assert "--model" in tab.post("update").json()["error"]
+        assert "--model" in tab.opening["notes"][0]
     with opened("result", model=model) as tab:
         tab.ask("update", zones=scene_as_json(MOVED)["zones"])
     assert footfall.load("result").activities.equals(footfall.analyze("day.csv", scene=MOVED, model=model).activities)

@@ -8,7 +8,6 @@ from footfall.action.describing import Describer
 from footfall.action.model import ActionModel
 from footfall.action.motion import Motion, joined
 from footfall.action.options import DEFAULT, UNKNOWN
-from footfall.action.patches import Steadier
 from footfall.batch.checkpoints import Checkpoints
 from footfall.engine.acting import Acting, shots_of
 from footfall.engine.models import Model
@@ -23,10 +22,10 @@ LEAD_S = 1.0  # round a span, for the box to steady
 
 def describe_span(video: Footage, people: Tracks, track: int, span: Span) -> Motion:
     near = (people.owner == track) & (people.time >= span[0] - LEAD_S) & (people.time <= span[1] + LEAD_S)
-    describer, steadier, parts = Describer(DEFAULT.motion), Steadier(), []
+    describer, parts = Describer(DEFAULT.motion), []
     for shots in shots_of(video.parts, DEFAULT.motion.rate, people.where(near)):
         for frame, box in shots.get(0, ()):
-            parts += describer.push(frame.time, frame.luma, steadier.steady(frame.time, box))
+            parts += describer.push(frame.time, frame.luma, box)
     if not (parts := parts + describer.flush()) or not len(motion := joined(parts).between(*span)):
         subject = f"{video.name}, person {track + 1}, {span[0]:g} to {span[1]:g} s"
         raise FootfallError(subject, "they are not seen in this span", "Remove that example")

@@ -8,14 +8,27 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from footfall.engine.interpreting import interpret
+from footfall.activity.fitting import Fitter
+from footfall.counts.bins import count_in_bins
+from footfall.counts.clocks import with_clock
+from footfall.engine.interpreting import (
+    activity_names,
+    assemble,
+    find_all,
+    interpret,
+    person_facts,
+    prepare,
+    scene_notes,
+    with_sides,
+)
 from footfall.engine.models import TrackModel
 from footfall.engine.readings import Reading
+from footfall.engine.tables import actions_table, activities_table
 from footfall.result import Result, Totals
 from footfall.scene.files import scene_as_json
 from footfall.scene.geometry import depths
 from footfall.scene.zones import Scene, Zone
-from footfall.types import Tracks
+from footfall.types import Ints, Tracks
 
 
 class Counter:
@@ -25,11 +38,32 @@ class Counter:
         self, readings: Sequence[Reading], models: Sequence[TrackModel], action_names: tuple[str, ...], bin_s: float
     ) -> None:
         self.readings, self.models, self.action_names, self.bin_s = readings, models, action_names, bin_s
-        self.result_for = lru_cache(2)(self._interpret)
-        self.visitors = lru_cache(256)(self._count_visitors)
+        self.whole, self.counted = lru_cache(1)(self._interpret), lru_cache(2)(self._count)
+        self.visitors, self._prepared = lru_cache(256)(self._count_visitors), lru_cache(1)(self._prepare)
 
     def _interpret(self, scene: Scene) -> Result:
         return interpret(self.readings, scene, self.models, self.action_names, self.bin_s)
+
+    def _count(self, scene: Scene) -> Result:
+        """As `whole`, in about half the time, with no segments, tracks or thumbnails."""
+        names = activity_names(scene, self.models, self.action_names)
+        scene, notes = with_sides(scene, self.readings)
+        prepared = self._prepared(replace(scene, zones=(*scene.of_kind("ignore"), *scene.of_kind("staff"))))
+        tables, nothing = [], pl.DataFrame()
+        for reading, (people, person_ids, motion, facts) in zip(self.readings, prepared, strict=True):
+            footage, fitted = reading.footage, scene.fitted_to(reading.footage.size)
+            fitter = Fitter(motion.samples, motion.pace, replace(fitted, size=motion.scene.size))
+            found = find_all(people, person_ids, fitter, self.models, reading.actions)
+            activities = with_clock(activities_table(footage.name, found, facts), footage, "start", "end", "time")
+            counts = count_in_bins(activities, names, footage, self.bin_s)
+            tables.append((activities, nothing, counts, nothing, actions_table(footage.name, reading.actions), nothing))
+        notes += scene_notes(scene, bool(self.models))
+        return assemble(self.readings, tables, scene, names, self.action_names, notes)
+
+    def _prepare(self, scene: Scene) -> list[tuple[Tracks, Ints, Fitter, pl.DataFrame]]:
+        """Motion, groups and staff, which only the ignored and staff zones can change."""
+        sources = (prepare(reading.footage, reading.people, scene) for reading in self.readings)
+        return [(*source, person_facts(*source)) for source in sources]
 
     def _count_visitors(self, zone: Zone, size: tuple[int, int] | None) -> int:
         sources = (in_units_of(size, reading) for reading in self.readings if len(reading.people))

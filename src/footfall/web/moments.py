@@ -35,10 +35,11 @@ def all_paths(workspace: Workspace, source: str | None) -> dict[str, Any]:
 def frame_of(workspace: Workspace) -> list[float]:
     """Left, top, right and bottom of what is drawn, with room for zones that run a little off the picture."""
     points = np.concatenate([in_units_of(workspace.scene.size, reading).points for reading in workspace.readings])
-    origin, extent, _ = frame_round(workspace.scene, points)
+    origin, extent, on_picture = frame_round(workspace.scene, points)
     corners = np.array([origin, origin + extent, *(point for zone in workspace.scene.zones for point in zone.points)])
     corners = corners.clip(origin - 0.1 * extent, origin + 1.1 * extent)
-    margin = 0.02 * extent.max() + np.maximum(0.4 * extent.max() - extent, 0) / 2
+    least = extent.max() * (0 if on_picture else np.array([1.2, 0.5]))  # room to draw round a narrow set of paths
+    margin = 0.02 * extent.max() + np.maximum(least - extent, 0) / 2
     return [*(corners.min(axis=0) - margin).tolist(), *(corners.max(axis=0) + margin).tolist()]
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from footfall.api.analysis import analyze, load
 from footfall.api.arguments import as_hints
+from footfall.engine.models import Model
 from footfall.engine.sources import find_sources
 from footfall.engine.stored import holds_result
 from footfall.errors import FootfallError, IncompleteError
@@ -27,6 +28,7 @@ def open_folder(
     sources: Sequence[Path],
     out: Path | None,
     scene: Scene | None,
+    models: Sequence[Model],
     options: dict[str, Any],
     overwrite: bool,
     progress: Progress | None,
@@ -38,7 +40,6 @@ def open_folder(
             raise FootfallError(sources[0], cause, "Leave that out, or name the video or track file")
         if out is None or out.resolve() == sources[0].resolve():
             return sources[0], load(sources[0])
-    # Only the size is wanted, for tracks that are given as shares of it: a scene's activities may need a model.
     hinted: dict[str, Any] = {name: options[name] for name in HINTS} | {
         "size": options["size"] or (scene and scene.size)
     }
@@ -50,16 +51,15 @@ def open_folder(
     names = (Path(stem if number == 1 else f"{stem}-{number}") for number in count(1))
     folder = out or next(name for name in names if not name.exists() or _holds(name, asked))
     if not _holds(folder, asked):
-        zones = scene and Scene(scene.zones, scene.size, (), scene.ground, scene.staff_after_minutes, scene.name)
         with suppress(IncompleteError):  # the result's notes say what is left out
-            analyze(*sources, out=folder, scene=zones, overwrite=overwrite, progress=progress, **options)
+            analyze(*sources, out=folder, scene=scene, model=models, overwrite=overwrite, progress=progress, **options)
         with new_file(folder / MARK) as file:
             file.write_text(json.dumps(_mark(folder, asked)), encoding="utf-8")
     return folder, load(folder)
 
 
-def settings_of(folder: Path) -> dict[str, Any]:
-    return RESULT.read_manifest(folder)["request"]["settings"] if is_result(folder) else {}
+def request_of(folder: Path) -> dict[str, Any]:
+    return RESULT.read_manifest(folder)["request"] if is_result(folder) else {}
 
 
 def _mark(folder: Path, asked: str) -> dict[str, Any]:

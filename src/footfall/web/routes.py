@@ -169,7 +169,7 @@ def _pictures(app: FastAPI, workspace: Workspace) -> None:
 
     @app.post("/api/clip")
     def clip(asked: ask.Clip) -> Response:
-        video = moments.clip(workspace, workspace.result_for(asked.zones), asked.person, asked.span)
+        video = moments.clip(workspace, workspace.result_for(asked.zones, whole=True), asked.person, asked.span)
         return Response(video, media_type="video/mp4")
 
 

@@ -6,7 +6,6 @@ import shutil
 import threading
 from collections import Counter
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -70,7 +69,6 @@ class Teacher:
         for kind, pairs in kinds.items():
             _check_enough(Counter(one.label for one, _ in pairs), "tracks" if kind == "tracks" else "time spans")
         self._claim()
-        self._step, self._error = ("Training", None), None
         threading.Thread(target=self._train, args=(kinds,), daemon=False).start()
 
     def forget(self) -> None:
@@ -80,7 +78,6 @@ class Teacher:
             for kind in self._workspace.taught:
                 with self._workspace.writing, writing_to(folder := self._folder(kind)):
                     shutil.rmtree(folder)
-            self._workspace.stored = replace(self._workspace.stored, activity_names=())  # none is now missed
             self._workspace.load_models(None)
         finally:
             self._busy.release()
@@ -103,6 +100,7 @@ class Teacher:
     def _claim(self) -> None:
         if not self._busy.acquire(blocking=False):
             raise FootfallError("The studio", "it is still training", "Wait for that to finish")
+        self._step, self._error = ("Training", None), None
 
     def _known(self) -> list[tuple[Example, Person | None]]:
         return [(one, find_again(self._workspace.readings, one.who)) for one in self._workspace.examples.read()]

@@ -4,26 +4,25 @@ import threading
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from footfall.action.model import ActionModel
-from footfall.api.analysis import analyze
+from footfall.batch.checkpoints import claim
 from footfall.engine.models import Model, load_model
 from footfall.engine.readings import readings_of
 from footfall.engine.replay import located
-from footfall.errors import FootfallError
+from footfall.reporting.pages import render_report
 from footfall.result import Result
 from footfall.scene.files import parse_scene, scene_as_json
 from footfall.scene.zones import Scene
 from footfall.storage.corrections import corrections_in, examples_in
-from footfall.storage.folder import RESULT, is_result, writing_result
+from footfall.storage.folder import REPORT, RESULT, is_result, writing_result
 from footfall.storage.runs import Destination
 from footfall.types import ACTIVITIES, Progress
 from footfall.web.actions import with_actions
 from footfall.web.backdrop import picture_for_tracks
 from footfall.web.counting import Counter
-from footfall.web.opening import settings_of
+from footfall.web.opening import request_of
 from footfall.web.scenes import SCENE, latest_scene, revision_of, save_scene, scene_text
 
 MODELS = {"tracks": "studio-model", "actions": "studio-action-model"}
@@ -50,7 +49,7 @@ class Workspace:
         self.result_folder = (
             self.folder if is_result(folder) else self.folder / "result"
         )  # a live run goes on in its own
-        self._given, self._settings = models, settings_of(folder)
+        self._given, self._request, self._as_stored = models, request_of(folder), True
 
         chosen = scene or latest_scene(folder, stored.scene)
         size = next((one.size for one in stored.footage if one.size), None)
@@ -62,22 +61,20 @@ class Workspace:
     def load_models(self, progress: Progress | None) -> None:
         """Those that were named, and those that were taught here."""
         self.taught = {kind: load_model(path) for kind, name in MODELS.items() if (path := self.folder / name).exists()}
-        models = {model.digest: model for model in (*self._given, *self.taught.values())}.values()
-        of_actions = [model for model in models if isinstance(model.recogniser, ActionModel)]
-        self._of_tracks = [model for model in models if not isinstance(model.recogniser, ActionModel)]
+        self._models = list({model.digest: model for model in (*self._given, *self.taught.values())}.values())
+        of_actions = [model for model in self._models if isinstance(model.recogniser, ActionModel)]
+        to_apply = [model for model in of_actions if model.digest not in self._request.get("models", ())]
         names = (*self.stored.action_names, *(label for model in of_actions for label in model.labels))
         self.counter = Counter(
-            [with_actions(one, self.videos.get(one.footage.name), of_actions, progress) for one in self.readings],
-            [model.recogniser for model in models if not isinstance(model.recogniser, ActionModel)],
+            [with_actions(one, self.videos.get(one.footage.name), to_apply, progress) for one in self.readings],
+            [model.recogniser for model in self._models if not isinstance(model.recogniser, ActionModel)],
             tuple(dict.fromkeys(names)),
-            60 * self._settings.get("bin_minutes", 15),
+            60 * self._request.get("settings", {}).get("bin_minutes", 15),
         )
-
-    @property
-    def lacking(self) -> list[str]:
-        """Activities of the stored result that came from a model which is not open."""
         known = {*ACTIVITIES, *(one.name for one in self.stored.scene.activities)}
-        return [] if self._of_tracks else [name for name in self.stored.activity_names if name not in known]
+        self._lacking = [name for name in self.stored.activity_names if name not in known and not self._models]
+        # A live run's published rows, or those of a model that is not open, cannot be made again.
+        self._as_stored = self._as_stored and not self._models and bool(self._lacking or not self._request)
 
     @property
     def revision(self) -> str:
@@ -85,10 +82,13 @@ class Workspace:
 
     @property
     def notes(self) -> list[str]:
-        notes = [note for note in self.stored.notes if " is left out: " in note]
-        if self.lacking:
+        notes = self._left_out()
+        if self.counter.action_names and self._models:
+            lost = [one.name for one in self.stored.footage if one.name not in self.videos]
+            notes += [f"{name}: no new actions can be found without its video." for name in lost]
+        if self._as_stored and self._lacking:
             notes.append(
-                f"A model found {', '.join(self.lacking)} in this result. To count them with other zones too, "
+                f"A model found {', '.join(self._lacking)} in this result. To count them with other zones too, "
                 "start the studio with --model."
             )
         if (saved := self.folder / SCENE).is_file() and revision_of(saved.read_bytes()) != self.revision:
@@ -98,11 +98,11 @@ class Workspace:
     def scene_with(self, zones: Zones) -> Scene:
         return parse_scene(scene_as_json(self.scene) | {"zones": zones}, Path("The zones"))
 
-    def result_for(self, zones: Zones) -> Result:
+    def result_for(self, zones: Zones, *, whole: bool = False) -> Result:
         scene = self.scene_with(zones)
-        if self.lacking and scene == self.stored.scene.fitted_to(scene.size):
+        if self._as_stored and scene == self.stored.scene.fitted_to(scene.size):
             return replace(self.stored, scene=scene)
-        return self.counter.result_for(scene)
+        return (self.counter.whole if whole else self.counter.counted)(scene)
 
     def save(self, zones: Zones, began_from: str | None) -> tuple[str, Path | None]:
         scene = self.result_for(zones).scene  # with the side of each line settled
@@ -112,20 +112,16 @@ class Workspace:
         return saved
 
     def update_result(self, zones: Zones) -> None:
-        """Through a result of its own, which brings the actions along without a pass over the video."""
-        if self.lacking:
-            cause = f"a new result would lose what a model found in it ({', '.join(self.lacking)})"
-            raise FootfallError(self.folder, cause, "Start the studio with --model")
-        result = self.result_for(zones)
-        with self.writing, TemporaryDirectory() as temporary:
-            with writing_result(Destination(source := Path(temporary, "result"), RESULT, {}, False), result, {}):
-                pass
-            analyze(
-                source,
-                out=self.result_folder,
-                scene=result.scene,
-                model=self._of_tracks,
-                bin_minutes=self.counter.bin_s / 60,
-                blur=not self._settings.get("unblurred"),
-                overwrite=True,
-            )
+        result, folder = self.result_for(zones, whole=True), self.result_folder
+        result = replace(result, notes=tuple(dict.fromkeys([*self._left_out(), *result.notes])))
+        models = [model.digest for model in self._models]
+        request = self._request | {"scene": scene_as_json(result.scene), "models": models}
+        with (
+            self.writing,
+            claim(folder, RESULT),
+            writing_result(Destination(folder, RESULT, request, True), result, {}) as stage,
+        ):
+            (stage / REPORT).write_text(render_report(result), encoding="utf-8")
+
+    def _left_out(self) -> list[str]:
+        return [note for note in self.stored.notes if " is left out: " in note]

@@ -22,7 +22,8 @@ async function save() {
 }
 
 async function update({ target }) {
-  if (!confirm(`Replace the tables and the report in ${opening.folder} with the counts shown here?`)) return;
+  const question = `Replace the tables and the report in ${opening.folder} with the counts shown here?`;
+  if (!confirm(`${question} Annotated videos there that show other zones are deleted.`)) return;
   target.disabled = true;
   try {
     await save();

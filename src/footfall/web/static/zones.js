@@ -63,7 +63,7 @@ function showCounts() {
     const parts = counts.map(([name, count]) => `${number(count)} ${name}`);
     tally.textContent = [...(visitors === null ? [] : [`${people(visitors)} set foot in it`]), ...parts].join(" · ") || "–";
   });
-  const notes = [...opening.notes, ...(state.counts?.notes ?? [])];
+  const notes = [...new Set([...opening.notes, ...(state.counts?.notes ?? [])])];
   fill(byId("notes"), notes.map((note) => html("p", { class: "note" }, note)));
   if (editor.stage.scale) editor.stage.drawPaths();
 }
@@ -89,7 +89,8 @@ function showSuggestions() {
 }
 
 async function suggest() {
-  const found = await ask("suggestions", view());
+  byId("suggest").disabled = true;
+  const found = await ask("suggestions", view()).finally(() => (byId("suggest").disabled = false));
   editor.suggestions = found.map((one, place) => ({
     ...zoneFrom({ ...one, name: String.fromCharCode(65 + place) }),
     people: one.people,
