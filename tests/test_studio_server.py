@@ -157,7 +157,11 @@ def test_corrections_follow_their_rows_through_a_new_analysis():
         entering, browsing = (next(row for row in rows if row["activity"] == name) for name in ("entering", "browsing"))
         tab.ask("correct", id=entering["id"], label=None)
         tab.ask("correct", id=browsing["id"], label="browsing")
-        assert dict(tab.ask("rows")["corrected"]["counts"])["entering"] == 1
+        passing = next(row["id"] for row in rows if row["activity"] == "passing")
+        tab.ask("correct", id=passing, label="staff")
+        corrected = tab.ask("rows")["corrected"]
+        assert (corrected["entered"], dict(corrected["counts"])["passing"], corrected["staff"]) == (1, 4, 1)
+        tab.ask("undo", id=passing)
 
     footfall.analyze("day.csv", scene=MOVED, out="result", overwrite=True)
     with opened("result") as tab:
@@ -261,6 +265,20 @@ def test_what_a_model_found_is_shown_without_it():
     with opened("result", model=model) as tab:
         tab.ask("update", zones=scene_as_json(MOVED)["zones"])
     assert footfall.load("result").activities.equals(footfall.analyze("day.csv", scene=MOVED, model=model).activities)
+
+
+def test_a_live_run_opens_with_the_rows_that_it_published():
+    messages = []
+    footfall.watch(
+        as_video(Path("door.mp4"), DEMO_ACTORS[:3]), out="live", scene=SCENE, listen=0, on_message=messages.append
+    )
+    with opened("live") as tab:
+        rows = tab.ask("rows")["rows"]
+        assert {row["id"] for row in rows} <= {message.get("id") for message in messages}
+        tab.ask("correct", id=rows[0]["id"], label=None)
+        assert tab.ask("rows", zones=[*tab.opening["scene"]["zones"], ZONES[1]])["checked"]["rows"] == 1
+        tab.ask("update")
+    assert footfall.load("live/result").activities.equals(footfall.load("live").activities)
 
 
 def test_spans_teach_a_body_action():

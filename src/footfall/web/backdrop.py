@@ -1,6 +1,5 @@
 """The picture that zones are drawn on."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -21,14 +20,14 @@ SHARP_PIXELS, SHARP_S, SHARP_FRAMES = 1280 * 720, 14.0, 7
 BOX_LAG_S = 0.3
 
 
-def picture_for_tracks(folder: Path, named: Path | None, others: Sequence[bytes | None]) -> Image | None:
-    """The one that is named, or the first of the others. A copy is kept, since a scene file holds none."""
+def picture_for_tracks(folder: Path, named: Path | None, of_scene: bytes | None) -> Image | None:
+    """The one that is named, or else the scene's. A copy is kept, since a saved scene holds none."""
     kept = folder / PICTURE
     if named:
         check_file(named)
         if (picture := decoded(named.read_bytes())) is None:
             raise FootfallError(named, "it cannot be read as a picture", "Give a PNG or JPEG file")
-    elif (picture := next((one for one in map(decoded, others) if one is not None), None)) is None:
+    elif (picture := decoded(of_scene)) is None:
         return decoded(kept.read_bytes()) if kept.is_file() and not kept.is_symlink() else None
     if not kept.is_symlink():
         with suppress(FootfallError), new_file(kept) as file:  # a folder that cannot be written can still be looked at

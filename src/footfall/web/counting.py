@@ -91,6 +91,7 @@ def totals_as_json(totals: Totals) -> dict[str, Any]:
 def counts_as_json(counter: Counter, result: Result, source: str | None) -> dict[str, Any]:
     rows = result.activities.filter(~pl.col("staff"))
     in_zones = (rows.filter(source=source) if source else rows).group_by("zone", "activity").len().sort("activity")
+    in_zones = in_zones.filter(~pl.col("activity").is_in(["passing", "other"]))  # these only happen to be midway there
     # A path takes the colour of the rarest thing that its person did, so that the common does not hide it.
     rarest = rows.sort(pl.col("activity") == "other", pl.len().over("activity"), "activity")
     rarest = rarest.unique(["source", "person_id"], keep="first")

@@ -27,6 +27,7 @@ from footfall.web.workspace import Workspace
 
 PAGE = 100
 LEAST_SAMPLE = 5
+STAFF = "staff"  # as a label, it takes the row out of the counts
 ROUND_CROSSING_S = 2.0
 
 
@@ -72,7 +73,11 @@ class Review:
     def corrected(self) -> pl.DataFrame:
         """The activities as they should have been, with what was found beside them."""
         kept = self.rows.filter(pl.col("verdict").ne_missing("removed"))
-        return kept.with_columns(found_as="activity", activity=pl.coalesce("label", "activity")).drop("label")
+        staff, activity = (
+            pl.col("label").eq_missing(STAFF),
+            pl.coalesce(pl.col("label").replace(STAFF, None), "activity"),
+        )
+        return kept.with_columns(found_as="activity", activity=activity, staff=pl.col("staff") | staff).drop("label")
 
     def as_csv(self) -> str:
         return spreadsheet_safe(self.corrected()).write_csv()
@@ -82,7 +87,7 @@ class Review:
         if (found := self.rows.filter(id=row_id)).is_empty():
             raise FootfallError("The review", "that row is no longer in the results", "Reload the page")
         row = found.row(0, named=True)
-        if label is not None:
+        if label and label != STAFF:
             check_name(label, "The review", "the new label")
         correction = Correction(
             **{key: row[key] for key in ("id", "activity", "start", "end")},
@@ -111,7 +116,7 @@ class Review:
         earlier = self._matched.get(replaced)
         with self._workspace.writing:
             self._workspace.corrections.change(put, [earlier.id if earlier else replaced])
-        for digest in {one.who.digest for one in put}:
+        for digest in {one.who.digest for one in put if one.who.digest}:
             with suppress(FootfallError), new_file(_pointer(digest)) as file:
                 file.write_bytes(os.fsencode(self._workspace.folder))
 

@@ -53,8 +53,8 @@ class Workspace:
 
         chosen = scene or latest_scene(folder, stored.scene)
         size = next((one.size for one in stored.footage if one.size), None)
-        others = [chosen.picture, *(one.view for one in stored.footage)]
-        self.picture = None if size and not picture else picture_for_tracks(self.folder, picture, others)
+        viewed = not picture and any(one.view for one in stored.footage)
+        self.picture = None if viewed else picture_for_tracks(self.folder, picture, chosen.picture)
         size = size or chosen.size or (None if self.picture is None else (self.picture.shape[1], self.picture.shape[0]))
         self.scene = chosen.fitted_to(size)
 

@@ -13,9 +13,9 @@ export function errorRate({ checked, sample, corrected, total }) {
   const counts = corrected.counts.filter(([, count]) => count).map(([name, count]) => `${number(count)} ${name}`);
   return [
     measured("Error rate", checked, "checked row"),
-    partial && sample && measured("For all rows", sample, "random row"),
+    partial && sample && measured("For the whole list", sample, "random row"),
     partial && !sample &&
-      quiet("Doubtful rows are wrong more often than the rest. For the rate of all rows, check five or more in random order."),
+      quiet("Doubtful rows are wrong more often than the rest. For the rate of the whole list, check five or more in random order."),
     quiet(`As corrected: ${[...counts, `capture rate ${percent(corrected.capture_rate)}`].join(", ")}. Someone who was missed has no row, and is in none of these figures.`),
   ];
 }

@@ -93,15 +93,17 @@ export class Stage {
   shapeOf(zone, classes = "", attributes = {}) {
     const [corners, tag] = [zone.points.map((point) => this.toPage(point)), zone.line ? "polyline" : "polygon"];
     const middle = (axis) => corners.reduce((sum, corner) => sum + corner[axis], 0) / corners.length;
-    const reach = 4 * zone.name.length;
-    const x = Math.max(reach, Math.min(middle(0), (right - left) * this.scale - reach));
+    const highest = corners.reduce((one, other) => (other[1] < one[1] ? other : one));
+    const [wanted, y] = zone.line ? [highest[0], Math.max(highest[1] - 12, 12)] : [middle(0), middle(1) + 4];
+    const reach = 4.5 * zone.name.length;
+    const x = Math.max(reach, Math.min(wanted, (right - left) * this.scale - reach));
     return svg(
       "g",
       { ink: ZONE_INKS[zone.kind] },
       svg(tag, { class: "halo", points: corners.join(" "), ...attributes }),
       svg(tag, { class: `zone ${classes}`, points: corners.join(" "), ...attributes }),
       zone.line && zone.side !== 0 && this.arrowOf(zone),
-      svg("text", { x, y: middle(1) + 4 }, zone.name),
+      svg("text", { x, y }, zone.name),
     );
   }
 
@@ -112,7 +114,7 @@ export class Stage {
     const transform = `translate(${pageX} ${pageY}) rotate(${(angle * 180) / Math.PI})`;
     return [
       svg("path", { class: "arrow", d: "M10 -3h12v-6l14 9l-14 9v-6h-12z", transform }),
-      svg("text", { x: pageX + 56 * Math.cos(angle), y: pageY + 48 * Math.sin(angle) + 4 }, "inside"),
+      svg("text", { x: pageX + 64 * Math.cos(angle), y: pageY + 48 * Math.sin(angle) + 4 }, "inside"),
     ];
   }
 
