@@ -43,9 +43,9 @@ def command(*arguments):
             yield process.stdout.readline().split()[-1]
         finally:
             process.send_signal(signal.SIGINT)
-            process.notes = process.communicate()[1]
-    assert process.returncode == 0
-    assert "Traceback" not in process.notes
+            notes = process.communicate()[1]
+    assert process.returncode == 0, notes
+    assert "Traceback" not in notes
 
 
 @contextmanager

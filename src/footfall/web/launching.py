@@ -38,22 +38,28 @@ class Studio:
             proxy_headers=False,
         )
         self._server, self._closing = uvicorn.Server(config), workspace.closing
-        self._thread = threading.Thread(target=self._server.run, args=([listener],), daemon=True)
-        self._thread.start()
+        self._ended = threading.Event()  # after Ctrl+C during a join, Python 3.11 takes the thread to have ended
+        threading.Thread(target=self._serve, args=(listener,), daemon=True).start()
         atexit.register(self.close)  # a thread that is still in native code at exit aborts the process
 
     def wait(self) -> None:
         """Serve until Ctrl+C."""
         with self, suppress(KeyboardInterrupt):
-            while self._thread.is_alive():
-                self._thread.join(0.5)  # on Windows, Ctrl+C does not end an endless join
+            while not self._ended.wait(0.5):  # on Windows, Ctrl+C does not end an endless wait
+                pass
 
     def close(self) -> None:
         """Once what is under way has ended."""
         atexit.unregister(self.close)
         self._closing.set()
         self._server.should_exit = True
-        self._thread.join()
+        self._ended.wait()
+
+    def _serve(self, listener: socket.socket) -> None:
+        try:
+            self._server.run([listener])
+        finally:
+            self._ended.set()
 
     def __enter__(self) -> Self:
         return self
