@@ -10,6 +10,8 @@ from reading_pages import cells, opened
 from staging import as_tracks, as_video
 
 import footfall
+from footfall.activity.reasons import BY_MODEL
+from footfall.scene.files import scene_as_json
 from footfall.synthetic.scripts import DEMO_ACTORS
 from footfall.synthetic.stage import SCENE
 
@@ -137,3 +139,14 @@ def test_a_result_shows_in_a_notebook_and_styles_nothing_else(filmed, browser):
     ].to_list()
     border = "cell => getComputedStyle(cell).borderBottomStyle"
     assert [page.locator(cell).first.evaluate(border) for cell in ("#other", ".footfall td")] == ["none", "solid"]
+
+
+def test_a_reason_tells_a_definition_and_a_model_from_the_built_in_rules():
+    own = {"name": "lingered", "steps": [{"regime": "stopped", "in": "window"}]}
+    tracks = as_tracks(DEMO_ACTORS)
+    result = footfall.analyze(tracks, scene=scene_as_json(SCENE) | {"activities": [own]})
+    assert "Fits the scene file's definition: stopped in window." in footfall.explain(result, 3).activities["reason"]
+    labels = pl.DataFrame({"track_id": [1, 2, 5, 8, 4, 9, 10], "label": ["entering"] * 4 + ["leaving"] * 3})
+    result = footfall.analyze(tracks, scene=SCENE, model=footfall.train(tracks, labels=labels))
+    for person, activity in ((1, "entering"), (4, "leaving")):
+        assert (activity, BY_MODEL) in footfall.explain(result, person).activities["activity", "reason"].rows()

@@ -32,7 +32,10 @@ class Camera:
 
 def cameras_of(result: Result) -> list[Camera]:
     clocked = sorted((footage for footage in result.footage if footage.clock), key=lambda one: _unix(one, one.start))
-    by_time = [one for filmed in (True, False) for one in _in_turn([f for f in clocked if bool(f.size) == filmed])]
+    named = defaultdict(list)
+    for footage in clocked:
+        named[_key(footage, PurePosixPath(footage.name).name), bool(footage.size)].append(footage)
+    by_time = [camera for key in sorted(named) for camera in _in_turn(named[key])]
     by_look = _alike([footage for footage in result.footage if not footage.clock], bool(result.scene.zones))
     return [Camera(_name(group), tuple(group)) for group in (*by_time, *by_look)]
 
@@ -41,14 +44,21 @@ def _unix(footage: Footage, seconds: float) -> float:
     return footage.clock_at(seconds).timestamp()
 
 
+def _key(footage: Footage, name: str) -> str:
+    """What a recorder's name for a file says of the camera. A live camera has no files, and a name of its own."""
+    if footage.size and not footage.parts:
+        return footage.name
+    stamp = stamp_of(Path(name))
+    return re.sub(r"\d{4,}", "", stamp.camera) if stamp else ""
+
+
 def _in_turn(footage: list[Footage]) -> list[list[Footage]]:
-    """One scene serves a whole result, so it is of one camera unless two recordings run at once."""
+    """Files with like names are of one camera, whatever their folders, unless two of them run at once."""
     if len(lanes := _lanes(footage)) < 2:
         return lanes
     named = defaultdict(list)
     for one in footage:
-        stamp = stamp_of(Path(one.name))
-        named[stamp.camera if stamp else re.sub(r"\d{3,}", "", one.name)].append(one)
+        named[_key(one, one.name) or re.sub(r"\d{3,}", "", one.name)].append(one)
     return [lane for name in sorted(named) for lane in _lanes(named[name])]
 
 

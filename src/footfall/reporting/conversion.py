@@ -115,12 +115,13 @@ def convert(sales: Sales, log: Logbook) -> Conversion:
 
 
 def _method(sales: Sales, log: Logbook) -> str:
-    source = f"Sales are counted from {sales.counted} in" if sales.counted else "There is no number of sales in"
+    source = f"Sales are counted from {sales.counted} in {sales.path.name}"
+    if not sales.counted:
+        source = f"Conversion needs a “transactions” or a “receipt” column in {sales.path.name}"
     if not sales.period_s:
-        return f"{source} {sales.path.name}. Those made while there was no footage are left out."
+        return f"{source}. Those made while there was no footage are left out."
     unit = {DAY: "day", HOUR: "hour"}.get(sales.period_s, f"{sales.period_s // 60} minutes")
     advice = " With no --hours, a day's trade is taken to be the hours that were recorded, if they are six or more."
-    return (
-        f"{source} {sales.path.name}, which has totals for each {unit}. Any {unit} with missing footage is left out."
-        + advice * (sales.period_s == DAY and not log.hours)
+    return f"{source}, which has totals for each {unit}. Any {unit} with missing footage is left out." + advice * (
+        sales.period_s == DAY and not log.hours
     )

@@ -24,7 +24,7 @@ from footfall.result import CAPTURE_RATE_FORMULA, Result
 from footfall.scene.zones import Scene
 from footfall.training.evaluation import Evaluation
 from footfall.types import Footage
-from footfall.video.stills import decoded
+from footfall.video.stills import decoded, photograph
 
 MARK = '<meta name="generator" content="footfall">'
 MOST_CAMERAS = 50  # that get drawings
@@ -79,7 +79,7 @@ def render_evaluation(scored: Evaluation) -> str:
 def render_discovery(
     findings: Findings, routes: pl.DataFrame, ranking: pl.DataFrame, footage: Footage, scene: Scene
 ) -> str:
-    picture = decoded(footage.view or scene.picture)
+    picture = decoded(footage.view) if footage.view else photograph(scene.picture)
     common, odd = (draw_scene(footage, scene, findings.paths.reshape(-1, 2), picture) for _ in range(2))
     add_routes(common, findings)
     unusual = np.argsort(-(findings.route_nats + findings.motion_nats), stable=True)[:MOST_UNUSUAL]

@@ -30,8 +30,8 @@ def draw_timeline(footage: Footage, activities: pl.DataFrame) -> Timeline:
 
     free_at: list[float] = []
     bars = []
-    for (person,), rows in activities.sort("start").group_by("person_id", maintain_order=True):
-        spans = rows.select("activity", "start", "end", "time").rows()
+    in_order = activities["person_id", "activity", "start", "end", "time"].sort("start", "person_id")
+    for person, spans in in_order.rows_by_key("person_id").items():
         lane = next((lane for lane, time in enumerate(free_at) if time < spans[0][1]), len(free_at))
         free_at[lane : lane + 1] = [max(end for _, _, end, _ in spans) + LANE_GAP * length]
         # The user's own activities may overlap the built-in ones, so they are drawn thinner and on top.

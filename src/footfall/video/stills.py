@@ -21,14 +21,17 @@ def decoded(picture: bytes | None) -> Image | None:
         return None
 
 
+def photograph(picture: bytes | None, blur: bool = True) -> Image | None:
+    """The picture that the zones were drawn on, in which anyone may be, anywhere."""
+    if (image := decoded(picture)) is not None and blur:
+        obscure(image, np.array([0.0, 0.0, *image.shape[1::-1]]), len(image) / PHOTOGRAPH_BODIES)
+    return image
+
+
 def empty_scene(result: Result, footage: Footage, blur: bool = True) -> Image | None:
-    """The view, in which whoever stood through the video's opening may show; or else the picture that the zones were
-    drawn on, in which anyone may, anywhere.
-    """
+    """The view, in which whoever stood through the video's opening may show, or else the scene's photograph."""
     if (view := decoded(footage.view)) is None:
-        if (picture := decoded(result.scene.picture)) is not None and blur:
-            obscure(picture, np.array([0.0, 0.0, *picture.shape[1::-1]]), len(picture) / PHOTOGRAPH_BODIES)
-        return picture
+        return photograph(result.scene.picture, blur)
     if blur and footage.size:
         own, lasts = pl.col("source") == footage.name, pl.col("end").clip(None, OPENING_S) - pl.col("start")
         stands = result.segments.filter(own, pl.col("regime") == "stopped", lasts >= LEAST_STAND_S)
