@@ -218,7 +218,7 @@ def test_the_command_replaces_only_a_report(shops, tmp_path):
     command = [sys.executable, "-m", "footfall", "report", shops / "leeds", shops / "york", "--hours", "9-12"]
     footfall.report(shops / "leeds", out=(out := tmp_path / "a.html"))
     printed = subprocess.run([*command, "--out", out], capture_output=True, text=True, check=True).stdout
-    assert ["york", "6.0", "3.0", "12", "36", "25.0%", "2.0"] in [line.split() for line in printed.splitlines()]
+    assert "york 6 h 3 h 12 36 25.0% 2.0" in [" ".join(line.split()) for line in printed.splitlines()]
     assert "Like for like" in out.read_text("utf-8")
     out.write_text("mine")
     with pytest.raises(footfall.FootfallError, match="--overwrite"):

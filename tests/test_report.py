@@ -139,6 +139,8 @@ def test_a_result_shows_in_a_notebook_and_styles_nothing_else(filmed, browser):
     ].to_list()
     border = "cell => getComputedStyle(cell).borderBottomStyle"
     assert [page.locator(cell).first.evaluate(border) for cell in ("#other", ".footfall td")] == ["none", "solid"]
+    page.set_content(DisplayFormatter().format(footfall.report(filmed[0]))[0]["text/html"])
+    assert page.frame_locator("iframe").locator(".person h4").first.inner_text() == "Person 1"
 
 
 def test_a_reason_tells_a_definition_and_a_model_from_the_built_in_rules():

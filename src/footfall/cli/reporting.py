@@ -26,14 +26,14 @@ def report(
     from rich.text import Text
 
     from footfall.cli import display
-    from footfall.reporting.wording import number, rate
+    from footfall.reporting.wording import duration, number, rate
 
     made = footfall.report(results, out=out, hours=hours, sales=sales, names=name, overwrite=overwrite)
-    headings = ["name", "hours seen", "missing", "entered", "went by", "capture", "entered/hour"]
+    headings = ["name", "seen", "missing", "entered", "went by", "capture", "entered/hour"]
     rows: list[list[str | Text]] = [
         [
             Text(row["name"]),
-            *(number(row[column], 1) for column in ("hours_seen", "hours_missing")),
+            *(duration(3600 * row[column]) for column in ("hours_seen", "hours_missing")),
             *(number(row[column]) for column in ("entered", "went_by")),
             rate(row["capture_rate"], 1),
             number(row["entered_per_hour"], 1),
