@@ -6,6 +6,8 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
+import cv2
+import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
@@ -130,3 +132,15 @@ def test_a_later_or_damaged_result_is_refused(out):
     (out / "run.json").write_text(json.dumps({"format_version": 99}))
     with pytest.raises(FootfallError, match="Upgrade footfall"):
         footfall.load(out)
+
+
+def test_thumbnails_that_were_left_sharp_are_blurred_in_the_next_result(tmp_path):
+    def detail(result):
+        (jpeg,) = result.thumbnails["jpeg"]
+        portrait = cv2.resize(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE), (64, 96))
+        return np.abs(np.diff(portrait.astype(int))).max()
+
+    sharp = footfall.analyze(as_video(tmp_path / "a.mp4", DEMO_ACTORS[:1]), blur=False, out=tmp_path / "sharp")
+    blurred = footfall.analyze(tmp_path / "sharp", out=tmp_path / "blurred")
+    assert detail(blurred) < detail(sharp) / 3
+    assert footfall.analyze(tmp_path / "blurred").thumbnails.equals(blurred.thumbnails)

@@ -27,11 +27,13 @@ def in_threads(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> list
         return list(pool.map(work, items))
 
 
-def across_cores(work: Callable[[int, int], None], offsets: NDArray[Any]) -> None:
+def across_cores(
+    work: Callable[[int, int], _Result], offsets: NDArray[Any], least: int = ROWS_FOR_A_THREAD
+) -> list[_Result]:
     """Call `work(first, stop)` on ranges of the runs that `offsets` bounds, each with about the same number of rows."""
-    parts = max(min(cores(), int(offsets[-1]) // ROWS_FOR_A_THREAD), 1)
+    parts = max(min(cores(), int(offsets[-1]) // least), 1)
     cuts = np.searchsorted(offsets, np.linspace(0, offsets[-1], parts + 1)).tolist()
-    in_threads(lambda ends: work(*ends), list(pairwise(cuts)))
+    return in_threads(lambda ends: work(*ends), list(pairwise(cuts)))
 
 
 def keep_to_one_core() -> None:

@@ -14,9 +14,11 @@ from footfall.motion.samples import STEP_S, Samples
 from footfall.regimes.model import regime_costs, untrained_regimes
 from footfall.scene.geometry import depths
 from footfall.scene.zones import Scene
+from footfall.threads import across_cores
 from footfall.types import Activity, Floats, Ints
 
 MARGIN_SCALE = 3.0  # smoothed samples overlap, so a margin overstates the odds about this much
+SAMPLES_FOR_A_THREAD = 5000
 
 
 @dataclass(frozen=True)
@@ -46,9 +48,14 @@ class Fitter:
     def fit(self, patterns: Sequence[Pattern], switch_cost: float = USUAL_SWITCH) -> Iterator[Fit]:
         """The cheapest chain of each spell, in order of track and time."""
         samples, regimes = self.samples, self._regimes
-        motion = (self._velocity, self._depths(patterns), samples.seen, samples.offsets, self._noise, self._jitter)
-        links = chain.fit_chains(*motion, regimes.means, regimes.covariances, build_graph(patterns, switch_cost))
-        table = np.array(links).reshape(-1, 6)
+        per_sample, graph = (self._velocity, self._depths(patterns), samples.seen), build_graph(patterns, switch_cost)
+
+        def fit_spells(first: int, stop: int) -> Floats:
+            per_spell = (samples.offsets[first : stop + 1], self._noise[first:stop], self._jitter[first:stop])
+            links = np.array(chain.fit_chains(*per_sample, *per_spell, regimes.means, regimes.covariances, graph))
+            return links.reshape(-1, 6) + np.eye(6)[chain.SPELL] * first
+
+        table = np.concatenate(across_cores(fit_spells, samples.offsets, SAMPLES_FOR_A_THREAD))
         spell, number, first, turn, stop = table[:, : chain.MARGIN].astype(np.int64).T
         (start, end), (turn_time, _) = samples.edges(first, stop, spell), samples.edges(turn, stop, spell)
         seen = np.append(0, np.cumsum(samples.seen))

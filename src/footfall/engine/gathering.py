@@ -57,7 +57,7 @@ def gather(
     readings = []
     for one in runs:
         own = [sources[place] for place in one.places]
-        reading = next(filmed) if one.places[0] in facts else _read_tracks(own, one.starts)
+        reading = next(filmed) if one.places[0] in facts else _read_tracks(own, one.starts, method.blur)
         if isinstance(reading, FootfallError):
             failures.append(reading)
         else:
@@ -133,9 +133,13 @@ def _read_videos(
     return read_recordings(recordings, method, models, run)
 
 
-def _read_tracks(sources: list[Source], starts: list[float]) -> Reading:
-    if isinstance(sources[0].content, Reading):
-        return sources[0].content
+def _read_tracks(sources: list[Source], starts: list[float], blur: bool) -> Reading:
+    if isinstance(stored := sources[0].content, Reading):
+        if not blur or not any(stored.thumbnails):
+            return stored
+        from footfall.video.portraits import blurred
+
+        return replace(stored, thumbnails=[blurred(thumbnail) for thumbnail in stored.thumbnails])
     files = [source.content for source in sources if isinstance(source.content, TrackFile)]
     footage = Footage(
         sources[0].name, _span(files[0])[0], starts[-1] + _span(files[-1])[1], files[0].size, rate=files[0].fps

@@ -44,7 +44,7 @@ def clip_examples(
     ids, actions, actors = zip(
         *((clip.path.relative_to(folder).as_posix(), clip.action, clip.actor) for clip in clips), strict=True
     )
-    return _examples(list(ids), motions, list(actions), actors, options, windows, folder)
+    return motion_examples(list(ids), motions, list(actions), actors, options, windows, folder)
 
 
 def span_examples(
@@ -74,7 +74,7 @@ def span_examples(
                 ids[-1], "nobody is seen in this span", "Check its times, which are seconds into the video"
             )
     actors = spans.select(pl.coalesce("actor", pl.concat_str("source", "person_id", separator=" ", ignore_nulls=True)))
-    return _examples(
+    return motion_examples(
         ids, motions, spans["label"].to_list(), actors.to_series().to_list(), options, windows, "the labels"
     )
 
@@ -97,7 +97,7 @@ def _of_people(
     return {person: joined(parts[track] + describers[track].flush()) for track, person in enumerate(wanted)}
 
 
-def _examples(
+def motion_examples(
     ids: list[str],
     motions: list[Motion],
     actions: list[str],

@@ -22,7 +22,7 @@ from footfall.storage.atomic import new_file, writing_to
 from footfall.storage.corrections import Example
 from footfall.storage.models import MODEL
 from footfall.storage.runs import Destination
-from footfall.training.actions import _examples as motion_examples
+from footfall.training.actions import motion_examples
 from footfall.training.evaluation import Evaluation, evaluate_examples
 from footfall.training.examples import Examples, track_examples
 from footfall.types import Span, Tracks, offsets_of
