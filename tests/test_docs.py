@@ -18,7 +18,9 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
 
 
-@pytest.mark.parametrize(("page", "printed"), [("python.md", "through"), ("results.md", "cost_without")])
+@pytest.mark.parametrize(
+    ("page", "printed"), [("python.md", "through"), ("results.md", "cost_without"), ("report.md", "capture_rate")]
+)
 def test_python_examples(page, printed, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     for block in blocks(page, "python"):

@@ -195,3 +195,11 @@ def test_large_fast_video_is_analysed_smaller_and_slower(tmp_path):
 
 def test_a_video_of_one_frame_is_valid(tmp_path):
     assert analyze(tmp_path, [], seconds=0.1).totals().seconds_seen == pytest.approx(0.1)
+
+
+def test_the_stored_view_loses_someone_who_stood_through_the_opening(tmp_path):
+    stander = Actor.at(0, 180, 226).stand(28).walk(RIGHT, 260).dressed((0, 0, 255))
+    view = cv2.imdecode(np.frombuffer(analyze(tmp_path, [stander]).footage[0].view, np.uint8), cv2.IMREAD_COLOR)
+    _, empty = next(film([], 1, 1))
+    difference = cv2.absdiff(view, cv2.resize(empty, view.shape[1::-1], interpolation=cv2.INTER_AREA))
+    assert cv2.blur(difference, (5, 5)).max() < 40

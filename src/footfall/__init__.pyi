@@ -7,7 +7,7 @@ from .api.flow import optical_flow
 from .api.learning import classify, evaluate, train
 from .api.paper import fit_regimes, pattern_costs, segment_steps, track_steps
 from .api.paths import segment, track
-from .api.reporting import report
+from .api.reporting import Report, report
 from .api.watching import watch
 from .engine.models import Model
 from .errors import FootfallError, IncompleteError
@@ -22,7 +22,7 @@ from .web.launching import studio
 __version__: str
 __all__ = [
     "Agreement", "Collector", "Demo", "Discovery", "Evaluation", "Explanation", "FootfallError", "IncompleteError",
-    "Model", "Regimes", "Result", "Scene", "Totals", "Zone", "analyze", "classify", "demo", "discover", "evaluate",
-    "explain", "export", "fit_regimes", "load", "optical_flow", "pattern_costs", "report", "segment", "segment_steps",
-    "studio", "track", "track_steps", "train", "watch",
+    "Model", "Regimes", "Report", "Result", "Scene", "Totals", "Zone", "analyze", "classify", "demo", "discover",
+    "evaluate", "explain", "export", "fit_regimes", "load", "optical_flow", "pattern_costs", "report", "segment",
+    "segment_steps", "studio", "track", "track_steps", "train", "watch",
 ]  # fmt: skip

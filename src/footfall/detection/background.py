@@ -50,7 +50,7 @@ class Background:
         self._learnt_at = np.full(first.luma.shape, first.time)
         self._busy_for = np.zeros_like(self._luma)
         self._former = np.full_like(self._luma, np.nan)  # what was given up on no evidence, and may come back
-        self._upkept = first
+        self._upkept, self._opened_at = first, first.time
         self._seed(opening)
         self._labels = self._label(first)
         self.view = self._picture()
@@ -74,7 +74,15 @@ class Background:
         if upkeep:
             vacated = self._lay_ghosts(frame, things, blobs, self._upkept)
             self._learn(frame, things)
+            self._clear_view([box for box, since in vacated if since <= self._opened_at])
         return Foreground(frame, things, blobs, self._shift, moved, sudden or moved, vacated)
+
+    def _clear_view(self, boxes: list[Box]) -> None:
+        """Whoever stood through the opening was taken for part of the scene, and must not stay in its picture."""
+        for left, top, right, bottom in boxes:
+            around = np.s_[max(top - 8, 0) : bottom + 8, max(left - 8, 0) : right + 8]
+            self.view = self.view.copy()
+            self.view[around] = self._picture()[around]
 
     def _things(self, frame: Frame, labels: Image) -> tuple[Image, list[Box]]:
         """The labels and blobs less specks and patches of light, which the background is left to take in."""
