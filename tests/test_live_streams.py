@@ -38,35 +38,36 @@ def video(tmp_path_factory):
     return as_video(tmp_path_factory.mktemp("video") / "shop.mp4", DEMO_ACTORS[:4], 22)
 
 
-def reviewed(path, scene, every):
+def reviewed(path, scene, afresh_every):
     """The messages, each with the time at which it was made."""
     frames, reviewer, told = Video(whole(path)), None, []
     for number, frame in enumerate(frames.frames(), 1):
         reviewer = reviewer or Reviewer(plan_for(scene), CameraRow("shop", 0.0, "UTC", *frames.size))
         reviewer.push(frame)
-        if number % every == 0:
-            reviewer.review(frame.time, changes := Changes())
+        if number % 10 == 0:
+            reviewer.review(frame.time, changes := Changes(), afresh=number % afresh_every == 0)
             told += [message | {"now": frame.time} for message in changes.messages]
     reviewer.close(frames.end, changes := Changes())
     return told + [message | {"now": frames.end} for message in changes.messages]
 
 
-def assert_prompt_and_as_analysed(path, scene, every):
-    told, filed = reviewed(path, scene, every), footfall.analyze(path, scene=scene).activities
+def assert_prompt_and_as_analysed(path, scene, afresh_every):
+    told, filed = reviewed(path, scene, afresh_every), footfall.analyze(path, scene=scene).activities
     assert sorted(tuple(one[key] for key in SAME) for one in told if one["type"] == "end") == sorted(filed[SAME].rows())
     new = [one for one in told if one["type"] == "new"]
     assert len(new) == len(filed)
     assert all(one["now"] < one["time"] + 8 for one in new if one["activity"] in ("entering", "exiting"))
 
 
-def test_reviews_while_the_detector_is_still_learning(video):
-    assert_prompt_and_as_analysed(video, SCENE, 20)
+@pytest.mark.parametrize("afresh_every", [20, 1000], ids=["with time to spare", "with none"])
+def test_reviews_while_the_detector_is_still_learning(video, afresh_every):
+    assert_prompt_and_as_analysed(video, SCENE, afresh_every)
 
 
 def test_the_shop_clips(shared):
     shop = shared / "video" / "caviar_shop"
     for clip in shop.glob("*.mp*"):
-        assert_prompt_and_as_analysed(clip, read_scene(shop / "zones.json"), 15)
+        assert_prompt_and_as_analysed(clip, read_scene(shop / "zones.json"), 50)
 
 
 def test_cameras_with_their_own_scenes_from_one_file(video, tmp_path, monkeypatch):

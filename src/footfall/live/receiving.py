@@ -151,5 +151,5 @@ def _cause(error: Exception) -> str:
     if isinstance(error, av.error.ExitError):
         return "it does not answer"
     if isinstance(error, av.error.InvalidDataError):
-        return "what it sends is not video"
+        return "what it sent is not video, or broke off"
     return str(getattr(error, "strerror", None) or "it cannot be opened")

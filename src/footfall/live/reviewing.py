@@ -4,11 +4,13 @@ import math
 
 import cv2
 
+from footfall.detection.detector import SilhouetteDetector
 from footfall.engine.following import Follower
 from footfall.live.analysing import Analyst
 from footfall.live.deciding import Rules
 from footfall.live.ledger import Ledger
 from footfall.live.plans import Plan
+from footfall.live.scouting import Scouting
 from footfall.live.window import LONGEST_PIECE_S
 from footfall.storage.database_rows import CameraRow, Changes, Setup
 from footfall.types import Frame
@@ -18,41 +20,37 @@ class Reviewer:
     def __init__(self, plan: Plan, camera: CameraRow) -> None:
         self._plan, self._size = plan, (camera.width, camera.height)
         self.analyst, self._ledger = Analyst(plan, self._size), Ledger(camera, Rules(plan))
-        self._follower: Follower | None = None
+        self.scouting: Scouting | None = None  # None before the first frame of a recording
         self._setup: Setup | None = None
-        self._viewed, self._time = False, 0.0
-
-    @property
-    def following(self) -> bool:
-        return self._follower is not None
+        self._viewed = False
 
     def push(self, frame: Frame) -> None:
-        if self._follower is None:
-            self._follower = Follower(self._plan.finder, self._size, self._plan.blur, LONGEST_PIECE_S)
+        if self.scouting is None:
+            follower = Follower(self._plan.finder, self._size, self._plan.blur, LONGEST_PIECE_S)
+            self.scouting = Scouting(follower, can_hurry=isinstance(follower.detector, SilhouetteDetector))
             self._viewed = False
-        self._time = frame.time
-        self.analyst.window.add(self._follower.push(frame))
+        self.scouting.push(frame)
 
-    def review(self, now: float, changes: Changes) -> None:
+    def review(self, now: float, changes: Changes, afresh: bool = True) -> None:
         """Add the news to `changes`. `now` is later than the last frame while the camera is silent."""
-        if follower := self._follower:
-            unended = [] if follower.at_rest else follower.peek()
-            visits = self.analyst.analyse(unended, now, min(follower.held_from, self._time))
-            self._ledger.enter(visits, now, changes)
-            changes.doubts += follower.detector.foregrounds.conditions.take_doubts()
+        if scouting := self.scouting:
+            ended, unended = scouting.look(afresh)
+            self.analyst.window.add(ended)
+            self._ledger.enter(self.analyst.analyse(unended, now, scouting.tracked_until), now, changes)
+            changes.doubts += scouting.follower.detector.foregrounds.conditions.take_doubts()
         self._describe(changes)
 
     def close(self, end: float, changes: Changes) -> None:
         """Settle everyone, as at the end of a recording. The next frame begins another."""
-        if follower := self._follower:
-            self.analyst.window.add(follower.flush())
+        if scouting := self.scouting:
+            self.analyst.window.add(scouting.flush())
             self._ledger.enter(self.analyst.analyse([], end, math.inf), end, changes, closing=True)
-            changes.doubts += follower.detector.foregrounds.conditions.doubts(end)
+            changes.doubts += scouting.follower.detector.foregrounds.conditions.doubts(end)
         self._describe(changes)
-        self._follower = None
+        self.scouting = None
 
     def _describe(self, changes: Changes) -> None:
         if (setup := self.analyst.setup) != self._setup:
             changes.setup = self._setup = setup
-        if self._follower and not self._viewed and (scene := self._follower.detector.foregrounds).opened:
+        if self.scouting and not self._viewed and (scene := self.scouting.follower.detector.foregrounds).opened:
             changes.view, self._viewed = cv2.imencode(".jpg", scene.view)[1].tobytes(), True

@@ -4,6 +4,7 @@ import math
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from threading import Event
 
 from footfall.errors import FootfallError
@@ -12,6 +13,7 @@ from footfall.live.messages import camera_message
 from footfall.live.plans import Note, Plan
 from footfall.live.receiving import Arrival, Loss, Receiver
 from footfall.live.reviewing import Reviewer
+from footfall.live.scouting import SpareTime
 from footfall.storage.database import Database
 from footfall.storage.database_rows import Changes
 from footfall.types import Span
@@ -20,12 +22,13 @@ from footfall.video.file import UNREADABLE_FIX
 REVIEW_S, BEHIND_REVIEW_S = 1.0, 4.0  # of footage between two reviews, and the same while frames are waiting
 LONGEST_WAIT_S, LONGEST_WAIT_WITH_FRAMES_S = 20.0, 5.0  # action models need every frame since the last review
 BEHIND_S = 2.0
-REST = 3.0  # times as long as a review took, before the next: they are slow while the detector is still learning
+REST = 3.0  # times as long as a review took, before the next
 HEARTBEAT_S = 3.0  # between two writes where nothing has happened
 STALLED_S = 5.0
 THAW_S = 60.0  # between reconnections to a camera whose picture is frozen
 DRAIN_S = 3.0  # spent on what has arrived, when told to stop
 SHED_NOTE_S = 600.0
+_SPARE_TIME = SpareTime()
 
 
 class Watcher:
@@ -76,7 +79,7 @@ class Watcher:
                 self._freeze(shot)
                 camera.end = max(camera.end, shot.until)
                 continue
-            if shot.fresh and reviewer.following:
+            if shot.fresh and reviewer.scouting:
                 self._close()
             if self._seen is None or shot.after_gap:
                 self._changes.seen += [self._seen] if self._seen else []
@@ -103,13 +106,14 @@ class Watcher:
         quiet_s, reviewer = self.feed.quiet_s if idle else 0.0, self._reviewer
         if quiet_s > STALLED_S and self.state == "online":
             self._become("offline", "it has stopped sending")
-        if reviewer and reviewer.following and self._seen:
+        if reviewer and reviewer.scouting and self._seen:
             if quiet_s > BREAK_S:
                 self._close()
             elif self._due(now := self._seen[1] + quiet_s):
-                began = time.monotonic()
-                reviewer.review(now, self._changes)
-                self._reviewed, self._rested_at = now, time.monotonic() + REST * (time.monotonic() - began)
+                used, worth_it = time.thread_time(), reviewer.scouting.behind and self.feed.lag < BEHIND_S
+                with _SPARE_TIME.claim() if worth_it else nullcontext(False) as spare:
+                    reviewer.review(now, self._changes, afresh=spare or self.feed.recorded)
+                self._reviewed, self._rested_at = now, time.monotonic() + REST * (time.thread_time() - used)
                 self._save(hurry=False)
         else:
             self._save(hurry=False)
