@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 
+import av
 import numpy as np
 import pytest
 from gestures import GESTURES, film
@@ -28,6 +29,7 @@ from footfall.synthetic.stage import SCENE
 from footfall.tracking.hindsight import people_from
 from footfall.types import Frame
 from footfall.video.reader import Video, whole
+from footfall.video.shaping import Shaper
 from footfall.video.writer import write_video
 
 SAME = ("activity", "start", "end", "time", "zone")
@@ -62,6 +64,17 @@ def assert_prompt_and_as_analysed(path, scene, afresh_every):
 @pytest.mark.parametrize("afresh_every", [20, 1000], ids=["with time to spare", "with none"])
 def test_reviews_while_the_detector_is_still_learning(video, afresh_every):
     assert_prompt_and_as_analysed(video, SCENE, afresh_every)
+
+
+def test_someone_in_a_frozen_picture_was_not_browsing(tmp_path):
+    walking = Actor.at(1, LEFT, 260).walk(250, 226)
+    reviewer, changes = Reviewer(plan_for(), CameraRow("shop", 0.0, "UTC", 384, 216)), Changes()
+    for number, frame in enumerate(Video(whole(as_video(tmp_path / "a.mp4", [walking.stand(5)], 10))).frames(), 1):
+        reviewer.push(frame)
+        if number % 20 == 0:
+            reviewer.review(frame.time, changes)
+    reviewer.close(walking.waypoints[-1][0], changes)
+    assert [one["type"] for one in changes.messages if one["activity"] == "browsing"] == ["new", "withdraw"]
 
 
 def test_the_shop_clips(shared):
@@ -165,6 +178,16 @@ def test_a_quiet_scene_that_the_encoder_repeats_between_key_frames_is_not_frozen
         luma = np.random.default_rng(second // 10 * live).integers(100, 102, (32, 32), np.uint8)
         frozen.append(stillness.frozen(Frame(second, luma, luma[None]), key=second % 10 == 0))
     assert frozen == [not live and second >= 20 for second in range(100)]
+
+
+def test_a_frozen_picture_is_known_through_the_noise_of_coding(tmp_path):
+    grain = np.random.default_rng(0).integers(0, 256, (120, 160, 3), np.uint8)
+    write_video(path := tmp_path / "a.mp4", ((n / 25, grain) for n in range(1500)), 25)
+    stillness = Stillness()
+    with av.open(path) as video:
+        frozen = [stillness.frozen(Shaper(one).frame(one, one.time), one.key_frame) for one in video.decode(video=0)]
+    assert not any(frozen[:500])
+    assert any(frozen)
 
 
 def test_the_wait_grows_with_the_outage(monkeypatch):

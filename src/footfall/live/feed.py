@@ -52,7 +52,7 @@ class Feed:
         self._clock: LiveClock | None = None  # None until a connection's first picture
         self._shapers: tuple[Shaper, Shaper] | None = None
         self._shown = self._key_at = -math.inf
-        self._began = self._began_at = self._lead = self._resume = 0.0
+        self._began = self._began_at = self._decoded_at = self._lead = self._resume = 0.0
         self._keyed = self._gap = False
 
     @property
@@ -66,17 +66,23 @@ class Feed:
             return 0.0
         return max(time.monotonic() - self._last.monotonic - self._last.connection.burst_s, 0.0)
 
+    @property
+    def undecoded_s(self) -> float:
+        """How long packets have been coming for, without giving a picture."""
+        return self._last.monotonic - self._decoded_at if self._last and not self.recorded else 0.0
+
     def decode(self, arrival: Arrival) -> Iterator[Shot | Frozen]:
         connection, packet = arrival.connection, arrival.packet
         if self._last is None or connection is not self._last.connection:
             self._clock, self._keyed, self._began_at, self._lead = None, False, arrival.monotonic, 0.0
+            self._decoded_at = arrival.monotonic
         self._last = arrival
         self._keyed |= packet.is_keyframe or arrival.monotonic - self._began_at > KEYLESS_S
         now = time.monotonic()
         # What comes faster than it happened is not late until its own time.
         self.lag = 0.0 if connection.recording else max(now - arrival.monotonic - self._lead, 0.0)
         if not self._shedder.decodes(now, self.lag, packet.is_keyframe):
-            self.shed += 1
+            self.shed, self._decoded_at = self.shed + 1, arrival.monotonic
         elif self._keyed or connection.recording:
             yield from self._pictures(packet)
 
@@ -97,6 +103,7 @@ class Feed:
         except av.FFmpegError:
             return  # if many are damaged, the hole counts as missing
         for picture in pictures:
+            self._decoded_at = arrival.monotonic
             clock = self._clock = self._clock or self._start(arrival, picture)
             assert self.camera
             arrived = None if connection.recording else arrival.unix - self.camera.epoch

@@ -101,10 +101,10 @@ class Receiver:
             for packet in container.demux():
                 now = time.monotonic()
                 if self._stop.is_set() or self._hang_up.is_set():
-                    return Loss("the picture is frozen" if self._hang_up.is_set() else "")
+                    return Loss("")
+                if silence and now - heard >= silence:  # on a timeout, FFmpeg hands over what it had left
+                    return Loss("it has stopped sending")
                 if packet.stream_index != stream.index or not packet.size:
-                    if silence and now - heard > silence:
-                        return Loss("it sends no pictures")
                     continue
                 if connection is None:
                     connection = _connection(container, stream, packet, address)

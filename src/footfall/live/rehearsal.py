@@ -1,5 +1,6 @@
 """Compile or load every kernel before it is needed, so that the first person's news is not held up."""
 
+from collections.abc import Sequence
 from zoneinfo import ZoneInfo
 
 import av
@@ -15,12 +16,16 @@ from footfall.synthetic.stage import HEIGHT, SCENE, WIDTH
 from footfall.video.shaping import Shaper
 
 
-def rehearse() -> None:
+def rehearse(plans: Sequence[Plan]) -> None:
     actors = [Actor.at(0, 60, 290).pass_by(1.3), Actor.at(0, 580, 330).pass_by(1.3)]
     scene = Scene((*SCENE.zones, Zone("side door", "entrance", ((0, 0), (9, 0)), True, (5, -5))), SCENE.size)
-    plan = Plan(choose_finder(None, every_frame=False), scene, ZoneInfo("UTC"))
+    of_tracks = {type(model): model for plan in plans for model in plan.track_models}
+    of_actions = {model.options.motion.rate: model for plan in plans for model in plan.action_models}
+    finder = choose_finder(None, every_frame=False)
+    plan = Plan(finder, scene, ZoneInfo("UTC"), tuple(of_tracks.values()), tuple(of_actions.values()))
     reviewer = Reviewer(plan, CameraRow("", 0.0, "UTC", WIDTH, HEIGHT))
     for time, picture in film(actors, 2, 8):
         decoded = av.VideoFrame.from_ndarray(picture, "bgr24")
-        reviewer.push(Shaper(decoded, WIDTH * HEIGHT // 4).frame(decoded, time))
+        reviewer.push(frame := Shaper(decoded, WIDTH * HEIGHT // 4).frame(decoded, time))
+        reviewer.analyst.actions.push(dict.fromkeys(of_actions, frame))
     reviewer.close(2, Changes())

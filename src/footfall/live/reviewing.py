@@ -44,6 +44,7 @@ class Reviewer:
         """Settle everyone, as at the end of a recording. The next frame begins another."""
         if scouting := self.scouting:
             self.analyst.window.add(scouting.flush())
+            self.analyst.window.cut(end)  # a frozen picture is known only afterwards
             self._ledger.enter(self.analyst.analyse([], end, math.inf), end, changes, closing=True)
             changes.doubts += scouting.follower.detector.foregrounds.conditions.doubts(end)
         self._describe(changes)

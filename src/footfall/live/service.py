@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from functools import partial
 from threading import Event, Thread, current_thread, main_thread
 
+import cv2
+
 from footfall.live.addresses import CameraAddress
 from footfall.live.couriers import Courier, Outlet
 from footfall.live.ledger import close_unfinished
@@ -19,6 +21,7 @@ from footfall.live.receiving import Receiver
 from footfall.live.rehearsal import rehearse
 from footfall.live.watcher import Watcher
 from footfall.storage.database import Database
+from footfall.threads import cores, serial_algebra
 
 POLL_S, UPKEEP_S = 0.2, 30.0
 LAST_DELIVERY_S, HANG_UP_S = 5.0, 0.5  # spent on the way out
@@ -65,13 +68,17 @@ def serve(
     watchers = [
         Watcher(one.name, one.plan, Receiver(one.address, halt), database, note, wake_couriers) for one in cameras
     ]
-    with _signals() as signalled, serving(Monitor(watchers, couriers), listen) as address:
+    with (
+        _signals() as signalled,
+        _thread_for_each(len(cameras)),
+        serving(Monitor(watchers, couriers), listen) as address,
+    ):
         note(f"Health is at {address}/health and metrics are at {address}/metrics.")
         # Packets queue up from the first moment, and are analysed once the kernels are ready.
         receiving = [start("receiver", watcher.receiver.run) for watcher in watchers]
         delivering, watching = [start("courier", courier.run) for courier in couriers], []
         try:
-            rehearse()
+            rehearse([camera.plan for camera in cameras])
             watching = [start("watcher", partial(watcher.run, halt)) for watcher in watchers]
             upkept = -math.inf
             while not (signalled or (stop and stop.is_set()) or halt.is_set()) and any(map(Thread.is_alive, watching)):
@@ -103,6 +110,21 @@ def _join(threads: Sequence[Thread], seconds: float) -> None:
     deadline = time.monotonic() + seconds
     for thread in threads:
         thread.join(max(deadline - time.monotonic(), 0))
+
+
+@contextmanager
+def _thread_for_each(cameras: int) -> Iterator[None]:
+    """With a camera for each core, the libraries' own threads only get in each other's way."""
+    if cameras < cores():
+        yield
+        return
+    earlier = cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    try:
+        with serial_algebra():
+            yield
+    finally:
+        cv2.setNumThreads(earlier)
 
 
 @contextmanager

@@ -8,7 +8,8 @@ import cv2
 from footfall.types import Frame, Image
 
 FROZEN_S = 20.0
-CODING_NOISE = 24  # grey levels by which one picture may differ from itself, coded twice
+CELL = 8  # pixels
+CODING_NOISE = 16  # grey levels by which a cell of one picture may differ from itself, coded twice
 
 
 class Stillness:
@@ -22,8 +23,10 @@ class Stillness:
 
     def frozen(self, frame: Frame, key: bool) -> bool:
         luma, before = frame.luma, self._reference
-        if before is None or before.shape != luma.shape or cv2.norm(luma, before, cv2.NORM_INF) > CODING_NOISE:
-            self._reference, self.since, self._repeated = luma, frame.time, False
+        rows, columns = (side // CELL for side in luma.shape)
+        cells = cv2.resize(luma[: rows * CELL, : columns * CELL], (columns, rows), interpolation=cv2.INTER_AREA)
+        if before is None or before.shape != cells.shape or cv2.norm(cells, before, cv2.NORM_INF) > CODING_NOISE:
+            self._reference, self.since, self._repeated = cells, frame.time, False
             self._marks.clear()
         if key:
             self._repeated = (mark := zlib.crc32(luma.data)) in self._marks

@@ -24,7 +24,7 @@ LONGEST_WAIT_S, LONGEST_WAIT_WITH_FRAMES_S = 20.0, 5.0  # action models need eve
 BEHIND_S = 2.0
 REST = 3.0  # times as long as a review took, before the next
 HEARTBEAT_S = 3.0  # between two writes where nothing has happened
-STALLED_S = 5.0
+STALLED_S, UNDECODED_S = 5.0, 30.0
 THAW_S = 60.0  # between reconnections to a camera whose picture is frozen
 DRAIN_S = 3.0  # spent on what has arrived, when told to stop
 SHED_NOTE_S = 600.0
@@ -54,14 +54,17 @@ class Watcher:
             item = self.receiver.get(0.25 if deadline == math.inf else 0)
             if isinstance(item, Arrival):
                 self._take(self.feed.decode(item))
+                if self.feed.undecoded_s > UNDECODED_S:
+                    self._become("offline", "its video cannot be decoded")
+                    self.receiver.reconnect()
             elif item:
-                self._take(self.feed.finish())
-                if item.cause and not item.final and not (self.state == "frozen" and "frozen" in item.cause):
+                self._take_the_rest()
+                if item.cause and not item.final:
                     self._become("offline", item.cause)
             elif stop.is_set():
                 break
             self._keep_up(idle=not isinstance(item, Arrival))
-        self._take(self.feed.finish())
+        self._take_the_rest()
         ended = isinstance(item, Loss) and item.final
         self._become("ended" if ended else "offline", "" if ended else "watch was stopped", quietly=True)
         self._close()
@@ -93,6 +96,11 @@ class Watcher:
                 reviewer.push(shot.frame)
                 self.frames += 1
 
+    def _take_the_rest(self) -> None:
+        rest = list(self.feed.finish())
+        if self.state in ("connecting", "online"):  # or a silent camera would seem to be back
+            self._take(rest)
+
     def _freeze(self, frozen: Frozen) -> None:
         if self.state != "frozen":
             self._become("frozen", "it sends the same picture again and again", frozen.since)
@@ -107,7 +115,7 @@ class Watcher:
         if quiet_s > STALLED_S and self.state == "online":
             self._become("offline", "it has stopped sending")
         if reviewer and reviewer.scouting and self._seen:
-            if quiet_s > BREAK_S:
+            if quiet_s + self.feed.undecoded_s > BREAK_S:
                 self._close()
             elif self._due(now := self._seen[1] + quiet_s):
                 used, worth_it = time.thread_time(), reviewer.scouting.behind and self.feed.lag < BEHIND_S
@@ -115,6 +123,8 @@ class Watcher:
                     reviewer.review(now, self._changes, afresh=spare or self.feed.recorded)
                 self._reviewed, self._rested_at = now, time.monotonic() + REST * (time.thread_time() - used)
                 self._save(hurry=False)
+            elif self._changes.messages:
+                self._save(hurry=True)
         else:
             self._save(hurry=False)
         if self.feed.shed > self._shed and time.monotonic() - self._shed_noted_at > SHED_NOTE_S:
@@ -122,7 +132,7 @@ class Watcher:
             self._note(f"{self.name}: frames are being dropped to keep up. Use a smaller stream, or fewer cameras.")
 
     def _due(self, now: float) -> bool:
-        waited = now - self._reviewed
+        waited = abs(now - self._reviewed)  # time steps back when a silent camera's frames do come
         if waited >= (LONGEST_WAIT_WITH_FRAMES_S if self._plan.action_models else LONGEST_WAIT_S):
             return True
         least = BEHIND_REVIEW_S if self.feed.lag > BEHIND_S else REVIEW_S

@@ -50,6 +50,11 @@ class Window:
     def add(self, ended: Sequence[Piece]) -> None:
         self._open += ended
 
+    def cut(self, end: float) -> None:
+        """Drop whatever seemed to be there after `end`."""
+        cut = (replace(piece, rows=piece.rows[piece.rows[:, 0] <= end]) for piece in self._open)
+        self._open = [piece for piece in cut if len(piece.rows)]
+
     def people(self, unended: Sequence[Piece], tracked_until: float) -> tuple[list[Person], list[Person]]:
         """Those who are settled, as context, and those who are not. Whoever is `ripe` must then be `settle`d."""
         owners = {id(piece): person for person in self._settled for piece in person.pieces}
