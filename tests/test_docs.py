@@ -5,13 +5,15 @@ import re
 from pathlib import Path
 
 import pytest
+import typer
 from staging import as_tracks
 
 import footfall
+from footfall.cli.main import app
 from footfall.synthetic.scripts import DEMO_ACTORS
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
@@ -33,7 +35,17 @@ def test_the_example_scene():
     assert result.totals().counts["browsed, then entered"] == 1
 
 
+def test_every_verb_and_option_is_in_the_reference():
+    page = (ROOT / "docs" / "commands.md").read_text("utf-8")
+    for verb, command in typer.main.get_command(app).commands.items():
+        options = [(one.secondary_opts or one.opts)[0] for one in command.params if one.param_type_name == "option"]
+        assert [word for word in (verb, *options) if not re.search(f"`{word}[` ]", page)] == []
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)", page.read_text("utf-8")):
+        headings = re.findall(r"^#+ (.*)", (page.parent / target if target else page).read_text("utf-8"), re.MULTILINE)
+        assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
