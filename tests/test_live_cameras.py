@@ -103,6 +103,20 @@ def test_a_camera_comes_back_at_another_size_and_its_password_goes_nowhere(visit
     assert [secret for secret in SECRETS if secret in "".join(shown)] == []
 
 
+def test_sixteen_cameras_in_one_process_and_a_report_meanwhile(visit, zones, tmp_path):
+    names, out = {f"cam{number}" for number in range(16)}, tmp_path / "out"
+    with (
+        RtspServer(tmp_path) as server,
+        server.publish(visit, "cam", loop=True),
+        Watch(*(f"{name}={server.url('cam')}" for name in names), "--scene", zones, "--out", out) as watch,
+    ):
+        watch.until(lambda: {one["source"] for one in watch.of_type("new") if one["activity"] == "entering"} == names)
+        footfall.report(out, out=tmp_path / "report.html")
+        assert watch.stop() == 0
+    assert set(footfall.load(out).activities.filter(activity="entering")["source"]) == names
+    assert all(name in (tmp_path / "report.html").read_text("utf-8") for name in names)
+
+
 def test_kills_lose_and_double_nothing(day, zones, tmp_path):
     """A file stands in for the camera, so that it takes seconds."""
     video, out = ffmpeg("-stream_loop", 5, "-i", day, "-c", "copy", tmp_path / "long.mp4"), tmp_path / "out"

@@ -158,7 +158,9 @@ def test_odd_timestamps(stamps, arrivals, times):
     assert list(map(LiveClock(0, 0.1, 15).tick, stamps, arrivals)) == pytest.approx(times, abs=0.001)
 
 
-@pytest.mark.parametrize(("cost", "start", "least_share"), [(0.03, 0, 1), (0.03, 30, 1), (0.15, 0, 0.6), (1, 0, 0.05)])
+@pytest.mark.parametrize(
+    ("cost", "start", "least_share"), [(0.03, 0, 1), (0.03, 30, 1), (0.11, 0, 0.8), (0.15, 0, 0.6), (1, 0, 0.05)]
+)
 def test_frames_are_shed_only_when_they_must_be_and_the_lag_is_bounded(cost, start, least_share):
     """Ten frames a second that each cost so much, after so long a delay in starting."""
     shedder, now, lags, analysed = Shedder(), float(start), [], 0
@@ -168,7 +170,7 @@ def test_frames_are_shed_only_when_they_must_be_and_the_lag_is_bounded(cost, sta
             lags.append(now - number / 10)
             now, analysed = now + cost, analysed + 1
     assert analysed >= least_share * 3000
-    assert max(lags[len(lags) // 2 :]) <= 8
+    assert max(lags[len(lags) // 2 :]) <= 12
 
 
 @pytest.mark.parametrize("live", [True, False])

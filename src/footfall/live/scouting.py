@@ -1,7 +1,7 @@
 """The tracks up to the present, though the detector holds frames back while it learns the scene.
 
 To go through those frames again at each review costs several times as much as the footage. So a copy of the follower,
-the scout, runs ahead with what is known so far, and is replaced by a better one when there is time.
+the scout, runs ahead at half the rate with what is known so far, and is replaced by a better one when there is time.
 """
 
 import math
@@ -11,8 +11,10 @@ from contextlib import contextmanager
 from threading import Lock
 
 from footfall.engine.following import Follower
+from footfall.live.shedding import LEAST_RATE
 from footfall.tracking.tracker import Piece
 from footfall.types import Frame
+from footfall.video.clock import Thinner
 
 SCOUT_S = 30.0  # the longest that one goes on for
 SPARE_SHARE = 0.2  # of a core
@@ -45,6 +47,7 @@ class Scouting:
         self._scout: Follower | None = None
         self._scouted: list[Piece] = []
         self._unscouted: list[Frame] = []
+        self._thinner = Thinner(LEAST_RATE)
         self._time = self._forked = 0.0
 
     @property
@@ -55,7 +58,7 @@ class Scouting:
     def push(self, frame: Frame) -> None:
         self._time = frame.time
         self._ended += self.follower.push(frame)
-        self._unscouted += [frame] if self._scout else []
+        self._unscouted += [frame] if self._thinner.keeps(frame.time) and self._scout else []
 
     def look(self, afresh: bool) -> tuple[list[Piece], list[Piece]]:
         """The pieces that have ended for good since the last look, and all the rest as they now appear."""

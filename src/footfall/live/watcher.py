@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
-from threading import Event
+from threading import Event, Semaphore
 
 from footfall.errors import FootfallError
 from footfall.live.feed import BREAK_S, Feed, Frozen, Shot
@@ -16,12 +16,13 @@ from footfall.live.reviewing import Reviewer
 from footfall.live.scouting import SpareTime
 from footfall.storage.database import Database
 from footfall.storage.database_rows import Changes
+from footfall.threads import cores
 from footfall.types import Span
 from footfall.video.file import UNREADABLE_FIX
 
-REVIEW_S, BEHIND_REVIEW_S = 1.0, 4.0  # of footage between two reviews, and the same while frames are waiting
+REVIEW_S, BEHIND_REVIEW_S = 1.0, 2.0  # of footage between two reviews, and the same while frames are waiting
 LONGEST_WAIT_S, LONGEST_WAIT_WITH_FRAMES_S = 20.0, 5.0  # action models need every frame since the last review
-BEHIND_S = 2.0
+IDLE_LAG_S, BEHIND_S = 0.3, 2.0
 REST = 3.0  # times as long as a review took, before the next
 HEARTBEAT_S = 3.0  # between two writes where nothing has happened
 STALLED_S, UNDECODED_S = 5.0, 30.0
@@ -29,6 +30,8 @@ THAW_S = 60.0  # between reconnections to a camera whose picture is frozen
 DRAIN_S = 3.0  # spent on what has arrived, when told to stop
 SHED_NOTE_S = 600.0
 _SPARE_TIME = SpareTime()
+# Analysis is many short calls that each let go of the GIL. Threads that fight over it spend more than they gain.
+_TURNS = Semaphore(max(cores() // 2, 1))
 
 
 class Watcher:
@@ -39,6 +42,7 @@ class Watcher:
         self.state, self.cause = "connecting", ""
         self.frames, self.seconds_seen, self.activities = 0, 0.0, Counter[str]()
         self._plan, self._database, self._note, self._stored = plan, database, note, stored
+        self._turn = _TURNS if plan.finder.merging and not plan.action_models else nullcontext()
         self._reviewer: Reviewer | None = None
         self._changes = Changes()
         self._seen: Span | None = None  # the latest unbroken span
@@ -93,7 +97,8 @@ class Watcher:
             camera.end = max(camera.end, shot.end)
             reviewer.analyst.actions.push(shot.for_actions)
             if shot.frame:
-                reviewer.push(shot.frame)
+                with self._turn:
+                    reviewer.push(shot.frame)
                 self.frames += 1
 
     def _take_the_rest(self) -> None:
@@ -118,8 +123,8 @@ class Watcher:
             if quiet_s + self.feed.undecoded_s > BREAK_S:
                 self._close()
             elif self._due(now := self._seen[1] + quiet_s):
-                used, worth_it = time.thread_time(), reviewer.scouting.behind and self.feed.lag < BEHIND_S
-                with _SPARE_TIME.claim() if worth_it else nullcontext(False) as spare:
+                used, worth_it = time.thread_time(), reviewer.scouting.behind and self.feed.lag < IDLE_LAG_S
+                with self._turn, _SPARE_TIME.claim() if worth_it else nullcontext(False) as spare:
                     reviewer.review(now, self._changes, afresh=spare or self.feed.recorded)
                 self._reviewed, self._rested_at = now, time.monotonic() + REST * (time.thread_time() - used)
                 self._save(hurry=False)
@@ -140,7 +145,8 @@ class Watcher:
 
     def _close(self) -> None:
         if self._reviewer:
-            self._reviewer.close(self._seen[1] if self._seen else 0.0, self._changes)
+            with self._turn:
+                self._reviewer.close(self._seen[1] if self._seen else 0.0, self._changes)
         self._save(hurry=True)
 
     def _save(self, hurry: bool) -> None:
