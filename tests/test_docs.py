@@ -21,7 +21,7 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize(
-    ("page", "printed"), [("python.md", "through"), ("results.md", "cost_without"), ("report.md", "capture_rate")]
+    ("page", "printed"), [("python.md", "through"), ("results.md", "cost_without"), ("report.md", "demo-shop")]
 )
 def test_python_examples(page, printed, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)

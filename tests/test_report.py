@@ -63,7 +63,7 @@ def test_the_report_shows_counts_paths_switches_and_a_timeline_offline(filmed):
 
 def test_each_person_has_a_thumbnail_a_path_and_reasons(filmed):
     result, page = filmed
-    assert page.locator(".person img").evaluate_all("all => all.map(one => one.naturalWidth)") == [64] * 4
+    assert page.locator(".person img").evaluate_all("all => all.map(one => one.naturalWidth)") == [32] * 4
     page.select_option("[name=activity]", "entering")
     (person,) = result.activities.filter(activity="entering")["person_id"]
     assert page.locator(".person h4").all_inner_texts() == [f"Person {person}"]

@@ -8,7 +8,7 @@ import numpy as np
 
 from footfall.compiled import kernel
 from footfall.detection.pixels import SOLID
-from footfall.types import Floats, Image
+from footfall.types import Floats, Image, Ints
 
 # What a pixel of each label is worth. Shade low down is more often shadow than clothing.
 UPPER_GAINS, LEG_GAINS = np.array([-0.35, 0.6, 0.85, 1.0]), np.array([-0.3, 0.0, 0.55, 1.0])
@@ -23,42 +23,48 @@ LOOK_SPREAD = (45.0, 12.0, 12.0)  # how Y, U and V differ between two sightings 
 MIRRORED = 128  # in `cover`, a claim on only the shade under someone: their reflection in the floor
 MOST_PEOPLE = 256
 X, FOOT, HEIGHT, GAIN = range(4)
+# Summing is most of the work, so both gains go in one integer: the legs' in its upper half.
+GAIN_UNIT = 0.05
+_PACKED = (np.rint(LEG_GAINS / GAIN_UNIT).astype(np.int64) << 32) + np.rint(UPPER_GAINS / GAIN_UNIT).astype(np.int64)
+_BARRED = np.array([0, -1, -1, MIRRORED - 1], np.int16)  # for each label, the claims that make a pixel worth nothing
 
 
 @kernel
-def _sum(table: Floats, part: int, left: float, top: float, right: float, bottom: float) -> float:
+def _sum(table: Ints, left: float, top: float, right: float, bottom: float) -> int:
     last_row, last_column = table.shape[0] - 1, table.shape[1] - 1
-    x0, x1 = min(max(int(left + 0.5), 0), last_column), min(max(int(right + 0.5), 0), last_column)
-    y0, y1 = min(max(int(top + 0.5), 0), last_row), min(max(int(bottom + 0.5), 0), last_row)
-    return float(table[y1, x1, part] - table[y0, x1, part] - table[y1, x0, part] + table[y0, x0, part])
+    x0, x1 = np.uint32(min(max(left + 0.5, 0), last_column)), np.uint32(min(max(right + 0.5, 0), last_column))
+    y0, y1 = np.uint32(min(max(top + 0.5, 0), last_row)), np.uint32(min(max(bottom + 0.5, 0), last_row))
+    return table[y1, x1] - table[y0, x1] - table[y1, x0] + table[y0, x0]
 
 
 @kernel
-def gain_table(labels: Image, cover: Image, left: int, top: int, right: int, bottom: int) -> Floats:
-    """Summed-area tables of what each pixel in a window is worth to the upper body and to the legs."""
-    table = np.zeros((bottom - top + 1, right - left + 1, 2), np.float32)
+def gain_table(labels: Image, cover: Image, left: int, top: int, right: int, bottom: int) -> Ints:
+    """A summed-area table of what each pixel in a window is worth, as in _PACKED."""
+    table = np.empty((bottom - top + 1, right - left + 1), np.int64)
+    table[0] = table[:, 0] = 0
     for y in range(bottom - top):
-        upper = legs = 0.0
-        for x in range(right - left):
-            label = labels[top + y, left + x]
-            claims = cover[top + y, left + x]
-            if label == 0 or (claims % MIRRORED if label == SOLID else claims) == 0:
-                upper += UPPER_GAINS[label]
-                legs += LEG_GAINS[label]
-            table[y + 1, x + 1, 0] = table[y, x + 1, 0] + upper
-            table[y + 1, x + 1, 1] = table[y, x + 1, 1] + legs
+        row, claimed, above, sums = (
+            labels[top + y, left:right],
+            cover[top + y, left:right],
+            table[y, 1:],
+            table[y + 1, 1:],
+        )
+        total = 0
+        for x in range(len(row)):
+            total += _PACKED[row[x] & SOLID] * ((claimed[x] & _BARRED[row[x] & SOLID]) == 0)
+            sums[x] = above[x] + total
     return table
 
 
 @kernel
-def template_gain(table: Floats, x: float, foot: float, height: float, girth: float) -> float:
+def template_gain(table: Ints, x: float, foot: float, height: float, girth: float) -> float:
     half, top = girth * height / 2, foot - height
     neck, hips = top + NECK * height, top + HIPS * height
-    return (
-        _sum(table, 0, x - HEAD_GIRTH * half, top, x + HEAD_GIRTH * half, neck)
-        + _sum(table, 0, x - half, neck, x + half, hips)
-        + _sum(table, 1, x - half, hips, x + half, foot)
+    upper = _sum(table, x - HEAD_GIRTH * half, top, x + HEAD_GIRTH * half, neck) + _sum(
+        table, x - half, neck, x + half, hips
     )
+    legs = _sum(table, x - half, hips, x + half, foot)
+    return float(np.int32(upper) + ((legs + (1 << 31)) >> 32)) * GAIN_UNIT
 
 
 @kernel

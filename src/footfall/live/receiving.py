@@ -11,7 +11,7 @@ import av
 
 from footfall.live.addresses import CameraAddress
 from footfall.live.backing_off import BackOff
-from footfall.video.file import _OPTIONS as FILE_OPTIONS
+from footfall.video.file import FILE_OPTIONS
 from footfall.video.shaping import MAX_PIXELS
 
 SILENCE_S = 10.0  # and the connection is given up

@@ -11,6 +11,11 @@ RESTART_S = 1.0  # a step back of more than this is a new clock, not frames out 
 HOLE_S = 2.0  # a longer wait for the next frame is footage that is missing
 
 
+def tick_of(time: float, rate: float) -> int:
+    """The allowance keeps every frame of a source that runs at just this rate, with jitter."""
+    return math.floor(time * rate + 0.25)
+
+
 class Thinner:
     """Picks frames at no more than a given rate."""
 
@@ -18,8 +23,7 @@ class Thinner:
         self._rate, self._last_tick = rate, -math.inf
 
     def keeps(self, time: float) -> bool:
-        # The allowance keeps every frame of a source that runs at just this rate, with jitter.
-        tick = math.floor(time * self._rate + 0.25)
+        tick = tick_of(time, self._rate)
         kept, self._last_tick = tick > self._last_tick, max(tick, self._last_tick)
         return kept
 

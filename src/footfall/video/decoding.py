@@ -3,13 +3,15 @@
 import math
 from collections import deque
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import islice
 from typing import Any
 
 import av
 
-from footfall.video.clock import HOLE_S, Clock, Thinner
+from footfall.threads import cores
+from footfall.video.clock import HOLE_S, Clock, Thinner, tick_of
 from footfall.video.packets import Group, stamps_of
 from footfall.video.sentry import LEAST_PIXELS, Sentry
 from footfall.video.shaping import ANALYSIS_RATE
@@ -31,18 +33,26 @@ class Decoding:
     def __init__(self, stream: av.VideoStream, clock: Clock, needs: Needs, stamped: bool) -> None:
         """`stamped` is whether packets can be trusted to carry their frames' times."""
         self._stream, self._clock, self._needs, self._stamped = stream, clock, needs, stamped
-        watched = needs.skip_idle and stream.width * stream.height >= LEAST_PIXELS
-        self._sentry = Sentry(stream) if watched else None
+        self._large = stream.width * stream.height >= LEAST_PIXELS
+        self._sentry: Sentry | None = None
         self._due: deque[float] = deque()  # the timestamps still to come, whether or not their frames will
         self._stamp = -math.inf
         self._latest: av.VideoFrame | None = None
 
     def pictures(self, groups: Iterable[Group]) -> Iterator[Timed]:
-        for group, following in pairwise(chain(groups, [[]])):
+        with ThreadPoolExecutor(cores()) as pool:
+            self._sentry = Sentry(self._stream, pool) if self._needs.skip_idle and self._large else None
+            yield from self._pictures(iter(groups))
+
+    def _pictures(self, groups: Iterator[Group]) -> Iterator[Timed]:
+        following = deque(islice(groups, 2 if self._sentry else 1))
+        while following:
+            following.extend(islice(groups, 1))
+            group = following.popleft()
             regular = self._stamped and all(packet.pts is not None for packet in group)
             stamps = [stamp for stamp in stamps_of(group) if stamp is not None] if regular else []
             self._due.extend(stamps)
-            unwanted, sentry = self._unwanted(stamps), self._sentry if regular else None
+            unwanted, sentry = self._unwanted(group) if regular else set(), self._sentry if regular else None
             if sentry:
                 sentry.new_group()
             for place, packet in enumerate(group):
@@ -50,17 +60,23 @@ class Decoding:
                     yield from self._idle(key, stamps_of(group[place:])[0] or stamps[0], stamps[-1])
                     break
                 # A frame that nothing refers to, and that would not be looked at, need not be made.
-                spare = unwanted and (packet.pts or 0) * float(packet.time_base or 0) in unwanted
+                spare = packet.pts in unwanted
                 self._stream.codec_context.skip_frame = "NONREF" if spare else "DEFAULT"
                 yield from self._decoded(packet)
         yield from self._drained()
         self._catch_up(self._stamp + HOLE_S)
 
-    def _unwanted(self, stamps: list[float]) -> set[float]:
+    def _unwanted(self, group: Group) -> set[int | None]:
         if self._clock.origin is None or self._stream.codec_context.name not in THINNED_CODECS:
             return set()
-        thinner, lead = Thinner(self._needs.rate), self._needs.offset - self._clock.origin
-        return {stamp for stamp in stamps if not thinner.keeps(stamp + lead)}
+        lead, tick_s = self._needs.offset - self._clock.origin, float(group[0].time_base or 0)
+        # Where decoding is most of the work, take those that are stored first: the others refer to them anyway.
+        order = [packet.pts or 0 for packet in group]
+        wanted = {
+            tick_of(pts * tick_s + lead, self._needs.rate): pts
+            for pts in reversed(order if self._large else sorted(order))
+        }
+        return {*order} - {*wanted.values()}
 
     def _decoded(self, packet: "av.Packet[Any]") -> Iterator[Timed]:
         try:

@@ -21,7 +21,7 @@ INDEXED = ("avi", "matroska,webm", "mov,mp4,m4a,3gp,3g2,mj2")  # elsewhere the l
 UNREADABLE_FIX = "Check that it plays in a video player, or export it again"
 # Playlists name other files and addresses, which the user did not.
 _PLAYLISTS = {"concat", "dash", "hls", "imf", "sdp", "image2"}
-_OPTIONS = {
+FILE_OPTIONS = {
     "protocol_whitelist": "file",
     "format_whitelist": ",".join(sorted(av.formats_available - _PLAYLISTS)),
 }
@@ -34,7 +34,7 @@ class VideoFile:
         self._path, self._fps, self._needs = path, fps, needs
         try:
             # The protocol is spelled out so that a name with a colon in it is not taken for a URL.
-            self._container = av.open(f"file:{path}", metadata_errors="replace", container_options=_OPTIONS)
+            self._container = av.open(f"file:{path}", metadata_errors="replace", container_options=FILE_OPTIONS)
         except av.FFmpegError as error:
             cause = f"this is not a video that can be read ({error.strerror})"
             raise FootfallError(path, cause, UNREADABLE_FIX) from None

@@ -1,15 +1,15 @@
 """Decide, without decoding it, that nothing moves in the rest of a group of frames."""
 
 import math
-from collections.abc import Iterator
-from functools import partial
-from queue import Empty, SimpleQueue
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor, Future
+from itertools import takewhile
 from typing import Any
 
 import av
 import numpy as np
 
-from footfall.threads import in_threads
 from footfall.types import Bools, Image
 from footfall.video.packets import Group
 from footfall.video.stirring import Traces, compare, persists, reduced, repeats_of, traces_in
@@ -18,16 +18,19 @@ LEAST_PIXELS = 900_000  # in a smaller picture, a distant person is too few bloc
 BLIND_S = 1.05  # between two looks. Someone in view for less is a blip.
 CALM_S = 1.0
 APART_S, FRAMES = 0.14, 4  # of one look. An encoder carries stray vectors over from one frame to the next.
-_ON_ITS_OWN = {"flags": "+output_corrupt", "flags2": "+export_mvs+showall"}
+_ON_ITS_OWN = {"flags": "+output_corrupt", "flags2": "+showall"}
+_FOR_TRACES = {"flags2": "+showall+export_mvs", "skip_loop_filter": "all"}
 
 
 class Sentry:
     """It is shown the pictures that are decoded. Once they are `calm`, it can be asked what lies ahead."""
 
-    def __init__(self, stream: av.VideoStream) -> None:
+    def __init__(self, stream: av.VideoStream, pool: Executor) -> None:
         self._codec, self._extradata = stream.codec_context.name, stream.codec_context.extradata
-        self._decoders: SimpleQueue[av.VideoCodecContext] = SimpleQueue()
+        self._pool, self._decoders = pool, threading.local()
+        self._keys: list[tuple[av.Packet[Any], Future[av.VideoFrame | None]]] = []  # being decoded
         self._seen: list[Image] = []
+        self._reach = 1.0  # how many frames back a vector points
         self._captions: Bools | None = None
         self._seen_at, self._unchanged, self._refused = -math.inf, False, False
 
@@ -44,21 +47,19 @@ class Sentry:
     def new_group(self) -> None:
         self._refused = False
 
-    def next_key_frame(self, rest: Group, following: Group) -> av.VideoFrame | None:
-        """The picture that `following` begins with, if nothing stirs until then."""
+    def next_key_frame(self, rest: Group, following: Sequence[Group]) -> av.VideoFrame | None:
+        """The picture that the first of the following groups begins with, if nothing stirs until then."""
         self._refused = True
-        if not following or not following[0].is_keyframe or (looks := self._looks(rest, following[0])) is None:
+        packets = list(takewhile(lambda packet: packet.is_keyframe, (group[0] for group in following if group)))
+        if not packets or (looks := self._looks(rest, packets[0])) is None:
             return None
-        # The first look goes ahead, as where it finds the stream too noisy so will the rest.
-        key, *stirs = in_threads(_call, [partial(self._alone, following[0]), *looks[:1]])
-        if (
-            not isinstance(key, av.VideoFrame)
-            or key.is_corrupt
-            or any(stirs)
-            or self._differ(self._seen, seen := reduced(key))
-        ):
+        # A key frame takes as long as several looks, so the one after it is begun too.
+        begun = {id(packet): future for packet, future in self._keys}
+        self._keys = [(one, begun.get(id(one)) or self._pool.submit(self._alone, one)) for one in packets]
+        key = self._keys[0][1].result()
+        if key is None or key.is_corrupt or self._differ(self._seen, seen := reduced(key)):
             return None
-        if any(in_threads(_call, looks[1:])):
+        if any(self._pool.map(self._stirs, looks)):  # which cancels those after a find
             return None
         self._seen, self._refused = seen, False
         return key
@@ -69,7 +70,7 @@ class Sentry:
             self._captions = captions
         return differ
 
-    def _looks(self, rest: Group, key: "av.Packet[Any]") -> "list[partial[Any]] | None":
+    def _looks(self, rest: Group, key: "av.Packet[Any]") -> list[Group] | None:
         """Evenly spread. Each starts at a frame that is predicted only from earlier ones."""
         if key.pts is None or not key.time_base or key.pts < (first := rest[0].pts or 0):
             return None
@@ -77,16 +78,19 @@ class Sentry:
         if count > 0 and self._codec != "h264":
             return None  # FFmpeg gives the motion vectors of no other codec that cameras use
         forward, tick = list(_forward(rest)), float(key.time_base)
+        self._reach = len(rest) / max(len(forward), 1)
         times = [((packet.pts or 0) - first) * tick for packet in forward]
         due = (np.arange(min(count, len(rest))) + 1) * (key.pts - first) * tick / (count + 1)
         places = np.searchsorted(times, due[:, None] + APART_S * np.arange(-1, FRAMES - 1)).tolist()
-        return [partial(self._stirs, [forward[n] for n in dict.fromkeys(own) if n < len(forward)]) for own in places]
+        return [[forward[n] for n in dict.fromkeys(own) if n < len(forward)] for own in places]
 
     def _stirs(self, packets: Group) -> bool:
         """When in doubt, yes."""
         seen: list[Traces] = []
         for tried, packet in enumerate(packets):
-            if (picture := self._alone(packet)) is None or (traces := traces_in(picture, self._captions)) is None:
+            if (picture := self._alone(packet)) is None or (
+                traces := traces_in(picture, self._captions, self._reach)
+            ) is None:
                 # One frame in sixteen or so has a number that keeps it from being decoded on its own.
                 if tried > len(seen):
                     return True
@@ -100,22 +104,18 @@ class Sentry:
         return len(seen) < 2
 
     def _alone(self, packet: "av.Packet[Any]") -> av.VideoFrame | None:
-        try:
-            decoder = self._decoders.get_nowait()
-        except Empty:
-            decoder = av.CodecContext.create(self._codec, "r")  # type: ignore[assignment]
-            decoder.extradata, decoder.thread_count, decoder.options = self._extradata, 1, dict(_ON_ITS_OWN)
+        kind = "whole" if packet.is_keyframe else "traces"
+        if (decoder := getattr(self._decoders, kind, None)) is None:
+            setattr(self._decoders, kind, decoder := av.CodecContext.create(self._codec, "r"))
+            assert isinstance(decoder, av.VideoCodecContext)
+            decoder.extradata, decoder.thread_count = self._extradata, 1
+            decoder.options = _ON_ITS_OWN | ({} if packet.is_keyframe else _FOR_TRACES)
         try:
             return next(iter(decoder.decode(packet) + decoder.decode()), None)
         except av.FFmpegError:
             return None
         finally:
             decoder.flush_buffers()
-            self._decoders.put(decoder)
-
-
-def _call(work: "partial[Any]") -> Any:
-    return work()
 
 
 def _forward(packets: Group) -> Iterator["av.Packet[Any]"]:

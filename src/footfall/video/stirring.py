@@ -5,12 +5,14 @@ add. That, and its motion vectors, show where something moved, at the cost of on
 Pictures here are about 480×270, where the smallest person who can be followed is 12 pixels tall.
 """
 
+import math
 from typing import NamedTuple
 
 import av
 import cv2
 import numpy as np
 
+from footfall.compiled import kernel
 from footfall.types import Bools, Image, Ints
 from footfall.video.shaping import halved, planes_of
 
@@ -19,7 +21,7 @@ PATCH = (2, 4)  # a piece of the smallest torso
 LEAST_CHANGE = 5  # grey levels over a patch; the detector sees nothing fainter
 FAINT, PLAIN = 2.6, 6.0  # what the encoder added over a patch: a trace that needs confirming, and one that does not
 BLOCK = 16  # pixels that share a motion vector
-LEAST_SHIFT = 0.55  # pixels from one frame to the next
+LEAST_SHIFT = 0.55  # pixels from one frame to the next. Stray vectors grow more slowly over several than true ones.
 ALIKE = 0.35  # of its length, between two vectors of one body
 RARE = (0, 15, 70, 1 << 30)  # by repeats: the most vectors of that length among which one counts as recurring
 MOST_UNPREDICTED = 0.45  # of the blocks. They say nothing about motion, and heavy noise makes many.
@@ -76,43 +78,59 @@ def compare(one: list[Image], other: list[Image]) -> tuple[bool, Bools]:
     return any((changed != caption).any() for changed, caption in zip(changes, captions, strict=True)), captions[0]
 
 
-def traces_in(picture: av.VideoFrame, captions: Bools | None) -> Traces | None:
-    """None if the frame cannot tell. What is beside the captions that `compare` has found is left out."""
+def traces_in(picture: av.VideoFrame, captions: Bools | None, reach: float) -> Traces | None:
+    """None if the frame cannot tell. `reach` is the number of frames that its vectors span.
+
+    What is beside the captions that `compare` has found is left out.
+    """
     if (side_data := picture.side_data.get("MOTION_VECTORS")) is None:
         return None
     vectors, grid = side_data.to_ndarray(), (-(-picture.height // BLOCK), -(-picture.width // BLOCK))
-    block = np.ravel_multi_index((vectors["dst_y"] // BLOCK, vectors["dst_x"] // BLOCK), grid, "clip")
-    shift, predicted = np.zeros(grid, np.complex64), np.zeros(grid, np.uint8)
-    shift.flat[block], predicted.flat[block] = (
-        (vectors["motion_x"] + 1j * vectors["motion_y"]) / vectors["motion_scale"],
-        1,
-    )
+    fields = (vectors[name] for name in ("dst_x", "dst_y", "motion_x", "motion_y", "motion_scale"))
+    shift, predicted = agreed_shifts(*fields, *grid, LEAST_SHIFT * math.sqrt(reach))
     if predicted.mean() < 1 - MOST_UNPREDICTED:
         return None
     luma = planes_of(picture)[0]
     while luma.size > PIXELS:
         luma = halved(luma)
-    side = max(round(BLOCK * len(luma) / picture.height), 1)
-    canvas = (grid[1] * side, grid[0] * side)
-    inside = (slice(len(luma)), slice(luma.shape[1]))
-    mask = cv2.resize(predicted, canvas, interpolation=cv2.INTER_NEAREST)[inside]
-    added = np.zeros(canvas[::-1], np.float32)
-    added[inside] = cv2.blur((cv2.absdiff(luma, np.full_like(luma, 128)) * mask).astype(np.float32), PATCH)
-    most = cv2.dilate(added, np.ones((side, side), np.uint8), anchor=(0, 0))[::side, ::side]
-    upright, lying = _agreed(shift), _agreed(shift.T).T
+    most = most_added(luma, predicted, max(round(BLOCK * len(luma) / picture.height), 1))
     counted = np.ones(grid, bool)
     if captions is not None:
         blocks = cv2.resize(captions.astype(np.float32), grid[::-1], interpolation=cv2.INTER_AREA)
         counted = cv2.dilate(blocks, np.ones(CAPTION_REACH)) == 0
-    return Traces(most * (counted & (most > FAINT)), np.where(upright != 0, upright, lying) * counted)
+    return Traces(most * (counted & (most > FAINT)), shift * counted)
 
 
-def _agreed(shift: Image) -> Image:
-    """The mean of each three blocks down a column, where they move as one."""
-    above, middle, below = shift[:-2], shift[1:-1], shift[2:]
-    length = np.abs(mean := (above + middle + below) / 3)
-    apart = np.maximum(np.maximum(np.abs(above - mean), np.abs(middle - mean)), np.abs(below - mean))
-    return np.pad(mean * ((length >= LEAST_SHIFT) & (apart <= ALIKE * length)), ((1, 1), (0, 0)))
+@kernel
+def agreed_shifts(
+    x: Ints, y: Ints, along_x: Ints, along_y: Ints, scale: Ints, rows: int, columns: int, least: float
+) -> tuple[Image, Bools]:
+    """For each block: the mean vector of it and two neighbours in a line, where they move as one; and if it has one."""
+    shift, predicted = np.zeros((rows + 2, columns + 2), np.complex64), np.zeros((rows, columns), np.bool_)
+    for i in range(len(x)):
+        row, column = min(max(y[i] // BLOCK, 0), rows - 1), min(max(x[i] // BLOCK, 0), columns - 1)
+        shift[row + 1, column + 1], predicted[row, column] = complex(along_x[i] / scale[i], along_y[i] / scale[i]), True
+    agreed = np.zeros((rows, columns), np.complex64)
+    for row in range(1, rows + 1):
+        for column in range(1, columns + 1):
+            for down in range(2 if shift[row, column] else 0):
+                three = shift[row - down, column - 1 + down], shift[row, column], shift[row + down, column + 1 - down]
+                mean = (three[0] + three[1] + three[2]) / 3
+                apart = max(abs(three[0] - mean), abs(three[1] - mean), abs(three[2] - mean))
+                if abs(mean) >= least and apart <= ALIKE * abs(mean):
+                    agreed[row - 1, column - 1] = mean
+    return agreed, predicted
+
+
+def most_added(luma: Image, predicted: Bools, side: int) -> Image:
+    """The furthest from grey that any patch of each block is. Only predicted blocks start out grey."""
+    canvas = np.zeros(np.multiply(predicted.shape, side), np.uint8)
+    shown = luma[: len(canvas), : canvas.shape[1]]
+    canvas[: len(shown), : shown.shape[1]] = cv2.absdiff(shown, np.full_like(shown, 128))
+    canvas *= cv2.resize(predicted.view(np.uint8), canvas.shape[::-1], interpolation=cv2.INTER_NEAREST)
+    sums = cv2.boxFilter(canvas, -1, PATCH, normalize=False)
+    most = cv2.dilate(sums, np.ones((side, side), np.uint8), anchor=(0, 0))[::side, ::side]
+    return most / np.float32(math.prod(PATCH))
 
 
 def _captions(changed: Bools) -> Bools:
