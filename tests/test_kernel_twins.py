@@ -19,7 +19,7 @@ from footfall.regimes.search import cheapest_path
 from footfall.scene.geometry import area_depth, line_depth
 from footfall.synthetic.stage import SCENE
 from footfall.tracking.hindsight import running_median
-from footfall.video import stirring
+from footfall.video import shaping, stirring
 
 randoms = st.integers(0, 2**32 - 1).map(np.random.default_rng)
 
@@ -334,3 +334,10 @@ def test_agreed_shifts(random):
     shift, predicted = stirring.agreed_shifts(16 * columns + 8, 16 * rows + 8, *quarters, 5, 6, 1.0)
     np.testing.assert_allclose(shift, expected, atol=1e-6)
     np.testing.assert_array_equal(predicted, has)
+
+
+@given(randoms)
+def test_quartered(random):
+    plane = random.integers(0, 256, (14, 32), np.uint8)[:, :22]
+    expected = np.floor(plane[:12, :20].reshape(3, 4, 5, 4).mean(axis=(1, 3)) + 0.5)
+    np.testing.assert_array_equal(shaping.shrunk(plane, 4), expected)

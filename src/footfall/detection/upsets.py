@@ -40,7 +40,8 @@ def _detail(picture: Image) -> Image:
 
 def _cells(plane: Image) -> Image:
     cells = (max(plane.shape[1] // UPSET_CELL, 1), max(plane.shape[0] // UPSET_CELL, 1))
-    return cv2.resize(plane, cells, interpolation=cv2.INTER_AREA)
+    # Whole cells are several times quicker to average.
+    return cv2.resize(plane[: cells[1] * UPSET_CELL, : cells[0] * UPSET_CELL], cells, interpolation=cv2.INTER_AREA)
 
 
 def upset(labels: Image, before: Image) -> bool:

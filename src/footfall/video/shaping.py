@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from av.video.reformatter import ColorRange, VideoReformatter
 
+from footfall.compiled import kernel
 from footfall.types import Frame, Image
 
 ANALYSIS_RATE = 10.0  # a walker moves a third of their width between frames
@@ -28,9 +29,34 @@ def planes_of(picture: av.VideoFrame) -> list[Image]:
     ]
 
 
-def halved(plane: Image) -> Image:
-    height, width = (side // 2 for side in plane.shape)
-    return cv2.resize(plane[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
+def shrunk(plane: Image, factor: int) -> Image:
+    """By a power of two. OpenCV is quick only at halving, so quarters have a kernel of their own."""
+    while factor > 1:
+        step = min(factor, 4)
+        height, width = (side // step for side in plane.shape)
+        whole, factor = plane[: step * height, : step * width], factor // step
+        plane = (
+            quartered(whole.view(np.uint32))
+            if step == 4
+            else cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA)
+        )
+    return plane
+
+
+@kernel
+def quartered(words: Image) -> Image:
+    """The mean of each 4×4 pixels. A word holds four of a row."""
+    means, odd = np.empty((len(words) // 4, words.shape[1]), np.uint8), np.uint32(0x00FF00FF)
+    sums = np.empty(words.shape[1], np.uint32)
+    for y in range(len(means)):
+        sums[:] = 0
+        for row in range(4 * y, 4 * y + 4):
+            line = np.ascontiguousarray(words[row])
+            for x in range(len(sums)):
+                sums[x] += (line[x] & odd) + ((line[x] >> np.uint32(8)) & odd)
+        for x in range(len(sums)):
+            means[y, x] = ((sums[x] & np.uint32(0xFFFF)) + (sums[x] >> np.uint32(16)) + np.uint32(8)) >> np.uint32(4)
+    return means
 
 
 class Shaper:
@@ -72,10 +98,9 @@ class Shaper:
                 threads=1,
             )
             return [plane.copy() for plane in planes_of(small)]
-        # Halving is several times quicker than FFmpeg's scaler, and leaves little for an interpolation to miss.
-        planes = planes_of(picture)
-        while planes[0].shape[1] >= 2 * width and len(planes[0]) >= 2 * height:
-            planes = [halved(plane) for plane in planes]
+        # Averaging whole blocks is several times quicker than FFmpeg, and leaves little for interpolation to miss.
+        factor = 1 << int(math.log2(min(picture.width / width, picture.height / height)))
+        planes = [shrunk(plane, factor) for plane in planes_of(picture)]
         sizes = [(width, height), *[(width // 2, height // 2)] * 2]
         planes = [cv2.resize(plane, size) for plane, size in zip(planes, sizes, strict=True)]
         return list(map(cv2.LUT, planes, _TO_STUDIO_RANGE)) if full_range else planes

@@ -14,7 +14,7 @@ import numpy as np
 
 from footfall.compiled import kernel
 from footfall.types import Bools, Image, Ints
-from footfall.video.shaping import halved, planes_of
+from footfall.video.shaping import planes_of, shrunk
 
 PIXELS = 250_000  # at most
 PATCH = (2, 4)  # a piece of the smallest torso
@@ -58,24 +58,27 @@ def repeats_of(traces: Traces, earlier: list[Traces]) -> Ints:
     return sum((match.any(axis=0) for match in matches), np.zeros(len(own), int))
 
 
+def _factor(picture: av.VideoFrame) -> int:
+    return 1 << max(math.ceil(math.log(picture.width * picture.height / PIXELS, 4)), 0)
+
+
 def reduced(picture: av.VideoFrame) -> list[Image]:
     """Luma, and chroma at half its size."""
-    planes = planes_of(picture)
-    while planes[0].size > PIXELS:
-        planes = [halved(plane) for plane in planes]
-    return planes
+    return [shrunk(plane, _factor(picture)) for plane in planes_of(picture)]
 
 
 def compare(one: list[Image], other: list[Image]) -> tuple[bool, Bools]:
     """Whether two reduced pictures differ in more than their captions, and where the luma's captions changed."""
     if one[0].shape != other[0].shape:
         return True, np.zeros(other[0].shape, bool)
-    changes = [
-        np.abs(cv2.blur(cv2.subtract(a, b, dtype=cv2.CV_16S), PATCH)) > LEAST_CHANGE
-        for a, b in zip(one, other, strict=True)
-    ]
-    captions = [_captions(changed) for changed in changes]
-    return any((changed != caption).any() for changed, caption in zip(changes, captions, strict=True)), captions[0]
+    captions = []
+    for before, after in zip(one, other, strict=True):
+        changed = np.abs(cv2.blur(cv2.subtract(before, after, dtype=cv2.CV_16S), PATCH)) > LEAST_CHANGE
+        band = round(CAPTION_BAND * len(changed))
+        if changed[band:-band].any() or (changed != (found := _captions(changed, band))).any():
+            return True, np.zeros_like(changed)
+        captions.append(found)
+    return False, captions[0]
 
 
 def traces_in(picture: av.VideoFrame, captions: Bools | None, reach: float) -> Traces | None:
@@ -90,9 +93,7 @@ def traces_in(picture: av.VideoFrame, captions: Bools | None, reach: float) -> T
     shift, predicted = agreed_shifts(*fields, *grid, LEAST_SHIFT * math.sqrt(reach))
     if predicted.mean() < 1 - MOST_UNPREDICTED:
         return None
-    luma = planes_of(picture)[0]
-    while luma.size > PIXELS:
-        luma = halved(luma)
+    luma = shrunk(planes_of(picture)[0], _factor(picture))
     most = most_added(luma, predicted, max(round(BLOCK * len(luma) / picture.height), 1))
     counted = np.ones(grid, bool)
     if captions is not None:
@@ -133,10 +134,10 @@ def most_added(luma: Image, predicted: Bools, side: int) -> Image:
     return most / np.float32(math.prod(PATCH))
 
 
-def _captions(changed: Bools) -> Bools:
-    band, height = round(CAPTION_BAND * len(changed)), len(changed)
-    if not (changed[:band].any() or changed[-band:].any()):
-        return np.zeros_like(changed)
+def _captions(changed: Bools, band: int) -> Bools:
+    if not changed.any():
+        return changed
+    height = len(changed)
     _, labels, boxes, _ = cv2.connectedComponentsWithStats(changed.view(np.uint8))
     top, tall = boxes[:, cv2.CC_STAT_TOP], boxes[:, cv2.CC_STAT_HEIGHT]
     caption = (tall <= CAPTION_HEIGHT * height) & ((top + tall <= band) | (top >= height - band))
