@@ -26,7 +26,7 @@ SCRIPTS = {
     "flow": [["flow.py", SHARED / "data" / "flow"]],
     "report": [["report.py"]],
     "studio": [["studio.py"]],
-    "live": [["live.py", trial] for trial in ("latency", "streams", "kills", "outage", "full-disk", "day")],
+    "live": [["live.py", trial] for trial in ("latency", "streams", "kills", "outage", "full-disk", "day", "people")],
 }
 
 

@@ -36,10 +36,11 @@ def _options(
 
 
 def main() -> None:
+    # footfall shares out its own work. The threads of these two cost time, and only get in its way.
+    for setting in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(setting, "1")
     # The libraries make a great many objects that never die. Searching them for cycles, at every few hundred more
     # and again on the way out, took a quarter of a short run.
-    # Its products are small, and the threads that OpenBLAS starts on import cost time and address space.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     try:

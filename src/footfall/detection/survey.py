@@ -23,6 +23,9 @@ class _Sample:
     patch: Image = field(compare=False)
     measured: dict[int, Silhouette | None] = field(compare=False, default_factory=dict)  # by quarter turns
 
+    def __deepcopy__(self, _: object) -> "_Sample":
+        return self  # `measured` is only a cache
+
 
 class Survey:
     def __init__(self) -> None:

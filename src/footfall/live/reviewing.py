@@ -13,7 +13,7 @@ from footfall.live.plans import Plan
 from footfall.live.scouting import Scouting
 from footfall.live.window import LONGEST_PIECE_S
 from footfall.storage.database_rows import CameraRow, Changes, Setup
-from footfall.types import Frame
+from footfall.types import Frame, Image
 
 
 class Reviewer:
@@ -22,13 +22,12 @@ class Reviewer:
         self.analyst, self._ledger = Analyst(plan, self._size), Ledger(camera, Rules(plan))
         self.scouting: Scouting | None = None  # None before the first frame of a recording
         self._setup: Setup | None = None
-        self._viewed = False
+        self._view: Image | None = None
 
     def push(self, frame: Frame) -> None:
         if self.scouting is None:
             follower = Follower(self._plan.finder, self._size, self._plan.blur, LONGEST_PIECE_S)
             self.scouting = Scouting(follower, can_hurry=isinstance(follower.detector, SilhouetteDetector))
-            self._viewed = False
         self.scouting.push(frame)
 
     def review(self, now: float, changes: Changes, afresh: bool = True) -> None:
@@ -53,5 +52,6 @@ class Reviewer:
     def _describe(self, changes: Changes) -> None:
         if (setup := self.analyst.setup) != self._setup:
             changes.setup = self._setup = setup
-        if self.scouting and not self._viewed and (scene := self.scouting.follower.detector.foregrounds).opened:
-            changes.view, self._viewed = cv2.imencode(".jpg", scene.view)[1].tobytes(), True
+        scene = self.scouting and self.scouting.follower.detector.foregrounds
+        if scene and scene.opened and scene.view is not self._view:  # it changes when someone in it walks off
+            changes.view, self._view = cv2.imencode(".jpg", scene.view)[1].tobytes(), scene.view
