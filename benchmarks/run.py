@@ -18,6 +18,7 @@ CALLED = {
     "verbs": "verbs.main",
     "video": "video.busy",
     "idle": "video.idle",
+    "vigilance": "vigilance.main",
     "batch": "batch.main",
     "segments": "segments.main",
 }

@@ -24,6 +24,7 @@ from footfall.storage.runs import Layout
 @dataclass(frozen=True)
 class Checkpoints:
     folder: Path
+    out: Path
 
     def load(self, task: Task) -> Any:
         """None if the task is still to do, or its outcome is damaged."""
@@ -37,8 +38,11 @@ class Checkpoints:
 
     def save(self, task: Task, outcome: Any) -> None:
         values, arrays = split_fields(outcome)
-        with new_file(self._entry(task)) as file:
-            np.savez(file, _values=np.array(to_json(values)), **arrays)
+        try:
+            with new_file(self._entry(task)) as file:
+                np.savez(file, _values=np.array(to_json(values)), **arrays)
+        except FootfallError as error:
+            raise FootfallError(self.out, *error.args[1:]) from None
 
     def clear(self) -> None:
         for entry in self.folder.glob("*.npz"):
@@ -66,7 +70,7 @@ def claim(out: Path, layout: Layout) -> Iterator[Checkpoints]:
     try:
         with writing_to(out):
             recover(place, (layout.manifest, *layout.entries))
-        yield Checkpoints(folder)
+        yield Checkpoints(folder, out)
     finally:
         if not any(folder.glob("*.npz")):
             shutil.rmtree(folder, ignore_errors=True)

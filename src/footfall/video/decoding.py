@@ -66,7 +66,7 @@ class Decoding:
         yield from self._drained()
         self._catch_up(self._stamp + HOLE_S)
 
-    def _unwanted(self, group: Group) -> set[int | None]:
+    def _unwanted(self, group: Group) -> set[int]:
         if self._clock.origin is None or self._stream.codec_context.name not in THINNED_CODECS:
             return set()
         lead, tick_s = self._needs.offset - self._clock.origin, float(group[0].time_base or 0)

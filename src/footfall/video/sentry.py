@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, Future
 from itertools import takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 import av
 import numpy as np
@@ -22,15 +22,20 @@ _ON_ITS_OWN = {"flags": "+output_corrupt", "flags2": "+showall"}
 _FOR_TRACES = {"flags2": "+showall+export_mvs", "skip_loop_filter": "all"}
 
 
+class _Check(NamedTuple):
+    first: "av.Packet[Any]"  # of the frames in question
+    key: Future[av.VideoFrame | None]  # that follows them
+    looks: list[Future[bool]]
+
+
 class Sentry:
     """It is shown the pictures that are decoded. Once they are `calm`, it can be asked what lies ahead."""
 
     def __init__(self, stream: av.VideoStream, pool: Executor) -> None:
         self._codec, self._extradata = stream.codec_context.name, stream.codec_context.extradata
         self._pool, self._decoders = pool, threading.local()
-        self._keys: list[tuple[av.Packet[Any], Future[av.VideoFrame | None]]] = []  # being decoded
+        self._ahead: _Check | None = None
         self._seen: list[Image] = []
-        self._reach = 1.0  # how many frames back a vector points
         self._captions: Bools | None = None
         self._seen_at, self._unchanged, self._refused = -math.inf, False, False
 
@@ -50,19 +55,27 @@ class Sentry:
     def next_key_frame(self, rest: Group, following: Sequence[Group]) -> av.VideoFrame | None:
         """The picture that the first of the following groups begins with, if nothing stirs until then."""
         self._refused = True
-        packets = list(takewhile(lambda packet: packet.is_keyframe, (group[0] for group in following if group)))
-        if not packets or (looks := self._looks(rest, packets[0])) is None:
+        coming = list(takewhile(lambda group: group[0].is_keyframe, following))
+        check = self._ahead if self._ahead and self._ahead.first is rest[0] else self._begin(rest, coming[:1])
+        # While one group is being settled, a core is free for the next.
+        self._ahead = self._begin(coming[0], coming[1:]) if check else None
+        if not check:
             return None
-        # A key frame takes as long as several looks, so the one after it is begun too.
-        begun = {id(packet): future for packet, future in self._keys}
-        self._keys = [(one, begun.get(id(one)) or self._pool.submit(self._alone, one)) for one in packets]
-        key = self._keys[0][1].result()
-        if key is None or key.is_corrupt or self._differ(self._seen, seen := reduced(key)):
-            return None
-        if any(self._pool.map(self._stirs, looks)):  # which cancels those after a find
+        key = check.key.result()
+        seen = reduced(key) if key and not key.is_corrupt else None
+        if seen is None or self._differ(self._seen, seen) or any(look.result() for look in check.looks):
+            for future in (*check.looks, *(self._ahead.looks if self._ahead else ())):
+                future.cancel()
+            self._ahead = None
             return None
         self._seen, self._refused = seen, False
         return key
+
+    def _begin(self, rest: Group, following: Sequence[Group]) -> _Check | None:
+        if not following or (looks := self._looks(rest, key := following[0][0])) is None:
+            return None
+        reach, submit = len(rest) / max(sum(1 for _ in _forward(rest)), 1), self._pool.submit
+        return _Check(rest[0], submit(self._alone, key), [submit(self._stirs, look, reach) for look in looks])
 
     def _differ(self, one: list[Image], other: list[Image]) -> bool:
         differ, captions = compare(one, other)
@@ -78,18 +91,17 @@ class Sentry:
         if count > 0 and self._codec != "h264":
             return None  # FFmpeg gives the motion vectors of no other codec that cameras use
         forward, tick = list(_forward(rest)), float(key.time_base)
-        self._reach = len(rest) / max(len(forward), 1)
         times = [((packet.pts or 0) - first) * tick for packet in forward]
         due = (np.arange(min(count, len(rest))) + 1) * (key.pts - first) * tick / (count + 1)
         places = np.searchsorted(times, due[:, None] + APART_S * np.arange(-1, FRAMES - 1)).tolist()
         return [[forward[n] for n in dict.fromkeys(own) if n < len(forward)] for own in places]
 
-    def _stirs(self, packets: Group) -> bool:
+    def _stirs(self, packets: Group, reach: float) -> bool:
         """When in doubt, yes."""
         seen: list[Traces] = []
         for tried, packet in enumerate(packets):
             if (picture := self._alone(packet)) is None or (
-                traces := traces_in(picture, self._captions, self._reach)
+                traces := traces_in(picture, self._captions, reach)
             ) is None:
                 # One frame in sixteen or so has a number that keeps it from being decoded on its own.
                 if tried > len(seen):

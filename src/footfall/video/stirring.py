@@ -89,8 +89,10 @@ def traces_in(picture: av.VideoFrame, captions: Bools | None, reach: float) -> T
     if (side_data := picture.side_data.get("MOTION_VECTORS")) is None:
         return None
     vectors, grid = side_data.to_ndarray(), (-(-picture.height // BLOCK), -(-picture.width // BLOCK))
-    fields = (vectors[name] for name in ("dst_x", "dst_y", "motion_x", "motion_y", "motion_scale"))
-    shift, predicted = agreed_shifts(*fields, *grid, LEAST_SHIFT * math.sqrt(reach))
+    x, y, along_x, along_y, scale = (
+        vectors[name] for name in ("dst_x", "dst_y", "motion_x", "motion_y", "motion_scale")
+    )
+    shift, predicted = agreed_shifts(x, y, along_x, along_y, scale, *grid, LEAST_SHIFT * math.sqrt(reach))
     if predicted.mean() < 1 - MOST_UNPREDICTED:
         return None
     luma = shrunk(planes_of(picture)[0], _factor(picture))
@@ -125,7 +127,7 @@ def agreed_shifts(
 
 def most_added(luma: Image, predicted: Bools, side: int) -> Image:
     """The furthest from grey that any patch of each block is. Only predicted blocks start out grey."""
-    canvas = np.zeros(np.multiply(predicted.shape, side), np.uint8)
+    canvas: Image = np.zeros((len(predicted) * side, predicted.shape[1] * side), np.uint8)
     shown = luma[: len(canvas), : canvas.shape[1]]
     canvas[: len(shown), : shown.shape[1]] = cv2.absdiff(shown, np.full_like(shown, 128))
     canvas *= cv2.resize(predicted.view(np.uint8), canvas.shape[::-1], interpolation=cv2.INTER_NEAREST)

@@ -42,7 +42,7 @@ def with_actions(
     recognisers = tuple(model.recogniser for model in models if isinstance(model.recogniser, ActionModel))
     digest = people.digest(*(model.digest for model in models))
     task = Acting(f"{video.name}, actions", video.parts, digest, numbered(people), recognisers, 0.0)
-    cache = Checkpoints(cache_folder("actions"))
+    cache = Checkpoints(folder := cache_folder("actions"), folder)
     if (found := cache.load(task)) is None:
         found = task(progress)
         with suppress(FootfallError):
