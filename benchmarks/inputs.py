@@ -6,6 +6,7 @@ import subprocess
 
 import av
 import cv2
+import numpy as np
 import polars as pl
 from measure import SHARED
 
@@ -29,9 +30,12 @@ def mostly_empty(name, settings, folder):
     """Two minutes of the shop at 1080p: a clip of 12 s, with the empty scene round it, and noise over all of it."""
     if not (path := folder / f"{name}.mp4").exists():
         clip = SHOP / "OneLeaveShop1front.mpg"
-        padded = "tpad=start_duration=47:start_mode=clone:stop_duration=62:stop_mode=clone"
-        filters = f"setpts=N/25/TB,scale=1920:1080,setsar=1,{padded},noise=alls=6:allf=t"
-        ffmpeg("-i", clip, "-vf", filters, "-t", 120, "-c:v", "libx264", "-preset", "veryfast", *settings.split(), path)
+        with av.open(clip) as video:
+            frames = [frame.to_ndarray(format="bgr24") for frame in video.decode(video=0)]
+        cv2.imwrite(empty := folder / "empty.png", np.median(frames, axis=0).astype(np.uint8))
+        filters = "[1]setpts=N/25/TB+47/TB[clip];[0][clip]overlay=eof_action=pass,scale=1920:1080,noise=alls=6:allf=t"
+        inputs = ["-loop", 1, "-i", empty, "-i", clip, "-filter_complex", filters, "-t", 120, "-pix_fmt", "yuv420p"]
+        ffmpeg(*inputs, "-c:v", "libx264", "-preset", "veryfast", *settings.split(), path)
     return path
 
 

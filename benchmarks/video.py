@@ -1,6 +1,7 @@
 """`analyze` on long video, beside decoding alone and the baseline; and what skipping idle stretches gains."""
 
 import sys
+from collections import Counter
 
 import polars as pl
 from inputs import DATA, SHOP, looped, mostly_empty
@@ -53,7 +54,11 @@ def idle(_, folder):
             found.append(pl.read_csv(folder / "result" / "activities.csv"))
         decoding, _ = measure(sys.executable, "-c", DECODE, video)
         same = found[0]["activity"].equals(found[1]["activity"])
-        apart = f"times within {(found[0]['time'] - found[1]['time']).abs().max():.2f} s" if same else "NOT THE SAME"
+        apart = (
+            f"times within {(found[0]['time'] - found[1]['time']).abs().max():.2f} s"
+            if same
+            else f"NOT THE SAME: {[Counter(one['activity']) for one in found]}"
+        )
         print(
             f"10 min, nine tenths empty, {name}: {times[0]:.1f} s; with nothing skipped {times[1]:.1f} s "
             f"({times[1] / times[0]:.1f}×); decoding alone {decoding:.1f} s ({decoding / times[0]:.1f}×); "

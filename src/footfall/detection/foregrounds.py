@@ -27,7 +27,8 @@ class Foregrounds:
 
     def push(self, frame: Frame) -> list[Foreground]:
         self._opening.append(frame)
-        return self.flush() if self._background or len(self._opening) == self._opening_length else []
+        ready = self._background or sum(one.worth for one in self._opening) >= self._opening_length
+        return self.flush() if ready else []
 
     def flush(self) -> list[Foreground]:
         frames, self._opening = self._opening, []

@@ -14,9 +14,8 @@ from footfall.threads import cores
 from footfall.video.clock import HOLE_S, Clock, Thinner, tick_of
 from footfall.video.packets import Group, stamps_of
 from footfall.video.sentry import LEAST_PIXELS, Sentry
-from footfall.video.shaping import ANALYSIS_RATE
+from footfall.video.shaping import ANALYSIS_RATE, IDLE_RATE
 
-IDLE_RATE = 2.5  # a second, for the pictures that stand in for a stretch where nothing moves
 THINNED_CODECS = ("h264", "mpeg1video", "mpeg2video")
 
 Timed = tuple[float, av.VideoFrame]

@@ -13,6 +13,7 @@ from footfall.compiled import kernel
 from footfall.types import Frame, Image
 
 ANALYSIS_RATE = 10.0  # a walker moves a third of their width between frames
+IDLE_RATE = 2.5  # for the pictures that stand in for a stretch where nothing moves
 ANALYSIS_PIXELS = 120_000
 MAX_PIXELS = 8192 * 8192
 SQUARE_ENOUGH = 1.15  # the pixels of PAL and NTSC are within this, and every tool takes them for square
@@ -78,10 +79,12 @@ class Shaper:
         self._recent: deque[tuple[av.VideoFrame, Image, Image]] = deque(maxlen=2)  # idle stretches repeat two
 
     def frame(self, picture: av.VideoFrame, time: float, number: int = 0) -> Frame:
-        if (known := next((one for one in self._recent if one[0] is picture), None)) is None:
+        known = next((one for one in self._recent if one[0] is picture), None)
+        worth = round(ANALYSIS_RATE / IDLE_RATE) if known else 1
+        if known is None:
             luma, *chroma = self._scaled(picture)
             self._recent.append(known := (picture, self._upright(luma), self._upright(np.stack(chroma))))
-        return Frame(time, *known[1:], number)
+        return Frame(time, *known[1:], number, worth)
 
     def _scaled(self, picture: av.VideoFrame) -> list[Image]:
         width, height = self._width, self._height
