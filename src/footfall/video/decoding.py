@@ -106,16 +106,14 @@ class Decoding:
         self._stream.codec_context.flush_buffers()
 
     def _idle(self, key: av.VideoFrame, since: float, until: float) -> Iterator[Timed]:
-        """The pictures from both ends take turns, so that the background goes on seeing the sensor's noise."""
+        """The last picture stands in for those that are left out."""
         sentry, self._sentry = self._sentry, None  # it has seen further already
         yield from self._drained()
         self._catch_up(max(since - 1e-3, self._stamp))
         self._sentry, thinner = sentry, Thinner(IDLE_RATE)
-        ends = deque([self._latest or key, key])
         while self._due and self._due[0] <= until:
             if (stamp := self._due.popleft()) > self._stamp:
                 self._stamp, time = stamp, self._clock.tick(stamp)
                 if thinner.keeps(time):
-                    ends.rotate()
-                    yield time, ends[0]
+                    yield time, self._latest or key
         self._latest = key

@@ -1,7 +1,7 @@
 """From decoded pictures to frames: upright, as players show them, and all of one size."""
 
 import math
-from collections import deque
+from dataclasses import replace
 from typing import cast
 
 import av
@@ -76,15 +76,14 @@ class Shaper:
             shrink = whole  # a whole ratio keeps the picture sharper
         self._width, self._height = (max(16, 2 * round(side * shrink / 2)) for side in (width, height))
         self._reformatter = VideoReformatter()
-        self._recent: deque[tuple[av.VideoFrame, Image, Image]] = deque(maxlen=2)  # idle stretches repeat two
+        self._last: tuple[av.VideoFrame, Frame] | None = None
 
     def frame(self, picture: av.VideoFrame, time: float, number: int = 0) -> Frame:
-        known = next((one for one in self._recent if one[0] is picture), None)
-        worth = round(ANALYSIS_RATE / IDLE_RATE) if known else 1
-        if known is None:
-            luma, *chroma = self._scaled(picture)
-            self._recent.append(known := (picture, self._upright(luma), self._upright(np.stack(chroma))))
-        return Frame(time, *known[1:], number, worth)
+        if self._last and self._last[0] is picture:  # it stands in for an idle stretch
+            return replace(self._last[1], time=time, number=number, worth=round(ANALYSIS_RATE / IDLE_RATE))
+        luma, *chroma = self._scaled(picture)
+        self._last = picture, Frame(time, self._upright(luma), self._upright(np.stack(chroma)), number)
+        return self._last[1]
 
     def _scaled(self, picture: av.VideoFrame) -> list[Image]:
         width, height = self._width, self._height
