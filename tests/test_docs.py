@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -28,6 +29,17 @@ def test_python_examples(page, printed, tmp_path, monkeypatch, capsys):
     for block in blocks(page, "python"):
         exec(block, {})
     assert printed in capsys.readouterr().out
+
+
+def test_the_commands_in_the_manual_parse():
+    """They name the reader's own files, so they are checked and not run."""
+    group, pages = typer.main.get_command(app), "".join(page.read_text("utf-8") for page in PAGES)
+    lines = re.findall(
+        r"^(?:uv run )?footfall (.*)", "".join(re.findall(r"```sh\n(.*?)```", pages, re.DOTALL)), re.MULTILINE
+    )
+    assert len(lines) > 30
+    for verb, *words in (shlex.split(line, comments=True) for line in lines):
+        group.commands[verb].make_context(verb, words)
 
 
 def test_the_example_scene():
