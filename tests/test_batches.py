@@ -10,6 +10,7 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import av
 import pytest
 from polars.testing import assert_frame_equal
 from staging import as_tracks, as_video, assert_follows_script
@@ -80,6 +81,21 @@ def test_a_long_file_is_cut_without_losing_or_doubling_anyone(tmp_path, monkeypa
     result = footfall.analyze(video, scene=SCENE)
     assert_follows_script(result, actors, tolerance=1.5)
     assert (result.tracks["person_id"].n_unique(), result.totals().seconds_seen) == (len(actors), 120)
+
+
+def test_the_stretches_past_the_end_of_a_file_that_was_cut_short_are_missing(tmp_path, monkeypatch):
+    video = as_video(tmp_path / "a.mkv", [], seconds=150, rate=2, scale=0.3)
+    with av.open(video) as container:
+        cut = next(packet.pos for packet in container.demux() if packet.pts * packet.time_base >= 20)
+    os.truncate(video, cut)
+    monkeypatch.setattr(videos, "STRETCH_S", 30)
+    (footage,) = footfall.analyze(video).footage
+    assert (footage.end, *footage.missing) == (pytest.approx(150, abs=1), pytest.approx((20, 150), abs=2.5))
+
+
+def test_a_file_that_claims_to_last_for_years_is_refused(tmp_path):
+    with pytest.raises(footfall.FootfallError, match="a file may last 100"):
+        footfall.analyze(as_video(tmp_path / "a.mp4", [], seconds=1), fps=1e-9)
 
 
 def test_a_killed_run_is_resumed_and_a_second_one_meanwhile_refused(disk, undisturbed, tmp_path):

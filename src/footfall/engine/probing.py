@@ -16,6 +16,7 @@ from footfall.types import Image, Part, Progress
 from footfall.video.names import frames_in
 
 DIGEST_PIECES, DIGEST_PIECE = 32, 1 << 16  # how much of a video tells it from another
+MAX_DAYS = 100
 SEAM_PIXELS, SEAM_S = 20_000, 0.6
 CHANGED = 20  # grey levels
 LEAST_CHANGE = 8  # pixels
@@ -69,7 +70,10 @@ class Probe:
                 raise FootfallError(self.part.path, "none of its frames can be decoded", UNREADABLE_FIX)
             size, origin = Shaper(first[1], pixel_aspect=file.pixel_aspect).size, file.clock.origin
         with closing(open_part(self.part)) as file:
-            return Facts(file.measure(), size, file.seekable, origin, file.created, file.rate, file.rate_assumed)
+            if (seconds := file.measure()) > MAX_DAYS * 86_400:
+                cause = f"it says that it lasts {seconds / 86_400:,.0f} days, and a file may last {MAX_DAYS}"
+                raise FootfallError(self.part.path, cause, "Export it again, or add --fps if its times are wrong")
+            return Facts(seconds, size, file.seekable, origin, file.created, file.rate, file.rate_assumed)
 
 
 @dataclass(frozen=True)

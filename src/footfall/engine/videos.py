@@ -91,14 +91,10 @@ def read_recordings(
     if not models:
         return readings
     action_tasks = [_action_tasks(*pair, models) for pair in zip(recordings, readings, strict=True)]
-    return [
-        reading
-        if isinstance(reading, FootfallError)
-        else found
-        if isinstance(found, FootfallError)
-        else _with_actions(reading, found)
-        for reading, found in zip(readings, run_grouped(run, action_tasks), strict=True)
-    ]
+    for place, found in enumerate(run_grouped(run, action_tasks)):
+        if isinstance(reading := readings[place], Reading):
+            readings[place] = found if isinstance(found, FootfallError) else _with_actions(reading, found)
+    return readings
 
 
 def _reading(recording: Recording, stretches: list[Watched], method: Method, keep_rooted: bool) -> Reading:

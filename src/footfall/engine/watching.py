@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import chain
 from pathlib import Path
 
 import cv2
@@ -46,18 +45,20 @@ def watch_stretch(
 ) -> Watched:
     start, end = span
     pieces: list[Piece] = []
+    follower = None
     with closing(video.frames(max(start - LEAD_IN_S, 0), end + LEAD_OUT_S)) as frames:
-        if (first := next(frames, None)) is None:
-            return Watched(start, (0, 0), [], [], 0, 0, np.empty(0, np.uint8), *_packed([]))
-        follower = Follower(finder, video.size, blur)
-        for frame in chain([first], frames):
+        for frame in frames:
+            follower = follower or Follower(finder, video.size, blur)
             pieces += follower.push(frame)
             if progress:
                 progress(name, frame.time, video.duration)
+    end = max(min(video.end, end), start)
+    missing = [(max(a, start), min(b, end)) for a, b in video.missing if a < end and b > start]
+    if follower is None:
+        return Watched(end, (0, 0), missing, [], 0, 0, np.empty(0, np.uint8), *_packed([]))
     pieces += follower.flush()
     pieces = [replace(one, rows=one.rows[(one.rows[:, 0] >= start) & (one.rows[:, 0] < end)]) for one in pieces]
-    scene, end = follower.detector.foregrounds, max(min(video.end, end), start)
-    missing = [(max(a, start), min(b, end)) for a, b in video.missing if a < end and b > start]
+    scene = follower.detector.foregrounds
     doubts = [
         Doubt(max(a, start), min(b, end), why)
         for a, b, why in scene.conditions.doubts(video.end)
