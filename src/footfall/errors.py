@@ -14,6 +14,10 @@ class FootfallError(Exception):
         return "{}: {}. {}.".format(*self.args)
 
 
+def install_fix(extra: str) -> str:
+    return f'In footfall\'s folder, run `uv sync --extra {extra}` or `pip install ".[{extra}]"`'
+
+
 class IncompleteError(FootfallError):
     """Some sources could not be read. `result` has all the others, and has been written."""
 

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 ACTIVITIES = ("entering", "exiting", "passing", "browsing", "other")
 REGIMES = ("up", "down", "left", "right", "stopped")
+DAY_S = 86_400
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]

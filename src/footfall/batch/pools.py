@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
 
-from footfall.errors import FootfallError
+from footfall.errors import FootfallError, install_fix
 from footfall.threads import cores, keep_to_one_core
 
 CONNECT_S = 10
@@ -42,8 +42,7 @@ def cluster(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client
     except ImportError:
-        fix = 'In footfall\'s folder, run `uv sync --extra dask` or `pip install ".[dask]"`'
-        raise FootfallError("--scheduler", "it needs Dask, which is not installed", fix) from None
+        raise FootfallError("--scheduler", "it needs Dask, which is not installed", install_fix("dask")) from None
     try:
         client = Client(address, timeout=CONNECT_S, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from footfall.counts.clocks import DAY_S, bin_edges, with_clock
+from footfall.counts.clocks import bin_edges, with_clock
 from footfall.errors import FootfallError
 from footfall.result import count_columns
-from footfall.types import Footage
+from footfall.types import DAY_S, Footage
 
 MAX_BINS = 200_000
 TOGETHER_S = 10.0  # members of a group who do the same thing this close in time do it once

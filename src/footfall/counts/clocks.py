@@ -6,9 +6,9 @@ from datetime import datetime, time, timedelta
 import numpy as np
 import polars as pl
 
-from footfall.types import Floats, Footage
+from footfall.types import DAY_S, Floats, Footage
 
-HOUR_S, DAY_S = 3600, 86_400
+HOUR_S = 3600
 _QUARTER_MS = 900_000  # no zone changes its offset at any finer time
 
 

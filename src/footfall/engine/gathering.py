@@ -17,10 +17,9 @@ from footfall.errors import FootfallError
 from footfall.formats.hints import Hints
 from footfall.formats.reading import TrackFile
 from footfall.linking.people import link
-from footfall.types import Footage, Part, Progress, Tracks, offsets_of
+from footfall.types import DAY_S, Footage, Part, Progress, Tracks, offsets_of
 
 CONTINUED_S = 0.5  # between the timestamps of two files that were cut from one stream
-DAY_S = 86_400
 
 
 def gather(

@@ -12,7 +12,7 @@ from typing import ClassVar
 import numpy as np
 
 from footfall.errors import FootfallError
-from footfall.types import Image, Part, Progress
+from footfall.types import DAY_S, Image, Part, Progress
 from footfall.video.names import frames_in
 
 DIGEST_PIECES, DIGEST_PIECE = 32, 1 << 16  # how much of a video tells it from another
@@ -61,17 +61,17 @@ class Probe:
         return self.part.name
 
     def __call__(self, progress: Progress | None) -> Facts:
-        from footfall.video.file import UNREADABLE_FIX
+        from footfall.video.file import undecodable
         from footfall.video.reader import open_part
         from footfall.video.shaping import Shaper
 
         with closing(open_part(self.part)) as file:
             if (first := next(file.pictures(), None)) is None:
-                raise FootfallError(self.part.path, "none of its frames can be decoded", UNREADABLE_FIX)
+                raise undecodable(self.part.path)
             size, origin = Shaper(first[1], pixel_aspect=file.pixel_aspect).size, file.clock.origin
         with closing(open_part(self.part)) as file:
-            if (seconds := file.measure()) > MAX_DAYS * 86_400:
-                cause = f"it says that it lasts {seconds / 86_400:,.0f} days, and a file may last {MAX_DAYS}"
+            if (seconds := file.measure()) > MAX_DAYS * DAY_S:
+                cause = f"it says that it lasts {seconds / DAY_S:,.0f} days, and a file may last {MAX_DAYS}"
                 raise FootfallError(self.part.path, cause, "Export it again, or add --fps if its times are wrong")
             return Facts(seconds, size, file.seekable, origin, file.created, file.rate, file.rate_assumed)
 

@@ -22,10 +22,10 @@ from footfall.live.rehearsal import rehearse
 from footfall.live.watcher import Watcher
 from footfall.storage.database import Database
 from footfall.threads import cores, serial_algebra
+from footfall.types import DAY_S
 
 POLL_S, UPKEEP_S = 0.2, 30.0
 LAST_DELIVERY_S, HANG_UP_S = 5.0, 0.5  # spent on the way out
-DAY_S = 86_400
 
 
 @dataclass(frozen=True)

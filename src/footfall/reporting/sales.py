@@ -10,8 +10,8 @@ from pathlib import Path
 
 from footfall.errors import FootfallError
 from footfall.reporting.cells import Cell, read_dates, read_numbers
+from footfall.types import DAY_S
 
-DAY_S = 86_400
 HEADER_LINES = 50
 FIX = "Give it a date column and a transactions column, or one row for each receipt with its date and time"
 _SALE = "(transaction|receipt|order|ticket|purchase|invoice|sale)"

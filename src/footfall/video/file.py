@@ -27,6 +27,10 @@ FILE_OPTIONS = {
 }
 
 
+def undecodable(path: Path | None) -> FootfallError:
+    return FootfallError(path, "none of its frames can be decoded", UNREADABLE_FIX)
+
+
 class VideoFile:
     """Read once. `clock` and `missing` are complete when `pictures` has ended."""
 

@@ -6,6 +6,7 @@ import numpy as np
 from footfall.types import Floats, Frame, Image
 from footfall.video.colour import as_picture
 from footfall.video.privacy import obscure
+from footfall.video.stills import decoded
 
 SIZE, BLURRED_SIZE = (64, 96), (32, 48)
 
@@ -23,7 +24,7 @@ def portray(source_size: tuple[int, int], blur: bool, frame: Frame, box: Floats)
 
 def blurred(thumbnail: bytes) -> bytes:
     """One that is blurred already is known by its smaller size, and comes back as it is."""
-    portrait = cv2.imdecode(np.frombuffer(thumbnail, np.uint8), cv2.IMREAD_COLOR) if thumbnail else None
+    portrait = decoded(thumbnail)
     return b"" if portrait is None else thumbnail if portrait.shape[1::-1] == BLURRED_SIZE else _encoded(portrait, True)
 
 

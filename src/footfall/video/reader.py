@@ -7,12 +7,11 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from footfall.errors import FootfallError
 from footfall.types import Frame, Part, Span
 from footfall.video.ahead import ahead
 from footfall.video.clock import HOLE_S, Thinner
 from footfall.video.decoding import Needs
-from footfall.video.file import UNREADABLE_FIX, VideoFile
+from footfall.video.file import VideoFile, undecodable
 from footfall.video.folder import FrameFolder
 from footfall.video.shaping import ANALYSIS_PIXELS, ANALYSIS_RATE, Shaper
 
@@ -45,7 +44,7 @@ class Video:
         with closing(chosen := self._chosen_frames(start, end)), closing(ahead(chosen)) as frames:
             yield from frames
         if self.size == (0, 0) and start <= 0:
-            raise FootfallError(self._parts[0].path, "none of its frames can be decoded", UNREADABLE_FIX)
+            raise undecodable(self._parts[0].path)
 
     def _chosen_frames(self, start: float, end: float) -> Generator[Frame, None, None]:
         thinner, shaper = Thinner(self._rate), None

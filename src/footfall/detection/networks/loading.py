@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from footfall.errors import FootfallError
+from footfall.errors import FootfallError, install_fix
 from footfall.types import Floats, Image
 
 Network = Callable[[Image, bool], tuple[Floats, Floats]]
@@ -22,7 +22,6 @@ def load_network(name: str) -> Network:
         return HuggingFaceNetwork(name)
     except ImportError as error:
         extra = "onnx" if is_onnx else "transformers"
-        fix = f'In footfall\'s folder, run `uv sync --extra {extra}` or `pip install ".[{extra}]"`'
         raise FootfallError(
-            name, f"this detector needs {error.name or 'a package'}, which is not installed", fix
+            name, f"this detector needs {error.name or 'a package'}, which is not installed", install_fix(extra)
         ) from None
