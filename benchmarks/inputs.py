@@ -6,7 +6,6 @@ import subprocess
 
 import av
 import cv2
-import numpy as np
 import polars as pl
 from measure import SHARED
 
@@ -23,19 +22,6 @@ def looped(clip, minutes, folder):
         with av.open(clip) as video:
             seconds = sum(1 for _ in video.demux(video=0)) / video.streams.video[0].guessed_rate
         ffmpeg("-stream_loop", math.ceil(60 * minutes / seconds), "-i", clip, "-t", 60 * minutes, "-c", "copy", path)
-    return path
-
-
-def mostly_empty(name, settings, folder):
-    """Two minutes of the shop at 1080p: a clip of 12 s, with the empty scene round it, and noise over all of it."""
-    if not (path := folder / f"{name}.mp4").exists():
-        clip = SHOP / "OneLeaveShop1front.mpg"
-        with av.open(clip) as video:
-            frames = [frame.to_ndarray(format="bgr24") for frame in video.decode(video=0)]
-        cv2.imwrite(empty := folder / "empty.png", np.median(frames, axis=0).astype(np.uint8))
-        filters = "[1]setpts=N/25/TB+47/TB[clip];[0][clip]overlay=eof_action=pass,scale=1920:1080,noise=alls=6:allf=t"
-        inputs = ["-loop", 1, "-i", empty, "-i", clip, "-filter_complex", filters, "-t", 120, "-pix_fmt", "yuv420p"]
-        ffmpeg(*inputs, "-c:v", "libx264", "-preset", "veryfast", *settings.split(), path)
     return path
 
 

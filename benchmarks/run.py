@@ -17,8 +17,6 @@ PEERS = ["supervision", "trackers", "pandas", "ruptures", "scikit-image"]
 CALLED = {
     "verbs": "verbs.main",
     "video": "video.busy",
-    "idle": "video.idle",
-    "vigilance": "vigilance.main",
     "batch": "batch.main",
     "segments": "segments.main",
 }

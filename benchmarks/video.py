@@ -1,10 +1,8 @@
-"""`analyze` on long video, beside decoding alone and the baseline; and what skipping idle stretches gains."""
+"""`analyze` on long video, beside decoding alone and the baseline."""
 
 import sys
-from collections import Counter
 
-import polars as pl
-from inputs import DATA, SHOP, looped, mostly_empty
+from inputs import DATA, SHOP, looped
 from measure import BASELINE, FOOTFALL, measure
 
 DECODE = """
@@ -19,7 +17,6 @@ LOOPS = [  # the clip, minutes to loop it for, and whether to run the baseline
     (SHOP / "EnterExitCrossingPaths1front.mpg", 10, True),
     (DATA / "video" / "adl_rundle_6" / "video.mp4", 2, True),
 ]
-ENCODINGS = {"x264's defaults": "", "a camera's (no B-frames, 2 s keys)": "-bf 0 -g 50"}
 
 
 def analyze(folder, video, zones, *more):
@@ -44,24 +41,3 @@ def busy(peer_python, folder):
         for more in ([], ["--model", folder / "model"])
     )
     print(f"the five shop clips: {plain:.1f} s, and {acted:.1f} s with an action model ({acted / plain:.2f}×)")
-
-
-def idle(_, folder):
-    for number, (name, settings) in enumerate(ENCODINGS.items()):
-        video, times, found = looped(mostly_empty(f"empty{number}", settings, folder), 10, folder), [], []
-        for flag in ("--skip-idle", "--no-skip-idle"):
-            times.append(analyze(folder, video, SHOP / "zones.json", flag)[0])
-            found.append(pl.read_csv(folder / "result" / "activities.csv"))
-        decoding, _ = measure(sys.executable, "-c", DECODE, video)
-        same = found[0]["activity"].equals(found[1]["activity"])
-        apart = (
-            f"times within {(found[0]['time'] - found[1]['time']).abs().max():.2f} s"
-            if same
-            else f"NOT THE SAME: {[Counter(one['activity']) for one in found]}"
-        )
-        print(
-            f"10 min, nine tenths empty, {name}: {times[0]:.1f} s; with nothing skipped {times[1]:.1f} s "
-            f"({times[1] / times[0]:.1f}×); decoding alone {decoding:.1f} s ({decoding / times[0]:.1f}×); "
-            f"{len(found[0])} activities, {apart}",
-            flush=True,
-        )

@@ -19,7 +19,7 @@ from footfall.regimes.search import cheapest_path
 from footfall.scene.geometry import area_depth, line_depth
 from footfall.synthetic.stage import SCENE
 from footfall.tracking.hindsight import running_median
-from footfall.video import shaping, stirring
+from footfall.video import shaping
 
 randoms = st.integers(0, 2**32 - 1).map(np.random.default_rng)
 
@@ -318,22 +318,6 @@ def test_pairs_in_step(random):
         and np.hypot(*(table[a] - table[b])[3:5]) < groups.IN_STEP
     ]
     assert np.reshape(groups.pairs_in_step(table), (-1, 3)).tolist() == expected
-
-
-@given(randoms)
-def test_agreed_shifts(random):
-    field = random.choice([0, 0.25, 2, 2.25, -2j], (5, 6), p=[0.2, 0.1, 0.4, 0.2, 0.1]) * (
-        has := random.random((5, 6)) > 0.1
-    )
-    (rows, columns), padded, expected = np.nonzero(has), np.pad(field, 1), np.zeros((5, 6), complex)
-    for row, column in np.ndindex(5, 6):
-        for three in (padded[row + 1, column : column + 3], padded[row : row + 3, column + 1]):
-            if abs(three.mean()) >= 1 and (abs(three - three.mean()) <= stirring.ALIKE * abs(three.mean())).all():
-                expected[row, column] = three.mean()
-    quarters = (4 * field[has].real).astype(int), (4 * field[has].imag).astype(int), np.full(len(rows), 4)
-    shift, predicted = stirring.agreed_shifts(16 * columns + 8, 16 * rows + 8, *quarters, 5, 6, 1.0)
-    np.testing.assert_allclose(shift, expected, atol=1e-6)
-    np.testing.assert_array_equal(predicted, has)
 
 
 @given(randoms)

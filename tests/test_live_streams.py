@@ -40,30 +40,29 @@ def video(tmp_path_factory):
     return as_video(tmp_path_factory.mktemp("video") / "shop.mp4", DEMO_ACTORS[:4], 22)
 
 
-def reviewed(path, scene, afresh_every):
+def reviewed(path, scene):
     """The messages, each with the time at which it was made."""
     frames, reviewer, told = Video(whole(path)), None, []
     for number, frame in enumerate(frames.frames(), 1):
         reviewer = reviewer or Reviewer(plan_for(scene), CameraRow("shop", 0.0, "UTC", *frames.size))
         reviewer.push(frame)
         if number % 10 == 0:
-            reviewer.review(frame.time, changes := Changes(), afresh=number % afresh_every == 0)
+            reviewer.review(frame.time, changes := Changes())
             told += [message | {"now": frame.time} for message in changes.messages]
     reviewer.close(frames.end, changes := Changes())
     return told + [message | {"now": frames.end} for message in changes.messages]
 
 
-def assert_prompt_and_as_analysed(path, scene, afresh_every):
-    told, filed = reviewed(path, scene, afresh_every), footfall.analyze(path, scene=scene).activities
+def assert_prompt_and_as_analysed(path, scene):
+    told, filed = reviewed(path, scene), footfall.analyze(path, scene=scene).activities
     assert sorted(tuple(one[key] for key in SAME) for one in told if one["type"] == "end") == sorted(filed[SAME].rows())
     new = [one for one in told if one["type"] == "new"]
     assert len(new) == len(filed)
     assert all(one["now"] < one["time"] + 8 for one in new if one["activity"] in ("entering", "exiting"))
 
 
-@pytest.mark.parametrize("afresh_every", [20, 1000], ids=["with time to spare", "with none"])
-def test_reviews_while_the_detector_is_still_learning(video, afresh_every):
-    assert_prompt_and_as_analysed(video, SCENE, afresh_every)
+def test_reviews_while_the_detector_is_still_learning(video):
+    assert_prompt_and_as_analysed(video, SCENE)
 
 
 def test_someone_in_a_frozen_picture_was_not_browsing(tmp_path):
@@ -80,7 +79,7 @@ def test_someone_in_a_frozen_picture_was_not_browsing(tmp_path):
 def test_the_shop_clips(shared):
     shop = shared / "video" / "caviar_shop"
     for clip in shop.glob("*.mp*"):
-        assert_prompt_and_as_analysed(clip, read_scene(shop / "zones.json"), 50)
+        assert_prompt_and_as_analysed(clip, read_scene(shop / "zones.json"))
 
 
 def test_cameras_with_their_own_scenes_from_one_file(video, tmp_path, monkeypatch):

@@ -34,7 +34,6 @@ class Frame:
     luma: Image  # (height, width)
     chroma: Image  # (2, height / 2, width / 2)
     number: int = 0  # among all the source's frames, from 0
-    worth: int = 1  # the frames that it stands for, where an idle stretch was left out
 
     def __deepcopy__(self, _: object) -> Frame:
         return self  # nothing ever changes one

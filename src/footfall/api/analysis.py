@@ -48,7 +48,7 @@ def analyze(
     every_frame: bool = False,
     bin_minutes: float = 15,
     staff_after_minutes: float | None = None,
-    skip_idle: bool = True,
+    skip_idle: bool = False,
     video: bool = False,
     clips: bool = False,
     blur: bool = True,
@@ -74,7 +74,7 @@ def analyze(
         every_frame: Run that network on every frame, and not only where it is needed.
         bin_minutes: The length of the bins in `counts`.
         staff_after_minutes: Whoever stays longer is staff. It overrides the scene's setting.
-        skip_idle: Leave undecoded the stretches in which nothing stirs.
+        skip_idle: Has no effect: empty stretches are analysed like any other.
         video: Write each source to `out` as an annotated video.
         clips: Write a short annotated clip of each activity to `out`.
         blur: Make people unrecognisable in thumbnails and video.
@@ -97,7 +97,7 @@ def analyze(
     of_actions = [one for one in models if isinstance(one.recogniser, ActionModel)]
     of_tracks = [one.recogniser for one in models if not isinstance(one.recogniser, ActionModel)]
     detector = None if detector is None else os.fspath(detector)
-    method = Method(detector and _anywhere(detector), detector and _identity(detector), every_frame, blur, skip_idle)
+    method = Method(detector and _anywhere(detector), detector and _identity(detector), every_frame, blur)
     found, failures = find_sources(flattened(sources), replace(hints, size=hints.size or zones.size))
     if not found:
         raise failures[0]
@@ -107,7 +107,6 @@ def analyze(
         "start": begins and begins.isoformat(),
         "timezone": timezone,
         "unblurred": not blur,
-        "decode_all": not skip_idle,
     }
     request = {
         "inputs": [_as_input(source) for source in found],

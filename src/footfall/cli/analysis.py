@@ -45,7 +45,7 @@ def analyze(
     staff_after_minutes: Annotated[
         float | None, typer.Option(metavar="N", help="Whoever stays longer is staff.")
     ] = None,
-    skip_idle: Annotated[bool, typer.Option(help="Leave undecoded the stretches in which nothing stirs.")] = True,
+    skip_idle: Annotated[bool, typer.Option(hidden=True)] = False,
     video: Annotated[bool, typer.Option("--video", help="Also write an annotated video of each source.")] = False,
     clips: Annotated[bool, typer.Option("--clips", help="Also write a short clip of each activity.")] = False,
     blur: Annotated[bool, typer.Option(help="Make people unrecognisable in thumbnails and video.")] = True,
@@ -54,6 +54,9 @@ def analyze(
 ) -> None:
     """Find who entered, exited, passed and browsed."""
     from footfall.cli import display
+
+    if skip_idle:
+        typer.echo("--skip-idle has no effect: empty stretches are analysed like any other.", err=True)
 
     def show(result: "footfall.Result") -> None:
         display.show_summary(result)
@@ -77,7 +80,6 @@ def analyze(
                 every_frame=every_frame,
                 bin_minutes=bin_minutes,
                 staff_after_minutes=staff_after_minutes,
-                skip_idle=skip_idle,
                 video=video,
                 clips=clips,
                 blur=blur,

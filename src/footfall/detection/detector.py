@@ -46,9 +46,7 @@ class SilhouetteDetector:
             self._held.append(foreground)
             self._survey.push(foreground.labels, foreground.blobs)
         found = []
-        while sum(one.frame.worth for one in self._held) > keep or (
-            self._held and not (self._held[0].blobs or self._held[0].vacated)
-        ):
+        while len(self._held) > keep or (self._held and not (self._held[0].blobs or self._held[0].vacated)):
             found.append(self._detect(self._held.popleft()))
         return found
 

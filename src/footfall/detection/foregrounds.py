@@ -27,7 +27,7 @@ class Foregrounds:
 
     def push(self, frame: Frame) -> list[Foreground]:
         self._opening.append(frame)
-        ready = self._background or sum(one.worth for one in self._opening) >= self._opening_length
+        ready = self._background or len(self._opening) >= self._opening_length
         return self.flush() if ready else []
 
     def flush(self) -> list[Foreground]:

@@ -5,7 +5,7 @@ from collections import deque
 from copy import copy, deepcopy
 from functools import partial
 
-from footfall.engine.finders import Detector, Finder
+from footfall.engine.finders import Finder
 from footfall.tracking.hindsight import steadied
 from footfall.tracking.tracker import Piece, Tracker
 from footfall.types import Detections, Frame
@@ -34,24 +34,16 @@ class Follower:
         self._waiting.append(frame)
         return self._track(self.detector.push(frame))
 
-    def hurry(self) -> list[Piece]:
-        """Track the frames that the detector holds back, with what it knows so far."""
-        return self._track(self.detector.flush()) if self._waiting else []
-
     def flush(self) -> list[Piece]:
-        return self.hurry() + [steadied(piece) for piece in self._tracker.flush()]
+        held = self._track(self.detector.flush()) if self._waiting else []
+        return held + [steadied(piece) for piece in self._tracker.flush()]
 
     def peek(self) -> list[Piece]:
         """What `flush` would return, with nothing changed. It is slow while the detector holds frames back."""
-        return self._twin(deepcopy(self.detector) if self._waiting else self.detector).flush()
-
-    def fork(self) -> "Follower":
-        return self._twin(deepcopy(self.detector))
-
-    def _twin(self, detector: Detector) -> "Follower":
         twin = copy(self)
-        twin.detector, twin._tracker, twin._waiting = detector, deepcopy(self._tracker), self._waiting.copy()
-        return twin
+        twin.detector = deepcopy(self.detector) if self._waiting else self.detector
+        twin._tracker, twin._waiting = deepcopy(self._tracker), self._waiting.copy()
+        return twin.flush()
 
     def _track(self, found: list[Detections]) -> list[Piece]:
         return [steadied(piece) for seen in found for piece in self._tracker.push(seen, self._waiting.popleft())]

@@ -19,7 +19,6 @@ class Method:
     identity: str | None = None  # of the detector's file
     every_frame: bool = False
     blur: bool = True
-    skip_idle: bool = True
 
 
 @dataclass(frozen=True)

@@ -64,7 +64,7 @@ class Watching:
 
     def __call__(self, progress: Progress | None) -> Watched:
         finder = finder_for(self.method)
-        video = Video(self.parts, finder.rate, finder.pixels, self.method.skip_idle and not self.method.every_frame)
+        video = Video(self.parts, finder.rate, finder.pixels)
         return watch_stretch(video, self.name, self.span, finder, self.method.blur, progress)
 
 

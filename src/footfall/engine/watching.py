@@ -15,7 +15,6 @@ from footfall.tracking.hindsight import numbered, people_from, thumbnails_of
 from footfall.tracking.tracker import COLUMNS, Piece
 from footfall.types import Doubt, Floats, Footage, Image, Ints, Progress, Span, Tracks, offsets_of, united
 from footfall.video.reader import Video, whole
-from footfall.video.shaping import ANALYSIS_RATE
 
 LEAD_IN_S, LEAD_OUT_S = 30.0, 5.0  # read as well, so that the cut falls in the middle of whatever is going on
 
@@ -95,7 +94,7 @@ def watch_video(
     path: Path, name: str, fps: float | None, finder: Finder, progress: Progress | None
 ) -> tuple[Footage, Tracks, Floats]:
     """In one stretch: what a file covers, its people, and the time of each of its frames."""
-    video = Video(whole(path, fps), finder.rate, finder.pixels, skip_idle=finder.rate <= ANALYSIS_RATE)
+    video = Video(whole(path, fps), finder.rate, finder.pixels)
     watched = watch_stretch(video, name, (0.0, math.inf), finder, True, progress)
     finder.check_length(len(video.times))
     return *stitch(name, [0.0], [watched], finder.merging)[:2], np.array(video.times)

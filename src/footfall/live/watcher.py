@@ -13,7 +13,6 @@ from footfall.live.messages import camera_message
 from footfall.live.plans import Note, Plan
 from footfall.live.receiving import Arrival, Loss, Receiver
 from footfall.live.reviewing import Reviewer
-from footfall.live.scouting import SpareTime
 from footfall.storage.database import Database
 from footfall.storage.database_rows import Changes
 from footfall.threads import cores
@@ -22,14 +21,13 @@ from footfall.video.file import UNREADABLE_FIX
 
 REVIEW_S, BEHIND_REVIEW_S = 1.0, 2.0  # of footage between two reviews, and the same while frames are waiting
 LONGEST_WAIT_S, LONGEST_WAIT_WITH_FRAMES_S = 20.0, 5.0  # action models need every frame since the last review
-IDLE_LAG_S, BEHIND_S = 0.3, 2.0
+BEHIND_S = 2.0
 REST = 3.0  # times as long as a review took, before the next
 HEARTBEAT_S = 3.0  # between two writes where nothing has happened
 STALLED_S, UNDECODED_S = 5.0, 30.0
 THAW_S = 60.0  # between reconnections to a camera whose picture is frozen
 DRAIN_S = 3.0  # spent on what has arrived, when told to stop
 SHED_NOTE_S = 600.0
-_SPARE_TIME = SpareTime()
 # Analysis is many short calls that each let go of the GIL. Threads that fight over it spend more than they gain.
 _TURNS = Semaphore(max(cores() // 2, 1))
 
@@ -86,7 +84,7 @@ class Watcher:
                 self._freeze(shot)
                 camera.end = max(camera.end, shot.until)
                 continue
-            if shot.fresh and reviewer.scouting:
+            if shot.fresh and reviewer.follower:
                 self._close()
             if self._seen is None or shot.after_gap:
                 self._changes.seen += [self._seen] if self._seen else []
@@ -119,13 +117,13 @@ class Watcher:
         quiet_s, reviewer = self.feed.quiet_s if idle else 0.0, self._reviewer
         if quiet_s > STALLED_S and self.state == "online":
             self._become("offline", "it has stopped sending")
-        if reviewer and reviewer.scouting and self._seen:
+        if reviewer and reviewer.follower and self._seen:
             if quiet_s + self.feed.undecoded_s > BREAK_S:
                 self._close()
             elif self._due(now := self._seen[1] + quiet_s):
-                used, worth_it = time.thread_time(), reviewer.scouting.behind and self.feed.lag < IDLE_LAG_S
-                with self._turn, _SPARE_TIME.claim() if worth_it else nullcontext(False) as spare:
-                    reviewer.review(now, self._changes, afresh=spare or self.feed.recorded)
+                used = time.thread_time()
+                with self._turn:
+                    reviewer.review(now, self._changes)
                 self._reviewed, self._rested_at = now, time.monotonic() + REST * (time.thread_time() - used)
                 self._save(hurry=False)
             elif self._changes.messages:

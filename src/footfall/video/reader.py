@@ -16,9 +16,9 @@ from footfall.video.folder import FrameFolder
 from footfall.video.shaping import ANALYSIS_PIXELS, ANALYSIS_RATE, Shaper
 
 
-def open_part(part: Part, rate: float = ANALYSIS_RATE, skip_idle: bool = False) -> VideoFile | FrameFolder:
+def open_part(part: Part, rate: float = ANALYSIS_RATE) -> VideoFile | FrameFolder:
     assert part.path
-    return (FrameFolder if part.path.is_dir() else VideoFile)(part.path, part.fps, Needs(rate, skip_idle, part.start))
+    return (FrameFolder if part.path.is_dir() else VideoFile)(part.path, part.fps, Needs(rate, part.start))
 
 
 def whole(path: Path, fps: float | None = None) -> list[Part]:
@@ -29,10 +29,8 @@ def whole(path: Path, fps: float | None = None) -> list[Part]:
 class Video:
     """Read once. `size` is known from the first frame, and the rest when `frames` has ended."""
 
-    def __init__(
-        self, parts: Sequence[Part], rate: float = ANALYSIS_RATE, pixels: int = ANALYSIS_PIXELS, skip_idle: bool = False
-    ) -> None:
-        self._parts, self._rate, self._pixels, self._skip_idle = parts, rate, pixels, skip_idle
+    def __init__(self, parts: Sequence[Part], rate: float = ANALYSIS_RATE, pixels: int = ANALYSIS_PIXELS) -> None:
+        self._parts, self._rate, self._pixels = parts, rate, pixels
         self.size = (0, 0)
         self.duration: float | None = None  # as far as the header of the open part says
         self.end = 0.0  # of what was read, or should have been there
@@ -52,7 +50,7 @@ class Video:
         for part, until in self._parts_between(start, end):
             if part.start - self.end > HOLE_S:
                 self.missing.append((self.end, part.start))
-            with closing(open_part(part, self._rate, self._skip_idle)) as file:
+            with closing(open_part(part, self._rate)) as file:
                 self.duration, self.times = file.duration and part.start + file.duration, file.clock.times
                 for own_time, picture in file.pictures(start - part.start):
                     shaper = shaper or Shaper(picture, self._pixels, file.pixel_aspect)

@@ -1,7 +1,6 @@
 """From decoded pictures to frames: upright, as players show them, and all of one size."""
 
 import math
-from dataclasses import replace
 from typing import cast
 
 import av
@@ -13,7 +12,6 @@ from footfall.compiled import kernel
 from footfall.types import Frame, Image
 
 ANALYSIS_RATE = 10.0  # a walker moves a third of their width between frames
-IDLE_RATE = 2.5  # for the pictures that stand in for a stretch where nothing moves
 ANALYSIS_PIXELS = 120_000
 MAX_PIXELS = 8192 * 8192
 SQUARE_ENOUGH = 1.15  # the pixels of PAL and NTSC are within this, and every tool takes them for square
@@ -76,14 +74,10 @@ class Shaper:
             shrink = whole  # a whole ratio keeps the picture sharper
         self._width, self._height = (max(16, 2 * round(side * shrink / 2)) for side in (width, height))
         self._reformatter = VideoReformatter()
-        self._last: tuple[av.VideoFrame, Frame] | None = None
 
     def frame(self, picture: av.VideoFrame, time: float, number: int = 0) -> Frame:
-        if self._last and self._last[0] is picture:  # it stands in for an idle stretch
-            return replace(self._last[1], time=time, number=number, worth=round(ANALYSIS_RATE / IDLE_RATE))
         luma, *chroma = self._scaled(picture)
-        self._last = picture, Frame(time, self._upright(luma), self._upright(np.stack(chroma)), number)
-        return self._last[1]
+        return Frame(time, self._upright(luma), self._upright(np.stack(chroma)), number)
 
     def _scaled(self, picture: av.VideoFrame) -> list[Image]:
         width, height = self._width, self._height
