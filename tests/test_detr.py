@@ -18,6 +18,26 @@ def test_it_counts_the_shop_clips_people_and_not_its_mannequins(shared):
     assert sorted(result.activities.filter(result.activities["end"] > 3)["activity"]) == ["entering", "exiting"]
 
 
+@pytest.mark.parametrize("precision", ["float16", "bfloat16"])
+def test_a_half_precision_checkpoint_with_two_classes_of_people_runs(tmp_path, precision):
+    from transformers import YolosConfig, YolosForObjectDetection, YolosImageProcessor
+
+    config = YolosConfig(
+        hidden_size=8,
+        num_hidden_layers=1,
+        num_attention_heads=1,
+        intermediate_size=8,
+        num_detection_tokens=3,
+        id2label={0: "car", 1: "Pedestrian", 2: "people"},
+    )
+    model = YolosForObjectDetection(config)
+    YolosImageProcessor(size={"shortest_edge": 64, "longest_edge": 128}).save_pretrained(tmp_path)
+    for winner, people in enumerate([0, 3, 3]):
+        model.class_labels_classifier.layers[-1].bias.data = 20 * torch.eye(4)[winner]
+        model.to(getattr(torch, precision)).save_pretrained(tmp_path)
+        assert len(load_network(str(tmp_path))(np.zeros((90, 160, 3), np.uint8), False)[0]) == people
+
+
 def test_its_onnx_export_finds_the_same_people(shared, tmp_path):
     from transformers import AutoModelForObjectDetection
 

@@ -1,15 +1,14 @@
-"""Neural detectors and given boxes: output layouts, and where the network is spent."""
+"""Neural detectors and given boxes: where the network is spent."""
 
 import subprocess
 import sys
 
 import cv2
 import numpy as np
-import onnx
 import polars as pl
 import pytest
-from onnx import helper, numpy_helper
 from staging import as_video, assert_follows_script
+from test_layouts import V8, save_graph
 
 import footfall
 from footfall import FootfallError
@@ -19,86 +18,12 @@ from footfall.synthetic.figure import draw_figure
 from footfall.synthetic.scripts import BACK, LEFT, RIGHT
 from footfall.synthetic.stage import SCENE, person_height
 
-PICTURE = np.zeros((360, 640, 3), np.uint8)
-BOX = np.array([100.0, 50, 160, 210])
-LETTERBOXED = np.array([130.0, 130 + 140, 60, 160])  # its centre and size, once the picture is centred in 640×640
-SHARES = np.array([130 / 640, 130 / 360, 60 / 640, 160 / 360])
 
-
-def save_graph(path, outputs, shape=(1, 3, 640, 640), **metadata):
-    """An ONNX file that returns the same arrays whatever it is shown."""
-    arrays = [numpy_helper.from_array(np.array(output, np.float32)) for output in outputs]
-    nodes = [helper.make_node("Constant", [], [f"out{i}"], value=array) for i, array in enumerate(arrays)]
-    ends = [helper.make_tensor_value_info(f"out{i}", onnx.TensorProto.FLOAT, a.dims) for i, a in enumerate(arrays)]
-    graph = helper.make_graph(nodes, "g", [helper.make_tensor_value_info("in", onnx.TensorProto.FLOAT, shape)], ends)
-    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
-    helper.set_model_props(model, metadata)
-    onnx.save(model, path)
-    return str(path)
-
-
-def rows(count, width, person, other, fill=0.0):
-    """One row for a person, one for something else, and the rest for nothing."""
-    table = np.full((count, width), fill)
-    table[0, : len(person)], table[1, : len(other)] = person, other
-    return table[None]
-
-
-CORNERS = BOX + np.array([0, 140, 0, 140])
-V8 = rows(8400, 84, [*LETTERBOXED, 0.9], [9, 9, 5, 5, 0, 0.9]).transpose(0, 2, 1)
-DETR_BOXES = rows(100, 4, SHARES, [0.5] * 4)
-DETR_LOGITS = rows(100, 92, [0, 20], [0, 0, 0, 20])
-DETR_LOGITS[..., -1] = 9
-LAYOUTS = {
-    "YOLOv5": [rows(25200, 85, [*LETTERBOXED, 0.95, 0.95], [9, 9, 5, 5, 0.9, 0, 0.9])],
-    "YOLOv8": [V8],
-    "YOLOv8 of one class": [V8[:, :5]],
-    "YOLOv8 with masks": [np.hstack([V8, np.full((1, 32, 8400), -3)]), np.zeros((1, 32, 160, 160))],
-    "YOLOv10": [rows(300, 6, [*CORNERS, 0.9, 0], [1, 1, 9, 9, 0.9, 2])],
-    "Ultralytics RT-DETR": [rows(300, 84, [*LETTERBOXED / 640, 0.9], [0.1, 0.1, 0.1, 0.1, 0, 0.9])],
-    "DETR": [DETR_LOGITS, DETR_BOXES],
-    "RF-DETR": [DETR_BOXES, rows(100, 91, [-6, 3], [-6, -6, 3], -6)],
-    "RT-DETR": [rows(100, 80, [3], [-6, 3], -6), DETR_BOXES],
-}
-
-
-@pytest.mark.parametrize("layout", LAYOUTS)
-def test_each_layout_gives_the_persons_box_and_nothing_else(tmp_path, layout):
-    boxes, confidences = loading.load_network(save_graph(tmp_path / "a.onnx", LAYOUTS[layout]))(PICTURE, True)
-    np.testing.assert_allclose(boxes, [BOX], atol=0.01)
-    assert confidences[0] > 0.85
-
-
-def test_class_names_in_the_file_say_which_is_a_person(tmp_path):
-    output = rows(8400, 6, [9, 9, 5, 5, 0.9], [*LETTERBOXED, 0, 0.9]).transpose(0, 2, 1)
-    network = loading.load_network(save_graph(tmp_path / "a.onnx", [output], names="{0: 'trolley', 1: 'Person'}"))
-    np.testing.assert_allclose(network(PICTURE, True)[0], [BOX])
-    with pytest.raises(FootfallError, match="none of its classes"):
-        loading.load_network(save_graph(tmp_path / "a.onnx", [output], names="{0: 'cat', 1: 'dog'}"))
-
-
-@pytest.mark.parametrize(
-    ("outputs", "shape", "message"),
-    [
-        ([np.zeros((1, 1000))], (1, 3, 224, 224), r"outputs are \[\[1, 1000\]\].*Export a YOLO"),
-        ([np.zeros((1, 21, 32, 32))], (1, 3, 64, 64), "layout is not one"),
-        ([np.random.default_rng(0).normal(0, 1, (1, 3549, 85))], (1, 3, 416, 416), "layout is not one"),
-        ([V8], (1, 300, 300, 3), r"inputs are \[\[1, 300, 300, 3\]\]"),
-    ],
-)
-def test_an_unknown_layout_is_refused_with_its_shapes(tmp_path, outputs, shape, message):
-    with pytest.raises(FootfallError, match=message):
-        loading.load_network(save_graph(tmp_path / "a.onnx", outputs, shape))
-
-
-@pytest.mark.parametrize(
-    ("module", "name", "extra"), [("onnxruntime", "a.onnx", "onnx"), ("torch", "a/b", "transformers")]
-)
-def test_a_missing_extra_says_what_to_install(tmp_path, module, name, extra):
-    code = f"import sys; sys.modules['{module}'] = None; from footfall.cli.main import main; main()"
-    words = ["analyze", as_video(tmp_path / "a.mp4", [], 0.3), "--detector", name, "--out", tmp_path / "out"]
+def test_a_missing_extra_says_what_to_install(tmp_path):
+    code = "import sys; sys.modules['torch'] = None; from footfall.cli.main import main; main()"
+    words = ["analyze", as_video(tmp_path / "a.mp4", [], 0.3), "--detector", "a/b", "--out", tmp_path / "out"]
     run = subprocess.run([sys.executable, "-c", code, *words], capture_output=True, text=True)
-    assert (run.returncode, f"uv sync --extra {extra}" in run.stderr) == (1, True)
+    assert (run.returncode, "uv sync --extra transformers" in run.stderr) == (1, True)
 
 
 def test_a_box_that_never_moves_is_nobody(tmp_path):

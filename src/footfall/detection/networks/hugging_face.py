@@ -4,8 +4,9 @@ import numpy as np
 import torch
 import transformers
 
-from footfall.detection.networks.outputs import LEAST_CONFIDENCE, SOFTMAX_POWER
-from footfall.detection.networks.sizes import QUICK
+from footfall.detection.networks.classes import person_classes
+from footfall.detection.networks.outputs import MIN_CONFIDENCE, SOFTMAX_POWER
+from footfall.detection.networks.preprocessing import QUICK
 from footfall.errors import FootfallError
 from footfall.types import Floats, Image
 
@@ -17,16 +18,14 @@ class HuggingFaceNetwork:
         try:
             # A model's own code is never run, nor asked about.
             self._processor = transformers.AutoImageProcessor.from_pretrained(name, trust_remote_code=False)
-            model = transformers.AutoModelForObjectDetection.from_pretrained(name, trust_remote_code=False)
+            # The processor gives single precision, whatever the checkpoint was saved in.
+            model = transformers.AutoModelForObjectDetection.from_pretrained(
+                name, trust_remote_code=False, dtype=torch.float32
+            )
         except (OSError, ValueError) as error:
             cause = f"it cannot be loaded as an object detector ({str(error).splitlines()[0].rstrip('.')})"
             raise FootfallError(name, cause, "Give a model such as facebook/detr-resnet-50, or an .onnx file") from None
-        labels = model.config.id2label
-        self._people = [
-            int(number) for number, label in labels.items() if label.lower() == "person" or len(labels) == 1
-        ]
-        if not self._people:
-            raise FootfallError(name, 'none of its classes is "person"', "Use a detector of people")
+        self._people = person_classes({int(number): label for number, label in model.config.id2label.items()}, name)
         self._device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
         self._model = model.eval().to(self._device)
 
@@ -37,9 +36,9 @@ class HuggingFaceNetwork:
         inputs = self._processor(picture, size=size, return_tensors="pt").to(self._device)
         with torch.inference_mode():
             outputs = self._model(**inputs)
-        (found,) = self._processor.post_process_object_detection(outputs, LEAST_CONFIDENCE, [picture.shape[:2]])
+        (found,) = self._processor.post_process_object_detection(outputs, MIN_CONFIDENCE, [picture.shape[:2]])
         boxes, confidences, labels = (found[key].cpu().numpy() for key in ("boxes", "scores", "labels"))
         if outputs.logits.shape[-1] > self._model.config.num_labels:  # a softmax, with a class for "nothing"
             confidences = confidences**SOFTMAX_POWER
-        people = np.isin(labels, self._people) & (confidences >= LEAST_CONFIDENCE)
+        people = np.isin(labels, self._people) & (confidences >= MIN_CONFIDENCE)
         return boxes[people].astype(float), confidences[people].astype(float)

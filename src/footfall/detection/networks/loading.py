@@ -11,17 +11,15 @@ Network = Callable[[Image, bool], tuple[Floats, Floats]]
 
 
 def load_network(name: str) -> Network:
-    is_onnx = name.lower().endswith(".onnx")
-    try:
-        if is_onnx:
-            from footfall.detection.networks.onnx_file import OnnxNetwork
+    """Open an ONNX file, or a Hugging Face model by its name or folder."""
+    if name.lower().endswith(".onnx"):
+        from footfall.detection.networks.onnx_file import OnnxNetwork
 
-            return OnnxNetwork(Path(name))
+        return OnnxNetwork(Path(name))
+    try:
         from footfall.detection.networks.hugging_face import HuggingFaceNetwork
 
         return HuggingFaceNetwork(name)
     except ImportError as error:
-        extra = "onnx" if is_onnx else "transformers"
-        raise FootfallError(
-            name, f"this detector needs {error.name or 'a package'}, which is not installed", install_fix(extra)
-        ) from None
+        cause = f"this detector needs {error.name or 'a package'}, which is not installed"
+        raise FootfallError(name, cause, install_fix("transformers")) from None
