@@ -77,6 +77,22 @@ def test_boris_round_trips(tmp_path_factory, result, suffix, events):
     assert set(spans["source"]) == {"tracks"}
 
 
+def test_the_first_sheet_is_what_boris_imports(result, tmp_path):
+    sheet = openpyxl.load_workbook(footfall.export(result, tmp_path / "a.xlsx", format="boris")).worksheets[0]
+    header, *events = sheet.values
+    assert header == ("time", "subject", "code", "modifier", "comment")
+    begun, bouts = {}, []
+    for time, subject, code, *_ in events:  # each row switches a state on or off
+        if (subject, code) in begun:
+            bouts.append((subject, code, begun.pop((subject, code)), time))
+        else:
+            begun[subject, code] = time
+    expected = result.activities.select(pl.format("person {}", "person_id"), "activity", "start", "end")
+    assert (sorted(bouts), begun) == (sorted(expected.rows()), {})
+    with pytest.raises(FootfallError, match="--only"):
+        footfall.export(footfall.analyze(POINTS, POINTS.head(90)), tmp_path / "b.xlsx", format="boris")
+
+
 @pytest.mark.parametrize(
     ("name", "options"), [("a.tsv", {"format": "boris"}), ("a.xlsx", {}), ("a.csv", {"table": "activities"})]
 )

@@ -11,7 +11,7 @@ from footfall.activity.graph import build_graph
 from footfall.activity.patterns import built_in_patterns
 from footfall.counts import groups
 from footfall.detection import pixels, placement
-from footfall.linking import links
+from footfall.linking import links, states
 from footfall.motion import outlines, samples
 from footfall.motion.pace import spell_speeds
 from footfall.regimes.model import regime_costs, untrained_regimes
@@ -200,7 +200,7 @@ def test_line_depth(random, count):
 @given(randoms, st.booleans())
 def test_end_states(random, tail):
     time, points = np.arange(30) * 0.15, random.random((30, 2))
-    state = links.end_states(time, points, np.array([0, 30]), np.zeros(1), np.ones(1), 0.1, tail)[0]
+    state = links.end_states(time, points, np.array([0]), np.array([30]), np.zeros(1), np.ones(1), 0.1, tail)[0]
     lag = time - time[-1 if tail else 0]
     velocity, place = np.polyfit(lag[abs(lag) <= links.END_S], points[abs(lag) <= links.END_S], 1)
     np.testing.assert_allclose(state[links.X : links.VY + 1], [*place, *velocity], atol=1e-4)
@@ -219,6 +219,12 @@ def test_link_cost_of_walkers_is_two_student_densities(random):
         v1 - v0, 0.04 + drift
     )
     assert links.link_cost(tail, head) == pytest.approx(expected + links.GAP_COST * gap)
+
+
+@given(randoms)
+def test_link_costs(random):
+    tails, heads = random.uniform(0.1, 2, (2, 5, 8))
+    assert states.link_costs(tails, heads).tolist() == pytest.approx(list(map(links.link_cost, tails, heads)))
 
 
 @given(randoms)

@@ -223,6 +223,30 @@ def test_cvat_key_frames_are_interpolated_except_outside(tmp_path):
     assert tracks.time.tolist() == tracks.boxes[:, 0].tolist() == [0, 1, 2, 3, 4, 20, 21]
 
 
+def test_tracks_that_were_drawn_or_copied_in_cvat_keep_apart_from_imported_ones(tmp_path):
+    def track(number, own, rows):
+        attribute = f'><attribute name="track_id">{own}</attribute></box>'
+        boxes = "".join(cvat_box(row).replace("/>", attribute) for row in rows)
+        return f'<track id="{number}" label="person">{boxes}</track>'
+
+    first, second = (BOXES.filter(id=number).to_dicts() for number in (1, 2))
+    halves = track(0, "1", first[:30]) + track(5, "1", first[30:])
+    for other in (track(1, "", second), track(2, "1", second)):
+        tracks = read(saved(tmp_path / "a.xml", f"<annotations>{halves}{other}</annotations>"), fps=FPS).tracks
+        assert (tracks.ids, tracks.offsets.tolist()) == (["1", "6"], [0, 60, 120])
+
+
+@pytest.mark.parametrize("attribute", ["", ' "Walking"'])
+def test_vatic(tmp_path, attribute):
+    line = '{id} {left} {top} {right} {bottom} {frame} {lost} 0 1 "{label}"'
+    rows = [row | {"lost": 0, "label": "Pedestrian"} for row in BOXES.to_dicts()]
+    rows += [rows[0] | {"frame": 99, "lost": 1}, rows[0] | {"id": 3, "label": "Biker"}]
+    lines = [line.format(**row) + attribute * (row["frame"] > 20) for row in rows]
+    file = read(saved(tmp_path / "annotations.txt", "\n".join(lines)), fps=FPS)
+    assert_the_walks(file)
+    assert file.span == (0, 10)
+
+
 def test_cvat_for_images(tmp_path):
     def image(row):
         attribute = f' label="person"><attribute name="track_id">{row["id"]}</attribute></box>'
@@ -243,6 +267,8 @@ def test_caviar_has_centres_groups_and_25_frames_a_second(tmp_path):
     ("comments", "scale"),
     [
         ("# PeTrack project: a.pet\n# framerate: 10 fps\n# id frame x/m y/m z/m\n", 1),
+        ("# PeTrack project: a_50fps.pet\n# from fps50.trc, shot at 50 fps\n# framerate: 10\n# id frame x y z\n", 1),
+        ("# PeTrack project: in cm 50 fps.pet\n# 10 fps\n# z: height in cm\n# id frame x/m y/m z/cm\n", 1),
         ("# framerate: 10\n# id frame x/cm y/cm z/cm\n\n", 0.01),
         ("#framerate: 10.00\n#X,Y,Z: the agents coordinates (in metres)\n\n#ID\tFR\tX\tY\tZ\n", 1),
     ],

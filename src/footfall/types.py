@@ -103,6 +103,13 @@ class Tracks:
             looks,
         )
 
+    def cut_before(self, rows: Ints) -> Tracks:
+        """A new track begins at each of these rows, under the id of the one that it was cut from."""
+        offsets = np.union1d(self.offsets, rows).astype(np.int64)
+        whole = self.owner[offsets[:-1]]
+        looks = None if self.looks is None else self.looks[whole]
+        return replace(self, ids=[self.ids[track] for track in whole.tolist()], offsets=offsets, looks=looks)
+
     def only(self, chosen: Bools) -> Tracks:
         """Only the marked tracks."""
         return self.where(chosen[self.owner])

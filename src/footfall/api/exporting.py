@@ -12,7 +12,7 @@ import polars as pl
 
 from footfall.api.arguments import ClassNames, ColumnNames, PathName, PictureSize, as_hints, as_result
 from footfall.errors import FootfallError
-from footfall.formats.boris import aggregated_events
+from footfall.formats.boris import aggregated_events, importable_events
 from footfall.formats.framing import on_frames
 from footfall.formats.hints import Hints
 from footfall.formats.names import listed
@@ -23,6 +23,7 @@ from footfall.result import Result
 from footfall.storage.atomic import new_file
 from footfall.storage.folder import TABLES
 from footfall.storage.runs import spreadsheet_safe
+from footfall.types import Footage
 
 FORMATS = (*dict.fromkeys(FORMAT_OF_SUFFIX.values()), "boris")
 RESULT_TABLES = (*TABLES, "tracks")
@@ -47,7 +48,8 @@ def export(
     Args:
         source: A Result or its folder, or any tracks that `analyze` takes.
         out: The file. Its suffix gives the format: .txt (MOT), .xml or .zip (CVAT), .csv, .tsv, .parquet or .xlsx.
-        format: One of those formats, whatever the suffix; or "boris" for a result's activities and actions.
+        format: One of those formats, whatever the suffix; or "boris" for a result's activities and actions,
+            which BORIS imports from .xlsx.
         table: Which table of a result. By default a workbook gets them all, and other formats the tracks.
         only: The name of one source of a result that has several.
         fps: The frame rate that MOT and CVAT count in, and that of a track file which has none.
@@ -97,7 +99,7 @@ def _opened(source: Any, hints: Hints, only: str | None, needs_result: bool) -> 
     return replace(result, footage=footage, **{name: getattr(result, name).filter(source=only) for name in stored})
 
 
-def _tables(given: Result | TrackFile, name: str | None, all_by_default: bool) -> dict[str, pl.DataFrame]:
+def _tables(given: Result | TrackFile, name: str | None, in_workbook: bool) -> dict[str, pl.DataFrame]:
     if isinstance(given, TrackFile):
         table = tracks_as_table(given.tracks)
         table = table.with_columns(whole_ids(table["track_id"]))
@@ -109,16 +111,25 @@ def _tables(given: Result | TrackFile, name: str | None, all_by_default: bool) -
             )
         return {"tracks": table}
     if name == "boris":
-        return {"Aggregated events": aggregated_events(given.activities, given.actions, given.footage)}
-    return {one: getattr(given, one) for one in (RESULT_TABLES if all_by_default and not name else [name or "tracks"])}
+        events = aggregated_events(given.activities, given.actions, given.footage)
+        if not in_workbook:
+            return {"Aggregated events": events}
+        _only_source(given)  # BORIS adds the first sheet to the one observation that is open
+        return {"Events": importable_events(events), "Aggregated events": events}
+    return {one: getattr(given, one) for one in (RESULT_TABLES if in_workbook and not name else [name or "tracks"])}
 
 
-def _tracks_of(result: Result) -> TrackFile:
-    """One for each person, under their person_id."""
+def _only_source(result: Result) -> Footage:
     footage, *others = result.footage
     if others:
         fix = f"Choose one with --only: {listed([one.name for one in result.footage], 5)}"
         raise FootfallError("the result", "it has several sources, and this format holds one", fix)
+    return footage
+
+
+def _tracks_of(result: Result) -> TrackFile:
+    """One for each person, under their person_id."""
+    footage = _only_source(result)
     read = read_tracks(result.tracks["person_id", "time", "x", "y", *BOX], Hints())
     return TrackFile(footage.name, read.tracks, [], None, footage.size, (footage.start, footage.end), footage.rate)
 

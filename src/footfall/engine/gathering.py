@@ -16,7 +16,7 @@ from footfall.engine.tasks import InTurn, Runner
 from footfall.errors import FootfallError
 from footfall.formats.hints import Hints
 from footfall.formats.reading import TrackFile
-from footfall.linking.people import link
+from footfall.linking.imported import people_of
 from footfall.types import DAY_S, Footage, Part, Progress, Tracks, offsets_of
 
 CONTINUED_S = 0.5  # between the timestamps of two files that were cut from one stream
@@ -144,7 +144,7 @@ def _read_tracks(sources: list[Source], starts: list[float], blur: bool) -> Read
         sources[0].name, _span(files[0])[0], starts[-1] + _span(files[-1])[1], files[0].size, rate=files[0].fps
     )
     tracks = files[0].tracks if len(files) == 1 else _end_to_end([file.tracks for file in files], starts)
-    return Reading(footage, link(tracks), [note for file in files for note in file.notes])
+    return Reading(footage, people_of(tracks), [note for file in files for note in file.notes])
 
 
 def _span(file: TrackFile) -> tuple[float, float]:

@@ -1,4 +1,4 @@
-"""The tables that BORIS exports: aggregated events, with a start and a stop, and events one a row."""
+"""BORIS's tables: aggregated events, with a start and a stop; and events one a row, which it can also import."""
 
 from collections.abc import Mapping, Sequence
 
@@ -53,3 +53,14 @@ def aggregated_events(activities: pl.DataFrame, actions: pl.DataFrame, footage: 
         "Comment stop": pl.lit(None, pl.String),
     }
     return events.sort("source", "start", "person_id", "name").select(**columns)
+
+
+def importable_events(aggregated: pl.DataFrame) -> pl.DataFrame:
+    """One observation's events as BORIS imports them: a state is a row where it starts and another where it stops."""
+    event = {"subject": pl.col("Subject"), "code": pl.col("Behavior"), "modifier": pl.lit(None, pl.String)}
+    rows = pl.concat(
+        aggregated.with_row_index().select("index", time=f"{edge} (s)", **event, comment=f"Comment {edge.lower()}")
+        for edge in ("Start", "Stop")
+    )
+    # Each row switches its state, so a bout must stop before the next one starts at the same time.
+    return rows.sort("time", "index", maintain_order=True).drop("index")

@@ -1,16 +1,21 @@
-"""Which rows of a table are of people."""
+"""Which rows of a table are of people. A detector changes its mind, so a track's rows vote on its class."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+import numpy as np
 import polars as pl
 
 from footfall.errors import FootfallError
 from footfall.formats.names import Column, listed
 from footfall.formats.numbers import clean_ids
 from footfall.formats.raw import RawTable, rows_left_out
+from footfall.motion.samples import BRIDGED_S
+from footfall.motion.steps import continues, intervals, outliers, step_lengths
+from footfall.types import Bools, Floats, Ints, Tracks, offsets_of
 
 EVERY_CLASS = "all"
+HOLE_S, LASTING_S, UNANIMOUS = 0.5, 3.0, 0.8
 _PLAIN_PERSON = re.compile(r"persons?|people|pedestrians?|peds?|humans?|persona|personne|pessoa|人|行人")
 _PERSON = re.compile(
     rf"(\w+_)?({_PLAIN_PERSON.pattern}|man|men|woman|women|male|female|adult|child|kid|boy|girl"
@@ -24,9 +29,9 @@ _NUMBERED = ("class", "cls", "objectclass")  # a number in a column such as "lab
 
 
 def wanted_rows(
-    raw: RawTable, found: Mapping[str, Column], asked: tuple[str, ...]
+    raw: RawTable, found: Mapping[str, Column], asked: tuple[str, ...], track: Ints, path: Sequence[pl.Series]
 ) -> tuple[pl.Series | None, list[str]]:
-    """Which rows to keep, or None for all of them; and a note on the rest. A row with no class is kept."""
+    """Which rows to keep, or None for all of them; and a note on the rest. `path` is each row's time, x and y."""
     columns = {part: raw.table[found[part].name] for part in ("class", "class_id") if part in found}
     spellings = {part: _spellings(column) for part, column in columns.items()}
     spellings = {part: names for part, names in spellings.items() if names}
@@ -50,9 +55,43 @@ def wanted_rows(
     if not keep.any():
         cause = f"none of its classes ({listed(present)}) is {' or '.join(asked) or 'known to be people'}"
         raise FootfallError(raw.subject, cause, f"Name those to keep, as in --classes {listed(present[:1])}")
-    keep |= ~columns[main].is_in(list(spellings[main])).fill_null(False)
-    others = sorted({spellings[main][value] for value in columns[main].filter(~keep).unique()})
-    return keep if others else None, rows_left_out(raw.subject, int((~keep).sum()), f"of class {listed(others, 6)}")
+    classed = keep | columns[main].is_in(list(spellings[main])).fill_null(False)
+    votes = (2 * keep.cast(pl.Int8) - classed.cast(pl.Int8)).to_numpy()
+    left_out = pl.Series(~_elected(votes, track, path))
+    others = sorted({spellings[main][value] for value in columns[main].filter(left_out & classed & ~keep).unique()})
+    notes = rows_left_out(raw.subject, int(left_out.sum()), f"of class {listed(others, 6)}")
+    return ~left_out if others else None, notes
+
+
+def _elected(votes: Ints, track: Ints, path: Sequence[pl.Series]) -> Bools:
+    """The rows whose track has no more votes against it (-1) than for it (1). A row with no class has none (0).
+
+    An id may pass from a car to a person, so each unbroken run of it votes by itself. So does a lasting stretch
+    between two brief holes, if its rows all but agree.
+    """
+    keep = votes >= 0
+    disputed = np.intersect1d(np.unique(track[~keep]), np.unique(track[keep]))
+    rows = np.flatnonzero(np.isin(track, disputed[disputed >= 0]))
+    values: Floats = np.column_stack([column.gather(rows).to_numpy() for column in path])
+    order = np.lexsort((values[:, 0], track[rows]))
+    order = order[np.isfinite(values[order]).all(axis=1)]
+    if not len(order):
+        return keep
+    rows, (ids, sizes) = rows[order], np.unique(track[rows[order]], return_counts=True)
+    tracks = Tracks(ids.astype(str).tolist(), offsets_of(sizes), values[order, 0], values[order, 1:])
+    seconds = intervals(tracks)
+    speed = step_lengths(tracks) / np.where(seconds > 0, seconds, np.inf)
+    breaks = ~continues(tracks) | (seconds > BRIDGED_S) | outliers(speed)
+    run, stretch = np.cumsum(breaks), np.cumsum(breaks | (seconds > HOLE_S))
+    own = np.bincount(stretch, votes[rows])[stretch]
+    lasting = np.bincount(stretch, seconds * (np.diff(stretch, prepend=0) == 0))[stretch] >= LASTING_S
+    sure = lasting & (np.abs(own) >= UNANIMOUS * np.bincount(stretch)[stretch])
+    tally = np.where(sure, own, np.bincount(run, votes[rows])[run])
+    # Where each class has ids of its own, one id is in two places at once, and there is nothing to vote on.
+    doubled = continues(tracks) & (seconds == 0) & (np.diff(votes[rows], prepend=0) != 0)
+    shared = np.isin(run, run[doubled])
+    keep[rows] = np.where(shared, keep[rows], tally >= 0)
+    return keep
 
 
 def _spellings(column: pl.Series) -> dict[object, str]:

@@ -5,9 +5,11 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from html import escape
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
 import polars as pl
 
 from footfall.formats.framing import filled_in
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
 _SIDES = ("xtl", "ytl", "xbr", "ybr")
 _SHAPES = ("box", "points", "polygon", "polyline", "ellipse", "mask")
 _META = ("size", "start_frame", "stop_frame", "frame_filter", "width", "height")
-_COLUMNS = ("track", "track_id", "class", "video", "frame", "outside", "keyframe", *BOX)
+_COLUMNS = ("track", "id", "track_id", "class", "video", "frame", "outside", "keyframe", *BOX)
 
 
 def from_cvat(elements: Iterable["Element"], subject: object) -> RawTable:
@@ -31,14 +33,14 @@ def from_cvat(elements: Iterable["Element"], subject: object) -> RawTable:
     for element in elements:
         values = element.attributes
         if element.tag == "attribute" and values.get("name") == "track_id":
-            own_id = element.text
+            own_id = element.text.strip() or None
         elif element.tag in _SHAPES and element.within("annotations", "track"):
             track = element.above[-1].attributes
-            who = (str(tracks), own_id or track.get("id", str(tracks)), track.get("label"), track.get("task_id"))
+            who = (str(tracks), track.get("id", str(tracks)), own_id, track.get("label"), track.get("task_id"))
             rows.append((*who, values.get("frame"), values.get("outside"), values.get("keyframe"), *_sides(element)))
         elif element.tag in _SHAPES and element.within("annotations", "image"):
             image = element.above[-1].attributes
-            who = (own_id or "", own_id or "-1", values.get("label"), image.get("task_id"))
+            who = (own_id or "", "-1", own_id, values.get("label"), image.get("task_id"))
             rows.append((*who, image.get("id"), values.get("outside"), "0", *_sides(element)))
         elif element.tag == "track":
             tracks += 1
@@ -53,13 +55,34 @@ def from_cvat(elements: Iterable["Element"], subject: object) -> RawTable:
     shown = pl.col("outside").fill_null("0") != "1"
     open_gap = shown & (pl.col("keyframe") == "1") & shown.shift(-1) & (step > max(meta.get("frame_filter", 1), 1))
     table = table.with_columns(steps=pl.when(open_gap).then(step).otherwise(1), shown=shown)
-    table = (
-        filled_in(table, ("frame", *BOX), subject).filter("shown").select("track_id", "class", "video", "frame", *BOX)
-    )
+    table = _with_ids(filled_in(table, ("frame", *BOX), subject).filter("shown"))
+    table = table.select("track_id", "class", "video", "frame", *BOX)
     first = meta.get("start_frame", 0)
     last = meta["stop_frame"] + 1 if meta.get("stop_frame") else first + meta.get("size", 0)
     size = picture_size(meta.get("width"), meta.get("height"))
     return RawTable(table, subject, frames=(first, last) if last > first else None, size=size)
+
+
+def _with_ids(table: pl.DataFrame) -> pl.DataFrame:
+    """A track goes by its attribute `track_id`, or else by CVAT's `id`, or by a new number where that is taken.
+
+    A track that was drawn after an import has no attribute, and one that was copied has its original's.
+    """
+    of_video = table.filter(pl.col("id") != "-1")
+    tracks = of_video.group_by("track").agg(
+        pl.first("id"), pl.col("track_id").drop_nulls().first(), first=pl.min("frame"), last=pl.max("frame")
+    )
+    stated, known = set(tracks["track_id"].drop_nulls()), pl.concat([tracks["id"], tracks["track_id"]])
+    unused = count(int(np.max(known.cast(pl.Int64, strict=False).drop_nulls().to_numpy(), initial=0)) + 1)
+    names, busy_until = dict[str, str](), dict[str, float]()
+    for track, number, own, first, last in tracks.drop_nulls("first").sort("first", pl.col("track").cast(int)).rows():
+        taken = first <= busy_until.get(own, -1) if own else number in stated
+        names[track] = str(next(unused)) if taken else own or number
+        busy_until[names[track]] = last
+    named = pl.when(pl.col("id") != "-1").then(
+        pl.col("track").replace_strict(names, default=None, return_dtype=pl.String)
+    )
+    return table.with_columns(track_id=pl.coalesce(named, "track_id", "id"))
 
 
 def _sides(shape: "Element") -> tuple[str | None, ...]:

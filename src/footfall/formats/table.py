@@ -41,7 +41,6 @@ class TrackFile:
 
 def tracks_from_table(raw: RawTable, hints: Hints) -> TrackFile:
     found = _found_columns(raw, hints.columns)
-    keep, notes = wanted_rows(raw, found, hints.classes)
     fps = _rate(raw, found, hints)
     time, clock = _times(raw, found, hints, fps)
     places, more_notes = places_of(raw, found, hints.columns)
@@ -51,6 +50,7 @@ def tracks_from_table(raw: RawTable, hints: Hints) -> TrackFile:
     ids, track = numbered(raw.table[found["track_id"].name])
     _check_one_source(raw, found, track, time)
     columns = [time, *places.values()]
+    keep, notes = wanted_rows(raw, found, hints.classes, track, columns[:3])
     if keep is not None:
         track, columns = track[keep.to_numpy()], [column.filter(keep) for column in columns]
     if track.min(initial=0) < 0 or any(column.has_nulls() for column in columns):

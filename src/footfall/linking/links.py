@@ -33,8 +33,9 @@ def find_successors(tracks: Tracks) -> Ints:
     jitter = np.maximum(samples.jitter[first], np.median(samples.jitter[samples.spell]))
     time, points = np.ascontiguousarray(tracks.time), np.ascontiguousarray(tracks.points)
     doubt = PLACE_DOUBT if tracks.boxes is None else BOX_DOUBT
-    heads = end_states(time, points, tracks.offsets, jitter, unit[samples.offsets[first]], doubt, False)
-    tails = end_states(time, points, tracks.offsets, jitter, unit[samples.offsets[last] - 1], doubt, True)
+    bounds = tracks.offsets[:-1], tracks.offsets[1:]
+    heads = end_states(time, points, *bounds, jitter, unit[samples.offsets[first]], doubt, False)
+    tails = end_states(time, points, *bounds, jitter, unit[samples.offsets[last] - 1], doubt, True)
 
     order = np.argsort(heads[:, TIME], kind="stable")
     starts = heads[order, TIME]
@@ -51,13 +52,13 @@ def find_successors(tracks: Tracks) -> Ints:
 
 @kernel
 def end_states(
-    time: Floats, points: Floats, offsets: Ints, jitter: Floats, unit: Floats, doubt: float, tail: bool
+    time: Floats, points: Floats, firsts: Ints, stops: Ints, jitter: Floats, unit: Floats, doubt: float, tail: bool
 ) -> Floats:
-    """Where each track is and how it moves at its head or tail, by a straight line through its last moments."""
-    states = np.zeros((len(offsets) - 1, 8))
+    """Where each run of rows is and how it moves at its head or tail, by a straight line through its last moments."""
+    states = np.zeros((len(firsts), 8))
     for track in range(len(states)):
-        size = offsets[track + 1] - offsets[track]
-        end, step = (offsets[track + 1] - 1, -1) if tail else (offsets[track], 1)
+        size = stops[track] - firsts[track]
+        end, step = (stops[track] - 1, -1) if tail else (firsts[track], 1)
         count = sum_t = sum_tt = sum_x = sum_y = sum_tx = sum_ty = 0.0
         for row in range(end, end + step * size, step):
             lag = time[row] - time[end]

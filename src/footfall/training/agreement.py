@@ -62,25 +62,35 @@ def _placed(result: Result, coding: Coding) -> pl.DataFrame:
     parts = []
     for footage in result.footage:
         people, own = result.tracks.filter(source=footage.name), coding.spans.filter(source=footage.name)
+        if footage.clock and (own["start"] > EPOCH_RANGE[0]).all():
+            own = own.with_columns(pl.col("start", "end") - footage.clock.timestamp())
         if coding.tracks:
             own = replace(coding, spans=own).of_people(people).as_activities().spans
         elif own["person_id"].is_null().all():
-            joined = people["track_ids", "person_id"].unique().rows()
-            persons = {track: person for tracks, person in joined for track in tracks.split()}
             numbers = own["actor"].cast(pl.Int64, strict=False)
             if own["track_id"].count():
-                own = own.with_columns(
-                    person_id=own["track_id"].replace_strict(persons, default=0, return_dtype=pl.Int64)
-                )
-            elif not numbers.has_nulls() and set(numbers) <= set(persons.values()):  # subjects named by their person_id
+                own = own.with_columns(person_id=_holders(own, people))
+            elif not numbers.has_nulls() and set(numbers) <= set(people["person_id"].unique()):  # subjects by person_id
                 own = own.with_columns(person_id=numbers)
-        if footage.clock and (own["start"] > EPOCH_RANGE[0]).all():
-            own = own.with_columns(pl.col("start", "end") - footage.clock.timestamp())
         if len(own) and (own["start"] > footage.end).all():
             cause = f"all its spans lie after the end of {footage.name}, at {footage.end:g} s"
             raise FootfallError(coding.subject, cause, "Give them in seconds from its start")
         parts.append(own)
     return pl.concat(parts)
+
+
+def _holders(spans: pl.DataFrame, people: pl.DataFrame) -> pl.Series:
+    """For each span, the person who had its track_id nearest to that time, as several may have had it; or else 0."""
+    stays = people.group_by("person_id").agg(
+        track_id=pl.first("track_ids").str.split(" "), first=pl.min("time"), last=pl.max("time")
+    )
+    held = spans.select("track_id", "start", "end").with_row_index().join(stays.explode("track_id"), "track_id", "left")
+    overlap = pl.min_horizontal("end", "last") - pl.max_horizontal("start", "first")
+    return (
+        held.sort("index", -overlap, "person_id")
+        .unique("index", keep="first", maintain_order=True)["person_id"]
+        .fill_null(0)
+    )
 
 
 def _alike(result: Result, coding: pl.DataFrame, subject: str) -> tuple[pl.DataFrame, pl.DataFrame]:
