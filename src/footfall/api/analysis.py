@@ -22,7 +22,7 @@ from footfall.engine.readings import Method
 from footfall.engine.replay import remember
 from footfall.engine.sources import Source, find_sources
 from footfall.engine.stored import open_result
-from footfall.errors import FootfallError, IncompleteError
+from footfall.errors import FootfallError, IncompleteError, is_address, redact
 from footfall.formats.hints import Hints
 from footfall.reporting.pages import render_report
 from footfall.result import Result
@@ -179,7 +179,8 @@ def _as_input(source: Source) -> dict[str, str]:
 
 def _without_path(error: FootfallError) -> str:
     """A result may be shared."""
-    return f"{Path(str(error.args[0])).name} is left out: {error.args[1]}."
+    subject = str(error.args[0])
+    return f"{subject if is_address(subject) else Path(subject).name} is left out: {error.args[1]}."
 
 
 def _anywhere(detector: str) -> str:
@@ -190,7 +191,7 @@ def _anywhere(detector: str) -> str:
 def _identity(detector: str) -> str:
     """Enough to tell one detector from another, and no path: a result may be shared."""
     if not (path := Path(detector)).is_file():
-        return path.name if path.exists() else detector
+        return path.name if path.exists() else redact(detector)
     with path.open("rb") as file:
         return f"{path.name} {hashlib.file_digest(file, 'sha256').hexdigest()[:16]}"
 

@@ -69,7 +69,7 @@ def claim(out: Path, layout: Layout) -> Iterator[Checkpoints]:
             ) from None
     try:
         with writing_to(out):
-            recover(place, (layout.manifest, *layout.entries))
+            recover(place, layout.outdated)
         yield Checkpoints(folder, out)
     finally:
         if not any(folder.glob("*.npz")):

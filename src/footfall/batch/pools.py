@@ -1,14 +1,15 @@
 """Where tasks run: on this machine's cores, or on a Dask cluster."""
 
 import logging
+import multiprocessing
 import os
 import threading
-import time
 from collections.abc import Iterator
 from concurrent.futures import Executor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from typing import Any
 
-from footfall.errors import FootfallError, install_fix
+from footfall.errors import FootfallError, install_fix, redact
 from footfall.threads import cores, keep_to_one_core
 
 CONNECT_S = 10
@@ -19,17 +20,20 @@ def local_pool(tasks: int) -> Iterator[Executor]:
     """Processes, as tracking holds the GIL. loky's need no `if __name__ == "__main__"` in the user's script."""
     from loky import ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(min(cores(), tasks), initializer=_start_worker, initargs=(os.getpid(), tasks >= cores()))
-    try:
-        yield pool
-    finally:
-        pool.shutdown(kill_workers=True)
+    # Nothing is ever sent. The pipe closes when this process ends, however it ends and on any system.
+    lifeline, held = multiprocessing.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(min(cores(), tasks), initializer=_start_worker, initargs=(lifeline, tasks >= cores()))
+    with lifeline, held:
+        try:
+            yield pool
+        finally:
+            pool.shutdown(kill_workers=True)
 
 
-def _start_worker(parent: int, one_for_each_core: bool) -> None:
+def _start_worker(lifeline: Any, one_for_each_core: bool) -> None:
     def follow_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
+        with suppress(EOFError, OSError):
+            lifeline.recv()
         os._exit(1)
 
     threading.Thread(target=follow_parent, daemon=True).start()
@@ -50,5 +54,5 @@ def cluster(address: str) -> Iterator[Executor]:
         raise FootfallError(address, f"no Dask scheduler answers ({error})", fix) from None
     with client:
         if not client.nthreads():
-            logging.getLogger("footfall").warning(f"Waiting for a worker to join {address}.")
+            logging.getLogger("footfall").warning(f"Waiting for a worker to join {redact(address)}.")
         yield client.get_executor(pure=False)

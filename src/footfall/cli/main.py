@@ -4,14 +4,28 @@ import atexit
 import gc
 import os
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 import footfall
 from footfall.cli import analysis, exchange, learning, reporting, studio, watch
+from footfall.errors import out_of_memory, redact
+
+
+class _Verbs(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except Exception as error:
+            if hasattr(error, "format_message") and hasattr(error, "message"):  # a usage error quotes the arguments
+                error.message = redact(error.message)
+            raise
+
 
 app = typer.Typer(
+    cls=_Verbs,
     help="Tell who entered, left, passed by or stopped at the window, from a fixed camera's video or from tracks.",
     no_args_is_help=True,
     add_completion=False,
@@ -47,3 +61,7 @@ def main() -> None:
         app(prog_name="footfall")
     except footfall.FootfallError as error:
         sys.exit(f"Error: {error}")
+    except Exception as error:
+        if starved := out_of_memory(error, "footfall"):
+            sys.exit(f"Error: {starved}")
+        raise

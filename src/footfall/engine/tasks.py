@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol
 
-from footfall.errors import FootfallError
+from footfall.errors import FootfallError, out_of_memory
 from footfall.types import Progress
 
 
@@ -31,7 +31,11 @@ def attempt(task: Task, progress: Progress | None = None) -> Any:
         return task(progress)
     except FootfallError as error:
         return error
-    except OSError as error:
+    except Exception as error:
+        if starved := out_of_memory(error, task.name):
+            return starved
+        if not isinstance(error, OSError):
+            raise
         return FootfallError(
             task.name, f"it cannot be read ({error.strerror or error})", "Check the disk, and run this again"
         )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from footfall.errors import FootfallError
+from footfall.errors import FootfallError, is_address
 from footfall.formats.delimited import read_delimited
 from footfall.formats.frames import plain
 from footfall.formats.limits import MAX_BYTES, check_bytes, check_shape
@@ -22,6 +22,9 @@ def name_of(path: Path) -> str:
 
 
 def check_file(path: Path) -> None:
+    if is_address(path):
+        fix = "Download the recording, or count a live camera with `footfall watch`"
+        raise FootfallError(path, "this is a network address, and not a file", fix)
     try:
         with path.open("rb") as file:
             empty = not file.read(1)

@@ -4,11 +4,15 @@ import glob
 import os
 import secrets
 import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from itertools import chain, count
 from pathlib import Path
 
 from footfall.errors import FootfallError
+
+Outdated = Callable[[Path, Path], Collection[Path]]
+"""Given an earlier folder and the one that has replaced it, returns the files of the first that may be deleted."""
 
 
 @contextmanager
@@ -49,8 +53,8 @@ def new_file(target: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def new_folder(target: Path, replaced: Collection[str]) -> Iterator[Path]:
-    """Yield an empty folder that then takes the target's place. Entries not named in `replaced` are carried over."""
+def new_folder(target: Path, outdated: Outdated) -> Iterator[Path]:
+    """Yield an empty folder that then takes the target's place. All that is not outdated is carried over."""
     target = target.resolve()
     with _staged(target) as stage:
         yield stage
@@ -67,26 +71,36 @@ def new_folder(target: Path, replaced: Collection[str]) -> Iterator[Path]:
         except BaseException:
             earlier.rename(target)
             raise
-        _carry_over(earlier, target, replaced)
+        _carry_over(earlier, target, outdated)
 
 
-def recover(target: Path, replaced: Collection[str]) -> None:
+def recover(target: Path, outdated: Outdated) -> None:
     """Finish or undo a `new_folder` that was killed. Nobody else may be writing to the target."""
     pattern = f".{glob.escape(target.name[:100])}.{'[0-9a-f]' * 8}"
     for earlier in target.parent.glob(f"{pattern}.earlier"):
         if target.exists():
-            _carry_over(earlier, target, replaced)
+            _carry_over(earlier, target, outdated)
         else:
             earlier.rename(target)
     for stage in target.parent.glob(f"{pattern}.partial"):
         shutil.rmtree(stage, ignore_errors=True)
 
 
-def _carry_over(earlier: Path, target: Path, replaced: Collection[str]) -> None:
-    for entry in earlier.iterdir():
-        if entry.name not in replaced and not (target / entry.name).exists():
-            entry.rename(target / entry.name)
-    shutil.rmtree(earlier)
+def _carry_over(earlier: Path, target: Path, outdated: Outdated) -> None:
+    _merge(earlier, target, set(outdated(earlier, target)))
+    # Renamed first: half deleted, it might have lost the manifest that tells our files from the user's.
+    shutil.rmtree(earlier.rename(earlier.with_suffix(".partial")))
+
+
+def _merge(earlier: Path, target: Path, outdated: Collection[Path]) -> None:
+    for entry in list(earlier.iterdir()):
+        place, is_folder = target / entry.name, entry.is_dir() and not entry.is_symlink()
+        if is_folder and (place.is_dir() or any(file.is_relative_to(entry) for file in outdated)):
+            _merge(entry, place, outdated)
+        elif is_folder or entry not in outdated:
+            target.mkdir(parents=True, exist_ok=True)
+            others = (place.with_stem(f"{place.stem}-earlier-{number}") for number in count(1))
+            entry.rename(next(name for name in chain([place], others) if not os.path.lexists(name)))
 
 
 def _sync(file: Path) -> None:

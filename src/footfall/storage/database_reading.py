@@ -45,7 +45,7 @@ def read_database(folder: Path, only: str | None = None) -> tuple[list[StoredCam
     """The cameras as they were at one moment, and the length of a bin."""
     try:
         # Not read-only, as that could not undo a write that a kill cut short.
-        with closing(sqlite3.connect(f"{(folder / DATABASE).resolve().as_uri()}?mode=rw", 30, uri=True)) as sql:
+        with closing(sqlite3.connect(folder / DATABASE, 30)) as sql:
             sql.execute("BEGIN")
             names = sql.execute("SELECT name FROM cameras ORDER BY name") if check_version(sql, folder) else ()
             if cameras := [_camera(sql, name) for (name,) in list(names) if only in (None, name)]:

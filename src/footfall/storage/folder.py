@@ -1,7 +1,8 @@
 """The result folder."""
 
+import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,27 @@ from footfall.storage.runs import Destination, Layout, read_table, spreadsheet_s
 
 REPORT, TRACKS, THUMBNAILS, VIEWS = "report.html", "tracks.parquet", "thumbnails.parquet", "views"
 TABLES = ("activities", "segments", "counts", "actions", "time_budget")
-RESULT = Layout("result", "run.json", 2, (REPORT, TRACKS, THUMBNAILS, VIEWS, *(f"{name}.csv" for name in TABLES)))
+
+
+def _unlisted_files(folder: Path, run: Mapping[str, Any]) -> list[str]:
+    """Version 0.2.0 named each view by its source's number, each video by its source and each clip by its activity."""
+
+    def letters(name: str) -> str:
+        return re.sub(r"\W", "", name)
+
+    names = []
+    with suppress(OSError, KeyError, TypeError, pl.exceptions.PolarsError):
+        for number, source in enumerate(run["sources"], 1):
+            names += [f"{VIEWS}/{number}.jpg", f"videos/{Path(source['name']).with_suffix('')}_annotated.mp4"]
+        rows = read_table(folder / "activities.csv", ACTIVITY_COLUMNS)["activity", "id"]
+        names += [f"clips/{activity}_{key}.mp4" for activity, key in rows.iter_rows()]
+    made = (f"{name}/{file.name}" for name in (VIEWS, *run.get("extras", ())) for file in (folder / name).glob("*"))
+    known = set(map(letters, names))
+    return [name for name in made if letters(name) in known]
+
+
+_ENTRIES = (REPORT, TRACKS, THUMBNAILS, VIEWS, *(f"{name}.csv" for name in TABLES))
+RESULT = Layout("result", "run.json", 2, _ENTRIES, _unlisted_files)
 
 
 def is_result(folder: Path) -> bool:

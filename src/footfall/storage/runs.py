@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,8 @@ class Layout:
     manifest: str
     version: int
     entries: tuple[str, ...]  # beside the manifest
+    # The files in its folders that footfall wrote, for a manifest from before they were listed.
+    unlisted_files: Callable[[Path, Mapping[str, Any]], Iterable[str]] = lambda folder, manifest: ()
 
     def read_manifest(self, folder: Path) -> dict[str, Any]:
         path = folder / self.manifest
@@ -38,6 +40,19 @@ class Layout:
             cause = f"it has format version {manifest['format_version']}, from a later footfall"
             raise FootfallError(folder, cause, "Upgrade footfall")
         return manifest
+
+    def inner_files(self, folder: Path) -> list[str]:
+        """Return the files that footfall wrote in the subfolders of `folder`. All others there are the user's."""
+        with suppress(FootfallError):
+            manifest = self.read_manifest(folder)
+            return list(manifest["files"] if "files" in manifest else self.unlisted_files(folder, manifest))
+        return []
+
+    def outdated(self, earlier: Path, newer: Path) -> list[Path]:
+        """Return footfall's files in `earlier`, but for those that the manifest in `newer` takes over."""
+        taken_over = {name for name in self.inner_files(newer) if not (newer / name).exists()}
+        inner = (name for name in self.inner_files(earlier) if name not in taken_over)
+        return [earlier / name for name in (self.manifest, *self.entries, *inner)]
 
 
 @dataclass(frozen=True)
@@ -67,12 +82,17 @@ class Destination:
         self._check_contents()
         earlier = self._earlier()
         made, same = earlier.get("extras", []), earlier.get("request") == json.loads(json.dumps(self.request))
-        kept = [name for name in made if same and name not in self.extras]
-        replaced = {self.layout.manifest, *self.layout.entries, *made} - set(kept)
-        with new_folder(self.folder, replaced) as stage:
+        own = self.layout.inner_files(self.folder)
+        kept = [name for name in own if same and name.split("/")[0] in set(made) - set(self.extras)]
+        with new_folder(self.folder, self.layout.outdated) as stage:
             yield stage
+            written = [file.relative_to(stage).as_posix() for file in stage.glob("*/**/*") if file.is_file()]
+            # A folder that stays for the user's own files in it is still one that footfall made.
+            dropped = {self.folder / name for name in set(own) - set(kept)}
+            staying = [name for name in made if set((self.folder / name).glob("*")) - dropped]
             whole = {"format_version": self.layout.version, "request": self.request, **manifest}
-            whole |= {"extras": extras} if (extras := [*kept, *self.extras]) else {}
+            whole |= {"extras": extras} if (extras := sorted({*staying, *self.extras})) else {}
+            whole |= {"files": files} if (files := sorted([*kept, *written])) or extras else {}
             (stage / self.layout.manifest).write_text(json.dumps(whole, indent=1), encoding="utf-8")
 
     def _earlier(self) -> dict[str, Any]:

@@ -47,7 +47,7 @@ def open_folder(
     if not found:
         raise failures[0]
     asked = hashlib.sha256(repr(([(one.name, one.digest) for one in found], options)).encode()).hexdigest()[:16]
-    stem = f"{sources[0].resolve().stem[:100]}-studio"
+    stem = f"{next(filter(Path.exists, sources)).resolve().stem[:100]}-studio"
     names = (Path(stem if number == 1 else f"{stem}-{number}") for number in count(1))
     folder = out or next(name for name in names if not name.exists() or _holds(name, asked))
     if not _holds(folder, asked):

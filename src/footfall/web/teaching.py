@@ -2,7 +2,6 @@
 
 import json
 import secrets
-import shutil
 import threading
 from collections import Counter
 from contextlib import suppress
@@ -77,7 +76,10 @@ class Teacher:
         try:
             for kind in self._workspace.taught:
                 with self._workspace.writing, writing_to(folder := self._folder(kind)):
-                    shutil.rmtree(folder)
+                    for name in (MODEL.manifest, *MODEL.entries, SCORE):
+                        (folder / name).unlink(missing_ok=True)
+                    if not any(folder.iterdir()):  # anything else in it is the user's
+                        folder.rmdir()
             self._workspace.load_models(None)
         finally:
             self._busy.release()

@@ -17,6 +17,7 @@ from footfall.scene.files import parse_scene, scene_as_json
 from footfall.scene.zones import Scene
 from footfall.storage.corrections import corrections_in, examples_in
 from footfall.storage.folder import REPORT, RESULT, is_result, writing_result
+from footfall.storage.models import MODEL
 from footfall.storage.runs import Destination
 from footfall.types import ACTIVITIES, Progress
 from footfall.web.actions import with_actions
@@ -60,7 +61,8 @@ class Workspace:
 
     def load_models(self, progress: Progress | None) -> None:
         """Those that were named, and those that were taught here."""
-        self.taught = {kind: load_model(path) for kind, name in MODELS.items() if (path := self.folder / name).exists()}
+        folders = {kind: self.folder / name for kind, name in MODELS.items()}
+        self.taught = {kind: load_model(path) for kind, path in folders.items() if (path / MODEL.manifest).exists()}
         self._models = list({model.digest: model for model in (*self._given, *self.taught.values())}.values())
         of_actions = [model for model in self._models if isinstance(model.recogniser, ActionModel)]
         to_apply = [model for model in of_actions if model.digest not in self._request.get("models", ())]
