@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import socket
+import ssl
 import subprocess
 import sys
 import time
@@ -15,7 +16,7 @@ from threading import Thread
 import httpx
 from prometheus_client.parser import text_string_to_metric_families
 
-PROGRAMS = ("ffmpeg", "mediamtx", "mosquitto")
+PROGRAMS = ("ffmpeg", "mediamtx", "mosquitto", "openssl")
 PATIENCE_S = 240  # the first run compiles, perhaps on a busy machine
 H264 = ("-c:v", "libx264", "-preset", "veryfast", "-pix_fmt", "yuv420p", "-bf", "0", "-an")
 
@@ -46,6 +47,14 @@ def ffmpeg(*arguments):
 def as_camera(video, path, *options):
     """The video as a camera would code it."""
     return ffmpeg("-i", video, *H264, "-force_key_frames", "expr:gte(t,n_forced)", *options, path)
+
+
+def certificate(path, name, *options):
+    """A new PEM file, which signs itself unless the options say otherwise, with its key beside it."""
+    key = ("-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1", "-nodes", "-keyout", path.with_suffix(".key"))
+    words = ("openssl", "req", "-x509", *key, "-subj", f"/CN={name}", "-out", path, *options)
+    subprocess.run(words, check=True, capture_output=True)
+    return path
 
 
 class Process(AbstractContextManager):
@@ -79,8 +88,9 @@ class Server(Process):
 
 
 class RtspServer(Server):
-    def __init__(self, folder, password=None):
-        self.port = free_port()
+    def __init__(self, folder, password=None, certificate=None):
+        """With a certificate it serves RTSPS and RTMPS too."""
+        self.port, self.secure_ports = free_port(), {"rtsps": free_port(), "rtmps": free_port()}
         reader = {"user": "viewer", "pass": password} if password else {"user": "any"}
         users = [
             reader | {"permissions": [{"action": "read"}]},
@@ -88,6 +98,10 @@ class RtspServer(Server):
         ]
         settings = {"rtspAddress": f"127.0.0.1:{self.port}", "rtspTransports": ["tcp"], "authInternalUsers": users}
         settings |= dict.fromkeys(("rtmp", "hls", "webrtc", "srt"), False) | {"readTimeout": "120s"}
+        for scheme, port in self.secure_ports.items() if certificate else ():
+            own = {"Encryption": "optional", "ServerCert": certificate, "ServerKey": certificate.with_suffix(".key")}
+            settings |= {f"{scheme[:-1]}{key}": str(value) for key, value in own.items()}
+            settings |= {f"{scheme}Address": f"127.0.0.1:{port}", "rtmp": True, "rtmpAddress": "127.0.0.1:0"}
         (config := folder / "mediamtx.yml").write_text(json.dumps(settings | {"paths": {"all_others": {}}}))
         super().__init__("mediamtx", config, cwd=folder)
 
@@ -104,11 +118,11 @@ class RtspServer(Server):
 class Mosquitto(Server):
     """Its subscribers' sessions outlast a restart."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, *settings):
         self.port = free_port()
         self.url = f"mqtt://127.0.0.1:{self.port}"
         lines = [f"listener {self.port} 127.0.0.1", "allow_anonymous true", "persistence true", "max_queued_messages 0"]
-        lines += [f"persistence_location {folder}/", *["user root"] * (os.getuid() == 0)]
+        lines += [*settings, f"persistence_location {folder}/", *["user root"] * (os.getuid() == 0)]
         (config := folder / "mosquitto.conf").write_text("\n".join(lines) + "\n")
         super().__init__("mosquitto", "-c", config)
 
@@ -137,11 +151,14 @@ class Subscriber(AbstractContextManager):
 
 
 class WebServer(AbstractContextManager):
-    """Keeps what is posted to it. `get` is given the handler of each GET."""
+    """Keeps what is posted to it. `get` is given the handler of each GET.
 
-    def __init__(self, get=lambda handler: handler.send_error(404)):
+    `status` may be a function of the path and the message, which returns a status and headers.
+    """
+
+    def __init__(self, get=lambda handler: handler.send_error(404), certificate=None):
         self.port, self.messages, self.status, self._get = free_port(), [], 200, get
-        self.url = f"http://127.0.0.1:{self.port}"
+        self.url, self._certificate = f"{'https' if certificate else 'http'}://127.0.0.1:{self.port}", certificate
         self.start()
 
     def start(self):
@@ -150,8 +167,11 @@ class WebServer(AbstractContextManager):
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
                 message, status = json.loads(self.rfile.read(int(self.headers["Content-Length"]))), server.status
+                status, headers = status(self.path, message) if callable(status) else (status, {})
                 server.messages += [message] * (status == 200)
                 self.send_response(status)
+                for header in headers.items():
+                    self.send_header(*header)
                 self.end_headers()
 
             def do_GET(self):
@@ -162,6 +182,10 @@ class WebServer(AbstractContextManager):
                 pass
 
         self._server = ThreadingHTTPServer(("127.0.0.1", self.port), Handler)
+        if self._certificate:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(self._certificate, self._certificate.with_suffix(".key"))
+            self._server.socket = context.wrap_socket(self._server.socket, server_side=True)
         Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
 
     def stop(self):

@@ -162,6 +162,37 @@ def test_with_no_room_the_error_is_clear_and_the_earlier_result_whole(clip, tmp_
     assert contents(tmp_path / "out") == before
 
 
+@pytest.mark.parametrize(
+    ("victim", "allocation"),
+    [
+        ("footfall.api.analysis.interpret", "numpy.empty(1 << 50)"),
+        ("footfall.api.analysis.interpret", "cv2.resize(numpy.zeros((2, 2)), (1 << 24, 1 << 24))"),
+        ("av.open", "bytearray(1 << 50)"),
+    ],
+)
+def test_running_out_of_memory_is_one_message(clip, tmp_path, victim, allocation):
+    code = f"import av, cv2, numpy, footfall.api.analysis, footfall.cli.main; {victim} = lambda *a, **k: {allocation}"
+    words = [sys.executable, "-c", f"{code}; footfall.cli.main.main()", "analyze", clip, "--out", tmp_path / "out"]
+    run = subprocess.run(words, capture_output=True, text=True)
+    assert (run.returncode, "ran out of memory" in run.stderr, "Traceback" in run.stderr) == (1, True, False)
+
+
+def test_workers_end_with_a_killed_parent_where_its_id_never_changes(tmp_path):
+    """As on Windows. A worker holds standard output open for as long as it lives."""
+    (tmp_path / "sitecustomize.py").write_text("import os; parent = os.getppid(); os.getppid = lambda: parent")
+    code = """if True:
+        import os, time
+        from footfall.batch.pools import local_pool
+        with local_pool(1) as pool:
+            print(pool.submit(time.sleep, 1).result(), flush=True)
+            pool.submit(time.sleep, 40)
+            os._exit(0)
+    """
+    paths = os.pathsep.join([str(tmp_path), *sys.path])
+    words, settings = [sys.executable, "-c", code], os.environ | {"PYTHONPATH": paths}
+    assert subprocess.run(words, env=settings, capture_output=True, timeout=30).stdout == b"None\n"
+
+
 def test_annotated_video_never_replaces_a_users_own_folder(clip, tmp_path):
     tracks, out = as_tracks(DEMO_ACTORS[:1]), tmp_path / "out"
     (out / "videos").mkdir(parents=True)

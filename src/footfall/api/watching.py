@@ -19,8 +19,9 @@ from footfall.live.addresses import CameraAddress, camera_address
 from footfall.live.config import CameraConfig, Config, configure
 from footfall.live.couriers import Callback, Outlet
 from footfall.live.monitoring import parse_listen
-from footfall.live.plans import Plan
+from footfall.live.plans import Note, Plan
 from footfall.live.service import Camera, serve
+from footfall.live.tls import load_trust
 from footfall.scene.zones import Scene
 from footfall.storage.database import writing_database
 
@@ -37,6 +38,8 @@ def watch(
     staff_after_minutes: float | None = None,
     bin_minutes: float | None = None,
     blur: bool | None = None,
+    certificate: PathName | None = None,
+    verify_certificate: bool | None = None,
     mqtt: str | None = None,
     mqtt_prefix: str | None = None,
     webhook: str | Sequence[str] | None = None,
@@ -55,6 +58,8 @@ def watch(
             with `url` and that camera's own settings. A video file stands in for a camera, and is read once.
         out: The folder of the database. A later run adds to it.
         config: A TOML file of cameras and settings. Arguments override its settings.
+        certificate: A PEM file with the cameras' own certificates, or their authority's, in place of the usual ones.
+        verify_certificate: False accepts any certificate, and so sends the password to whoever answers.
         mqtt: A broker's address, as mqtt://user:password@host:1883.
         mqtt_prefix: What its topics begin with. By default, "footfall".
         webhook: Addresses to post each message to.
@@ -77,6 +82,8 @@ def watch(
         "staff_after_minutes": staff_after_minutes,
         "bin_minutes": bin_minutes,
         "blur": blur,
+        "certificate": certificate,
+        "verify_certificate": verify_certificate,
         "mqtt": mqtt,
         "mqtt_prefix": mqtt_prefix,
         "webhook": webhook or None,
@@ -88,12 +95,13 @@ def watch(
         raise FootfallError("watch", "no camera was given", "Name one, as in rtsp://host/stream, or add --config")
     if settings.out is None:
         raise FootfallError("watch", "there is no folder to write to", "Add --out")
-    addresses = [camera_address(one.url, one.name or f"camera {n}") for n, one in enumerate(settings.cameras, 1)]
+    addresses = [_address(one, one.name or f"camera {n}") for n, one in enumerate(settings.cameras, 1)]
     names = [one.name or address.name for one, address in zip(settings.cameras, addresses, strict=True)]
     _check_distinct(names, addresses)
     if settings.listen is not None:
         parse_listen(settings.listen)
-    outlets, finder_for = _outlets(settings, on_message), cache(choose_finder)  # cameras share a network
+    note = on_note or logging.getLogger("footfall").warning
+    outlets, finder_for = _outlets(settings, on_message, note), cache(choose_finder)  # cameras share a network
     plans = [_plan(one, finder_for(one.detector, one.every_frame)) for one in settings.cameras]
     with writing_database(settings.out) as database:
         database.set_bins(settings.bin_minutes * 60)
@@ -102,9 +110,13 @@ def watch(
             Camera(name or database.alias(address.identity, taken), address, plan)
             for name, address, plan in zip(names, addresses, plans, strict=True)
         ]
-        note = on_note or logging.getLogger("footfall").warning
         note(f"Watching {', '.join(camera.name for camera in watched)}.")
         serve(watched, outlets, database, settings.listen, settings.keep_days, note, stop)
+
+
+def _address(camera: CameraConfig, subject: str) -> CameraAddress:
+    trust = load_trust(camera.certificate) if camera.verify_certificate else None
+    return replace(camera_address(camera.url, subject), trust=trust)
 
 
 def _check_distinct(names: Sequence[str | None], addresses: Sequence[CameraAddress]) -> None:
@@ -129,12 +141,12 @@ def _plan(camera: CameraConfig, finder: Finder) -> Plan:
     return plan
 
 
-def _outlets(settings: Config, on_message: Callable[[dict[str, Any]], object] | None) -> list[Outlet]:
+def _outlets(settings: Config, on_message: Callable[[dict[str, Any]], object] | None, note: Note) -> list[Outlet]:
     outlets: list[Outlet] = [Callback(on_message)] if on_message else []
     if settings.mqtt:
         from footfall.live.mqtt import Broker
 
-        outlets.append(Broker(settings.mqtt, settings.mqtt_prefix))
+        outlets.append(Broker(settings.mqtt, settings.mqtt_prefix, note))
     if settings.webhook:
         from footfall.live.webhooks import Webhook
 

@@ -41,6 +41,12 @@ def watch(
     bin_minutes: Annotated[float | None, typer.Option(metavar="N", help="The length of a bin. By default, 15.")] = None,
     staff_after_minutes: Annotated[float | None, typer.Option(metavar="N", help="Longer stays are staff.")] = None,
     blur: Annotated[bool | None, typer.Option(help="Make people unrecognisable in thumbnails, as by default.")] = None,
+    certificate: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The cameras' own certificates, or their authority's, as PEM.")
+    ] = None,
+    verify_certificate: Annotated[
+        bool | None, typer.Option(help="Check the certificate of an https, rtsps or rtmps camera, as by default.")
+    ] = None,
 ) -> None:
     """Watch live cameras, and print what people do as JSON Lines."""
     footfall.watch(
@@ -55,6 +61,8 @@ def watch(
         staff_after_minutes=staff_after_minutes,
         bin_minutes=bin_minutes,
         blur=blur,
+        certificate=certificate,
+        verify_certificate=verify_certificate,
         mqtt=mqtt,
         mqtt_prefix=mqtt_prefix,
         webhook=webhook,

@@ -14,22 +14,27 @@ from footfall.scene.files import parse_scene
 from footfall.scene.zones import Scene
 from footfall.storage.database_reading import StoredCamera, read_database
 from footfall.storage.database_rows import CAMERAS, DATABASE, TRACK_COLUMNS, Bout
-from footfall.types import Activity, Floats, Tracks, offsets_of
+from footfall.types import ACTIVITIES, Activity, Floats, Tracks, offsets_of
 
 _DECIDED = ("id", "source", "activity", "start", "end", "time", "zone", "confidence")
 
 
 def live_result(folder: Path, only: str | None) -> Result:
     cameras, bin_s = read_database(folder, only)
-    names = tuple(dict.fromkeys(name for camera in cameras for name in camera.setup.activities))
-    action_names = tuple(dict.fromkeys(name for camera in cameras for name in camera.setup.actions))
-    scenes = [parse_scene(camera.setup.scene, folder / DATABASE) for camera in cameras]
+    setups = [camera.setup for camera in cameras if camera.setup]
+    names = tuple(dict.fromkeys([*ACTIVITIES, *(name for setup in setups for name in setup.activities)]))
+    action_names = tuple(dict.fromkeys(name for setup in setups for name in setup.actions))
+    scenes = [parse_scene(setup.scene, folder / DATABASE) for setup in setups] or [Scene()]
     readings, tables = [_reading(camera) for camera in cameras], []
-    for camera, reading, scene in zip(cameras, readings, scenes, strict=True):
+    for camera, reading in zip(cameras, readings, strict=True):
+        scene = parse_scene(camera.setup.scene, folder / DATABASE) if camera.setup else Scene()
         people, person_ids, fitter = prepare(reading.footage, reading.people, scene)
         facts = person_facts(people, person_ids, fitter)
         tables.append(tabulate(reading, fitter, facts, _activities(camera, reading.people, facts), names, bin_s))
-    notes = list(dict.fromkeys(note for camera in cameras for note in camera.setup.notes))
+    notes = list(dict.fromkeys(note for setup in setups for note in setup.notes))
+    notes += [
+        f"{one.footage.name} has never given a picture, so its counts are empty." for one in cameras if not one.setup
+    ]
     if not (shared := len(set(scenes)) == 1):
         notes.append(
             "Each camera is counted with its own zones, which are not drawn here. "

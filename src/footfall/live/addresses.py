@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import SplitResult, urlsplit
 
 from footfall.errors import FootfallError
+from footfall.live.tls import Trust
 
 STREAM_SCHEMES = ("rtsp", "rtsps", "http", "https", "rtmp", "rtmps")
 NAME = r"\w[\w .\-]{0,62}"  # safe as a folder's name and in an MQTT topic
@@ -19,6 +20,7 @@ class CameraAddress:
     scheme: str  # or "file", or "device"
     format: str | None = None
     name: str | None = None  # only what is on this computer has one that is safe to show
+    trust: Trust | None = None  # None where no certificate is checked
 
     @property
     def identity(self) -> str:

@@ -34,6 +34,8 @@ class _Looking(BaseModel):
     timezone: str | None = None
     staff_after_minutes: _Positive | None = None
     blur: bool = True
+    certificate: Path | None = None
+    verify_certificate: bool = True
 
 
 class CameraConfig(_Looking):
@@ -103,7 +105,7 @@ def _read(file: Path) -> dict[str, Any]:
 
 def _anchor(table: dict[str, Any], file: Path) -> None:
     """Paths count from the file's own folder."""
-    for key in table.keys() & {"out", "scene", "model"}:
+    for key in table.keys() & {"out", "scene", "model", "certificate"}:
         names = _listed(table[key]) if key == "model" else [table[key]]
         if not all(isinstance(name, str) for name in names):
             raise FootfallError(file, f"{key}: it must be a path in quotes", _FIX)

@@ -30,6 +30,7 @@ _OF_CAMERAS: dict[str, tuple[Any, str, Any]] = {
 _OF_RECEIVERS: dict[str, tuple[Any, str, Any]] = {
     "outbox_messages": (GaugeMetricFamily, "Messages waiting", lambda one: one.backlog),
     "messages_delivered": (CounterMetricFamily, "Messages delivered", lambda one: one.delivered),
+    "refused_messages": (GaugeMetricFamily, "Messages that were refused, and are kept", lambda one: one.refused),
 }
 
 
@@ -70,7 +71,13 @@ class Monitor(Collector):
                 for one in self._watchers
             },
             "receivers": {
-                one.outlet.label: {"waiting": one.backlog, "cause": one.cause or None} for one in self._couriers
+                one.outlet.label: {
+                    "waiting": one.backlog,
+                    "cause": one.cause or None,
+                    "refused": one.refused,
+                    "latest_refused": one.latest_refused(),
+                }
+                for one in self._couriers
             },
         }
         return 200 if well else 503, "application/json", json.dumps(health).encode()

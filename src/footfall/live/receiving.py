@@ -1,14 +1,18 @@
 """Keep a connection to one camera, and queue its packets as they come. Nothing is decoded here, so it never lags."""
 
+import ssl
 import time
 import zlib
 from dataclasses import dataclass
+from http.client import HTTPException
 from queue import Empty, SimpleQueue
 from threading import Event
 from typing import Any, NamedTuple
+from urllib.error import HTTPError, URLError
 
 import av
 
+from footfall.live import hls, tls
 from footfall.live.addresses import CameraAddress
 from footfall.live.backing_off import BackOff
 from footfall.video.file import FILE_OPTIONS
@@ -28,6 +32,8 @@ _NETWORK = {
     "analyzeduration": "500000",
     "fpsprobesize": "0",
 }
+# FFmpeg would fetch a playlist's segments without checking their server's certificate.
+_NO_PLAYLISTS = {"format_whitelist": ",".join(sorted(av.formats_available - {"hls", "dash"}))}
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,8 +82,9 @@ class Receiver:
             least_wait = 0.0
             try:
                 loss = self._receive()
-            except (av.FFmpegError, OSError, ValueError) as error:
+            except (av.FFmpegError, OSError, ValueError, HTTPException) as error:
                 refused = isinstance(error, av.error.HTTPUnauthorizedError | av.error.HTTPForbiddenError)
+                refused |= isinstance(error, HTTPError) and error.code in (401, 403)
                 least_wait = LOCKOUT_S * refused
                 loss = Loss("it refused the user name or password" if refused else _cause(error))
             loss = loss._replace(final=loss.final or self._address.scheme == "file")
@@ -88,11 +95,8 @@ class Receiver:
 
     def _receive(self) -> Loss:
         address, connection = self._address, None
-        options = {"file": FILE_OPTIONS, "device": {}}.get(address.scheme, _NETWORK)
         silence = None if address.scheme == "file" else SILENCE_S + SEGMENT_S * (".m3u8" in address.target)
-        with av.open(
-            address.target, format=address.format, container_options=options, timeout=silence, metadata_errors="replace"
-        ) as container:
+        with _open(address, silence) as container:
             stream = container.streams.best("video")
             if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
                 return Loss("it holds no video that can be decoded")
@@ -123,6 +127,26 @@ class Receiver:
             pass
 
 
+def _open(address: CameraAddress, timeout: float | None) -> av.container.InputContainer:
+    def opened(target: str, form: str | None, options: dict[str, str], **more: Any) -> av.container.InputContainer:
+        return av.open(target, "r", form, container_options=options, timeout=timeout, metadata_errors="replace", **more)
+
+    trust = address.trust
+    if address.scheme in ("file", "device") or trust is None:
+        return opened(
+            address.target, address.format, {"file": FILE_OPTIONS, "device": {}}.get(address.scheme, _NETWORK)
+        )
+    pinned_name = trust.verify(address.target) if address.scheme in tls.PORTS else None
+    options = _NETWORK | trust.ffmpeg_options(pinned_name)  # a plain address may redirect to a secure one
+    if address.scheme != "https":
+        return opened(address.target, None, options)
+    try:
+        return opened(address.target, None, options | _NO_PLAYLISTS)
+    except av.error.ArgumentError:
+        fetcher = hls.Fetcher(address.target, trust.context(check_hostname=not pinned_name), SILENCE_S)
+        return opened(fetcher.url, "hls", options | hls.OPTIONS, io_open=fetcher)
+
+
 def _connection(
     container: av.container.InputContainer, stream: av.VideoStream, first: "av.Packet[Any]", address: CameraAddress
 ) -> Connection:
@@ -148,7 +172,15 @@ def _connection(
 
 def _cause(error: Exception) -> str:
     """Never the error's own text, which has the address in it."""
-    if isinstance(error, av.error.ExitError):
+    if isinstance(error, URLError) and isinstance(error.reason, Exception):
+        error = error.reason
+    if isinstance(error, ssl.SSLCertVerificationError):
+        # Its text names the host where that is what is wrong.
+        why = "it is for another name" if "mismatch" in error.verify_message else error.verify_message
+        return f"its certificate is not trusted ({why}). If it is the camera's own, name its file with --certificate"
+    if isinstance(error, ssl.SSLError):
+        return "no secure connection can be made with it"
+    if isinstance(error, av.error.ExitError | TimeoutError):
         return "it does not answer"
     if isinstance(error, av.error.InvalidDataError):
         return "what it sent is not video, or broke off"

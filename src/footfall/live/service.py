@@ -62,6 +62,12 @@ def serve(
         for courier in couriers:
             courier.wake()
 
+    def record_unseen() -> None:
+        for camera, watcher in zip(cameras, watchers, strict=True):
+            if watcher.feed.camera is None:
+                database.record_unseen(camera.name, camera.plan.timezone.key, began, time.time())
+
+    began = time.time()
     couriers = [Courier(outlet, database, note) for outlet in outlets]
     database.enrol({courier.key: courier.outlet.kind for courier in couriers})
     close_unfinished(database)
@@ -85,6 +91,7 @@ def serve(
                 if due := time.monotonic() - upkept > UPKEEP_S:
                     upkept = time.monotonic()
                     database.clear_outbox()
+                    record_unseen()
                     if keep_days:
                         database.forget(time.time() - keep_days * DAY_S)
                 # Few objects are made, but their cycles hold whole pictures, so counting objects is no guide.
@@ -100,10 +107,13 @@ def serve(
             _join(receiving, HANG_UP_S)
     if errors:
         raise errors[0]
+    record_unseen()
     database.clear_outbox()
     for courier in couriers:
         if waiting := courier.backlog:
             note(f"{courier.outlet.label}: {waiting} undelivered, and kept for the next run.")
+        if refused := courier.refused:
+            note(f"{courier.outlet.label}: {refused} refused, and kept to be offered again in the next run.")
 
 
 def _join(threads: Sequence[Thread], seconds: float) -> None:

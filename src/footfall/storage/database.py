@@ -18,6 +18,7 @@ from footfall.errors import FootfallError
 from footfall.storage.atomic import writing_to
 from footfall.storage.database_reading import check_version
 from footfall.storage.database_rows import (
+    ADDED_SCHEMA,
     CAMERAS,
     DATABASE,
     SCHEMA,
@@ -107,6 +108,14 @@ class Database:
             messages = [(time.time(), json.dumps(message)) for message in changes.messages]
             sql.executemany("INSERT INTO outbox (made, message) VALUES (?, ?)", messages)
 
+    def record_unseen(self, name: str, timezone: str, start: float, end: float) -> None:
+        """Store that a camera which has never given a picture was watched between two Unix times."""
+        with writing_to(self._folder):
+            (self._folder / CAMERAS / name).mkdir(parents=True, exist_ok=True)
+        with self._transaction() as sql:
+            query = "INSERT INTO unseen VALUES (?1, ?2, ?3, ?4) ON CONFLICT (name) DO UPDATE SET end = max(end, ?4)"
+            sql.execute(query, (name, timezone, start, end))
+
     def enrol(self, receivers: Mapping[str, str]) -> None:
         """Each is a name and a kind. A new one takes over what is owed to any of its kind that it replaces."""
         with self._transaction() as sql:
@@ -116,7 +125,9 @@ class Database:
                 replaced = [row for row in known if row[1] == receivers[name] and row[0] not in receivers]
                 delivered = min((row[2] for row in replaced), default=latest)
                 sql.execute("INSERT INTO receivers VALUES (?, ?, ?)", (name, receivers[name], delivered))
-                sql.executemany("DELETE FROM receivers WHERE name = ?", [row[:1] for row in replaced])
+                for earlier, *_ in replaced:
+                    sql.execute("DELETE FROM receivers WHERE name = ?", (earlier,))
+                    sql.execute("UPDATE OR REPLACE refused SET receiver = ? WHERE receiver = ?", (name, earlier))
 
     def owed(self, receiver: str, most: int) -> list[tuple[int, str]]:
         """The numbers and texts of the next messages."""
@@ -130,6 +141,33 @@ class Database:
     def mark_delivered(self, receiver: str, number: int) -> None:
         with self._transaction() as sql:
             sql.execute("UPDATE receivers SET delivered = ? WHERE name = ?", (number, receiver))
+
+    def set_aside(self, receiver: str, number: int, cause: str) -> None:
+        """Move a message from what a receiver is owed to what it has refused."""
+        with self._transaction() as sql:
+            query = "REPLACE INTO refused SELECT ?, number, made, message, ? FROM outbox WHERE number = ?"
+            sql.execute(query, (receiver, cause, number))
+            self.mark_delivered(receiver, number)
+
+    def refused(self, receiver: str, after: int, most: int) -> list[tuple[int, str]]:
+        """Return the numbers and texts of the messages set aside, from after a number."""
+        with self._transaction() as sql:
+            query = f"SELECT number, message {_REFUSED} AND number > ? ORDER BY number LIMIT ?"
+            return sql.execute(query, (receiver, after, most)).fetchall()
+
+    def latest_refused(self, receiver: str) -> list[tuple[str, str]]:
+        """Return the texts and causes of the last ten messages set aside."""
+        with self._transaction() as sql:
+            query = f"SELECT message, cause {_REFUSED} ORDER BY number DESC LIMIT 10"
+            return sql.execute(query, (receiver,)).fetchall()
+
+    def count_refused(self, receiver: str) -> int:
+        with self._transaction() as sql:
+            return int(sql.execute(f"SELECT count(*) {_REFUSED}", (receiver,)).fetchone()[0])
+
+    def drop_refused(self, receiver: str, number: int) -> None:
+        with self._transaction() as sql:
+            sql.execute(f"DELETE {_REFUSED} AND number = ?", (receiver, number))
 
     def clear_outbox(self) -> None:
         """Of what every receiver has."""
@@ -148,6 +186,9 @@ class Database:
                 sql.execute("DELETE FROM doubts WHERE source = ? AND end < ?", limit)
         with self._transaction() as sql:
             sql.execute("DELETE FROM outbox WHERE made < ?", (before,))
+            sql.execute("DELETE FROM refused WHERE made < ?", (before,))
+            sql.execute("DELETE FROM unseen WHERE end < ?", (before,))
+            sql.execute("UPDATE unseen SET start = max(start, ?)", (before,))
 
     def _forget_people(self, source: str, before: float) -> bool:
         with self._transaction() as sql:
@@ -178,6 +219,7 @@ class Database:
 
 
 _OWED = "FROM outbox WHERE number > (SELECT delivered FROM receivers WHERE name = ?)"
+_REFUSED = "FROM refused WHERE receiver = ?"
 
 
 @contextmanager
@@ -207,6 +249,7 @@ def _set_up(connection: sqlite3.Connection, folder: Path) -> None:
     if not version:
         first_row = f"INSERT INTO run VALUES ('{secrets.token_hex(16)}', 900)"
         connection.executescript(f"BEGIN; {SCHEMA} {first_row}; PRAGMA user_version = {VERSION}; COMMIT")
+    connection.executescript(ADDED_SCHEMA)
 
 
 @contextmanager

@@ -18,7 +18,7 @@ from footfall.types import Doubt, Footage, united
 @dataclass(frozen=True)
 class StoredCamera:
     footage: Footage
-    setup: Setup
+    setup: Setup | None  # None if it has never given a picture
     tracks: list[TrackRow]  # in order of person_id, then time
     activities: list[ActivityRow]  # those that have been published
 
@@ -48,13 +48,31 @@ def read_database(folder: Path, only: str | None = None) -> tuple[list[StoredCam
         with closing(sqlite3.connect(folder / DATABASE, 30)) as sql:
             sql.execute("BEGIN")
             names = sql.execute("SELECT name FROM cameras ORDER BY name") if check_version(sql, folder) else ()
-            if cameras := [_camera(sql, name) for (name,) in list(names) if only in (None, name)]:
+            cameras = [_camera(sql, name) for (name,) in list(names) if only in (None, name)]
+            if cameras := [*cameras, *(one for one in _unseen(sql) if only in (None, one.footage.name))]:
                 return cameras, sql.execute("SELECT bin_s FROM run").fetchone()[0]
     except (sqlite3.Error, ValueError, KeyError, TypeError) as error:
         raise FootfallError(
             folder / DATABASE, f"it cannot be read ({error})", "Check the disk, or restore it"
         ) from None
     raise FootfallError(folder, "no camera has given a picture yet", "See what watch says about its cameras")
+
+
+def _unseen(sql: sqlite3.Connection) -> list[StoredCamera]:
+    """Return the cameras that have never given a picture, with all the time that they were watched as missing."""
+    if not sql.execute("SELECT 1 FROM sqlite_master WHERE name = 'unseen'").fetchone():
+        return []
+    query = "SELECT name, timezone, start, end FROM unseen WHERE name NOT IN (SELECT name FROM cameras) ORDER BY name"
+    cameras = []
+    for name, timezone, start, end in sql.execute(query):
+        span, clock = (0.0, round(end - start, 3)), datetime.fromtimestamp(round(start, 3), ZoneInfo(timezone))
+        footage = Footage(name, *span, missing=(span,), digest=_digest(name, start, 0.0), clock=clock)
+        cameras.append(StoredCamera(footage, None, [], []))
+    return cameras
+
+
+def _digest(name: str, epoch: float, start: float) -> str:
+    return hashlib.sha256(f"{name} {epoch} {start}".encode()).hexdigest()[:16]
 
 
 def _camera(sql: sqlite3.Connection, name: str) -> StoredCamera:
@@ -72,7 +90,7 @@ def _camera(sql: sqlite3.Connection, name: str) -> StoredCamera:
         (width, height),
         missing=tuple((a, b) for (_, a), (b, _) in pairwise([(start, start), *seen, (end, end)]) if b > a),
         doubts=tuple(Doubt(max(a, start), b, cause) for a, b, cause in doubts if b > start),
-        digest=hashlib.sha256(f"{name} {epoch} {start}".encode()).hexdigest()[:16],
+        digest=_digest(name, epoch, start),
         view=next((jpeg for (jpeg,) in rows("SELECT jpeg FROM views WHERE source = ?")), None),
         clock=datetime.fromtimestamp(epoch, ZoneInfo(timezone)),
     )

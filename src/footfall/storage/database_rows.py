@@ -41,6 +41,17 @@ CREATE TABLE outbox (number INTEGER PRIMARY KEY AUTOINCREMENT, made REAL NOT NUL
 CREATE TABLE receivers (name TEXT PRIMARY KEY, kind TEXT NOT NULL, delivered INTEGER NOT NULL);
 """
 
+# Version 1 gained these. They are made when a database is opened for writing, and a reader may find none.
+ADDED_SCHEMA = """
+CREATE TABLE IF NOT EXISTS refused (
+    receiver TEXT NOT NULL, number INTEGER NOT NULL, made REAL NOT NULL, message TEXT NOT NULL, cause TEXT NOT NULL,
+    PRIMARY KEY (receiver, number)
+);
+CREATE TABLE IF NOT EXISTS unseen (
+    name TEXT PRIMARY KEY, timezone TEXT NOT NULL, start REAL NOT NULL, end REAL NOT NULL
+);
+"""
+
 Bout = tuple[str, float, float, float]  # action, start, end, confidence
 
 
