@@ -51,7 +51,8 @@ def out_of_memory(error: BaseException, subject: object) -> FootfallError | None
     """Return the error to show if `error` is a lack of memory, which each library tells of in its own way."""
     told = isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM
     if not (told or any(words in str(error) for words in _NO_MEMORY)):
-        return None
+        # A library that fails to load gives its own error in place of the first.
+        return out_of_memory(error.__context__, subject) if error.__context__ else None
     fix = "Close other programs or allow it more memory, and run this again. Finished work is kept"
     return FootfallError(subject, "the computer ran out of memory", fix)
 
