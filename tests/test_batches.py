@@ -34,7 +34,7 @@ def disk(clip, tmp_path_factory):
     """Enough work to be given to processes. MPEG-TS files can be put end to end."""
     folder = tmp_path_factory.mktemp("disk")
     for camera in "abcde":
-        (folder / f"{camera}.ts").write_bytes(clip.read_bytes() * 2)
+        (folder / f"{camera}_20270102_090000.ts").write_bytes(clip.read_bytes() * 2)
     return folder
 
 

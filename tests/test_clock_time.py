@@ -16,7 +16,7 @@ from footfall.synthetic.actors import Actor
 from footfall.synthetic.film import film
 from footfall.synthetic.scripts import BACK, LEFT, RIGHT
 from footfall.synthetic.stage import SCENE
-from footfall.video.names import stamp_of
+from footfall.video.stamps import stamp_of
 from footfall.video.writer import write_video
 
 WALKER = Actor.at(3, LEFT, 290).pass_by()
@@ -38,6 +38,27 @@ SHOPPER = Actor.at(12, RIGHT, 245).walk(530, 225).walk(520, BACK)
         ("door-1798882205.25-abc.mp4", "09:30:05+00:00"),
         ("recordings/2027-01-02/09/door/30.05.mp4", "09:30:05+00:00"),
         ("2027-01-02/001/dav/09/09.30.05-09.45.05[R][0@0][0].dav", "09:30:05"),
+        ("door_2027-01-02_02.30.05_PM.mp4", "14:30:05"),
+        ("door_2027-01-02_12.30.05_am.mp4", "00:30:05"),
+        ("Screen Recording 2027-01-02 at 2.30.05\u202fPM.mov", "14:30:05"),
+        ("2027-01-02/door/12-30-05 p.m..mp4", "12:30:05"),
+        ("door_2027-01-02_09.30.05_Amsterdam.mp4", "09:30:05"),
+        ("door_2027-01-02T09:30:05.123Z.mp4", "09:30:05.123000+00:00"),
+        ("door_2027-01-02T09-30-05-123Z.webm", "09:30:05+00:00"),
+        ("door 2027-01-02 09-30-05 UTC.mp4", "09:30:05+00:00"),
+        ("door 2027-01-02 09-30-05 (UTC-3).mp4", "09:30:05-03:00"),
+        ("door_2027-01-02_09.30.05+0100.mp4", "09:30:05+01:00"),
+        ("door_20270102_093005-0500.mp4", "09:30:05-05:00"),
+        ("door_20270102_093005 +05_30.mp4", "09:30:05+05:30"),
+        ("door_20270102_093005_CET.mp4", "09:30:05+01:00"),
+        ("door_20270102_093005_Zone2.mp4", "09:30:05"),
+        ("door_20270102_093005-0001.mp4", "09:30:05"),
+        ("Front Door - 1-2-2027, 11.21.12pm.mp4", "23:21:12"),
+        ("Door 1-2-2027, 9.30.05am PST - 1-2-2027, 9.45.05am PST.mp4", "09:30:05-08:00"),
+        ("Door 1-2-2027, 09.30.05 GMT+1 - 1-2-2027, 09.45.05 GMT+1.mp4", "09:30:05+01:00"),
+        ("Tuer 02.01.2027 09.30.05.mp4", "09:30:05"),
+        ("door_02-Jan-2027_09h30m05s.mp4", "09:30:05"),
+        ("January 2, 2027 at 9.30 AM.mov", "09:30:00"),
     ],
 )
 def test_recorders_names(name, time):
@@ -65,6 +86,9 @@ def runs_of(names, seconds=900, zone="Europe/Lisbon"):
         (["a_20270102_090000.mp4", "a_20270102_093000.mp4"], [[0], [1]]),
         (["R_20270102_090000_091500_1A2B3C.mp4", "R_20270102_091501_093000_FF2B01.mp4"], [[0, 1]]),
         (["a_20270328_004500.mp4", "a_20270328_020000.mp4"], [[0, 1]]),  # spring: 01:00 never came
+        (["a 1-2-2027, 11.45.00am.mp4", "a 1-2-2027, 12.00.00pm.mp4"], [[0, 1]]),
+        (["a_20270102_090000.mp4", "a_20270102_091500 (1).mp4"], [[0, 1]]),
+        (["a_20270102_090000-0099.mp4", "a_20270102_091500-0100.mp4"], [[0, 1]]),  # counters, and no offset
     ],
 )
 def test_which_files_are_one_recording(names, runs):
@@ -74,6 +98,38 @@ def test_which_files_are_one_recording(names, runs):
 def test_files_through_the_hour_that_autumn_repeats():
     faces = ["003000", "005000", "011000", "013000", "015000", "011001", "013001", "015001", "021000"]
     assert runs_of([f"a_20271031_{face}.mp4" for face in faces], 1200) == [list(range(9))]
+
+
+@pytest.mark.parametrize(
+    ("zone", "faces", "seconds", "clock"),
+    [
+        ("Europe/Lisbon", ["015951", "010000"], 9, "01:59:51+01:00"),
+        ("Europe/Berlin", ["024000", "025000", "020000", "021000"], 600, "02:40:00+02:00"),
+        ("Europe/Berlin", ["024000", "025000", "030000"], 600, "02:40:00+01:00"),
+        ("Europe/Lisbon", ["000000", "010000", "010000 (1)", "020000"], 3600, "00:00:00+01:00"),
+    ],
+)
+def test_a_run_of_files_shows_which_of_autumns_two_hours_it_is_in(zone, faces, seconds, clock):
+    files = [File(Path(f"a_20271031_{face}.mp4"), seconds, None) for face in faces]
+    (run,) = find_runs(files, lambda: ZoneInfo(zone), list, False)
+    assert (run.places, run.clock.isoformat()[11:], run.doubt) == (list(range(len(faces))), clock, "")
+
+
+def test_whether_the_day_or_the_month_comes_first_is_settled_by_other_evidence():
+    def days(*names, created=None):
+        runs = find_runs([File(Path(name), 60, None, created) for name in names], lambda: ZoneInfo("UTC"), list, False)
+        return [run.clock.date().isoformat() if run.clock else run.doubt for run in runs]
+
+    name = "a_02-03-2027_09.30.05.mp4"
+    assert days(name, "a_13-03-2027_09.30.05.mp4") == ["2027-03-02", "2027-03-13"]
+    assert days(name, "a_02-13-2027_09.30.05.mp4") == ["2027-02-03", "2027-02-13"]
+    assert days(name, created=datetime.fromisoformat("2027-02-03T08:31Z")) == ["2027-02-03"]
+    assert "the day or the month first" in days(name)[0]
+
+
+def test_a_name_with_a_zone_is_shown_in_the_places_own(tmp_path):
+    video = as_video(tmp_path / "a_2027-01-02_09.30.05+0100.mp4", [], seconds=1)
+    assert footfall.analyze(video, timezone="Europe/Lisbon").counts["clock_start"][0] == "2027-01-02T08:30:05.000+00:00"
 
 
 def cut(folder, names, at=(7.0, 13.5), actors=(WALKER, SHOPPER)):
@@ -98,8 +154,8 @@ def test_a_person_on_the_seam_counts_once(tmp_path, names):
 
 
 def test_numbered_clips_of_one_place_stay_apart(tmp_path):
-    for number in (1, 2):
-        as_video(tmp_path / f"clip{number}.mp4", [WALKER])
+    as_video(tmp_path / "clip1.mp4", [WALKER])
+    as_video(tmp_path / "clip2.mp4", [Actor.at(3, LEFT, 270).pass_by()])
     assert footfall.analyze(tmp_path, scene=SCENE).activities["source"].to_list() == ["clip1.mp4", "clip2.mp4"]
 
 

@@ -93,9 +93,10 @@ class Result:
 
         return render_cell(self)
 
-    def totals(self, source: str | None = None, *, groups: bool = False) -> Totals:
-        """For one source, or for all."""
-        counts = self.counts if source is None else self.counts.filter(source=source)
+    def totals(self, source: str | Sequence[str] | None = None, *, groups: bool = False) -> Totals:
+        """For one source, for several, or for all, whichever cameras they are from."""
+        names = [source] if isinstance(source, str) else source
+        counts = self.counts if names is None else self.counts.filter(pl.col("source").is_in(list(names)))
         return self._totals({column.name: column.sum() for column in counts if column.dtype.is_numeric()}, groups)
 
     def totals_by_source(self) -> dict[str, Totals]:

@@ -177,6 +177,7 @@ class Footage:
     clock: datetime | None = None  # of time 0, in the place's own time zone
     parts: tuple[Part, ...] = ()  # for video
     rate: float | None = None  # frames a second, where the source counts frames
+    folder: str = ""  # where sources came from several folders, the part of this one's that is its own
 
     def clock_at(self, seconds: float) -> datetime:
         """By way of UTC, as a clock's face skips or repeats an hour twice a year."""

@@ -24,6 +24,7 @@ from footfall.engine.sources import Source, find_sources
 from footfall.engine.stored import open_result
 from footfall.errors import FootfallError, IncompleteError, is_address, redact
 from footfall.formats.hints import Hints
+from footfall.reporting.cameras import notes_on_cameras
 from footfall.reporting.pages import render_report
 from footfall.result import Result
 from footfall.scene.files import scene_as_json
@@ -124,12 +125,12 @@ def analyze(
             found = [replace(source, path=source.path and source.path.absolute()) for source in found]
         workers = held.enter_context(cluster(scheduler)) if scheduler else None
         batch = Batch(checkpoints, progress, workers, in_turn=bool(detector))
-        readings, unread = gather(found, hints, begins, method, of_actions, batch)
+        readings, unread = gather(found, hints, begins, method, of_actions, batch, zones.name if zones.zones else None)
         failures += unread
         if not readings:
             raise failures[0]
         result = interpret(readings, zones, of_tracks, actions, bin_minutes * 60)
-        result = replace(result, notes=(*map(_without_path, failures), *result.notes))
+        result = replace(result, notes=(*map(_without_path, failures), *notes_on_cameras(result), *result.notes))
         if destination and checkpoints:
             with writing_result(destination, result, _left_out(result, found, failures)) as stage:
                 (stage / REPORT).write_text(render_report(result), encoding="utf-8")

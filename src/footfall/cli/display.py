@@ -51,11 +51,19 @@ def progress_bar() -> Iterator[Progress]:
 
 
 def show_summary(result: Result) -> None:
+    from footfall.reporting.cameras import cameras_of
+
     show_notes(result.notes)
-    overall, groups = result.totals(), result.totals(groups=True)
+    overall, groups, cameras = result.totals(), result.totals(groups=True), cameras_of(result)
     rows = [(Text(footage.name), result.totals(footage.name)) for footage in result.footage[:MOST_SOURCES]]
-    rows += [(Text(f"all {len(result.footage)}", "bold"), overall)] * (len(result.footage) > 1)
-    rows += [(Text("as groups"), groups)] * (groups != overall)
+    if len(cameras) > 1:  # two cameras may see the same people, so their sum means nothing
+        for camera in cameras:
+            if len(camera.footage) > 1 or len(result.footage) > MOST_SOURCES:
+                title = Text(f"{camera.name}: all {len(camera.footage)}", "bold")
+                rows.append((title, result.totals([footage.name for footage in camera.footage])))
+    else:
+        rows += [(Text(f"all {len(result.footage)}", "bold"), overall)] * (len(result.footage) > 1)
+        rows += [(Text("as groups"), groups)] * (groups != overall)
     show_table(["source", *overall.counts, "capture"], ([name, *_cells(totals)] for name, totals in rows))
     if result.action_names:
         budget = result.time_budget.filter(kind="action").drop("kind").rename({"name": "action"})

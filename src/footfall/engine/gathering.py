@@ -1,25 +1,32 @@
 """Read sources, with the consecutive files of one camera as one recording."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import replace
-from datetime import datetime
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
+from footfall.engine.alignment import Alignment, PictureProbe, align_tracks
 from footfall.engine.models import Model
+from footfall.engine.overlaps import Overlap, merged, overlaps_by_clock, overlaps_by_people
 from footfall.engine.probing import Facts, Probe, Seam, SeamProbe
 from footfall.engine.readings import Method, Reading
-from footfall.engine.sequences import Evidence, File, Run, find_runs
+from footfall.engine.repeats import without_repeats
+from footfall.engine.sequences import EXACT_S, Evidence, File, Run, find_runs
 from footfall.engine.sources import Source, find_sources
 from footfall.engine.tasks import InTurn, Runner
 from footfall.errors import FootfallError
 from footfall.formats.hints import Hints
+from footfall.formats.names import listed
 from footfall.formats.reading import TrackFile
 from footfall.linking.imported import people_of
 from footfall.types import DAY_S, Footage, Part, Progress, Tracks, offsets_of
+from footfall.video.names import shared_length
+from footfall.video.stamps import camera_of, day_of, folder_of
 
 CONTINUED_S = 0.5  # between the timestamps of two files that were cut from one stream
+SLACK_S = 12.0  # by which an extract's name may be out, as tools cut at the key frame before
 
 
 def gather(
@@ -29,42 +36,125 @@ def gather(
     method: Method,
     models: Sequence[Model],
     run: Runner,
+    scene: str | None = None,
 ) -> tuple[list[Reading], list[FootfallError]]:
-    """The readings, in the order of the sources, and what was wrong with those that could not be read."""
+    """The readings, in the order of the sources, and what was wrong with those that could not be read.
+
+    `scene` names the zones, if there are any, that all the videos must fit.
+    """
     parts = {
         n: Part(one.name, 0.0, one.digest, hints.fps, one.path) for n, one in enumerate(sources) if not one.content
     }
     probed = dict(zip(parts, run([Probe(part) for part in parts.values()]), strict=True))
     failures = [one for one in probed.values() if isinstance(one, FootfallError)]
     facts = {place: one for place, one in probed.items() if isinstance(one, Facts)}
-    usable = [n for n, one in enumerate(sources) if one.content or n in facts]
-    files = [_as_file(sources[place], facts.get(place)) for place in usable]
+    if scene and len(facts) > 1:
+        from footfall.engine.viewpoints import check_one_view
 
-    def examine(seams: list[tuple[int, int]]) -> list[Evidence]:
-        return _evidence([(usable[a], usable[b]) for a, b in seams], parts, facts, run)
-
-    runs = [
-        replace(one, places=[usable[n] for n in one.places])
-        for one in find_runs(files, hints.zone, examine, bool(start))
-    ]
+        check_one_view(scene, [(parts[place], one.picture) for place, one in facts.items()])
+    files = [_as_file(source, facts.get(place), hints) for place, source in enumerate(sources)]
+    inputs = _Inputs(sources, files, parts, facts, run)
+    runs = find_runs(files, hints.zone, lambda seams: _evidence(seams, parts, facts, run), bool(start))
+    runs = [one for one in runs if sources[one.places[0]].content or inputs.filmed(one)]
+    runs = merged(runs, inputs.confirmed(runs, overlaps_by_clock(runs, files), SLACK_S), files)
     if start and len(runs) > 1:
         first, second = (sources[one.places[0]].name for one in runs[:2])
         cause = f"it is the start of one recording, and {first} and {second} are not one"
         raise FootfallError("--start", cause, "Put each file's time in its name, as in door_20270102_093000.mp4")
-    runs = [replace(one, clock=start, by="") if start else one for one in runs]
-    filmed = iter(_read_videos([one for one in runs if one.places[0] in facts], parts, facts, method, models, run))
-    readings = []
-    for one in runs:
+    if start:
+        runs = [replace(one, clock=start, by="", doubt="") for one in runs]
+    elif hints.timezone:
+        runs = [replace(one, clock=one.clock and one.clock.astimezone(hints.timezone)) for one in runs]
+    runs, filmed = inputs.read_videos(runs, method, models)
+    readings, kinds = [], []
+    for one, folder in zip(runs, _own_folders([sources[one.places[0]] for one in runs]), strict=True):
         own = [sources[place] for place in one.places]
-        reading = next(filmed) if one.places[0] in facts else _read_tracks(own, one.starts, method.blur)
+        reading = filmed[(*one.places,)] if inputs.filmed(one) else _read_tracks(own, one.starts, method.blur)
         if isinstance(reading, FootfallError):
             failures.append(reading)
         else:
-            readings.append(_labelled(reading, own, one))
+            readings.append(_labelled(reading, sources, one, folder))
+            kinds.append(None if isinstance(own[0].content, Reading) else inputs.filmed(one))
+    readings = without_repeats(readings, kinds)
     if readings and not hints.timezone and (told := next((one.clock for one in runs if one.by), None)):
         note = f"Clock times come from the files, and are in {told.tzinfo}. --timezone sets another zone."
         readings[0] = replace(readings[0], notes=[*readings[0].notes, note])
     return readings, failures
+
+
+@dataclass(frozen=True)
+class _Inputs:
+    """All that is known of the sources, by their places among them."""
+
+    sources: Sequence[Source]
+    files: Sequence[File]
+    parts: dict[int, Part]  # of the videos
+    facts: dict[int, Facts]
+    run: Runner
+
+    def filmed(self, run: Run) -> bool:
+        return run.places[0] in self.facts
+
+    def read_videos(
+        self, runs: list[Run], method: Method, models: Sequence[Model]
+    ) -> tuple[list[Run], dict[tuple[int, ...], Reading | FootfallError]]:
+        """The runs once those that prove to overlap are one, and the reading of each, by its places."""
+        read: dict[tuple[int, ...], Reading | FootfallError] = {}
+        while unread := [one for one in runs if self.filmed(one) and (*one.places,) not in read]:
+            from footfall.engine.videos import Recording, read_recordings  # track files do without the imports
+
+            recordings = [
+                Recording(self.parts[one.places[0]].name, self._parts(one), tuple(self.facts[n] for n in one.places))
+                for one in unread
+            ]
+            found = read_recordings(recordings, method, models, self.run)
+            read |= zip([(*one.places,) for one in unread], found, strict=True)
+            videos = {n: own for n, one in enumerate(runs) if isinstance(own := read.get((*one.places,)), Reading)}
+            runs = merged(runs, self.confirmed(runs, overlaps_by_people(runs, self.files, videos), EXACT_S), self.files)
+        return runs, read
+
+    def confirmed(self, runs: Sequence[Run], overlaps: Iterable[Overlap], slack: float) -> list[Overlap]:
+        """Those that the pictures or the tracks bear out, with their true offsets."""
+        possible = [one for one in overlaps if self._comparable(runs[one.first], runs[one.second])]
+        probes = {
+            one: PictureProbe(self._parts(runs[one.first]), self._parts(runs[one.second]), one.offset, slack, one.span)
+            for one in possible
+            if self.filmed(runs[one.first])
+        }
+        seen = dict(zip(probes, self.run(list(probes.values())), strict=True))
+        confirmed = []
+        for one in possible:
+            first, second = runs[one.first], runs[one.second]
+            found = seen.get(one) or align_tracks(
+                self._tracks(first), self._tracks(second), one.offset, slack, one.span
+            )
+            if isinstance(found, Alignment) and (
+                found.verdict == "same" or (found.verdict == "still" and self._named_alike(first, second))
+            ):
+                confirmed.append(one._replace(offset=found.offset))
+        return confirmed
+
+    def _comparable(self, one: Run, other: Run) -> bool:
+        if not (self.filmed(one) and self.filmed(other)):
+            return self.files[one.places[0]].shape == self.files[other.places[0]].shape
+        from footfall.video.views import differ, layout_of
+
+        layouts = (layout_of(self.facts[run.places[0]].picture) for run in (one, other))
+        return self._named_alike(one, other) or not differ(*layouts)
+
+    def _named_alike(self, one: Run, other: Run) -> bool:
+        """Whether their clocks are to be believed: both are dated by their names or rows, and as one camera's."""
+        first, second = (self.files[run.places[0]] for run in (one, other))
+        camera = first.path and camera_of(first.path)
+        dated = first.of_tracks or one.by == other.by == "name"
+        return bool(dated and camera and second.path and camera == camera_of(second.path))
+
+    def _parts(self, run: Run) -> tuple[Part, ...]:
+        return tuple(replace(self.parts[n], start=start) for n, start in zip(run.places, run.starts, strict=True))
+
+    def _tracks(self, run: Run) -> Tracks:
+        files = [file for place in run.places if isinstance(file := self.sources[place].content, TrackFile)]
+        return files[0].tracks if len(files) == 1 else _end_to_end([file.tracks for file in files], run.starts)
 
 
 def read_one(given: object, hints: Hints, progress: Progress | None) -> Reading:
@@ -78,20 +168,26 @@ def read_one(given: object, hints: Hints, progress: Progress | None) -> Reading:
     return readings[0]
 
 
-def _as_file(source: Source, facts: Facts | None) -> File:
+def _as_file(source: Source, facts: Facts | None, hints: Hints) -> File:
     if facts:
         return File(source.path, facts.seconds, facts.size, facts.created)
-    if isinstance(file := source.content, TrackFile):
-        first, end = _span(file)
-        # Times that are far from 0 do not count from the time in the file's name.
-        return File(
-            source.path if file.clock or 0 <= first < DAY_S / 4 else None,
-            end,
-            (file.tracks.boxes is None, file.size),
-            file.clock,
-            True,
-        )
-    return File(None, 0.0, None)
+    if not isinstance(file := source.content, TrackFile):
+        return File(None, 0.0, None)
+    (first, end), shape = _span(file), (file.tracks.boxes is None, file.size)
+    if file.clock or 0 <= first < DAY_S / 4:
+        return File(source.path, end, shape, file.clock, True)
+    # Times that are far from 0 do not count from the time in the file's name. They may be times of its day.
+    if source.path and first > 0 and end < 1.25 * DAY_S and (day := day_of(source.path)) and not day.ambiguous:
+        noon = day.time.replace(hour=12, tzinfo=hints.zone())
+        return File(source.path, end, shape, noon.astimezone(UTC) - timedelta(hours=12), True)
+    return File(None, end, shape, None, True)
+
+
+def _own_folders(sources: Sequence[Source]) -> list[str]:
+    """Each source's folder, less what all have in common: a result may be shared, so it holds no whole path."""
+    folders = [folder_of(one.path).split("/") if one.path else [] for one in sources]
+    shared = shared_length([folder for folder in folders if folder])
+    return ["/".join(folder[shared:]).encode(errors="replace").decode() for folder in folders]
 
 
 def _evidence(
@@ -107,29 +203,6 @@ def _evidence(
         return "for" if seam.crossed or abs(origin - due) < CONTINUED_S else "none"
 
     return [weigh(*seam) for seam in seams]
-
-
-def _read_videos(
-    runs: list[Run],
-    parts: dict[int, Part],
-    facts: dict[int, Facts],
-    method: Method,
-    models: Sequence[Model],
-    run: Runner,
-) -> list[Reading | FootfallError]:
-    if not runs:
-        return []  # and track files do without the imports
-    from footfall.engine.videos import Recording, read_recordings
-
-    recordings = [
-        Recording(
-            parts[one.places[0]].name,
-            tuple(replace(parts[place], start=start) for place, start in zip(one.places, one.starts, strict=True)),
-            tuple(facts[place] for place in one.places),
-        )
-        for one in runs
-    ]
-    return read_recordings(recordings, method, models, run)
 
 
 def _read_tracks(sources: list[Source], starts: list[float], blur: bool) -> Reading:
@@ -155,6 +228,7 @@ def _span(file: TrackFile) -> tuple[float, float]:
 
 def _end_to_end(parts: list[Tracks], starts: list[float]) -> Tracks:
     """Each file may have used the same ids, so an id takes the file's number before it."""
+    parts = [*map(_until_repeated, parts, parts[1:], np.diff(starts).tolist()), parts[-1]]
     boxes = [part.boxes for part in parts if part.boxes is not None]
     return Tracks(
         [f"{number}:{track}" for number, part in enumerate(parts, 1) for track in part.ids],
@@ -165,12 +239,28 @@ def _end_to_end(parts: list[Tracks], starts: list[float]) -> Tracks:
     )
 
 
-def _labelled(reading: Reading, sources: list[Source], run: Run) -> Reading:
-    name, digest, notes = sources[0].name, sources[0].digest, list(reading.notes)
-    if len(sources) > 1:
-        digest = hashlib.sha256(" ".join(source.digest for source in sources).encode()).hexdigest()[:16]
-        notes.append(
-            f"{name}: the {len(sources)} files up to {sources[-1].name} follow each other, and are one recording."
-        )
-    footage = replace(reading.footage, name=name, digest=digest, clock=run.clock or reading.footage.clock)
+def _until_repeated(tracks: Tracks, following: Tracks, start: float) -> Tracks:
+    """Without the rows that the next file, which begins at `start`, has too. A log may also just run over into it."""
+    if not len(tracks) or not len(following) or (end := float(tracks.time.max())) < start:
+        return tracks
+    if align_tracks(tracks, following, start, EXACT_S, (0.0, end - start)).verdict == "different":
+        return tracks
+    return tracks.where(tracks.time < start + following.time.min() - 1e-3)
+
+
+def _labelled(reading: Reading, sources: Sequence[Source], run: Run, folder: str) -> Reading:
+    own, copies = ([sources[place] for place in places] for places in (run.places, run.copies))
+    name, digest = own[0].name, own[0].digest
+    notes = [*reading.notes, *(note for source in (*own, *copies) for note in source.notes)]
+    if len(own) > 1:
+        digest = hashlib.sha256(" ".join(source.digest for source in own).encode()).hexdigest()[:16]
+        notes.append(f"{name}: the {len(own)} files up to {own[-1].name} follow each other, and are one recording.")
+    if copies:
+        notes.append(f"{name} also holds the footage of {listed([one.name for one in copies], 5)}, which counts once.")
+    if run.doubt:
+        notes.append(f"{name}: {run.doubt}. To settle it, write the time in its name as 20270102T093005+0100.")
+    earlier = reading.footage
+    footage = replace(
+        earlier, name=name, digest=digest, clock=run.clock or earlier.clock, folder=folder or earlier.folder
+    )
     return replace(reading, footage=footage, notes=notes)

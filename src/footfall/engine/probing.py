@@ -3,11 +3,11 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from footfall.video.names import frames_in
 
 DIGEST_PIECES, DIGEST_PIECE = 32, 1 << 16  # how much of a video tells it from another
 MAX_DAYS = 100
+VIEW_PIXELS = 5000
 SEAM_PIXELS, SEAM_S = 20_000, 0.6
 CHANGED = 20  # grey levels
 LEAST_CHANGE = 8  # pixels
@@ -48,6 +49,7 @@ class Facts:
     created: datetime | None
     rate: float
     rate_assumed: bool  # as the file has no times of its own
+    picture: Image = field(repr=False)  # the first, small and grey
 
 
 @dataclass(frozen=True)
@@ -68,12 +70,13 @@ class Probe:
         with closing(open_part(self.part)) as file:
             if (first := next(file.pictures(), None)) is None:
                 raise undecodable(self.part.path)
-            size, origin = Shaper(first[1], pixel_aspect=file.pixel_aspect).size, file.clock.origin
+            shaper = Shaper(first[1], VIEW_PIXELS, file.pixel_aspect)
+            size, origin, picture = shaper.size, file.clock.origin, shaper.frame(first[1], 0.0).luma
         with closing(open_part(self.part)) as file:
             if (seconds := file.measure()) > MAX_DAYS * DAY_S:
                 cause = f"it says that it lasts {seconds / DAY_S:,.0f} days, and a file may last {MAX_DAYS}"
                 raise FootfallError(self.part.path, cause, "Export it again, or add --fps if its times are wrong")
-            return Facts(seconds, size, file.seekable, origin, file.created, file.rate, file.rate_assumed)
+            return Facts(seconds, size, file.seekable, origin, file.created, file.rate, file.rate_assumed, picture)
 
 
 @dataclass(frozen=True)
@@ -98,12 +101,12 @@ class SeamProbe:
         before, after = list(_lumas(self.earlier, self.seconds - SEAM_S)), list(islice(_lumas(self.later, 0), 6))
         if min(len(before), len(after)) < 3 or before[0].shape != after[0].shape:
             return Seam(False, False)
-        usual = max(_change(before[-3], before[-1]), _change(after[0], after[2]))
-        unbroken = _change(before[-1], after[0]) <= 1.5 * usual + LEAST_CHANGE
-        moving = min(_change(before[0], before[-1]), _change(after[0], after[-1])) > LEAST_CHANGE
+        usual = max(changed_pixels(before[-3], before[-1]), changed_pixels(after[0], after[2]))
+        unbroken = changed_pixels(before[-1], after[0]) <= 1.5 * usual + LEAST_CHANGE
+        moving = min(changed_pixels(before[0], before[-1]), changed_pixels(after[0], after[-1])) > LEAST_CHANGE
         # Two clips of one place may both have leaves or a screen that move. Someone on the seam is closer to it.
-        near = _change(before[-1], after[0]) < 0.6 * _change(before[0], after[-1])
-        return Seam(unbroken, unbroken and moving and near)
+        near = changed_pixels(before[-1], after[0]) < 0.6 * changed_pixels(before[0], after[-1])
+        return Seam(bool(unbroken), bool(unbroken and moving and near))
 
 
 def _lumas(part: Part, start: float) -> Iterator[Image]:
@@ -113,5 +116,6 @@ def _lumas(part: Part, start: float) -> Iterator[Image]:
         yield from (frame.luma for frame in frames)
 
 
-def _change(one: Image, other: Image) -> int:
-    return int(np.count_nonzero(np.abs(one.astype(np.int16) - other) > CHANGED))
+def changed_pixels(one: Image, other: Image) -> Any:
+    """How many pixels of two grey pictures differ plainly. For a stack of other pictures, a count for each."""
+    return np.count_nonzero(np.maximum(one, other) - np.minimum(one, other) > CHANGED, axis=(-2, -1))

@@ -1,19 +1,22 @@
 """Turn what the user named into sources: checked, uniquely named, and not yet read."""
 
 import os
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from footfall.engine.folders import list_folder
 from footfall.engine.probing import digest_of
 from footfall.engine.readings import Reading, readings_of
 from footfall.engine.stored import holds_result, open_result
 from footfall.errors import FootfallError
 from footfall.formats.hints import Hints
+from footfall.formats.names import listed
 from footfall.formats.reading import TrackFile, check_file, holds_tracks, name_of, read_tracks
-from footfall.video.names import PICTURE_SUFFIXES, VIDEO_SUFFIXES, files_in, frames_in, natural_order
+from footfall.video.names import PICTURE_SUFFIXES, counter_of, frames_in
+from footfall.video.stamps import camera_of, day_of, name_two_cameras, stamp_of
 
 
 @dataclass(frozen=True)
@@ -24,38 +27,102 @@ class Source:
     content: TrackFile | Reading | None = None  # None for video
     folders: tuple[str, ...] = ()  # to tell it from another source of the same name
     action_names: tuple[str, ...] = ()  # of an earlier result
+    notes: tuple[str, ...] = ()
 
 
 def find_sources(given: Sequence[Any], hints: Hints) -> tuple[list[Source], list[FootfallError]]:
     """The sources, and what was wrong with those that cannot be used."""
-    sources: dict[tuple[object, ...], Source] = {}
-    failures = []
-    for item in (one for named in given for one in _expanded(named)):
-        try:
-            for source in _at_path(item, hints) if isinstance(item, Path) else [_of_tracks(read_tracks(item, hints))]:
-                sources.setdefault((source.folders, source.name, source.digest), source)  # named twice, counted once
-        except FootfallError as error:
-            failures.append(error)
+    sources: list[Source] = []
+    failures: list[FootfallError] = []
+    for item in given:
+        path = Path(item) if isinstance(item, str | os.PathLike) else None
+        if path and path.is_dir() and (listing := list_folder(path)):
+            failures += listing.failures
+            sources += _opened(listing.videos, hints, failures) + _tracks_among(listing.tables, path, hints, failures)
+        else:
+            sources += _opened([path or item], hints, failures)
     if not sources and not failures:
         raise FootfallError("analyze", "no source was given", "Name a video, a folder of videos or a track file")
-    return _named_apart(list(sources.values())), failures
+    return _named_apart(_without_copies(sources)), failures
 
 
-def _expanded(item: Any) -> list[Any]:
-    """A folder of videos stands for those videos. Without any, it stands for the ones in the folders below it."""
-    if not isinstance(item, str | os.PathLike):
-        return [item]
-    if not (path := Path(item)).is_dir() or holds_result(path) or holds_tracks(path):
-        return [path]
-    if videos := [file for file in files_in(path, VIDEO_SUFFIXES) if not file.is_dir()]:
-        return videos
-    return [path] if (path / "img1").is_dir() else sorted(_videos_below(path), key=natural_order) or [path]
+def _opened(items: Iterable[Any], hints: Hints, failures: list[FootfallError]) -> list[Source]:
+    sources = []
+    for item in items:
+        try:
+            sources += _at_path(item, hints) if isinstance(item, Path) else [_of_tracks(read_tracks(item, hints))]
+        except FootfallError as error:
+            failures.append(error)
+    return sources
 
 
-def _videos_below(top: Path) -> Iterator[Path]:
-    for folder, below, names in os.walk(top):
-        below[:] = [name for name in below if not name.startswith(".") and not holds_result(Path(folder, name))]
-        yield from (Path(folder, name) for name in names if name[0] != "." and name.lower().endswith(VIDEO_SUFFIXES))
+def _tracks_among(tables: list[Path], folder: Path, hints: Hints, failures: list[FootfallError]) -> list[Source]:
+    """A folder of track files may also hold zones, sales or notes. A bad file that is named as they are fails."""
+    sources: list[Source] = []
+    errors: dict[Path, list[FootfallError]] = defaultdict(list)
+    for table in tables:
+        sources += _opened([table], hints, errors[table]) if holds_tracks(table) else []
+    bad = {table: found[0] for table, found in errors.items() if found}
+    if tables and not sources:
+        failures.append(bad[max(bad, key=lambda table: table.lstat().st_size)] if bad else _holds_nothing(folder))
+    if not sources:
+        return []
+    series = {_series(source.path) for source in sources if source.path}
+    failures += [error for table, error in bad.items() if _series(table) in series]
+    if others := [name_of(table) for table in bad if _series(table) not in series]:
+        note = f"{name_of(folder.resolve())}: passed over {listed(others, 5)}, in which no tracks could be read."
+        sources[0] = replace(sources[0], notes=(note,))
+    return sources
+
+
+def _holds_nothing(folder: Path) -> FootfallError:
+    return FootfallError(folder, "the folder holds no video or track files", "Check the path")
+
+
+def _series(path: Path) -> str:
+    """What the names of one tracker's files have in common."""
+    return camera_of(path) or (counter_of(path) or (str(path),))[0]
+
+
+def _without_copies(sources: list[Source]) -> list[Source]:
+    """Each content once. A result stands for the files that it was made from."""
+    neighbours = Counter(source.folders for source in sources)
+
+    def rank(source: Source) -> tuple[int, bool, int, int]:
+        """A dated name gives the clock, and a file among others may be joined to them."""
+        undated = not (source.path and camera_of(source.path))
+        return -len(_digests(source)), undated, -neighbours[source.folders], len(source.name)
+
+    holders: dict[str, list[int]] = defaultdict(list)
+    kept: dict[int, Source] = {}
+    for place, source in sorted(enumerate(sources), key=lambda one: rank(one[1])):
+        earlier = holders[source.digest] if source.digest else []
+        first = next((other for other in earlier if _is_copy(source, kept[other])), None)
+        if first is None:
+            kept[place] = source
+            for digest in _digests(source):
+                holders[digest].append(place)
+        elif (source.folders, source.name) != (kept[first].folders, kept[first].name):  # or it was just named twice
+            name = source.name if source.name != kept[first].name else "/".join([*source.folders[-1:], source.name])
+            note = f"{name} is a copy of footage in {kept[first].name}, and counts once."
+            kept[first] = replace(kept[first], notes=(*kept[first].notes, *source.notes, note))
+    return [kept[place] for place in sorted(kept)]
+
+
+def _digests(source: Source) -> set[str]:
+    parts = source.content.footage.parts if isinstance(source.content, Reading) else ()
+    return {source.digest, *(part.digest for part in parts)}
+
+
+def _is_copy(source: Source, of: Source) -> bool:
+    """Equal contents under the names of two times, or of two cameras, are two recordings of nothing happening."""
+    one, other = (each.path or Path(each.name) for each in (source, of))
+    if len(_digests(of)) > 2 or one == other:
+        return True
+    if isinstance(source.content, TrackFile) and not len(source.content.tracks):
+        return False
+    ours, theirs = (stamp_of(path) or day_of(path) for path in (one, other))
+    return not (ours and theirs and ours.time != theirs.time) and not name_two_cameras(one, other)
 
 
 def _at_path(given: Path, hints: Hints) -> list[Source]:
@@ -72,7 +139,7 @@ def _at_path(given: Path, hints: Hints) -> list[Source]:
     if holds_tracks(given):
         return [replace(_of_tracks(read_tracks(given, hints)), path=given, folders=folders)]
     if given.is_dir() and not frames_in(given):
-        raise FootfallError(given, "the folder holds no video files", "Name the videos or track files themselves")
+        raise _holds_nothing(given)
     if given.is_file() and given.suffix.lower() in PICTURE_SUFFIXES:
         raise FootfallError(given, "this is a still picture", "Name a video, a folder of frames or a track file")
     try:

@@ -12,6 +12,7 @@ def footage_as_json(footage: Footage) -> dict[str, Any]:
     return {
         **{key: getattr(footage, key) for key in ("name", "digest", "start", "end", "size", "missing", "doubts")},
         "rate": footage.rate,
+        "folder": footage.folder,
         "clock": clock and clock.isoformat(),
         "timezone": getattr(clock and clock.tzinfo, "key", None),
         "parts": [{key: getattr(part, key) for key in ("name", "start", "digest", "fps")} for part in footage.parts],
@@ -30,6 +31,7 @@ def parse_footage(source: dict[str, Any], view: bytes | None) -> Footage:
         digest=source["digest"],
         view=view,
         rate=source.get("rate"),
+        folder=source.get("folder", ""),
         clock=clock.astimezone(ZoneInfo(source["timezone"])) if clock and source["timezone"] else clock,
         parts=tuple(Part(part["name"], part["start"], part["digest"], part["fps"]) for part in source["parts"]),
     )

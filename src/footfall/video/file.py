@@ -17,6 +17,7 @@ from footfall.video.packets import Group, groups_of, stamps_of
 from footfall.video.shaping import MAX_PIXELS
 
 THREADED_PIXELS = 300_000  # smaller pictures decode no faster on more threads
+SEEK_EARLY_S = 1.0  # frames that are shown just before a key frame may be stored after it
 INDEXED = ("avi", "matroska,webm", "mov,mp4,m4a,3gp,3g2,mj2")  # elsewhere the length is FFmpeg's estimate
 UNREADABLE_FIX = "Check that it plays in a video player, or export it again"
 # Playlists name other files and addresses, which the user did not.
@@ -92,18 +93,20 @@ class VideoFile:
         return Decoding(self._stream, self.clock, self._needs, stamped).pictures(groups)
 
     def _from(self, start: float, groups: Iterator[Group]) -> Iterator[Group]:
-        if self.seekable and (first := next(groups, None)):
-            self.clock.tick(origin := stamps_of(first)[0] if stamps_of(first) else 0.0)
+        if self.seekable and start > SEEK_EARLY_S and (first := next(groups, None)):
+            origin = next(iter(stamps_of(first)), 0.0)
             assert self._stream.time_base
             try:
-                # A second early: frames that are shown just before a key frame may be stored after it.
-                self._container.seek(round(((origin or 0) + start - 1) / self._stream.time_base), stream=self._stream)
+                target = round(((origin or 0) + start - SEEK_EARLY_S) / self._stream.time_base)
+                self._container.seek(target, stream=self._stream)
             except av.FFmpegError:
+                groups = chain([first], groups)  # as where the index is lost, so the file is read through
+            else:
+                self.clock.tick(origin)
+                yield from groups_of(self._container.demux(self._stream))
                 return
-            yield from groups_of(self._container.demux(self._stream))
-            return
         for group, following in pairwise(chain(groups, [[]])):
-            if following and following[0].is_keyframe and self.clock.end_after(stamps_of(group)) < start - 1:
+            if following and following[0].is_keyframe and self.clock.end_after(stamps_of(group)) < start - SEEK_EARLY_S:
                 self._pass_over(group)
             else:
                 yield from filter(None, chain([group, following], groups))
