@@ -85,7 +85,8 @@ def test_an_extract_beside_its_original_counts_once(save, tmp_path, name, start,
     [
         ((DOOR, "door_20270102_090012.mp4"), (12.6, 20.6)),
         ((DOOR, "door_20270102_090005.mp4"), (5, 30)),
-        (("part1.mp4", "part2.mp4"), (13, 28)),
+        (("part1.mp4", "part2.mp4"), (15, 19)),
+        (("morning.mp4", "noon.mp4"), (13, 28)),
     ],
 )
 def test_files_that_overlap_are_one_recording(save, tmp_path, names, overlap):

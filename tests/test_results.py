@@ -106,9 +106,9 @@ def test_a_result_is_a_source_so_zones_can_move_without_the_video(tmp_path):
 
 def test_sources_of_one_name_stay_apart_and_one_named_twice_counts_once(tmp_path):
     paths = [tmp_path / camera / "tracks.csv" for camera in ("north", "south")]
-    for path in paths:
+    for shift, path in enumerate(paths):
         path.parent.mkdir()
-        TRACKS.write_csv(path)
+        TRACKS.with_columns(x=TRACKS["x"] + shift).write_csv(path)
     result = footfall.analyze([*paths, paths[0]], scene=SCENE)
     assert result.counts.select("source", "entering").rows() == [("north/tracks.csv", 2), ("south/tracks.csv", 2)]
     assert result.activities["id"].is_unique().all()

@@ -9,7 +9,14 @@ import numpy as np
 
 from footfall.engine.alignment import Alignment, PictureProbe, align_tracks
 from footfall.engine.models import Model
-from footfall.engine.overlaps import Overlap, merged, overlaps_by_clock, overlaps_by_people
+from footfall.engine.overlaps import (
+    SEAM_SLACK_S,
+    Overlap,
+    merged,
+    overlaps_by_clock,
+    overlaps_by_number,
+    overlaps_by_people,
+)
 from footfall.engine.probing import Facts, Probe, Seam, SeamProbe
 from footfall.engine.readings import Method, Reading
 from footfall.engine.repeats import without_repeats
@@ -57,6 +64,7 @@ def gather(
     runs = find_runs(files, hints.zone, lambda seams: _evidence(seams, parts, facts, run), bool(start))
     runs = [one for one in runs if sources[one.places[0]].content or inputs.filmed(one)]
     runs = merged(runs, inputs.confirmed(runs, overlaps_by_clock(runs, files), SLACK_S), files)
+    runs = merged(runs, inputs.confirmed(runs, overlaps_by_number(runs, files), SEAM_SLACK_S), files)
     if start and len(runs) > 1:
         first, second = (sources[one.places[0]].name for one in runs[:2])
         cause = f"it is the start of one recording, and {first} and {second} are not one"

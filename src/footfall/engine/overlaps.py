@@ -11,9 +11,11 @@ from footfall.engine.alignment import MIN_ENTRIES, cell_entries, commonest_lag
 from footfall.engine.readings import Reading
 from footfall.engine.sequences import EXACT_S, File, Run
 from footfall.types import DAY_S, Span
+from footfall.video.names import counter_of
 from footfall.video.stamps import day_of, name_two_cameras, stamp_of
 
 SPARE_S = 0.5  # a file that adds less footage than this adds none
+SEAM_SLACK_S = 15.0
 OPENING_ENTRIES = 60  # into cells, by a video's first few people, that are looked for in the others
 MIN_SHARE = 0.4  # of those, for the pictures to be worth comparing
 MAX_GUESSES = 3  # for each video
@@ -36,6 +38,20 @@ def overlaps_by_clock(runs: Sequence[Run], files: Sequence[File]) -> Iterator[Ov
                 shared = min(since + runs[first].seconds(files) - start, runs[second].seconds(files))
                 yield Overlap(first, second, start - since, (0.0, shared))
         running.append((start, second))
+
+
+def overlaps_by_number(runs: Sequence[Run], files: Sequence[File]) -> Iterator[Overlap]:
+    """Where a numbered video may begin with the end of the one before it, to within SEAM_SLACK_S."""
+
+    def counter(place: int) -> tuple[str, int] | None:
+        file = files[place]
+        return counter_of(file.path) if file.path and not file.of_tracks and not stamp_of(file.path) else None
+
+    ending = {key: place for place, run in enumerate(runs) if (key := counter(run.places[-1]))}
+    for second, run in enumerate(runs):
+        if (key := counter(run.places[0])) and (first := ending.get((key[0], key[1] - 1))) is not None:
+            offset = runs[first].seconds(files) - SEAM_SLACK_S
+            yield Overlap(first, second, offset, (0.0, min(run.seconds(files), SEAM_SLACK_S / 2)))
 
 
 def overlaps_by_people(runs: Sequence[Run], files: Sequence[File], videos: dict[int, Reading]) -> Iterator[Overlap]:
