@@ -316,14 +316,14 @@ def test_pairs_in_step(random):
     )
     table = table[np.lexsort((table[:, 1], table[:, 0]))]
     expected = [
-        [a, b, np.hypot(*table[a, 3:5]) > groups.WALKING]
+        [a, b]
         for a in range(40)
         for b in range(a + 1, 40)
         if table[a, 0] == table[b, 0]
-        and np.hypot(*(table[a] - table[b])[1:3]) < groups.NEAR
+        and np.hypot(*(table[a] - table[b])[1:3]) < groups.AROUND
         and np.hypot(*(table[a] - table[b])[3:5]) < groups.IN_STEP
     ]
-    assert np.reshape(groups.pairs_in_step(table), (-1, 3)).tolist() == expected
+    assert np.reshape(groups.pairs_in_step(table), (-1, 2)).tolist() == expected
 
 
 @given(randoms)

@@ -167,6 +167,17 @@ def test_someone_who_stays_for_hours_is_one_member_of_staff_in_bounded_memory(da
     assert result.tracks["time"].max() - result.tracks["time"].min() > 10_800
 
 
+def test_a_customer_who_stays_for_hours_keeps_their_entry_and_exit(database, tmp_path):
+    actor = AT_WINDOW.walk(480, 240).walk(480, 150)
+    for lap in range(50):
+        actor = actor.stand(120).walk((420, 540)[lap % 2], 150)
+    actor = actor.walk(480, 260).walk(100, 300)
+    played = Rehearsal(database=database).play(pieces_of(actor, breaks=range(600, 6000, 600), rate=2), step=100)
+    assert set(played.told("end", "person_id", "staff")) == {(1, False)}
+    totals = footfall.load(tmp_path).totals()
+    assert (totals.counts["entering"], totals.counts["exiting"], totals.staff) == (1, 1, 0)
+
+
 def test_memory_is_flat_however_many_go_by(database):
     played, held, passers = Rehearsal(database=database), [], 0
     for _ in range(3):

@@ -84,13 +84,71 @@ def test_staff_keep_their_rows_and_are_left_out_of_the_counts():
     office = Zone("office", "staff", ((520, 100), (570, 100), (570, 140), (520, 140)))
     from_office = Actor.at(0, 545, BACK).walk(500, 240).walk(LEFT, 300)
     wanders_in = Actor.at(20, RIGHT, 260).walk(540, 230).walk(545, BACK)
-    guard = Actor.at(40, LEFT, 260).walk(100, 226).stand(200).walk(480, 230).walk(480, BACK)
+    guard = Actor.at(40, LEFT, 260).walk(100, 226).stand(200).walk(LEFT, 260)
     tracks, scene = as_tracks([from_office, wanders_in, guard]), replace(SCENE, zones=(*SCENE.zones, office))
     result = footfall.analyze(tracks, scene=scene)
     assert result.activities.filter("staff").select("track_ids", "activity").rows() == [("1", "exiting")]
-    assert result.counts.select("entering", "exiting", "browsing", "staff").sum().row(0) == (2, 0, 1, 1)
+    assert result.counts.select("entering", "exiting", "browsing", "staff").sum().row(0) == (1, 0, 1, 1)
     stricter = footfall.analyze(tracks, scene=scene, staff_after_minutes=3)
     assert stricter.counts.select("entering", "exiting", "browsing", "staff").sum().row(0) == (1, 0, 0, 2)
+
+
+def with_visits(actor, visits, seconds):
+    for _ in range(visits):
+        actor = actor.walk(480, 150).stand(seconds / visits).walk(480, 250).stand(5)
+    return actor
+
+
+@pytest.mark.parametrize(
+    ("actor", "expected"),
+    [
+        (with_visits(Actor.at(0, LEFT, 260).walk(480, 250), 1, 2100), (1, 1, 0)),
+        (with_visits(Actor.at(0, LEFT, 260).walk(480, 250), 2, 2100), (2, 2, 0)),
+        (Actor.at(0, LEFT, 260).walk(480, 250).walk(480, 150).stand(2100), (1, 0, 0)),
+        (with_visits(Actor.at(0, LEFT, 260).walk(480, 250), 6, 2100), (0, 0, 1)),
+        (Actor.at(0, 480, 150).stand(2100).walk(480, 250).stand(60).walk(480, 150), (0, 0, 1)),
+        (Actor.at(0, 480, 150).stand(2100), (0, 0, 1)),
+    ],
+    ids=["lingers", "steps out once", "never leaves", "doorman", "sweeps the step", "cashier"],
+)
+def test_a_long_stay_alone_erases_no_crossing(actor, expected):
+    result = footfall.analyze(as_tracks([actor], rate=5, jitter=1), scene=SCENE)
+    assert result.counts.select("entering", "exiting", "staff").sum().row(0) == expected
+
+
+def corridor(parties, size, per_second, spread=0.2, length=20, width=4, seed=0):
+    """Parties who walk abreast, in metres, all one way. A party's ids differ only in their last digit."""
+    random, tracks = np.random.default_rng(seed), []
+    for party, start in enumerate(np.cumsum(random.exponential(1 / per_second, parties))):
+        speed, lane = max(random.normal(1.3, spread), 0.6), random.uniform(0, width)
+        time = np.arange(np.ceil(start * 10), (start + length / speed) * 10) / 10
+        for member in range(size(party)):
+            x, y = random.normal((random.normal(0, 0.1), lane + 0.6 * member), 0.02, (len(time), 2)).T
+            tracks.append(
+                pl.DataFrame({"id": 10 * party + member, "time": time, "x": x + speed * (time - start), "y": y})
+            )
+    return pl.concat(tracks)
+
+
+def groups_of(tracks):
+    rows = footfall.analyze(tracks).activities.unique("person_id")
+    return [sorted(map(int, ids)) for ids in rows.group_by("group_id").agg("track_ids")["track_ids"]]
+
+
+@pytest.mark.parametrize(("per_second", "spread"), [(2, 0.2), (4, 0.2), (4, 0.05)])
+def test_being_near_in_a_crowd_is_not_walking_together(per_second, spread):
+    groups = groups_of(corridor(480, lambda party: 1, per_second, spread))
+    assert len(groups) > 0.92 * 480
+    assert max(map(len, groups)) <= 4
+
+
+def test_couples_are_still_found_in_a_crowd():
+    groups = groups_of(corridor(400, lambda party: 1 + (party % 5 == 0), 2))
+    assert sum([10 * party, 10 * party + 1] in groups for party in range(0, 400, 5)) > 0.8 * 80
+
+
+def test_a_family_of_five_is_no_crowd():
+    assert groups_of(corridor(1, lambda party: 5, 1)) == [[0, 1, 2, 3, 4]]
 
 
 def in_picture(x, y):

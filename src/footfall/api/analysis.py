@@ -74,7 +74,8 @@ def analyze(
         detector: An ONNX file or a Hugging Face model, in place of the detector that needs no weights.
         every_frame: Run that network on every frame, and not only where it is needed.
         bin_minutes: The length of the bins in `counts`.
-        staff_after_minutes: Whoever stays longer is staff. It overrides the scene's setting.
+        staff_after_minutes: Whoever stays longer is staff, unless they come and go like a customer. It overrides the
+            scene's setting.
         skip_idle: Has no effect: empty stretches are analysed like any other.
         video: Write each source to `out` as an annotated video.
         clips: Write a short annotated clip of each activity to `out`.

@@ -43,7 +43,8 @@ def analyze(
     every_frame: EveryFrame = False,
     bin_minutes: Annotated[float, typer.Option(metavar="N", help="The length of the bins in counts.csv.")] = 15,
     staff_after_minutes: Annotated[
-        float | None, typer.Option(metavar="N", help="Whoever stays longer is staff.")
+        float | None,
+        typer.Option(metavar="N", help="Whoever stays longer is staff, unless they come and go like a customer."),
     ] = None,
     skip_idle: Annotated[bool, typer.Option(hidden=True)] = False,
     video: Annotated[bool, typer.Option("--video", help="Also write an annotated video of each source.")] = False,

@@ -11,7 +11,7 @@ from footfall.activity.fitting import Fitter
 from footfall.activity.own import find_own_activities
 from footfall.counts.bins import count_in_bins
 from footfall.counts.clocks import with_clock
-from footfall.counts.groups import find_groups
+from footfall.counts.groups import find_companions, find_groups
 from footfall.counts.staff import find_staff
 from footfall.engine.models import TrackModel, with_learnt
 from footfall.engine.readings import Reading
@@ -52,8 +52,8 @@ def interpret(
     tables = []
     for reading in readings:
         people, person_ids, fitter = prepare(reading.footage, reading.people, scene)
-        facts = person_facts(people, person_ids, fitter)
         found = find_all(people, person_ids, fitter, models, reading.actions)
+        facts = person_facts(people, person_ids, fitter, found)
         activities = activities_table(reading.footage.name, found, facts)
         tables.append(tabulate(reading, fitter, facts, activities, names, bin_s))
     return assemble(readings, tables, scene, names, action_names, [*line_notes, *scene_notes(scene, bool(models))])
@@ -85,10 +85,17 @@ def find_all(
     return found + find_own_activities(fitter, found, actions)
 
 
-def person_facts(people: Tracks, person_ids: Ints, fitter: Fitter) -> pl.DataFrame:
-    """The columns of `activities` that go with a person, for each track that `prepare` gave."""
-    staff = find_staff(fitter.samples, fitter.scene, len(people))
-    groups = person_ids[find_groups(fitter.samples, fitter.pace, staff)]
+def person_facts(
+    people: Tracks, person_ids: Ints, fitter: Fitter, found: Sequence[Activity], companions: Ints | None = None
+) -> pl.DataFrame:
+    """The columns of `activities` that go with a person, for each track that `prepare` gave.
+
+    `companions` may be kept from one call to the next, as only the ignored zones change them.
+    """
+    staff = find_staff(fitter.samples, fitter.scene, len(people), found)
+    if companions is None:
+        companions = find_companions(fitter.samples, fitter.pace, len(people))
+    groups = person_ids[find_groups(companions, staff)]
     facts = pl.DataFrame({"person_id": person_ids, "group_id": groups, "staff": staff})
     return facts.with_columns(track_ids=pl.Series(people.ids, dtype=pl.String))
 

@@ -29,7 +29,7 @@ def live_result(folder: Path, only: str | None) -> Result:
     for camera, reading in zip(cameras, readings, strict=True):
         scene = parse_scene(camera.setup.scene, folder / DATABASE) if camera.setup else Scene()
         people, person_ids, fitter = prepare(reading.footage, reading.people, scene)
-        facts = person_facts(people, person_ids, fitter)
+        facts = person_facts(people, person_ids, fitter, _published(camera, people))
         tables.append(tabulate(reading, fitter, facts, _activities(camera, reading.people, facts), names, bin_s))
     notes = list(dict.fromkeys(note for setup in setups for note in setup.notes))
     notes += [
@@ -65,6 +65,15 @@ def _reading(camera: StoredCamera) -> Reading:
         actions=[one for n, parts in enumerate(people) for part in parts for one in as_actions(n, part.actions)],
         thumbnails=[parts[0].thumbnail for parts in people],
     )
+
+
+def _published(camera: StoredCamera, people: Tracks) -> list[Activity]:
+    place = {number: track for track, number in enumerate(people.ids)}
+    return [
+        Activity(place[number], row.activity, row.start, row.end, row.time, row.zone or "", row.confidence)
+        for row in camera.activities
+        if (number := str(row.person_id)) in place
+    ]
 
 
 def _activities(camera: StoredCamera, people: Tracks, facts: pl.DataFrame) -> pl.DataFrame:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from footfall.counts.staff import find_staff
+from footfall.counts.staff import crossings_by_track, from_staff_zone, stays_like_staff
 from footfall.engine.acting import acting
 from footfall.engine.interpreting import activity_names, find_all, prepare, scene_notes, with_sides
 from footfall.engine.readings import Reading
@@ -34,6 +34,8 @@ class Visit:
     person_id: int | None = None
     prequel: "Visit | None" = None  # only in the analysis that parts a long stay
     arrived: float = math.inf  # where there were earlier parts
+    crossings: tuple[str, ...] = ()  # of this part and the earlier ones
+    crossed_earlier: tuple[str, ...] = ()
     found_at: float = -math.inf
     staff: bool = False
     activities: list[Activity] = field(default_factory=list)
@@ -99,11 +101,16 @@ class Analyst:
                 pass  # a draw so far, which the next person may break
         people, person_ids, fitter = prepare(self._footage, everyone, self._scene)
         places = (person_ids - 1).tolist()
-        staff = set(person_ids[find_staff(fitter.samples, fitter.scene, len(people))] - 1)
+        staff = set(person_ids[from_staff_zone(fitter.samples, fitter.scene, len(people))] - 1)
+        found = find_all(people, person_ids, fitter, self._plan.track_models, _actions(visits))
+        crossings = {places[track]: own for track, own in crossings_by_track(found).items()}
         for place, visit in enumerate(visits):
-            long_stay = visit.person.end - visit.arrived > 60 * self._scene.staff_after_minutes
-            visit.activities, visit.staff = [], place in staff or long_stay
-        for one in find_all(people, person_ids, fitter, self._plan.track_models, _actions(visits)):
+            if visit.prequel:
+                visit.crossed_earlier = visit.prequel.crossings
+            visit.crossings = (*visit.crossed_earlier, *crossings.get(place, ()))
+            stay_s = visit.person.end - min(visit.arrived, visit.person.start)
+            visit.activities, visit.staff = [], place in staff or stays_like_staff(stay_s, visit.crossings, self._scene)
+        for one in found:
             if places[one.track] < len(visits):
                 visits[places[one.track]].activities.append(one)
 

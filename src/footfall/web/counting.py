@@ -11,6 +11,7 @@ import polars as pl
 from footfall.activity.fitting import Fitter
 from footfall.counts.bins import count_in_bins
 from footfall.counts.clocks import with_clock
+from footfall.counts.groups import find_companions
 from footfall.engine.interpreting import (
     activity_names,
     assemble,
@@ -48,22 +49,23 @@ class Counter:
         """As `whole`, in about half the time, with no segments, tracks or thumbnails."""
         names = activity_names(scene, self.models, self.action_names)
         scene, notes = with_sides(scene, self.readings)
-        prepared = self._prepared(replace(scene, zones=(*scene.of_kind("ignore"), *scene.of_kind("staff"))))
+        prepared = self._prepared(replace(scene, zones=tuple(scene.of_kind("ignore"))))
         tables, nothing = [], pl.DataFrame()
-        for reading, (people, person_ids, motion, facts) in zip(self.readings, prepared, strict=True):
+        for reading, (people, person_ids, motion, companions) in zip(self.readings, prepared, strict=True):
             footage, fitted = reading.footage, scene.fitted_to(reading.footage.size)
             fitter = Fitter(motion.samples, motion.pace, replace(fitted, size=motion.scene.size))
             found = find_all(people, person_ids, fitter, self.models, reading.actions)
+            facts = person_facts(people, person_ids, fitter, found, companions)
             activities = with_clock(activities_table(footage.name, found, facts), footage, "start", "end", "time")
             counts = count_in_bins(activities, names, footage, self.bin_s)
             tables.append((activities, nothing, counts, nothing, actions_table(footage.name, reading.actions), nothing))
         notes += scene_notes(scene, bool(self.models))
         return assemble(self.readings, tables, scene, names, self.action_names, notes)
 
-    def _prepare(self, scene: Scene) -> list[tuple[Tracks, Ints, Fitter, pl.DataFrame]]:
-        """Motion, groups and staff, which only the ignored and staff zones can change."""
+    def _prepare(self, scene: Scene) -> list[tuple[Tracks, Ints, Fitter, Ints]]:
+        """Motion and companions, which only the ignored zones can change."""
         sources = (prepare(reading.footage, reading.people, scene) for reading in self.readings)
-        return [(*source, person_facts(*source)) for source in sources]
+        return [(people, ids, one, find_companions(one.samples, one.pace, len(people))) for people, ids, one in sources]
 
     def _count_visitors(self, zone: Zone, size: tuple[int, int] | None) -> int:
         sources = (in_units_of(size, reading) for reading in self.readings if len(reading.people))
