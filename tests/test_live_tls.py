@@ -53,6 +53,8 @@ def https_camera(media, own, segments_at=""):
             status, headers = 401, {"WWW-Authenticate": 'Basic realm="camera"'}
         elif name == "old/a.m3u8":
             status, headers = 302, {"Location": "/a.m3u8"}
+        elif not (media / name).exists():
+            status = 404
         elif name.endswith("m3u8"):
             body = (media / name).read_text().replace("\na", f"\n{segments_at}a").encode()
         else:
@@ -113,6 +115,13 @@ def test_the_server_of_a_playlists_segments_is_checked_too(media, pem, path):
         packets, cause = receive(f"{url}/{path}", certificate=pem["authority"])
     assert (packets, heard) == (0, [])
     assert "certificate is not trusted" in cause
+
+
+def test_segments_that_are_gone_are_skipped_and_nothing_is_printed(media, pem, capfd):
+    (media / "gaps.m3u8").write_text((media / "a.m3u8").read_text().replace("a0.", "gone0.").replace("a1.", "gone1."))
+    with https_camera(media, pem["signed"]) as (url, _):
+        assert receive(f"{url}/gaps.m3u8", certificate=pem["authority"]) == (10, "")
+    assert capfd.readouterr() == ("", "")
 
 
 def test_ffmpeg_checks_again_after_the_first_handshake(media, pem, monkeypatch):

@@ -147,8 +147,10 @@ def test_from_a_video_to_a_trained_model(page, tmp_path):
         press(page, "Update the result")
         expect(page.locator("#messages")).to_contain_text("up to date")
         assert footfall.load("shop-studio").activities.equals(learnt.activities)
+        (notes := tmp_path / "shop-studio/studio-model/notes.txt").write_text("mine")
         press(page, "Stop using the model")
         expect(page.locator("[data-count=through]")).to_have_count(0)
+        assert list(notes.parent.iterdir()) == [notes]
 
 
 def test_counts_follow_a_zone_as_it_is_dragged_and_undone(page):

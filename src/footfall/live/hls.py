@@ -18,6 +18,7 @@ class Fetcher:
         if parts.username:  # for this host and port alone
             site = f"https://{host}" if parts.port else f"https://{host}:443"
             passwords.add_password(None, site, unquote(parts.username), unquote(parts.password or ""))
+        self.failure: Exception | None = None  # the latest
         self._timeout, self._opener = timeout, urllib.request.OpenerDirector()
         for handler in (  # not the default ones, with which a playlist could name a local file
             urllib.request.HTTPSHandler(context=context),
@@ -35,12 +36,13 @@ class Fetcher:
             self.url: str = answer.url
 
     def __call__(self, url: str, flags: int, options: dict[str, Any]) -> io.BytesIO:
-        """PyAV's `io_open`."""
+        """PyAV's `io_open`. It would print an error's traceback, so what cannot be had is empty, and is skipped."""
         headers = {}
         if "end_offset" in options:
             headers["Range"] = f"bytes={options['offset']}-{int(options['end_offset']) - 1}"
         try:
             with self._opener.open(urllib.request.Request(url, headers=headers), timeout=self._timeout) as answer:
                 return io.BytesIO(answer.read(MAX_BYTES))
-        except HTTPException:
-            raise OSError from None
+        except (OSError, ValueError, HTTPException) as error:
+            self.failure = error
+            return io.BytesIO()

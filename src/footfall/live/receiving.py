@@ -3,6 +3,7 @@
 import ssl
 import time
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 from http.client import HTTPException
 from queue import Empty, SimpleQueue
@@ -140,11 +141,13 @@ def _open(address: CameraAddress, timeout: float | None) -> av.container.InputCo
     options = _NETWORK | trust.ffmpeg_options(pinned_name)  # a plain address may redirect to a secure one
     if address.scheme != "https":
         return opened(address.target, None, options)
-    try:
+    with suppress(av.error.ArgumentError):  # which a playlist gives
         return opened(address.target, None, options | _NO_PLAYLISTS)
-    except av.error.ArgumentError:
-        fetcher = hls.Fetcher(address.target, trust.context(check_hostname=not pinned_name), SILENCE_S)
+    fetcher = hls.Fetcher(address.target, trust.context(check_hostname=not pinned_name), SILENCE_S)
+    try:
         return opened(fetcher.url, "hls", options | hls.OPTIONS, io_open=fetcher)
+    except av.FFmpegError as error:
+        raise fetcher.failure or error from None
 
 
 def _connection(
