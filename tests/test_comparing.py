@@ -12,7 +12,6 @@ from trading import steady_day, write_recording
 
 import footfall
 from footfall.reporting.hours import parse_hours
-from footfall.reporting.sales import read_sales
 from footfall.synthetic.scripts import DEMO_ACTORS
 from footfall.synthetic.stage import SCENE
 
@@ -82,6 +81,23 @@ def test_different_weekdays_are_matched_by_the_time_of_day(tmp_path):
     assert made.table["entered_per_hour"].to_list() == pytest.approx([2, 2])
 
 
+def test_a_few_minutes_of_one_shop_do_not_change_the_others_rates(shops, tmp_path):
+    brief = write_recording(tmp_path, MONDAY.replace(hour=12), 540, [("enters", 60.0)])
+    footfall.analyze(brief, scene=SCENE, timezone=LISBON, out=tmp_path / "hull")
+    footfall.analyze(as_tracks(DEMO_ACTORS), scene=SCENE, out=tmp_path / "unclocked")
+    made = footfall.report(shops / "leeds", shops / "york", tmp_path / "hull", tmp_path / "unclocked")
+    assert made.table["entered_per_hour"][:3].to_list() == pytest.approx([48 / 14, 48 / 14, 60 / 9])
+    assert ("hull has only 9 min" in made.notes[0], "unclocked has no clock" in made.html) == (True, True)
+    assert footfall.report(shops / "leeds", tmp_path / "hull").table["entered_per_hour"][0] == 4.5
+
+
+def test_the_terminal_shows_each_shops_own_rate_beside_the_matched_one(shops, tmp_path):
+    words = [sys.executable, "-m", "footfall", "report", shops / "leeds", shops / "york", "--out", tmp_path / "a.html"]
+    run = subprocess.run(words, capture_output=True, text=True, check=True)
+    assert "leeds 24 h 0 s 108 324 25.0% 4.5 3.4" in [" ".join(line.split()) for line in run.stdout.splitlines()]
+    assert "that all of them saw (14 h of each)" in run.stderr
+
+
 def test_two_cameras_of_one_result_are_kept_apart(tmp_path):
     files = []
     for camera, rate in (("back", 1), ("front", 3)):
@@ -121,7 +137,43 @@ def test_opening_hours(text, monday, sunday):
         assert ((parse_hours(text).on([day], zone) - midnight) / 3600).tolist() == [list(span) for span in expected]
 
 
-@pytest.mark.parametrize("text", ["", "9", "9-5", "9-25", "Mon", "9-18 Mon", "Funday 9-18", "9:75-18"])
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("Mon-Sat 9am-1pm 2-6pm", "Mon-Sat 09:00-13:00 14:00-18:00"),
+        ("Sun 1-5pm", "Sun 13:00-17:00"),
+        ("9-12 2-6", "daily 09:00-12:00 14:00-18:00"),
+        ("9-13 2-6", "daily 09:00-13:00 14:00-18:00"),
+        ("9-1, 2-5:30", "daily 09:00-13:00 14:00-17:30"),
+        ("12-3 7-11", "daily 12:00-15:00 19:00-23:00"),
+        ("14-18 9-12", "daily 14:00-18:00 09:00-12:00"),
+        ("Mon-Fri 9-5, Sat 10-4, Sun 1-5", "Mon-Fri 09:00-17:00, Sat 10:00-16:00, Sun 13:00-17:00"),
+        ("9-5pm", "daily 09:00-17:00"),
+        ("9-9pm", "daily 09:00-21:00"),
+        ("11-2pm", "daily 11:00-14:00"),
+        ("9-12pm 02:00-06:00pm", "daily 09:00-12:00 14:00-18:00"),
+        ("9am-5", "daily 09:00-17:00"),
+        ("6pm-11", "daily 18:00-23:00"),
+        ("8-2am", "daily 20:00-02:00"),
+        ("9 a.m. to 5:30 p.m.", "daily 09:00-17:30"),
+        ("Sat noon-midnight", "Sat 12:00-24:00"),
+        ("6-12", "daily 06:00-12:00"),
+        ("02:00-06:00", "daily 02:00-06:00"),
+        ("5-14", "daily 05:00-14:00"),
+        ("Fri 16-6", "Fri 16:00-06:00"),
+        ("Mon-Fri 9-12, Mon-Fri 14-18", "Mon-Fri 09:00-12:00 14:00-18:00"),
+        ("daily 9-13, Sun 14-18", "Mon-Sat 09:00-13:00, Sun 14:00-18:00"),
+    ],
+)
+def test_hours_on_either_clock(text, meant):
+    assert parse_hours(text).text == meant
+    assert parse_hours(text) == parse_hours(meant)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["", "9", "5-9", "Mon-Thu 10-23, Fri 10-2", "9-13 12-18", "9-25", "Mon", "9-18 Mon", "Funday 9-18", "9:75-18"],
+)
 def test_unclear_hours_are_refused(text):
     with pytest.raises(footfall.FootfallError, match="hours"):
         parse_hours(text)
@@ -146,6 +198,11 @@ def test_days_without_sales_are_left_out(shops):
     assert conversions(shops, "date,transactions\n2026-03-02,18\n", "leeds") == [(None, None)]
 
 
+def test_takings_that_lack_a_day_are_not_given(shops):
+    (file := shops / "sales.csv").write_text("date,orders,amount\n2027-03-01,9,90\n2027-03-02,27,\n")
+    assert footfall.report(shops / "leeds", sales=file).table["sales", "takings"].rows() == [(36, None)]
+
+
 def test_a_day_of_sales_is_not_set_against_an_hour_of_footage(tmp_path):
     footfall.analyze(steady_day(tmp_path, MONDAY, 1, busy_at_noon), scene=SCENE, out=tmp_path / "short")
     assert conversions(tmp_path, "date,transactions\n2027-03-01,40\n", "short") == [(None, None)]
@@ -162,49 +219,19 @@ def test_each_shop_gets_its_own_sales(shops):
         conversions(shops, "date,sales\n2027-03-01,1250\n", "leeds")
 
 
-@pytest.mark.parametrize(
-    ("text", "encoding", "period_s", "rows"),
-    [
-        (
-            "Till export\n\nDatum;Receipts;Revenue (€)\n01.02.2027;1.200;1.234,50 €\n\nTotal;1.200;1.234,50\n",
-            "cp1252",
-            86400,
-            [("2027-02-01T00:00:00", 1200, 1234.5)],
-        ),
-        (
-            'Date,Time,Receipt no,Total\n2/13/27,1:05 PM,7,"$1,000.25"\n2/13/27,1:05 PM,7,3\n2/1/27,9:10 AM,8,(4.00)\n',
-            "utf-8-sig",
-            0,
-            [("2027-02-13T13:05:00", 1, 1000.25), ("2027-02-13T13:05:00", 0, 3), ("2027-02-01T09:10:00", 0, -4)],
-        ),
-        ("timestamp\n2027-02-01T09:31:07Z\n", "utf-8", 0, [("2027-02-01T09:31:07+00:00", 1, None)]),
-        ("Day\tDate\tTickets\r\nMon\t1 Feb 2027\t5\r\n", "utf-16", 86400, [("2027-02-01T00:00:00", 5, None)]),
-        ("date,amount\n2027-02-01,3\n2027-02-01,4\n", "utf-8", 86400, [("2027-02-01T00:00:00", 1, n) for n in (3, 4)]),
-    ],
-)
-def test_sales_as_tills_write_them(tmp_path, text, encoding, period_s, rows):
-    (file := tmp_path / "sales.csv").write_bytes(text.encode(encoding))
-    sales = read_sales(file)
-    assert (sales.period_s, [(row.time.isoformat(), row.count, row.amount) for row in sales.rows]) == (period_s, rows)
+def test_one_shops_sales_are_not_credited_to_another(shops):
+    text = "Store,Date,Orders\nYork,2027-03-01,9\n"
+    with pytest.raises(footfall.FootfallError, match='--name "York"'):
+        conversions(shops, text, "leeds")
+    assert conversions(shops, text, "leeds", "york") == [(None, None), (9, 0.25)]
+    assert conversions(shops, text, "leeds", names="week 9") == [(9, 0.25)]
+    assert conversions(shops, text + "YORK.,2027-03-02,27\n", "leeds", names="york") == [(36, 0.5)]
+    assert conversions(shops, text.replace("York", "Leeds Briggate"), "leeds") == [(9, 0.25)]
 
 
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("date,transactions\n01/02/2027,5\n02/02/2027,6\n", "day or the month first"),
-        ("date,transactions\n13/02/2027,5\n02/13/2027,6\n", "line 3: there is no such date"),
-        ("date,transactions\n2027-02-01,many\n", 'line 2: "many" is not a number'),
-        ("date,transactions\n2027-02-01,1.5\n", "whole numbers"),
-        ("date,amount\n2027-02-01,1,50\n", "more cells than the header"),
-        ("date,weather\n2027-02-01,rain\n", "no column that gives the number of sales"),
-        ("a,b\n1,2\n", "no header row"),
-        ("date,transactions\n", "no rows"),
-    ],
-)
-def test_bad_sales_are_refused(tmp_path, text, cause):
-    (file := tmp_path / "sales.csv").write_text(text)
-    with pytest.raises(footfall.FootfallError, match=cause):
-        read_sales(file)
+@pytest.mark.parametrize("days", [("01/03/2027", "02/03/2027"), ("03/01/2027", "03/02/2027"), ("1-3-27", "2-3-27")])
+def test_the_footage_settles_whether_the_day_or_the_month_comes_first(shops, days):
+    assert conversions(shops, "date,orders\n{},9\n{},27\n".format(*days), "leeds") == [(36, 0.5)]
 
 
 def test_hours_need_a_clock():

@@ -26,6 +26,8 @@ class Report:
     """A row for each result, or each camera of one. The rates per hour and `matched_capture_rate` are like for like."""
     html: str = field(repr=False)
     path: Path | None
+    notes: tuple[str, ...] = ()
+    """What the figures rest on: the hours as they were read, the time in common, and how sales were counted."""
 
     def _repr_html_(self) -> str:
         style = "width: 100%; height: 80vh; border: 0"
@@ -46,7 +48,7 @@ def report(
         results: Results, or their folders.
         out: An HTML file to write. An earlier report there is replaced.
         hours: Count only within these, such as "9:00-18:00" or "Mon-Fri 9-18, Sat 10-16".
-        sales: A CSV file of receipts or of totals, or one for each result. It adds conversion.
+        sales: A CSV file or workbook of receipts or of totals, or one for each result. It adds conversion.
         names: What to call each result. By default, its folder's name.
         overwrite: Let `out` replace a file that is not a report.
     """
@@ -58,17 +60,17 @@ def report(
         raise FootfallError("names", cause, "Give one name for each result, in the same order")
     path = None if out is None else _checked(Path(out), overwrite)
     opening = None if hours is None else parse_hours(", ".join(flattened([hours])))
-    sold = [read_sales(Path(file)) for file in flattened([sales])]
     opened = [one if isinstance(one, Result) else open_result(Path(one)) for one in given]
     sections = _named([sections_of(result, opening) for result in opened], labels or _folder_names(given))
     if not sections:
         raise FootfallError("report", "the results hold no footage yet", "Try again once a camera has been read")
-    summary = summarise(sections, sold)
+    days = {day for section in sections for day in section.log.days}
+    summary = summarise(sections, [read_sales(Path(file), days) for file in flattened([sales])])
     page = render_comparison(summary) if len(opened) > 1 else render_full_report(opened[0], sections, summary)
     if path:
         with new_file(path) as file:
             file.write_text(page, encoding="utf-8")
-    return Report(summary.table, page, path)
+    return Report(summary.table, page, path, summary.notes)
 
 
 def _checked(out: Path, overwrite: bool) -> Path:

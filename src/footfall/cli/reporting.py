@@ -15,7 +15,7 @@ def report(
         list[str] | None, typer.Option(metavar="TIMES", help='Opening hours, as "9-18" or "Mon-Fri 9-18, Sat 10-16".')
     ] = None,
     sales: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE", help="A CSV of sales, for all the results or once for each.")
+        list[Path] | None, typer.Option(metavar="FILE", help="A table of sales, for all the results or once for each.")
     ] = None,
     name: Annotated[
         list[str] | None, typer.Option(metavar="TEXT", help="What to call a result. Give it once for each.")
@@ -26,22 +26,27 @@ def report(
     from rich.text import Text
 
     from footfall.cli import display
-    from footfall.reporting.wording import duration, number, rate
+    from footfall.reporting.wording import duration, number, rate, ratio
 
     made = footfall.report(results, out=out, hours=hours, sales=sales, names=name, overwrite=overwrite)
-    headings = ["name", "seen", "missing", "entered", "went by", "capture", "entered/hour"]
-    rows: list[list[str | Text]] = [
-        [
-            Text(row["name"]),
-            *(duration(3600 * row[column]) for column in ("hours_seen", "hours_missing")),
-            *(number(row[column]) for column in ("entered", "went_by")),
-            rate(row["capture_rate"], 1),
-            number(row["entered_per_hour"], 1),
-            *[rate(row["conversion"], 1)] * bool(sales),
-        ]
+    display.show_notes(made.notes)
+    rows: list[dict[str, str | Text]] = [
+        {
+            "name": Text(row["name"]),
+            "seen": duration(3600 * row["hours_seen"]),
+            "missing": duration(3600 * row["hours_missing"]),
+            "entered": number(row["entered"]),
+            "went by": number(row["went_by"]),
+            "capture": rate(row["capture_rate"], 1),
+            "entered/hour": number(ratio(row["entered"], row["hours_seen"]), 1),
+            "like for like": number(row["entered_per_hour"], 1),
+            "conversion": rate(row["conversion"], 1),
+        }
         for row in made.table.to_dicts()
     ]
-    display.show_table(headings + ["conversion"] * bool(sales), rows)
+    shown = {"like for like": any(row["like for like"] != row["entered/hour"] for row in rows), "conversion": sales}
+    headings = [heading for heading in rows[0] if shown.get(heading, True)]
+    display.show_table(headings, ([row[heading] for heading in headings] for row in rows))
     print(f"Report: {out}")
 
 

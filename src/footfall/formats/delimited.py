@@ -12,6 +12,7 @@ from footfall.errors import FootfallError
 from footfall.formats.furniture import HEADER_LINES, without_furniture
 from footfall.formats.limits import MAX_COLUMNS, check_shape
 from footfall.formats.names import Vocabulary, by_place, distinct_names
+from footfall.formats.numbers import grouped
 from footfall.formats.raw import RawTable
 
 HEAD_CHARACTERS = 1 << 16
@@ -52,7 +53,8 @@ def read_delimited(path: Path, subject: object, vocabulary: Vocabulary, given: M
         if vocabulary.lacks(found):  # no need to read any more before saying so
             return RawTable(pl.DataFrame(schema=dict.fromkeys(distinct_names(names), pl.String)), subject)
     names = distinct_names([*names, *map(by_place, range(len(names), width))])
-    table = _read_rows(path, subject, layout, dict(zip(names, _kinds(names, sample, vocabulary, given), strict=True)))
+    kinds = _kinds(names, sample, layout.separator, vocabulary, given)
+    table = _read_rows(path, subject, layout, dict(zip(names, kinds, strict=True)))
     if layout.names and layout.separator == ",":
         surplus = table[:, len(layout.names) :].select(pl.all().cast(pl.String).str.strip_chars() != "")
         if surplus.width and len(rows := surplus.select(pl.any_horizontal(pl.all())).to_series().arg_true()):
@@ -111,7 +113,7 @@ def _is_of_numbers(lines: list[str], number: int, separator: str, cells: list[st
 
 
 def _kinds(
-    names: list[str], sample: list[list[str]], vocabulary: Vocabulary, given: Mapping[str, str]
+    names: list[str], sample: list[list[str]], separator: str, vocabulary: Vocabulary, given: Mapping[str, str]
 ) -> list[type[pl.DataType]]:
     """Columns that begin with plain numbers are tried as numbers, which is several times as fast as text."""
     parts = {column.name: part for part, column in vocabulary.match(names, given).items()}
@@ -125,7 +127,9 @@ def _kinds(
             kinds.append(pl.Float64 if plain and parts.get(name) not in _TEXT_PARTS else pl.String)
     # Beside a decimal comma, 1.234 may be a thousand and more, which only the text can show.
     commas = any("," in cell and _NUMBER.fullmatch(cell) for row in sample for cell in row)
-    return [pl.String] * len(names) if commas else kinds
+    dotted = [cell for row in sample for cell in row if "." in cell and _NUMBER.fullmatch(cell)]
+    thousands = separator == ";" and dotted and all(re.fullmatch(grouped("."), cell) for cell in dotted)
+    return [pl.String] * len(names) if commas or thousands or vocabulary.as_text else kinds
 
 
 def _read_rows(path: Path, subject: object, layout: _Layout, schema: dict[str, type[pl.DataType]]) -> pl.DataFrame:

@@ -55,6 +55,7 @@ class Vocabulary:
     parts: Mapping[str, str]
     lacks: Callable[[Collection[str]], str]  # what a table with just these parts would still need
     fix: str
+    as_text: bool = False  # whether its cells must stay as they are written, and not be tried as numbers
 
     @cached_property
     def _ranks(self) -> dict[str, list[tuple[str, int]]]:

@@ -36,7 +36,7 @@ def check_file(path: Path) -> None:
 
 def open_table(path: Path, subject: str, vocabulary: Vocabulary, given: Mapping[str, str]) -> RawTable:
     check_file(path)
-    check_bytes(subject, path.stat().st_size, MAX_BYTES, "a track or label file")
+    check_bytes(subject, path.stat().st_size, MAX_BYTES, "a table")
     match kind_of(path):
         case "text":
             return read_delimited(path, subject, vocabulary, given)

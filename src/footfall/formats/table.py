@@ -13,10 +13,10 @@ from footfall.formats.classes import wanted_rows
 from footfall.formats.grouping import BLANK, UNTRACKED, grouped, numbered
 from footfall.formats.hints import Hints
 from footfall.formats.names import TRACKS, Column, listed
-from footfall.formats.numbers import numbers_of, text_of
+from footfall.formats.numbers import numbers_of
 from footfall.formats.places import BOX, in_pixels, places_of
 from footfall.formats.raw import RawTable, rows_left_out
-from footfall.formats.times import Times, times_of
+from footfall.formats.times import Times, times_of, with_dates
 from footfall.motion.samples import SPELL_BREAK_S
 from footfall.types import Bools, Ints, Span, Tracks
 
@@ -120,7 +120,7 @@ def _times(raw: RawTable, found: Mapping[str, Column], hints: Hints, fps: float 
     def stated(part: str, rows: int | None = None) -> Times:
         column = raw.table[found[part].name][:rows]
         if part == "time" and "date" in found:
-            column = _with_dates(column, raw.table[found["date"].name][:rows])
+            column = with_dates(column, raw.table[found["date"].name][:rows])
         return times_of(column, found[part].unit, raw, hints)
 
     if fps:
@@ -146,19 +146,6 @@ def _frames(column: pl.Series, raw: RawTable) -> pl.Series:
     if column.dtype == pl.String:
         column = column.str.replace(r"(?i)^.*?(\d+)\.(jpe?g|png|bmp|tiff?|webp)$", "$1")
     return numbers_of(column, raw)
-
-
-def _with_dates(times: pl.Series, dates: pl.Series) -> pl.Series:
-    """Times of day that have their dates in another column."""
-    if times.dtype == pl.Time:
-        times = times.dt.to_string("%H:%M:%S%.f")
-    if times.dtype != pl.String or not dates.cast(pl.String).str.contains(r"\d[-./ ]\w+[-./ ]\d|\d{8}").any():
-        return times
-    of_day = text_of(times).str.replace(r"^(1899-12-3[01]|1904-01-01) ", "")
-    bare = of_day.str.contains(r"^\d+:\d\d").fill_null(False)
-    return (
-        (text_of(dates).str.replace(r"[ T]00:00:00[.0]*$", "") + " " + of_day).zip_with(bare, times).alias(times.name)
-    )
 
 
 def _check_one_source(raw: RawTable, found: Mapping[str, Column], track: Ints, time: pl.Series) -> None:

@@ -1,6 +1,9 @@
 """A column of seconds, lengths of time or clock times, as seconds."""
 
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+import re
+from collections.abc import Collection
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -17,15 +20,30 @@ EPOCH_RANGE = (6e8, 4.2e9)  # 1989 to 2103
 SERIAL_OF_1970, SERIAL_RANGE = 25569, (32000, 75000)  # a spreadsheet counts days
 _UNIX = datetime(1970, 1, 1, tzinfo=UTC)
 _STAMP = (
-    r"(?i)^(?:(?<date>.*?\d),?(?:\s+|T|_))?(?:(?<hour>\d+):)?(?<minute>\d+):(?<second>[0-5]\d(?:[.,]\d+)?)"
+    r"(?i)^(?:(?<date>.*?\d),?(?:\s+(?:at\s+)?|T|_))?(?:(?<hour>\d+):)?(?<minute>\d+):(?<second>[0-5]\d(?:[.,]\d+)?)"
     r"\s*(?<half>[ap]m)?\s*(?<zone>Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?$"
 )
-_PLAIN_DATES = ("%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%Y.%m.%d", "%d.%m.%Y", "%d %B %Y", "%d-%B-%Y", "%B %d, %Y")
-_OPEN_DATES = {"dmy": ("%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y", "%d.%m.%y"), "mdy": ("%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y")}
+_WEEKDAY = re.compile(r"(?i)^(mo|tu|we|th|fr|sa|su|di|mi|do|so)[a-z]*[.,]* +")
+_PLAIN_DATES = (
+    "%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%Y.%m.%d", "%d.%m.%Y", "%d.%m.%y", "%B %d, %Y", "%B %d %Y", "%B-%d-%Y",
+    *(f"%d{mark}%B{mark}{year}" for mark in " -/" for year in ("%Y", "%y")),
+)  # fmt: skip
+_OPEN_DATES = {
+    "dmy": ("%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y", "%d-%m-%y"),
+    "mdy": ("%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y", "%m-%d-%y"),
+}
 _FIX = "Write time in seconds, or as 2024-03-14 10:00:01.5"
 
 Times = tuple[pl.Series, datetime | None]
 """Seconds; and for clock times, the moment that they count from, which is the earliest."""
+
+
+class Faces(NamedTuple):
+    """What a clock's face showed."""
+
+    seconds: pl.Series  # from 1970, or from midnight where there are no dates
+    offsets: pl.Series  # seconds ahead of UTC, or null where that is not stated
+    dated: bool
 
 
 def times_of(column: pl.Series, unit: str, raw: RawTable, hints: Hints) -> Times:
@@ -62,7 +80,27 @@ def _steps_are_tiny(numbers: pl.Series) -> bool:
     return bool(len(steps) and np.median(steps) < 10 / DAY)
 
 
-def _from_text(column: pl.Series, unit: str, raw: RawTable, hints: Hints) -> Times:
+def with_dates(times: pl.Series, dates: pl.Series) -> pl.Series:
+    """Times of day that have their dates in another column."""
+    if times.dtype == pl.Time:
+        times = times.dt.to_string("%H:%M:%S%.f")
+    if (
+        times.dtype != pl.String
+        or not dates.cast(pl.String).str.contains(r"\d[-./ ]\w+[-./ ]\d|\d{8}|\d,? \d{4}|^[3-7]\d{4}$").any()
+    ):
+        return times
+    of_day = text_of(times).str.replace(r"^(1899-12-3[01]|1904-01-01) ", "")
+    bare = of_day.str.contains(r"^\d+:\d\d").fill_null(False)
+    return (
+        (text_of(dates).str.replace(r"[ T]00:00:00[.0]*$", "") + " " + of_day).zip_with(bare, times).alias(times.name)
+    )
+
+
+def faces_of(column: pl.Series, raw: RawTable, order: str = "", fix: str = "", near: Collection[date] = ()) -> Faces:
+    """Read a column of text as times of day, with or without dates.
+
+    `order` may be "dmy" or "mdy". Where it is not, and the dates leave it open, the days that are `near` may settle it.
+    """
     text = text_of(column).str.strip_prefix("0 days ")  # as pandas writes a length of time
     parts = text.str.extract_groups(_STAMP).struct.unnest()
     # A workbook gives a bare time of day, or a length of time, a date just before 1900.
@@ -75,19 +113,26 @@ def _from_text(column: pl.Series, unit: str, raw: RawTable, hints: Hints) -> Tim
     afternoon = pl.col("half").str.to_lowercase() == "pm"
     seconds = parts.select(pl.coalesce(of_day % (DAY / 2) + afternoon * (DAY / 2), of_day)).to_series()
     if dated:
-        seconds += _days(parts["date"], unit, column, raw) * float(DAY)
+        seconds += _days(parts["date"], order, column, raw, fix, near) * float(DAY)
     if len(wrong := ((seconds.is_null() | (seconds.abs() > LARGEST)) & text.is_not_null()).arg_true()):
-        raise raw.bad_value(column, wrong[0], "is not a usable time", _FIX)
+        raise raw.bad_value(column, wrong[0], "is not a usable time", fix or _FIX)
+    zoned = parts["zone"].is_not_null()
+    if dated and zoned.any() and len(wrong := (~zoned & text.is_not_null()).arg_true()):
+        raise raw.bad_value(column, wrong[0], "names no time zone, though other rows do", "Write them all alike")
+    digits = parts["zone"].str.replace(":", "").str.pad_end(5, "0").cast(pl.Int64, strict=False).fill_null(0)
+    offsets = digits.sign() * (digits.abs() // 100 * 3600 + digits.abs() % 100 * 60)
+    return Faces(seconds, offsets.set(~zoned, None), bool(dated))
+
+
+def _from_text(column: pl.Series, unit: str, raw: RawTable, hints: Hints) -> Times:
+    seconds, stated_offsets, dated = faces_of(column, raw, unit)
     if not dated:
         return _of_day(seconds.to_numpy()), None
-    if parts["zone"].is_null().all():
+    if stated_offsets.is_null().all():
         if unit == "utc" or "utc" in column.name.lower():
             return _from_unix(seconds.to_numpy(), hints.zone(), column, raw)
         return _from_wall(seconds.to_numpy(), column, raw, hints)
-    if len(wrong := (parts["zone"].is_null() & text.is_not_null()).arg_true()):
-        raise raw.bad_value(column, wrong[0], "names no time zone, though other rows do", "Write them all alike")
-    digits = parts["zone"].str.replace(":", "").str.pad_end(5, "0").cast(pl.Int64, strict=False).fill_null(0)
-    offsets = (digits.sign() * (digits.abs() // 100 * 3600 + digits.abs() % 100 * 60)).to_numpy()
+    offsets = stated_offsets.fill_null(0).to_numpy()
     unix = seconds.to_numpy() - offsets
     first = int(np.nanargmin(unix))
     times, clock = _from_unix(unix, hints.zone(), column, raw)
@@ -97,25 +142,35 @@ def _from_text(column: pl.Series, unit: str, raw: RawTable, hints: Hints) -> Tim
     return times, clock
 
 
-def _days(dates: pl.Series, order: str, column: pl.Series, raw: RawTable) -> pl.Series:
+def _days(
+    dates: pl.Series, order: str, column: pl.Series, raw: RawTable, fix: str, near: Collection[date]
+) -> pl.Series:
     """Since 1970. Whether the day or the month comes first is taken from the dates, and never assumed."""
     distinct = dates.drop_nulls().unique(maintain_order=True).head(10_000).to_list()
-    readings = {
-        name: [_day(date, (*_PLAIN_DATES, *forms)) for date in distinct]
+    readings = [
+        [_day(text, (*_PLAIN_DATES, *forms)) for text in distinct]
         for name, forms in _OPEN_DATES.items()
         if order == name or order not in _OPEN_DATES
-    }
-    best, *others = sorted(readings.values(), key=lambda days: days.count(None))
-    if others and others[0] != best and None not in others[0]:
-        fix = f'Say which with --columns "time_dmy={column.name}" or "time_mdy={column.name}"'
+    ]
+    likely = {float((day - _UNIX.date()).days) for day in near}
+
+    def misfit(days: list[float | None]) -> tuple[int, int]:
+        return days.count(None), -len(likely.intersection(days))
+
+    best, *others = sorted(readings, key=misfit)
+    if others and others[0] != best and None not in best and misfit(others[0]) == misfit(best):
+        fix = fix or f'Say which with --columns "time_dmy={column.name}" or "time_mdy={column.name}"'
         raise raw.bad_value(column, dates.is_not_null().arg_true()[0], "may have the day or the month first", fix)
     return dates.replace_strict(distinct, best, default=None, return_dtype=pl.Float64)
 
 
-def _day(date: str, forms: tuple[str, ...]) -> float | None:
+def _day(text: str, forms: tuple[str, ...]) -> float | None:
+    if text.isdecimal() and SERIAL_RANGE[0] < float(text) < SERIAL_RANGE[1]:
+        return float(text) - SERIAL_OF_1970
+    text = _WEEKDAY.sub("", text).replace("Sept ", "Sep ")
     for form in (*forms, *(form.replace("%B", "%b") for form in forms if "%B" in form)):
         try:
-            return float((datetime.strptime(date, form).replace(tzinfo=UTC) - _UNIX).days)
+            return float((datetime.strptime(text, form).replace(tzinfo=UTC) - _UNIX).days)
         except ValueError:
             continue
     return None

@@ -7,6 +7,7 @@ from datetime import date
 import numpy as np
 import polars as pl
 
+from footfall.reporting import wording
 from footfall.reporting.charts import Lines, chart_lines, spread_ticks
 from footfall.reporting.funnel import STAGES, Funnel
 from footfall.reporting.hours import WEEKDAYS
@@ -17,6 +18,8 @@ from footfall.types import Floats
 LEAST_COMMON = 0.5  # of the week that the shortest has seen: with less in common, weekdays are not matched
 LEAST_SEEN_S = 300.0  # of an hour of the day, for a rate to be drawn
 LEAST_COVERED = 0.8  # of a weekday's times, or of an hour's weekdays: less may be just the quiet ones
+# A result with less footage than both of these is a sample, to whose few minutes the others are not cut down.
+SAMPLE_S, SAMPLE_SHARE = 2 * HOUR, 0.25  # the share is of the longest
 _MATCHES = {"week": ("weekday", "minute"), "day": ("minute",)}
 
 
@@ -25,6 +28,7 @@ class Matched:
     by: str  # "week", "day", or "" where they have no time in common
     seconds: float  # of each, that the rates rest on
     per_hour: list[Funnel | None]
+    apart: dict[int, str]  # the places of those whose rates are over their own footage instead, and why
 
 
 @dataclass(frozen=True)
@@ -45,27 +49,41 @@ def _slots(quarters: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
     return quarters.group_by(keys).agg(pl.col("seen", *STAGES).sum())
 
 
-def match(logs: Sequence[Logbook], quarters: Sequence[pl.DataFrame]) -> Matched:
+def set_apart(logs: Sequence[Logbook]) -> dict[int, str]:
+    """The places of those that cannot be matched with the others, and why."""
+    longest = max((log.seconds_seen for log in logs if log.zone), default=0)
+    reasons = {}
+    for place, log in enumerate(logs):
+        if not log.zone:
+            reasons[place] = "has no clock time"
+        elif 0 < log.seconds_seen < min(SAMPLE_S, SAMPLE_SHARE * longest):
+            reasons[place] = f"has only {wording.duration(log.seconds_seen)} of footage"
+    return reasons
+
+
+def match(logs: Sequence[Logbook], quarters: dict[int, pl.DataFrame], apart: dict[int, str]) -> Matched:
     """Each quarter of an hour of the week weighs the same for all, and as much as the one that saw least of it saw.
 
     So footage that one lacks on a busy Saturday afternoon neither lowers its rates nor raises the others'.
+    `quarters` are those of each log that is not `apart`, by its place.
     """
-    for by, keys in _MATCHES.items() if quarters else ():
-        slots = [_slots(table, keys).filter(pl.col("seen") > 0) for table in quarters]
-        watched = [table for table in slots if len(table)]
-        if not watched:
-            break
-        shared = pl.concat(watched).group_by(keys).agg(pl.len(), weight=pl.col("seen").min()).filter(len=len(watched))
-        if len(shared) >= (LEAST_COMMON * min(map(len, watched)) if by == "week" else 1):
-            seconds = float(shared["weight"].sum())
-            hourly = (pl.col(STAGES) / pl.col("seen") * pl.col("weight")).sum() * HOUR / seconds
-            rates = [Funnel(*table.join(shared, keys).select(hourly).row(0)) if len(table) else None for table in slots]
-            return Matched(by, seconds, rates)
     rates = [
         Funnel(*(len(log.stages[stage]) * HOUR / log.seconds_seen for stage in STAGES)) if log.seconds_seen else None
         for log in logs
     ]
-    return Matched("", 0.0, rates)
+    for by, keys in _MATCHES.items():
+        slots = {place: _slots(table, keys).filter(pl.col("seen") > 0) for place, table in quarters.items()}
+        if len(watched := {place: table for place, table in slots.items() if len(table)}) < 2:
+            break
+        shared = pl.concat(watched.values()).group_by(keys).agg(pl.len(), weight=pl.col("seen").min())
+        shared = shared.filter(len=len(watched))
+        if len(shared) >= (LEAST_COMMON * min(map(len, watched.values())) if by == "week" else 1):
+            seconds = float(shared["weight"].sum())
+            hourly = (pl.col(STAGES) / pl.col("seen") * pl.col("weight")).sum() * HOUR / seconds
+            for place, table in watched.items():
+                rates[place] = Funnel(*table.join(shared, keys).select(hourly).row(0))
+            return Matched(by, seconds, rates, apart)
+    return Matched("", 0.0, rates, apart if quarters else {})
 
 
 def profiles(quarters: Sequence[pl.DataFrame]) -> list[Profile]:

@@ -1,32 +1,20 @@
-"""Read a CSV file of sales: a row for each receipt, or totals for each day or part of one."""
+"""What a file of sales lists: receipts, or totals for each day or part of one."""
 
-import csv
-import io
 import math
-import re
+from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime, timedelta, timezone
 from pathlib import Path
 
+import polars as pl
+
 from footfall.errors import FootfallError
-from footfall.reporting.cells import Cell, read_dates, read_numbers
+from footfall.formats.sales import FIX, read_sales_table
 from footfall.types import DAY_S
 
-HEADER_LINES = 50
-FIX = "Give it a date column and a transactions column, or one row for each receipt with its date and time"
-_SALE = "(transaction|receipt|order|ticket|purchase|invoice|sale)"
-_ROLES = {  # patterns for the heading of each, the best first
-    "date": (f"({_SALE} |business )?(date|datum|data|fecha)", "date ?(and )?time|timestamp|(created|paid) at", "day"),
-    "time": (f"({_SALE} |start )?(time|hour|uhrzeit|zeit|heure|hora)",),
-    "count": (f"(n|num|number of|no of) {_SALE}s|{_SALE}s? count", f"(total )?(?!sales){_SALE}s|txns|count"),
-    "amount": (
-        "(net |gross |total )?(amount|revenue|takings|turnover|umsatz|betrag)( .*)?|(net|gross|total) sales",
-        "(total|value|price)( .*)?|sales .+",
-    ),
-    "sales": ("sales",),
-    "receipt": (f"{_SALE}( (id|no|nr|number))?",),
-    "shop": ("(shop|store|site|branch|location|camera|filiale)( name)?", "(shop|store|site|branch) (id|code)"),
-}
+ONE_RECEIPT_S = 30  # at most, between two of its lines
+FIRST_NUMBERS = 10  # a file with a receipt number this low is from tills that each count from 1
+_NOT_SOLD = r"(?i)^(refund|return|void(ed)?|cancell?ed|failed|declined|storno|retoure)$"
 
 
 @dataclass(frozen=True)
@@ -46,114 +34,98 @@ class Sales:
     unsure: bool  # whether that column might be money
 
 
-def read_sales(path: Path) -> Sales:
-    headings, columns = _read_columns(path)
-    times = columns.get("date") or columns["time"]
-    if "date" in columns and "time" in columns:
-        times = [(line, _joined(day, time)) for (line, day), (_, time) in zip(times, columns["time"], strict=True)]
-    dates, timed = read_dates(times, path)
-    shops = [text for _, text in columns["shop"]] if "shop" in columns else [""] * len(dates)
-    numbers = {role: read_numbers(columns[role], path) for role in ("count", "amount", "sales") if role in columns}
-
-    step = math.gcd(DAY_S, *(3600 * one.hour + 60 * one.minute + one.second for one in dates))
-    one_each = len(set(zip(dates, shops, strict=True))) == len(dates)
-    regular = step % 900 == 0 and (len(dates) > 2 or not timed or "count" in numbers)
-    totals = regular and "receipt" not in columns and (one_each or "count" in numbers)
-    if unsure := "sales" in numbers and totals and "count" not in numbers and _are_counts(numbers["sales"]):
-        numbers["count"], headings["count"] = numbers.pop("sales"), headings["sales"]
-    amounts = numbers.get("amount") or numbers.get("sales") or [None] * len(dates)
-    if "count" in numbers:
-        if not _are_counts(numbers["count"]):
-            raise FootfallError(path, f'the column "{headings["count"]}" is not of whole numbers from 0 up', FIX)
-        counts, counted = numbers["count"], f"the column “{headings['count']}”"
-    elif totals and (not timed or any(amounts)):
-        if not any(amounts):
-            raise FootfallError(path, "it has dates, but no column that gives the number of sales", FIX)
-        counts, counted = [None if amount is None else 0.0 for amount in amounts], ""
-    else:
-        totals, counts, counted = False, _receipts(dates, shops, amounts, columns.get("receipt")), "the receipts"
-    listed = zip(dates, counts, amounts, shops, strict=True)
-    rows = [Sale(time, count, amount, shop) for time, count, amount, shop in listed if count is not None]
-    by_period = regular and (totals or step == DAY_S)
-    return Sales(path, rows, (step if step == DAY_S else math.gcd(step, 3600)) if by_period else 0, counted, unsure)
-
-
-def _are_counts(values: list[float | None]) -> bool:
-    return all(value is None or (value >= 0 and value.is_integer()) for value in values)
-
-
-def _joined(day: str, time: str) -> str:
-    """Some files have the whole date in their time column."""
-    return time if re.search(r"\d{4}[-/.]\d|\d[-/.]\d{4}", time) else f"{day} {time}".strip()
-
-
-def _receipts(
-    dates: list[datetime], shops: list[str], amounts: list[float | None], ids: list[Cell] | None
-) -> list[float | None]:
-    """A refund is no sale, and the lines of one receipt are one."""
-    counts: list[float | None] = []
-    known = set()
-    for row, (date, shop, amount) in enumerate(zip(dates, shops, amounts, strict=True)):
-        key = (date.date(), shop, (ids and ids[row][1]) or row)
-        counts.append(float((amount is None or amount > 0) and key not in known))
-        if counts[-1]:
-            known.add(key)
-    return counts
-
-
-def _read_columns(path: Path) -> tuple[dict[str, str], dict[str, list[Cell]]]:
-    """The heading and the cells for each role. Titles, empty rows and rows of totals are passed over."""
-    text = _read_text(path)
-    lines = text[: 1 << 16].splitlines()[:HEADER_LINES]
-    headers = (
-        (len(roles), -number, separator, roles, names)
-        for number, line in enumerate(lines)
-        for separator in ",;\t|"
-        for names in csv.reader([line], delimiter=separator)
-        if {"date", "time"} & (roles := _roles(names)).keys()
+def read_sales(path: Path, days: Collection[date] = ()) -> Sales:
+    """`days` are those that have footage."""
+    table, headings = read_sales_table(path, days)
+    table = table.with_columns(
+        pl.lit(None, pl.String).alias(part) for part in ("shop", "till", "kind") if part not in table
     )
-    if not (best := max(headers, key=lambda header: header[:2], default=None)):
-        raise FootfallError(path, f"no header row names a date or time column (it begins {text[:60]!r})", FIX)
-    _, above, separator, roles, names = best
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator)
-    columns: dict[str, list[Cell]] = {role: [] for role in roles}
-    for row in reader:
-        cells = {role: row[place].strip() if place < len(row) else "" for role, place in roles.items()}
-        is_total = any(
-            re.match(r"(grand |sub)?total|sum\b|summe", cells.get(role, ""), re.I) for role in ("date", "time", "shop")
-        )
-        if reader.line_num > 1 - above and not is_total and re.search(r"\d", cells.get("date", cells.get("time", ""))):
-            if any(row[len(names) :]):
-                raise FootfallError(
-                    path,
-                    f"line {reader.line_num} has more cells than the header",
-                    "Put quotes round any value that holds the separator",
-                )
-            for role, cell in cells.items():
-                columns[role].append((reader.line_num, cell))
-    if not any(columns.values()):
-        raise FootfallError(path, "it has no rows of sales", FIX)
-    return {role: names[place].strip() for role, place in roles.items()}, columns
+    step = math.gcd(DAY_S, *(table["face"] % DAY_S).cast(pl.Int64).unique())
+    one_each = bool(table.select("face", "shop", "till").is_unique().all())
+    stated = "transactions" in table or "count" in table
+    regular = step % 900 == 0 and (len(table) > 2 or step == DAY_S or stated)
+    totals = regular and "receipt" not in table and (one_each or stated)
+    counter = _counter(table, path, totals, one_each)
+    money = next((part for part in ("amount", "receipt_total", "sales") if part in table and part != counter), None)
+    table = table.with_columns(amount=pl.col(money) if money else pl.lit(None, pl.Float64))
+    priced = bool((table["amount"].abs() > 0).any())
+    refunded = pl.col("kind").str.contains(_NOT_SOLD).fill_null(False)
+    if counter:
+        if not _are_counts(table[counter]):
+            raise FootfallError(path, f'the column "{headings[counter]}" is not of whole numbers from 0 up', FIX)
+        counted, table = f"the column “{headings[counter]}”", table.with_columns(count=counter)
+    elif totals and (step == DAY_S or priced):
+        if not priced:
+            raise FootfallError(path, "it has dates, but no column that gives the number of sales", FIX)
+        counted, table = "", table.with_columns(count=pl.col("amount") * 0)
+    else:
+        totals, counted = False, "the receipts"
+        table = _receipts(table.with_columns(refunded=refunded), repeats_total=money == "receipt_total")
+    if counted != "the receipts":
+        # A period's takings may be less than nothing, but a row beside them that is so is a refund.
+        refunded |= (pl.col("amount") < 0).fill_null(False) & (not (totals and one_each))
+        table = table.drop_nulls("count").with_columns(pl.col("count", "amount") * ~refunded)
+    rows = [
+        Sale(_moment(face, offset), count, amount, shop or "")
+        for face, offset, count, amount, shop in table["face", "offset", "count", "amount", "shop"].rows()
+    ]
+    period_s = (step if step == DAY_S else math.gcd(step, 3600)) if regular and (totals or step == DAY_S) else 0
+    return Sales(path, rows, period_s, counted, unsure=counter == "sales")
 
 
-def _read_text(path: Path) -> str:
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise FootfallError(path, f"it cannot be read ({error.strerror})", "Check the name of the sales file") from None
-    text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
-    if "\0" in text:
-        raise FootfallError(path, "it is not a CSV file", 'Save it from the spreadsheet as "CSV UTF-8"')
-    return data.decode("cp1252", "replace") if "\ufffd" in text else text
+def _counter(table: pl.DataFrame, path: Path, totals: bool, one_each: bool) -> str | None:
+    """The column that gives the number of sales. Beside a receipt, a count is of its items."""
+    if "transactions" in table:
+        return "transactions"
+    if totals and "count" in table:
+        if not one_each:
+            cause = "it has several rows for one time, so its count column may be of items or of sales"
+            raise FootfallError(path, cause, 'Name that column "transactions" or "items"')
+        return "count"
+    return "sales" if totals and "sales" in table and _are_counts(table["sales"]) else None
 
 
-def _roles(names: list[str]) -> dict[str, int]:
-    keys = [re.sub(r"[\W_]+", " ", re.sub(r"[€$£¥]", " money", name.lower())).strip() for name in names]
-    roles: dict[str, int] = {}
-    for role, patterns in _ROLES.items():
-        places = [
-            n for one in patterns for n, key in enumerate(keys) if re.fullmatch(one, key) and n not in roles.values()
-        ]
-        if places:
-            roles[role] = places[0]
-    return roles
+def _are_counts(values: pl.Series) -> bool:
+    return bool(((values >= 0) & (values % 1 == 0)).all())
+
+
+def _moment(face: float, offset: float | None) -> datetime:
+    zone = None if offset is None else timezone(timedelta(seconds=offset))
+    return datetime(1970, 1, 1, tzinfo=zone) + timedelta(seconds=face)
+
+
+def _receipts(lines: pl.DataFrame, repeats_total: bool) -> pl.DataFrame:
+    """A row for each receipt, with a `count` of 1 for a sale and of 0 for a refund, whose amount is left out too."""
+    face, amount, receipt = pl.col("face"), pl.col("amount"), pl.col("receipt")
+    lines = lines.with_row_index("line").with_columns(day=face // DAY_S)
+    priced = lines["amount"].null_count() < len(lines)
+    if "receipt" not in lines:
+        lines = lines.with_columns(receipt=pl.lit(None, pl.String))
+    # A receipt's further lines may leave out whatever its first line says.
+    unnumbered = receipt.is_null() & ((amount.is_null() & priced) | (lines["receipt"].null_count() < len(lines)))
+    further = (face == face.shift()) & (unnumbered | ((receipt == receipt.shift()) & amount.is_null()))
+    lines = lines.with_columns(first=(~further.fill_null(False)).cum_sum())
+    lines = lines.with_columns(pl.col("receipt", "shop", "till").forward_fill().over("first"))
+    lines = lines.with_columns(numbered=receipt.is_not_null(), receipt=receipt.fill_null(pl.format("line {}", "first")))
+
+    key = ["day", "shop", "till", "receipt", "refunded"]
+    later = face.diff().over(key).fill_null(0) > ONE_RECEIPT_S
+    # A number that comes again later is a refund, or else another till's if nothing tells the tills apart.
+    again = later & ((amount < 0).fill_null(False) | _tills_share_numbers(lines))
+    lines = lines.sort("face", "line").with_columns(again=again).with_columns(turn=pl.col("again").cum_sum().over(key))
+    net, gross = (amount.drop_nulls().first(), amount.max()) if repeats_total else (amount.sum(), amount.clip(0).sum())
+    receipts = lines.group_by(*key, "turn").agg(
+        pl.col("line", "face", "offset", "numbered").first(),
+        amount=pl.when(amount.count() == 0).then(None).when(net > 0).then(net).otherwise(gross.clip(0)),
+    )
+    sold = (amount > 0).fill_null(pl.col("numbered") | (not priced)) & ~pl.col("refunded")
+    return receipts.sort("line").with_columns(count=sold.cast(pl.Float64), amount=amount * sold)
+
+
+def _tills_share_numbers(lines: pl.DataFrame) -> bool:
+    if lines["till"].null_count() < len(lines):
+        return False
+    numbered = lines.filter("numbered")
+    numbers = numbered["receipt"].str.extract(r"^\D*(\d+)$").cast(pl.Float64, strict=False)
+    daily = numbered.filter(pl.col("amount").fill_null(1) > 0).select("day", "shop", "receipt").unique()
+    return bool((numbers <= FIRST_NUMBERS).any() or daily.select("shop", "receipt").is_duplicated().any())

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from footfall.reporting.comparing import Matched, Profile, match, profiles, quarters_of
-from footfall.reporting.conversion import Conversion, convert, share_out
+from footfall.reporting import wording
+from footfall.reporting.comparing import Matched, Profile, match, profiles, quarters_of, set_apart
+from footfall.reporting.conversion import Conversion, convert
 from footfall.reporting.sales import Sales
 from footfall.reporting.sections import Section
+from footfall.reporting.shops import share_out
 
 COLUMNS = pl.Schema(
     {"name": pl.String, "period": pl.String}
@@ -25,6 +27,42 @@ class Summary:
     conversions: list[Conversion | None]
     matched: Matched
     profiles: list[Profile]
+
+    @property
+    def basis(self) -> str:
+        """The time that the rates per hour rest on, in words."""
+        matched = self.matched
+        if matched.by:
+            time, who = wording.duration(matched.seconds), "the rest" if matched.apart else "all of them"
+            told = [
+                f"Like for like is over only the times of the {matched.by} that {who} saw ({time} of each), "
+                "so that missing footage favours none."
+            ]
+        elif matched.apart:
+            told = ["Each figure is over its own footage."]
+        else:
+            told = ["These have no clock time in common, so each figure is over its own footage."]
+        if matched.by == "day":
+            told.append("They have too few weekdays in common, so different weekdays are compared.")
+        alone = [
+            f"{self.sections[place].name} {why}, so it is not matched with the others."
+            for place, why in matched.apart.items()
+        ]
+        return " ".join(alone + told)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        notes = [f"Opening hours: {hours.text}."] if (hours := self.sections[0].hours) else []
+        if len(self.sections) > 1:
+            notes.append(self.basis)
+        for section, conversion in zip(self.sections, self.conversions, strict=True):
+            if conversion:
+                notes.append(conversion.method)
+            if conversion and not conversion.total:
+                notes.append(f"{section.name}: no day has both sales and enough footage.")
+            elif not conversion and any(self.conversions):
+                notes.append(f"{section.name}: no shop in the sales file has this name.")
+        return tuple(dict.fromkeys(notes))
 
     @property
     def table(self) -> pl.DataFrame:
@@ -44,5 +82,8 @@ def summarise(sections: Sequence[Section], sales: Sequence[Sales] = ()) -> Summa
     logs = [section.log for section in sections]
     shares = share_out(sales, [section.name for section in sections], logs) if sales else [None] * len(logs)
     conversions = [convert(share, log) if share else None for share, log in zip(shares, logs, strict=True)]
-    quarters = [quarters_of(log) for log in logs] if all(log.zone for log in logs) else []
-    return Summary(sections, conversions, match(logs, quarters), profiles(quarters))
+    apart = set_apart(logs)
+    quarters = {place: quarters_of(log) for place, log in enumerate(logs) if place not in apart}
+    first = next(iter(quarters.values()), None)
+    drawn = [] if first is None else [quarters.get(place, first.clear()) for place in range(len(logs))]
+    return Summary(sections, conversions, match(logs, quarters, apart), profiles(drawn))
