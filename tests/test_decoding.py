@@ -1,5 +1,7 @@
 """The frames that are analysed are the same as if every one were decoded."""
 
+import os
+
 import av
 import cv2
 import numpy as np
@@ -62,15 +64,17 @@ def test_damage_in_an_empty_stretch_is_missing_time(tmp_path):
     np.testing.assert_allclose(video.missing, [(6, 10)], atol=0.3)
 
 
-@pytest.mark.parametrize(("suffix", "codec"), [("avi", "mpeg4"), ("avi", "mjpeg"), ("mkv", "mpeg4"), ("mp4", "mpeg4")])
-def test_reading_from_any_moment_gives_the_frames_from_there_on(tmp_path, suffix, codec):
-    with av.open(path := tmp_path / f"a.{suffix}", "w") as container:
+@pytest.mark.parametrize("kept", [1, 0.8], ids=["whole", "cut short"])
+@pytest.mark.parametrize(("suffix", "codec"), [("avi", "mpeg4"), ("avi", "mjpeg"), ("mkv", "mpeg4"), ("mov", "mjpeg")])
+def test_reading_from_any_moment_gives_the_frames_from_there_on(tmp_path, suffix, codec, kept):
+    with av.open(path := tmp_path / f"a.{suffix}", "w", options={"movflags": "faststart"}) as container:
         pixels = "yuvj420p" if codec == "mjpeg" else "yuv420p"
         stream = container.add_stream(codec, 10, width=64, height=48, pix_fmt=pixels)
         for number in range(50):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(np.full((48, 64), 4 * number, np.uint8), "gray")))
         container.mux(stream.encode())
+    os.truncate(path, int(kept * path.stat().st_size))
     every = [(frame.time, frame.luma.tobytes()) for frame in Video(whole(path)).frames()]
-    for start in (0.05, 0.45, 0.95, 1.05, 3.25):
+    for start in (0.05, 0.45, 0.95, 1.05, 2.25):
         found = [(frame.time, frame.luma.tobytes()) for frame in Video(whole(path)).frames(start)]
         assert found == every[int(10 * start) + 1 :]

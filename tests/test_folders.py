@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 import polars as pl
 import pytest
-from staging import as_tracks, assert_follows_script
+from staging import as_tracks, as_video, assert_follows_script
 
 import footfall
 from footfall.scene.files import scene_as_json
@@ -107,6 +107,16 @@ def test_names_that_overlap_lose_no_footage_where_the_pictures_do_not(save, tmp_
     save("door_20270102_090002.mp4", 23)
     totals = footfall.analyze(tmp_path, scene=SCENE).totals()
     assert (totals.counts["passing"], totals.counts["entering"], totals.seconds_seen) == (2, 1, SECONDS)
+
+
+def test_a_screen_that_repeats_itself_does_not_make_two_clips_one(tmp_path):
+    def with_screen(time, picture):
+        left = 20 + 4 * (round(10 * time) % 30)
+        return cv2.rectangle(picture.copy(), (left, 20), (left + 40, 70), (255, 255, 255), -1)
+
+    as_video(tmp_path / "clip1.mp4", [Actor.at(8, LEFT, 290).pass_by()], 19, effect=with_screen)
+    as_video(tmp_path / "clip2.mp4", [Actor.at(8, LEFT, 250).pass_by()], 20, effect=with_screen)
+    assert footfall.analyze(tmp_path).totals().seconds_seen == 39
 
 
 def test_a_result_counts_once_beside_its_video_and_beside_another_that_overlaps_it(save, tmp_path):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -16,11 +16,18 @@ WINDOW_S = 20.0  # of pictures that are compared at a time
 SAMPLE_RATE, SEARCH_RATE = 2.0, 30.0  # frames a second that are looked for, and that are looked among
 MIN_SAMPLES = 3  # with motion in them
 MATCH = 0.35  # of the change from one sample to the next: a frame that differs by less is the same frame
+CHECKED_S, MAX_UNLIKE = 40.0, 0.1  # after a match, and the share of its samples that damage may spoil
 SIZE = (128, 96)
 GRID = 32  # cells along each side of the picture
 MIN_ENTRIES, MAX_ENTRIES = 5, 500  # into cells, that a comparison of tracks rests on
 LAG_S = 0.3  # between two trackers' times for one step
-AGREEMENT = 0.6  # the share of samples, or of entries, that must match
+AGREEMENT = 0.6  # the share of entries that must match
+
+
+class _Sample(NamedTuple):
+    time: float
+    picture: Image
+    motion: int  # the pixels that change by the next sample
 
 
 @dataclass(frozen=True)
@@ -59,26 +66,43 @@ def _align(first: Sequence[Part], second: Sequence[Part], offset: float, slack: 
     """The first window in which something moves settles it."""
     for start in np.arange(*span, WINDOW_S).tolist():
         end = min(start + WINDOW_S, span[1])
-        samples = list(_pictures(second, start, end, SAMPLE_RATE))
-        moving = [
-            (time, picture, motion)
-            for (time, picture), (_, following) in pairwise(samples)
-            if (motion := changed_pixels(picture, following)) > LEAST_CHANGE
-        ]
+        moving = [sample for sample in _samples(second, start, end) if sample.motion > LEAST_CHANGE]
         if len(moving) < MIN_SAMPLES:
             continue
-        frames = list(_pictures(first, start + offset - slack, end + offset + slack, SEARCH_RATE))
-        if not frames:
-            return Alignment("different", offset)
-        times, stack = np.array([time for time, _ in frames]), np.array([picture for _, picture in frames])
+        times, frames = _stacked(first, start + offset - slack, end + offset + slack)
         lags = []
-        for time, picture, motion in moving:
-            if (changes := changed_pixels(picture, stack)).min() <= MATCH * motion:
+        for time, picture, motion in moving if len(times) else ():
+            if (changes := changed_pixels(picture, frames)).min() <= MATCH * motion:
                 lags.append(times[changes.argmin()] - time)
         lag, votes = commonest_lag(np.array(lags))
-        due = sum(times[0] <= time + lag <= times[-1] for time, *_ in moving)
-        return Alignment("same", lag) if votes >= max(MIN_SAMPLES, AGREEMENT * due) else Alignment("different", offset)
+        if votes >= MIN_SAMPLES and _run_together(first, second, lag, start):
+            return Alignment("same", lag)
+        return Alignment("different", offset)
     return Alignment("still", offset)
+
+
+def _run_together(first: Sequence[Part], second: Sequence[Part], offset: float, start: float) -> bool:
+    """Whether they go on alike. A screen or an escalator repeats itself, and so matches for a moment at other times."""
+    times, frames = _stacked(first, start + offset - LAG_S, start + offset + CHECKED_S)
+    changes, motions = [], []
+    for time, picture, motion in _samples(second, max(start, -offset), start + CHECKED_S):
+        if (near := np.abs(times - time - offset) <= LAG_S).any() and time + offset <= times[-1]:
+            changes.append(changed_pixels(picture, frames[near]).min())
+            motions.append(motion)
+    allowed = min(changes, default=0) + LEAST_CHANGE + MATCH * np.array(motions)
+    return bool(len(changes) and np.mean(np.array(changes) > allowed) <= MAX_UNLIKE)
+
+
+def _samples(parts: Sequence[Part], start: float, end: float) -> list[_Sample]:
+    return [
+        _Sample(time, picture, changed_pixels(picture, following))
+        for (time, picture), (_, following) in pairwise(_pictures(parts, start, end, SAMPLE_RATE))
+    ]
+
+
+def _stacked(parts: Sequence[Part], start: float, end: float) -> tuple[Floats, Image]:
+    frames = list(_pictures(parts, start, end, SEARCH_RATE))
+    return np.array([time for time, _ in frames]), np.array([picture for _, picture in frames])
 
 
 def _pictures(parts: Sequence[Part], start: float, end: float, rate: float) -> Iterator[tuple[float, Image]]:

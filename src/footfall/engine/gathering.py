@@ -1,7 +1,7 @@
 """Read sources, with the consecutive files of one camera as one recording."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
@@ -84,9 +84,8 @@ def gather(
             readings.append(_labelled(reading, sources, one, folder))
             kinds.append(None if isinstance(own[0].content, Reading) else inputs.filmed(one))
     readings = without_repeats(readings, kinds)
-    if readings and not hints.timezone and (told := next((one.clock for one in runs if one.by), None)):
-        note = f"Clock times come from the files, and are in {told.tzinfo}. --timezone sets another zone."
-        readings[0] = replace(readings[0], notes=[*readings[0].notes, note])
+    if readings:
+        readings[0] = replace(readings[0], notes=[*readings[0].notes, *_clock_notes(runs, inputs, hints)])
     return readings, failures
 
 
@@ -163,6 +162,16 @@ class _Inputs:
     def _tracks(self, run: Run) -> Tracks:
         files = [file for place in run.places if isinstance(file := self.sources[place].content, TrackFile)]
         return files[0].tracks if len(files) == 1 else _end_to_end([file.tracks for file in files], run.starts)
+
+
+def _clock_notes(runs: Sequence[Run], inputs: _Inputs, hints: Hints) -> Iterator[str]:
+    if not hints.timezone and (told := next((one.clock for one in runs if one.by), None)):
+        yield f"Clock times come from the files, and are in {told.tzinfo}. --timezone sets another zone."
+    if headed := next((one for one in runs if one.by == "contents" and inputs.filmed(one)), None):
+        yield (
+            f"By its header, {inputs.sources[headed.places[0]].name} begins at {headed.clock:%Y-%m-%d %H:%M:%S}. "
+            "If that is wrong, add --start, or put the time in the file's name."
+        )
 
 
 def read_one(given: object, hints: Hints, progress: Progress | None) -> Reading:
