@@ -178,6 +178,8 @@ class Footage:
     parts: tuple[Part, ...] = ()  # for video
     rate: float | None = None  # frames a second, where the source counts frames
     folder: str = ""  # where sources came from several folders, the part of this one's that is its own
+    quiet: tuple[Span, ...] = ()  # time with no rows, before, after or in `missing`, that may only have had no people
+    metres_per_unit: float | None = None  # where the places are on the ground, in a stated unit
 
     def clock_at(self, seconds: float) -> datetime:
         """By way of UTC, as a clock's face skips or repeats an hour twice a year."""

@@ -12,14 +12,17 @@ from typing import Any
 from footfall import __version__
 from footfall.action.model import ActionModel
 from footfall.api.arguments import PathName, as_hints, as_model, as_scene, check_positive, flattened
+from footfall.api.uptime import parse_uptime, with_uptime
 from footfall.batch.checkpoints import claim
 from footfall.batch.pools import cluster
 from footfall.batch.running import Batch
 from footfall.engine.gathering import gather
 from footfall.engine.interpreting import activity_names, interpret
 from footfall.engine.models import Model
-from footfall.engine.readings import Method
+from footfall.engine.readings import Method, Reading
 from footfall.engine.replay import remember
+from footfall.engine.scaling import at_scale_of
+from footfall.engine.silences import with_silences_judged
 from footfall.engine.sources import Source, find_sources
 from footfall.engine.stored import open_result
 from footfall.errors import FootfallError, IncompleteError, is_address, redact
@@ -42,6 +45,7 @@ def analyze(
     fps: float | None = None,
     start: str | datetime | None = None,
     timezone: str | None = None,
+    ran: str | Sequence[str] | None = None,
     columns: str | Mapping[str, str] | None = None,
     classes: str | Sequence[str | int] | None = None,
     size: str | tuple[int, int] | None = None,
@@ -68,9 +72,11 @@ def analyze(
         fps: The true frame rate, where a file has none or a wrong one.
         start: The clock time at which the recording begins, where its name and its header have none or a wrong one.
         timezone: The place's zone, such as "Europe/Lisbon". By default, this computer's.
+        ran: When the tracker of a track file was running, as hours ("Mon-Sat 9-18"), as periods
+            ("2027-01-02 09:00/2027-01-02 12:30") or in seconds ("0/3600"). By default it is judged from the traffic.
         columns: A track file's own names for its columns, by footfall's.
         classes: A track file's classes to keep, in place of people.
-        size: The picture's size, for tracks that are given as shares of it. By default, the scene's.
+        size: The size of the picture that tracks are pixels or shares of. By default, the scene's.
         detector: An ONNX file or a Hugging Face model, in place of the detector that needs no weights.
         every_frame: Run that network on every frame, and not only where it is needed.
         bin_minutes: The length of the bins in `counts`.
@@ -95,7 +101,7 @@ def analyze(
     zones, models = as_scene(scene), [as_model(one) for one in flattened([model])]
     zones = replace(zones, staff_after_minutes=staff_after_minutes or zones.staff_after_minutes)
     hints = as_hints(fps, columns, classes, size, timezone)
-    begins = _as_start(start, hints)
+    begins, uptime = _as_start(start, hints), parse_uptime(flattened([ran]))
     of_actions = [one for one in models if isinstance(one.recogniser, ActionModel)]
     of_tracks = [one.recogniser for one in models if not isinstance(one.recogniser, ActionModel)]
     detector = None if detector is None else os.fspath(detector)
@@ -108,6 +114,8 @@ def analyze(
     said = {
         "start": begins and begins.isoformat(),
         "timezone": timezone,
+        "ran": flattened([ran]),
+        "size": hints.size,
         "unblurred": not blur,
     }
     request = {
@@ -127,9 +135,11 @@ def analyze(
         workers = held.enter_context(cluster(scheduler)) if scheduler else None
         batch = Batch(checkpoints, progress, workers, in_turn=bool(detector))
         readings, unread = gather(found, hints, begins, method, of_actions, batch, zones.name if zones.zones else None)
-        failures += unread
+        readings, misfits = _at_scale(readings, zones, hints)
+        failures += [*unread, *misfits]
         if not readings:
             raise failures[0]
+        readings = with_uptime(readings, uptime) if ran else list(map(with_silences_judged, readings))
         result = interpret(readings, zones, of_tracks, actions, bin_minutes * 60)
         result = replace(result, notes=(*map(_without_path, failures), *notes_on_cameras(result), *result.notes))
         if destination and checkpoints:
@@ -145,6 +155,16 @@ def analyze(
     if failures:
         raise IncompleteError(failures, result)
     return result
+
+
+def _at_scale(readings: Sequence[Reading], scene: Scene, hints: Hints) -> tuple[list[Reading], list[FootfallError]]:
+    fitting, failures = [], []
+    for reading in readings:
+        try:
+            fitting.append(at_scale_of(scene, reading, hints.size))
+        except FootfallError as error:
+            failures.append(error)
+    return fitting, failures
 
 
 def _left_out(result: Result, sources: Sequence[Source], failures: Sequence[FootfallError]) -> dict[str, Any]:

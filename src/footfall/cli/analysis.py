@@ -36,6 +36,10 @@ def analyze(
         str | None, typer.Option(metavar="TIME", help='When the recording begins, as "2027-01-02 09:30".')
     ] = None,
     timezone: Timezone = None,
+    ran: Annotated[
+        list[str] | None,
+        typer.Option(metavar="WHEN", help='When a tracker ran: "Mon-Sat 9-18", or START/END. May be repeated.'),
+    ] = None,
     columns: Columns = None,
     classes: Classes = None,
     size: Size = None,
@@ -74,6 +78,7 @@ def analyze(
                 fps=fps,
                 start=start,
                 timezone=timezone,
+                ran=ran,
                 columns=columns,
                 classes=classes,
                 size=size,

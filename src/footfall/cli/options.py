@@ -29,7 +29,7 @@ Columns = Annotated[
 Classes = Annotated[
     str | None, typer.Option(metavar="NAME,...", help="A track file's classes to keep, in place of people; or all.")
 ]
-Size = Annotated[str | None, typer.Option(metavar="WxH", help="The picture's size, for tracks given as shares of it.")]
+Size = Annotated[str | None, typer.Option(metavar="WxH", help="The picture that a track file's places are on.")]
 Timezone = Annotated[
     str | None, typer.Option(metavar="ZONE", help="Such as Europe/Lisbon. By default, this computer's.")
 ]

@@ -30,6 +30,17 @@ def _readings(seconds: pl.Series, footage: Footage) -> pl.Series:
     return faces + quarters.replace_strict({quarter: moment.isoformat()[19:] for quarter, moment in local.items()})
 
 
+def face_seconds(seconds: Floats, footage: Footage) -> Floats:
+    """Times that are in order, counted from a midnight as the clock's face shows them, and never going back."""
+    if footage.clock is None:
+        return seconds
+    unix = seconds + footage.clock.timestamp()
+    quarters, places = np.unique(unix // (_QUARTER_MS / 1000), return_inverse=True)
+    moments = (datetime.fromtimestamp(one * _QUARTER_MS / 1000, footage.clock.tzinfo) for one in quarters.tolist())
+    leads = np.array([(moment.utcoffset() or timedelta()).total_seconds() for moment in moments])
+    return np.maximum.accumulate(unix + leads[places])
+
+
 def bin_edges(footage: Footage, bin_s: float) -> Floats:
     """From the footage's start to its end. With a clock, bins count from each midnight."""
     if footage.clock is None:

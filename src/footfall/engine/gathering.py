@@ -27,6 +27,7 @@ from footfall.errors import FootfallError
 from footfall.formats.hints import Hints
 from footfall.formats.names import listed
 from footfall.formats.reading import TrackFile
+from footfall.formats.table import Log
 from footfall.linking.imported import people_of
 from footfall.types import DAY_S, Footage, Part, Progress, Tracks, offsets_of
 from footfall.video.names import shared_length
@@ -233,8 +234,16 @@ def _read_tracks(sources: list[Source], starts: list[float], blur: bool) -> Read
     footage = Footage(
         sources[0].name, _span(files[0])[0], starts[-1] + _span(files[-1])[1], files[0].size, rate=files[0].fps
     )
+    footage = replace(footage, metres_per_unit=files[0].metres_per_unit)
     tracks = files[0].tracks if len(files) == 1 else _end_to_end([file.tracks for file in files], starts)
-    return Reading(footage, people_of(tracks), [note for file in files for note in file.notes])
+    return Reading(footage, people_of(tracks), [note for file in files for note in file.notes], log=_log(files, starts))
+
+
+def _log(files: list[TrackFile], starts: list[float]) -> Log | None:
+    if len(logs := [file.log for file in files if file.log]) < len(files):
+        return None
+    shifted = ([seconds + start for seconds in log] for log, start in zip(logs, starts, strict=True))
+    return Log(*(np.unique(np.concatenate(kind)) for kind in zip(*shifted, strict=True)))
 
 
 def _span(file: TrackFile) -> tuple[float, float]:

@@ -106,6 +106,8 @@ def tabulate(
     """One source's share of each table, for `assemble`."""
     footage, source, samples, scene = reading.footage, reading.footage.name, fitter.samples, fitter.scene
     ground = fit_ground(scene.ground, scene.name) if scene.ground else None
+    if ground is None and footage.metres_per_unit:
+        ground = np.diag([footage.metres_per_unit, footage.metres_per_unit, 1.0])
     regimes = untrained_regimes()
     segments = segments_table(
         source, segment_samples(samples, fitter.pace, regimes), regimes, facts["person_id"], samples, ground
@@ -152,7 +154,10 @@ def _in_scene_units(reading: Reading, scene: Scene) -> Tracks:
 
 def _footage_notes(footage: Footage) -> list[str]:
     lost = footage.seconds_missing
-    notes = [f"{footage.name}: {lost:.1f} s could not be read, and count as missing."] * bool(lost)
+    notes = []
+    if lost:
+        fault = "could not be read" if footage.parts or footage.view else "were not tracked"
+        notes.append(f"{footage.name}: {lost:.1f} s {fault}, and count as missing.")
     for cause, advice in ADVICE.items():
         if seconds := sum(doubt.end - doubt.start for doubt in footage.doubts if doubt.cause == cause):
             notes.append(f"{footage.name}: the counts for {seconds:.0f} s are unreliable, because {advice}")

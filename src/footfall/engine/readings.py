@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from footfall.formats.table import BOX
+from footfall.formats.table import BOX, Log
 from footfall.result import Result
 from footfall.types import Activity, Footage, Tracks, offsets_of
 
@@ -28,6 +28,7 @@ class Reading:
     notes: Sequence[str] = ()
     actions: Sequence[Activity] = ()
     thumbnails: Sequence[bytes] = ()  # one for each person, or none
+    log: Log | None = None  # of a tracker whose silences have yet to be judged
 
 
 def readings_of(result: Result) -> list[Reading]:

@@ -15,6 +15,7 @@ from footfall.formats.places import BOX
 from footfall.formats.raw import RawTable
 
 _COLUMNS = ("frame", "time", "track_id", "class_id", "name", *BOX)
+_NOTHING = (np.empty((0, 4)), None, None, None)
 
 
 class Collector:
@@ -30,6 +31,7 @@ class Collector:
         self.fps, self.name, self.size = fps, name, size
         self._rows, self._names = array("d"), dict[str, int]()
         self._next_frame, self._timed = 0, set[bool]()
+        self._last_empty: float | None = None
 
     def push(self, detections: Any, time: float | datetime | None = None, *, frame: int | None = None) -> None:
         """Add one frame, even if nobody is in it.
@@ -51,10 +53,12 @@ class Collector:
         self._next_frame = frame + 1
         if shape := getattr(detections, "orig_shape", None):
             self.size = self.size or picture_size(shape[1], shape[0])
-        if detections is None:
-            return
-        boxes, ids, classes, names = _objects(detections)
+        boxes, ids, classes, names = _NOTHING if detections is None else _objects(detections)
         seconds = time.timestamp() if isinstance(time, datetime) else time
+        if seconds is not None and not len(boxes) and seconds // 1 != self._last_empty:
+            # One row a second shows that the tracker ran, as frame numbers would.
+            self._rows.extend([frame, seconds, *[np.nan] * (len(_COLUMNS) - 2)])
+            self._last_empty = seconds // 1
         rows = np.empty((len(boxes), len(_COLUMNS)))
         rows[:, :2], rows[:, 5:] = (frame, np.nan if seconds is None else seconds), boxes
         rows[:, 2], rows[:, 3] = -1 if ids is None else ids, np.nan if classes is None else classes
@@ -66,7 +70,7 @@ class Collector:
         table = pl.DataFrame(dict(zip(_COLUMNS, rows.T, strict=True)), nan_to_null=True)
         names = pl.Series(list(self._names), dtype=pl.String).gather(table["name"].cast(pl.Int64))
         table = table.with_columns(pl.col("track_id", "class_id").cast(pl.Int64, strict=False), name=names)
-        if len(table) and (table["track_id"] == -1).all():
+        if table["track_id"].count() and (table["track_id"] == -1).all():
             fix = "Pass them through a tracker first, or call model.track with persist=True"
             raise FootfallError(self.name, "the detections have no tracker ids", fix)
         table = table.drop("frame" if True in self._timed else "time").rename({"name": "class_name"})
@@ -117,6 +121,6 @@ def _objects(detections: Any) -> tuple[Any, Any, Any, Any]:
         return detections.xyxy, detections.tracker_id, detections.class_id, detections.data.get("class_name")
     boxes = detections.boxes if detections.boxes is not None else getattr(detections, "obb", None)
     if boxes is None:
-        return np.empty((0, 4)), None, None, None
+        return _NOTHING
     boxes = boxes.cpu().numpy()
     return boxes.xyxy, boxes.id, boxes.cls, [detections.names[int(number)] for number in boxes.cls]

@@ -15,6 +15,7 @@ from footfall.formats.raw import RawTable
 
 _SPACE = re.compile(r"\s*")
 _DEEP = re.compile(rf'(?:\[\s*|\{{\s*"[^"]*"\s*:\s*){{{MAX_DEPTH + 1}}}')
+_OF_A_FRAME = re.compile(r"^(frame|time|t$|ts$|date)", re.IGNORECASE)
 _FIX = 'Write a list of records, or one a line, such as {"track_id": 1, "time": 0.5, "x": 120, "y": 340}'
 
 
@@ -69,7 +70,8 @@ def _rows(value: Any, shared: dict[str, Any], depth: int, subject: object) -> It
         _gather(value, fields, lists, depth, subject)
         if any(lists) and not {"x", "bbox", "box", "x1", "x_min", "left"} & fields.keys():
             yield from _rows(max(lists, key=len), fields, depth + 1, subject)
-        elif not lists or len(fields) > 3:  # a frame in which nobody was seen is no row
+        # A frame in which nobody was seen shows that the tracker ran. Any other record with an empty list is no row.
+        elif not lists or len(fields) > 3 or any(map(_OF_A_FRAME.search, map(str, fields))):
             yield fields
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -18,14 +19,22 @@ from footfall.formats.places import BOX, in_pixels, places_of
 from footfall.formats.raw import RawTable, rows_left_out
 from footfall.formats.times import Times, times_of, with_dates
 from footfall.motion.samples import SPELL_BREAK_S
-from footfall.types import Bools, Ints, Span, Tracks
+from footfall.types import Bools, Floats, Ints, Span, Tracks
 
-__all__ = ["BOX", "TrackFile", "tracks_as_table", "tracks_from_table", "usual_interval", "whole_ids"]
+__all__ = ["BOX", "Log", "TrackFile", "tracks_as_table", "tracks_from_table", "usual_interval", "whole_ids"]
 
 TIMES_CHECKED = 5000
 SHORTEST_INTERVAL_S = 2e-4
 MOST_CLASHES = 0.2  # the share of rows that may put one id in a second place at one time
+METRES = {"m": 1.0, "metres": 1.0, "meters": 1.0, "cm": 0.01, "mm": 0.001}
 FPS_RANGE = (1e-3, 1e5)
+
+
+class Log(NamedTuple):
+    """When a tracker is known to have been running, as whole seconds in order."""
+
+    rows: Floats  # of any kind, even those that are left out
+    empty: Floats  # rows with a time and nobody in them
 
 
 @dataclass(frozen=True)
@@ -37,6 +46,8 @@ class TrackFile:
     size: tuple[int, int] | None = None  # of the picture, where the file gives it
     span: Span | None = None  # the time that it says it covers, which takes in all its tracks
     fps: float | None = None  # where its times came from frame numbers
+    log: Log | None = None  # where it does not say which frames it covers
+    metres_per_unit: float | None = None
 
 
 def tracks_from_table(raw: RawTable, hints: Hints) -> TrackFile:
@@ -44,12 +55,12 @@ def tracks_from_table(raw: RawTable, hints: Hints) -> TrackFile:
     fps = _rate(raw, found, hints)
     time, clock = _times(raw, found, hints, fps)
     places, more_notes = places_of(raw, found, hints.columns)
-    size = raw.size
-    if (picture := raw.size or hints.size) and (scaled := in_pixels(places, picture)):
+    size, metres = raw.size, METRES.get(found["x"].unit) if "x" in found and len(places) == 2 else None
+    if not metres and (picture := raw.size or hints.size) and (scaled := in_pixels(places, picture)):
         places, size = scaled, picture
     ids, track = numbered(raw.table[found["track_id"].name])
     _check_one_source(raw, found, track, time)
-    columns = [time, *places.values()]
+    columns, nobody = [time, *places.values()], time.filter(places["x"].is_null() & pl.Series(track == BLANK))
     keep, notes = wanted_rows(raw, found, hints.classes, track, columns[:3])
     if keep is not None:
         track, columns = track[keep.to_numpy()], [column.filter(keep) for column in columns]
@@ -59,11 +70,16 @@ def tracks_from_table(raw: RawTable, hints: Hints) -> TrackFile:
         columns = columns[:3] if any(column.has_nulls() for column in columns) else columns
     tracks = _without_repeats(*grouped(ids, track, columns), raw.subject, notes)
     _check_times(tracks, raw.subject, found.get("time") if not fps else None)
-    span = None
+    span, log = None, None
     if raw.frames and fps:
         first, last = raw.frames[0] / fps, raw.frames[1] / fps
         span = float(tracks.starts.min(initial=first)), float(tracks.ends.max(initial=last))
-    return TrackFile(str(raw.subject), tracks, [*raw.notes, *notes, *more_notes], clock, size, span, fps)
+    else:
+        log = Log(*(rows.drop_nulls().cast(pl.Float64).floor().unique().sort().to_numpy() for rows in (time, nobody)))
+        if len(tracks.time) < time.count():  # the rows that were left out also show that the tracker ran
+            first, last = np.nanmin(time.to_numpy()), np.nanmax(time.to_numpy())
+            span = float(first), float(tracks.ends.max(initial=last))
+    return TrackFile(str(raw.subject), tracks, [*raw.notes, *notes, *more_notes], clock, size, span, fps, log, metres)
 
 
 def tracks_as_table(tracks: Tracks, id_column: str = "track_id") -> pl.DataFrame:
@@ -164,7 +180,7 @@ def _check_one_source(raw: RawTable, found: Mapping[str, Column], track: Ints, t
 
 def _usable(raw: RawTable, track: Ints, columns: list[pl.Series], notes: list[str]) -> Bools:
     gaps = np.array([column.is_null().to_numpy() for column in columns[:3]])
-    empty, incomplete = gaps.all(axis=0) & (track == BLANK), gaps.any(axis=0) | (track == BLANK)
+    empty, incomplete = gaps[1:].all(axis=0) & (track == BLANK), gaps.any(axis=0) | (track == BLANK)
     dropped = incomplete | (track == UNTRACKED)
     if dropped.all() and not empty.all():
         fix = "These are detections: run a tracker on them" if (track < 0).all() else TRACKS.fix

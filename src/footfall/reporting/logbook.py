@@ -11,7 +11,7 @@ import polars as pl
 from footfall.errors import FootfallError
 from footfall.reporting import spans, wording
 from footfall.reporting.funnel import STAGES, Funnel, stages_of
-from footfall.reporting.hours import DAY_MINUTES, Hours
+from footfall.reporting.hours import DAY_MINUTES, Hours, moment
 from footfall.result import Result
 from footfall.types import Floats, Footage
 
@@ -54,7 +54,7 @@ class Logbook:
     @property
     def seconds_missing(self) -> float:
         due = self.due if self.hours else spans.common(self.due, np.array([[self.start, self.end]]))
-        return round(spans.total(due) - self.seconds_seen, 3)
+        return round(spans.total(spans.common(due, spans.outside(self.seen))), 3)
 
     @property
     def period(self) -> str:
@@ -83,6 +83,8 @@ def keep_log(result: Result, footage: Sequence[Footage], hours: Hours | None = N
     days = _days(covered, zone) if zone else []
     routine = (hours or _usual_hours(covered, zone)) if zone else None
     due = routine.on(days, zone) if routine and zone else spans.as_spans(covered)
+    if zone and (quiet := [(a + shifts[one.name], b + shifts[one.name]) for one in footage for a, b in one.quiet]):
+        read = _with_quiet_ends(read, spans.as_spans(quiet), due, days, zone)
 
     # What happens in a recording's last instant belongs to that recording.
     latest = {one.name: max(one.end - 1e-3, one.start) for one in footage}
@@ -108,6 +110,14 @@ def by_source(values: dict[str, float]) -> pl.Expr:
 
 def _read(footage: Footage) -> Floats:
     return spans.common(np.array([[footage.start, footage.end]]), spans.outside(spans.as_spans(footage.missing)))
+
+
+def _with_quiet_ends(read: Floats, quiet: Floats, due: Floats, days: list[date], zone: tzinfo) -> Floats:
+    """Tracks run only from the first person to the last. A wait beyond them was seen if all of it may just be quiet."""
+    midnights = np.array([(moment(day, 0, zone), moment(day, DAY_MINUTES, zone)) for day in days])
+    waits = spans.common(spans.common(due, spans.outside(read)), midnights)
+    all_quiet = spans.seconds_between(quiet, *waits.T) > np.diff(waits)[:, 0] - 0.01
+    return spans.as_spans((start, end) for start, end in np.vstack([read, waits[all_quiet]]).tolist())
 
 
 def _days(covered: list[tuple[float, float]], zone: tzinfo) -> list[date]:

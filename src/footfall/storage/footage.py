@@ -12,6 +12,8 @@ def footage_as_json(footage: Footage) -> dict[str, Any]:
     return {
         **{key: getattr(footage, key) for key in ("name", "digest", "start", "end", "size", "missing", "doubts")},
         "rate": footage.rate,
+        "quiet": footage.quiet,
+        "metres_per_unit": footage.metres_per_unit,
         "folder": footage.folder,
         "clock": clock and clock.isoformat(),
         "timezone": getattr(clock and clock.tzinfo, "key", None),
@@ -31,6 +33,8 @@ def parse_footage(source: dict[str, Any], view: bytes | None) -> Footage:
         digest=source["digest"],
         view=view,
         rate=source.get("rate"),
+        quiet=tuple(map(tuple, source.get("quiet", ()))),
+        metres_per_unit=source.get("metres_per_unit"),
         folder=source.get("folder", ""),
         clock=clock.astimezone(ZoneInfo(source["timezone"])) if clock and source["timezone"] else clock,
         parts=tuple(Part(part["name"], part["start"], part["digest"], part["fps"]) for part in source["parts"]),

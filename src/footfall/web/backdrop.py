@@ -20,14 +20,17 @@ SHARP_PIXELS, SHARP_S, SHARP_FRAMES = 1280 * 720, 14.0, 7
 BOX_LAG_S = 0.3
 
 
+def read_picture(path: Path) -> Image:
+    check_file(path)
+    if (picture := decoded(path.read_bytes())) is None:
+        raise FootfallError(path, "it cannot be read as a picture", "Give a PNG or JPEG file")
+    return picture
+
+
 def picture_for_tracks(folder: Path, named: Path | None, of_scene: bytes | None) -> Image | None:
     """The one that is named, or else the scene's. A copy is kept, since a saved scene holds none."""
     kept = folder / PICTURE
-    if named:
-        check_file(named)
-        if (picture := decoded(named.read_bytes())) is None:
-            raise FootfallError(named, "it cannot be read as a picture", "Give a PNG or JPEG file")
-    elif (picture := decoded(of_scene)) is None:
+    if (picture := read_picture(named) if named else decoded(of_scene)) is None:
         return decoded(kept.read_bytes()) if kept.is_file() and not kept.is_symlink() else None
     if not kept.is_symlink():
         with suppress(FootfallError), new_file(kept) as file:  # a folder that cannot be written can still be looked at

@@ -118,9 +118,10 @@ def studio(
     options |= {"size": size, "detector": detector}
     listener = _listen(port)  # first, so that a port in use shows before a long video is read
     try:
-        folder, stored = open_folder(paths, Path(out) if out else None, zones, models, options, overwrite, progress)
+        into, backdrop = (Path(one) if one else None for one in (out, picture))
+        folder, stored = open_folder(paths, into, zones, models, options, backdrop, overwrite, progress)
         near = [*paths, *(path.resolve().parent for path in paths), Path()]
-        workspace = Workspace(folder, stored, zones, models, Path(picture) if picture else None, near, blur)
+        workspace = Workspace(folder, stored, zones, models, backdrop, near, blur)
         workspace.load_models(progress)
         running = Studio(workspace, listener)
     except BaseException:

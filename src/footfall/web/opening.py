@@ -14,11 +14,13 @@ from footfall.engine.models import Model
 from footfall.engine.sources import find_sources
 from footfall.engine.stored import holds_result
 from footfall.errors import FootfallError, IncompleteError
+from footfall.formats.table import TrackFile
 from footfall.result import Result
 from footfall.scene.zones import Scene
 from footfall.storage.atomic import new_file
 from footfall.storage.folder import RESULT, is_result
 from footfall.types import Progress
+from footfall.web.backdrop import read_picture
 
 MARK = "studio.json"
 HINTS = ("fps", "columns", "classes", "size", "timezone")
@@ -30,6 +32,7 @@ def open_folder(
     scene: Scene | None,
     models: Sequence[Model],
     options: dict[str, Any],
+    picture: Path | None,
     overwrite: bool,
     progress: Progress | None,
 ) -> tuple[Path, Result]:
@@ -40,12 +43,14 @@ def open_folder(
             raise FootfallError(sources[0], cause, "Leave that out, or name the video or track file")
         if out is None or out.resolve() == sources[0].resolve():
             return sources[0], load(sources[0])
-    hinted: dict[str, Any] = {name: options[name] for name in HINTS} | {
-        "size": options["size"] or (scene and scene.size)
-    }
+    stated = options["size"] or (scene and scene.size)
+    size = stated or (picture and read_picture(picture).shape[1::-1])
+    hinted: dict[str, Any] = {name: options[name] for name in HINTS} | {"size": size}
     found, failures = find_sources(sources, as_hints(**hinted))
     if not found:
         raise failures[0]
+    if size and not stated and any(isinstance(one.content, TrackFile) and one.content.size == size for one in found):
+        options = options | {"size": size}  # the tracks are shares of the picture
     asked = hashlib.sha256(repr(([(one.name, one.digest) for one in found], options)).encode()).hexdigest()[:16]
     stem = f"{next(filter(Path.exists, sources)).resolve().stem[:100]}-studio"
     names = (Path(stem if number == 1 else f"{stem}-{number}") for number in count(1))

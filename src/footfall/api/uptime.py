@@ -1,0 +1,83 @@
+"""`ran`: when the user says that a tracker was running."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from itertools import pairwise
+
+import numpy as np
+
+from footfall.counts.outages import MIN_OUTAGE_S
+from footfall.engine.readings import Reading
+from footfall.errors import FootfallError
+from footfall.reporting import spans
+from footfall.reporting.hours import Hours, moment, parse_hours
+from footfall.types import Footage, Span, united
+
+_FIX = 'Write it as "Mon-Sat 9-18", as "2027-01-02 09:00/2027-01-02 12:30", or in seconds as 0/3600'
+
+
+@dataclass(frozen=True)
+class Uptime:
+    hours: tuple[Hours, ...]
+    periods: tuple[tuple[datetime, datetime], ...]
+    seconds: tuple[Span, ...]
+
+
+def parse_uptime(texts: Sequence[str]) -> Uptime:
+    hours, periods, seconds = [], [], []
+    for text in texts:
+        first, slash, last = (part.strip() for part in text.partition("/"))
+        try:
+            if not slash:
+                hours.append(parse_hours(text))
+            elif not set(first + last) - set("0123456789."):
+                seconds.append((float(first), float(last)))
+            else:
+                periods.append((datetime.fromisoformat(first), datetime.fromisoformat(last)))
+        except ValueError:
+            raise FootfallError("ran", f'"{text}" is not a start and an end', _FIX) from None
+        except FootfallError as error:
+            raise FootfallError("ran", error.args[1], _FIX) from None
+    if any(a >= b for a, b in seconds) or any(a.timestamp() >= b.timestamp() for a, b in periods):
+        raise FootfallError("ran", "a period ends before it starts", _FIX)
+    return Uptime(tuple(hours), tuple(periods), tuple(seconds))
+
+
+def with_uptime(readings: Sequence[Reading], uptime: Uptime) -> list[Reading]:
+    """Each source of tracks covers the stated time on its own days, and whenever else it has someone in view."""
+    tracked = [one.footage for one in readings if not one.footage.parts]
+    if not tracked:
+        raise FootfallError("ran", "it is for tracks, and a video shows its own gaps", "Leave it out")
+    return [one if one.footage.parts else _covering(one, _stated(one.footage, uptime, tracked)) for one in readings]
+
+
+def _stated(footage: Footage, uptime: Uptime, others: Sequence[Footage]) -> list[Span]:
+    """In the footage's own seconds."""
+    if not uptime.hours and not uptime.periods:
+        return list(uptime.seconds)
+    if not footage.clock or not (zone := footage.clock.tzinfo):
+        fix = 'Add --start "2027-01-02 09:30", or give --ran in seconds, as in 0/3600'
+        raise FootfallError(footage.name, "its clock time is not known, so --ran cannot be applied", fix)
+    origin, (first, last) = footage.clock.timestamp(), map(footage.clock_at, (footage.start, footage.end))
+    days = [first.date() + timedelta(day) for day in range((last.date() - first.date()).days + 1)]
+    stated = [span for hours in uptime.hours for span in hours.on(days, zone).tolist()]
+    stated += [[edge.replace(tzinfo=edge.tzinfo or zone).timestamp() for edge in period] for period in uptime.periods]
+    # The files before and after have their share of the time in between.
+    start, end = first.timestamp(), last.timestamp()
+    clocked = [[one.clock_at(edge).timestamp() for edge in (one.start, one.end)] for one in others if one.clock]
+    low, high = moment(days[0], 0, zone), moment(days[-1] + timedelta(1), 0, zone)
+    low = max([low, *((b + start) / 2 for _, b in clocked if low <= b < start)])
+    high = min([high, *((a + end) / 2 for a, _ in clocked if end < a < high)])
+    own = spans.common(spans.as_spans((a, b) for a, b in stated), np.array([[low, high]])) - origin
+    return [*uptime.seconds, *((a, b) for a, b in own.tolist())]
+
+
+def _covering(reading: Reading, stated: Sequence[Span]) -> Reading:
+    people = reading.people
+    in_view = united(zip(people.starts.tolist(), people.ends.tolist(), strict=True), MIN_OUTAGE_S)
+    if not (seen := united([*stated, *in_view])):
+        return reading
+    missing = tuple((end, start) for (_, end), (start, _) in pairwise(seen))
+    footage = replace(reading.footage, start=seen[0][0], end=seen[-1][1], missing=missing, quiet=())
+    return replace(reading, footage=footage)
