@@ -89,12 +89,14 @@ def test_the_studio_puts_shares_on_its_picture(tmp_path):
         assert footfall.analyze(tmp_path / "out", scene=SCENE).totals().counts == TRUTH
 
 
+@pytest.mark.parametrize("factor", [1 / 2, 2 / 3, 3 / 4])
 @pytest.mark.parametrize("name", ["zara01", "zara02"])
-def test_a_real_shop_front_at_half_size(shared, name):
+def test_a_real_shop_front_on_a_smaller_picture(shared, name, factor):
     tracks, scene = pl.read_csv(shared / "tracks" / name / "tracks.csv"), shared / "tracks" / name / "zones.json"
-    half = tracks.with_columns(pl.col("x", "y") / 2)
+    smaller = tracks.with_columns(pl.col("x", "y") * factor)
     with pytest.raises(FootfallError, match="--size"):
-        footfall.analyze(half, scene=scene)
+        footfall.analyze(smaller, scene=scene)
     assert (
-        footfall.analyze(half, scene=scene, size="360x288").totals() == footfall.analyze(tracks, scene=scene).totals()
+        footfall.analyze(smaller, scene=scene, size=(round(720 * factor), round(576 * factor))).totals()
+        == footfall.analyze(tracks, scene=scene).totals()
     )

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from footfall.engine.readings import Reading
+from footfall.engine.scale_check import find_mismatch
 from footfall.errors import FootfallError
 from footfall.scene.ground import fit_ground, to_metres
-from footfall.scene.scale import find_mismatch
 from footfall.scene.zones import Scene
 
 

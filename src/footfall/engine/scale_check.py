@@ -14,6 +14,7 @@ MIN_WALKS = 10  # to show where people can go
 TINY = 0.1  # of the other's extent
 MARGIN, MAX_OFF = 0.1, 0.15  # of the picture, and of the rows that may lie beyond it
 SHRUNK, SHRUNK_OF_ZONES = 0.7, 0.85  # of the picture's sides, or with no picture, of the zones' reach
+MAX_SMALLER = 0.85  # of its sides, where both have shrunk alike
 EDGE, MIN_CUT_OFF = 0.04, 0.25  # of the tracks' extent, and of the walks that end there
 
 
@@ -32,7 +33,7 @@ def find_mismatch(scene: Scene, tracks: Tracks) -> Mismatch | None:
     walks = np.hypot(*(ends[1] - ends[0]).T) > WALK_STEPS * np.median(steps[steps > 0]) if steps.any() else []
     ends, many = ends[:, walks], np.count_nonzero(walks) >= MIN_WALKS
     drawn = f"on a picture of {scene.size[0]}x{scene.size[1]}" if scene.size else f"over {_range(zones)}"
-    cause = f"its tracks cover {_range(paths)}, but the zones of {scene.name} were drawn {drawn}"
+    cause = f"its tracks cover {_range(paths)}, but the zones were drawn {drawn}"
 
     in_pixels = tracks.boxes is not None and np.median(tracks.boxes[:, 2:] - tracks.boxes[:, :2]) > 3
     in_corner = ends.size and not in_pixels and np.abs(paths).max() < TINY * np.abs(zones).max()
@@ -41,7 +42,8 @@ def find_mismatch(scene: Scene, tracks: Tracks) -> Mismatch | None:
     if in_corner or on_a_spot or zones_in_corner or _off_the_picture(scene, zones, tracks):
         return Mismatch(cause, True)
     limit = SHRUNK * np.array(scene.size) if scene.size else zones[1] * (SHRUNK_OF_ZONES, 1)
-    if not many or (paths[1] > limit).any():
+    in_proportion = _fills_a_smaller_picture(scene, paths)
+    if not many or ((paths[1] > limit).any() and not in_proportion):
         return None
     at_edge, at_door = _where_walks_end(scene, ends, paths)
     if at_edge.any(axis=0).mean() < MIN_CUT_OFF:
@@ -49,7 +51,9 @@ def find_mismatch(scene: Scene, tracks: Tracks) -> Mismatch | None:
     # A door explains why walks end at it, but not a zone that lies where nobody ever goes.
     explained = (at_edge & ~at_door).any(axis=0).mean() < MIN_CUT_OFF
     marks = [np.mean(zone.points, axis=0) for zone in scene.of_kind("window")] if explained else corners
-    return Mismatch(cause, bool((np.reshape(marks, (-1, 2)) > (1 + EDGE) * paths[1]).any()))
+    return Mismatch(
+        cause, (in_proportion and not explained) or bool((np.reshape(marks, (-1, 2)) > (1 + EDGE) * paths[1]).any())
+    )
 
 
 def _range(box: Floats) -> str:
@@ -70,6 +74,14 @@ def _off_the_picture(scene: Scene, zones: Floats, tracks: Tracks) -> bool:
     boxes = np.tile(tracks.points, 2) if tracks.boxes is None else tracks.boxes
     off = (boxes[:, :2] / scene.size > 1 + MARGIN) | (boxes[:, 2:] / scene.size < -MARGIN)
     return bool(off.any(axis=1).mean() > MAX_OFF)
+
+
+def _fills_a_smaller_picture(scene: Scene, paths: Floats) -> bool:
+    """Whether the paths reach from the picture's left edge to the same share of its width and of its height."""
+    if not scene.size:
+        return False
+    (left, _), reach = paths / scene.size
+    return bool(abs(left) < EDGE and np.ptp(reach) < EDGE / 2 and reach.max() < MAX_SMALLER)
 
 
 def _where_walks_end(scene: Scene, ends: Floats, paths: Floats) -> tuple[Bools, Bools]:
