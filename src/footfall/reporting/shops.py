@@ -31,7 +31,8 @@ def share_out(files: Sequence[Sales], names: Sequence[str], logs: Sequence[Logbo
     own = [_shop_named(name, shops) for name in names]
     if shops and not any(own) and (len(shops) > 1 or any(_names_a_shop(name) for name in names)):
         cause = f"none of its shops ({listed(shops)}) is in the name of a result ({listed(names)})"
-        raise FootfallError(sales.path, cause, f'Give each result its shop\'s name, as in --name "{shops[0]}"')
+        fix = f'Check that it is the right file, and give each result its shop\'s name, as in --name "{shops[0]}"'
+        raise FootfallError(sales.path, cause, fix)
     for one, other in combinations(range(len(names)), 2):
         shared = own[one] == own[other] and (own[one] or not any(own))
         if shared and len(spans.common(logs[one].seen, logs[other].seen)):
