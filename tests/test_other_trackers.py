@@ -206,6 +206,12 @@ def test_a_box_that_shrinks_as_the_head_goes_out_of_sight_still_enters(lintel):
     assert_follows_script(footfall.analyze(tracks, scene=SCENE), [IN])
 
 
+def test_a_box_that_shrinks_both_ways_has_not_lost_its_legs():
+    late = time > 4
+    tracks = boxed(as_tracks([IN], jitter=1)).with_columns(pl.col("bottom") - 25 * late, pl.col("right") - 8 * late)
+    assert footfall.analyze(tracks).tracks["y"].to_list() == tracks["bottom"].to_list()
+
+
 def test_a_box_that_takes_in_a_shadow_for_a_moment_is_not_the_full_height():
     tracks = boxed(as_tracks([IN], jitter=1)).with_columns(pl.col("bottom") + 60 * time.is_between(2, 3.5))
     result = footfall.analyze(tracks, scene=SCENE)

@@ -7,7 +7,7 @@ import numpy as np
 from footfall.motion.steps import step_lengths
 from footfall.scene.geometry import depths
 from footfall.scene.zones import Scene
-from footfall.types import Bools, Floats, Tracks
+from footfall.types import Bools, Floats, Ints, Tracks
 
 WALK_STEPS = 10  # a track that gets this many usual steps from its start is a walk, and not jitter
 MIN_WALKS = 10  # to show where people can go
@@ -29,9 +29,8 @@ def find_mismatch(scene: Scene, tracks: Tracks) -> Mismatch | None:
         return None
     corners = np.vstack([zone.points for zone in scene.zones])
     zones, paths = (np.array([points.min(axis=0), points.max(axis=0)]) for points in (corners, tracks.points))
-    steps, ends = step_lengths(tracks), tracks.points[[tracks.offsets[:-1], tracks.offsets[1:] - 1]]
-    walks = np.hypot(*(ends[1] - ends[0]).T) > WALK_STEPS * np.median(steps[steps > 0]) if steps.any() else []
-    ends, many = ends[:, walks], np.count_nonzero(walks) >= MIN_WALKS
+    ends = _ends_of_walks(tracks)
+    many = ends.shape[1] >= MIN_WALKS
     drawn = f"on a picture of {scene.size[0]}x{scene.size[1]}" if scene.size else f"over {_range(zones)}"
     cause = f"its tracks cover {_range(paths)}, but the zones were drawn {drawn}"
 
@@ -45,7 +44,7 @@ def find_mismatch(scene: Scene, tracks: Tracks) -> Mismatch | None:
     in_proportion = _fills_a_smaller_picture(scene, paths)
     if not many or ((paths[1] > limit).any() and not in_proportion):
         return None
-    at_edge, at_door = _where_walks_end(scene, ends, paths)
+    at_edge, at_door = _where_walks_end(scene, tracks, ends, paths)
     if at_edge.any(axis=0).mean() < MIN_CUT_OFF:
         return None
     # A door explains why walks end at it, but not a zone that lies where nobody ever goes.
@@ -84,9 +83,17 @@ def _fills_a_smaller_picture(scene: Scene, paths: Floats) -> bool:
     return bool(abs(left) < EDGE and np.ptp(reach) < EDGE / 2 and reach.max() < MAX_SMALLER)
 
 
-def _where_walks_end(scene: Scene, ends: Floats, paths: Floats) -> tuple[Bools, Bools]:
-    """For the start and the end of each walk: whether it is at the right or bottom of all paths, and at an entrance."""
-    extent, points = np.ptp(paths, axis=0), ends.reshape(-1, 2)
-    across = np.abs(ends[1] - ends[0]) > extent.max() / 4
-    depth, _ = depths(scene.of_kind("entrance"), points, np.arange(len(points) + 1), None)
-    return ((ends > paths[1] - EDGE * extent) & across).any(axis=2), depth.reshape(2, -1) > -EDGE * extent.max()
+def _ends_of_walks(tracks: Tracks) -> Ints:
+    """(2, walks): the first and the last row of each track that goes somewhere."""
+    steps, ends = step_lengths(tracks), np.array([tracks.offsets[:-1], tracks.offsets[1:] - 1])
+    usual = np.median(steps[steps > 0]) if steps.any() else np.inf
+    return ends[:, np.hypot(*(tracks.points[ends[1]] - tracks.points[ends[0]]).T) > WALK_STEPS * usual]
+
+
+def _where_walks_end(scene: Scene, tracks: Tracks, ends: Ints, paths: Floats) -> tuple[Bools, Bools]:
+    """For each of `ends`: whether it crosses the right or the bottom of all paths, and whether it is at an entrance."""
+    extent, points = np.ptp(paths, axis=0), tracks.points[ends]
+    outward = points - tracks.points[ends + (ends[::-1] - ends) // 5]  # over that fifth of the walk
+    crossing = (points > paths[1] - EDGE * extent) & (outward > np.abs(outward[..., ::-1]))
+    depth, _ = depths(scene.of_kind("entrance"), points.reshape(-1, 2), np.arange(ends.size + 1), None)
+    return crossing.any(axis=2), depth.reshape(2, -1) > -EDGE * extent.max()

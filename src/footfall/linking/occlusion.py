@@ -12,6 +12,9 @@ from footfall.types import Floats, Ints, Tracks
 
 WINDOW_S = 0.3  # over which a box is averaged
 MAX_CHANGE_S = 1.5  # a slower change of height is someone walking away
+LASTING_S = 2.0  # over which a whole box is measured
+STEADY_HEAD = 4.0  # times further that the bottom edge jumps than the top
+SQUAT = 0.8  # of the whole box's height for its width
 # Heights change by these shares.
 CHANGING, MIN_CHANGE, RECOVERED = 0.1, 0.18, 0.9
 
@@ -72,11 +75,27 @@ def _changes(tracks: Tracks, boxes: Floats) -> list[_Change]:
 
     tall, short = np.maximum(until[first], since[last]), np.minimum(until[first], since[last])
     abrupt = (tall - short > MIN_CHANGE * tall) & (seconds <= MAX_CHANGE_S) & (before < first) & (after > last)
-    of_feet = jump(bottom) > np.maximum(2 * jump(top), (tall - short) / 2)
+    of_feet = jump(bottom) > np.maximum(STEADY_HEAD * jump(top), (tall - short) / 2)
     head_in_view = np.minimum(top[first], top[last]) > CHANGING * short  # or else the picture's edge holds the top
     upright = tall > SLENDER * (right - left)[np.where(until[first] > since[last], first, last)]
     columns = (track, first, last, until[first], since[last])
-    return list(map(_Change, *(column[abrupt & of_feet & head_in_view & upright].tolist() for column in columns)))
+    changes = map(_Change, *(column[abrupt & of_feet & head_in_view & upright].tolist() for column in columns))
+    return [change for change in changes if _cuts_a_whole_box(change, tracks, boxes)]
+
+
+def _cuts_a_whole_box(change: _Change, tracks: Tracks, boxes: Floats) -> bool:
+    """Whether the tall box is the person's lasting one, and the short box is a part of it and not a smaller person."""
+    rows = tracks.rows(change.track)
+    time = tracks.time[rows]
+    first, stop = rows.start + np.searchsorted(time, tracks.time[[change.first, change.last]] + (-LASTING_S, LASTING_S))
+    sides = slice(first, change.first + 1), slice(change.last, max(stop, change.last + 1))
+    short, tall = sides if change.grows else sides[::-1]
+    if np.ptp(tracks.time[tall]) < LASTING_S / 2:
+        return False
+    near = np.arange(short.start, short.stop)[:: -1 if change.grows else 1][:3]  # the legs may soon be back
+    whole, part = (np.median(boxes[side, 2:] - boxes[side, :2], axis=0).clip(1e-6) for side in (tall, near))
+    width, height = part / whole
+    return bool(height < 1 - MIN_CHANGE and height / width < SQUAT)
 
 
 def _restore(whole: Floats, seen: Floats, changes: list[_Change], rows: slice) -> None:
