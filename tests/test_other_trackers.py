@@ -67,6 +67,12 @@ def test_one_id_for_whoever_comes_in_where_the_last_one_left(tracked, gap):
     assert counts(in_turn([there, back, there], gap)) == {"passing": 3}
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_a_reused_id_is_not_cut_again_where_a_row_is_missed_at_a_turn(seed):
+    tracks = in_turn([as_tracks([IN], rate=2, jitter=1, seed=seed)] * 3, 1)
+    assert counts(tracks.filter(np.random.default_rng(seed).random(len(tracks)) > 0.1)) == {"entering": 3}
+
+
 def test_an_id_that_leaps_to_a_thing_in_the_shop(tracked):
     assert counts(in_turn([tracked([BY]), tracked([Actor.at(0, 450, 130).stand(20)])], 0.2)) == {
         "passing": 1,

@@ -20,6 +20,7 @@ ID_TRUST = 11.0  # how much dearer a link may be for having one id at both ends,
 BLINK_S = 0.5  # across a shorter hole, such an id is trusted short of a leap
 RARE = 6.0  # log odds: changes of person that are rarer than this are mishaps, and no sign that ids are reused
 OUT_OF_VIEW, ONWARD_S = 0.15, 1.5  # how far beyond where anyone is ever seen, after walking on for this long
+DOORWAY = 0.5  # the spread of the places at which people come and go by one way
 WALKING = 0.3
 SAME_PLACE, MAX_HIDDEN_S = 1.5, 600.0
 TURNED_BACK = -0.2  # the dot product of a velocity with another, or with a distance
@@ -50,6 +51,10 @@ def split_ids(tracks: Tracks) -> Tracks:
     plain = sound & (moved > SAME_PLACE) & (costs >= trust)
     odds = _odds_of_same_person(waits, suspects[plain])[suspects]
     likely = sound & (moved > SLIP) & ~long_holes[suspects] & (odds < RARE) & (costs > odds)
+    # Ids change hands where people come into view or leave it.
+    bounds, cell = np.union1d(tracks.offsets, suspects[plain]), DOORWAY * float(np.median(states.unit))
+    arrives = _near_any(tracks.points[suspects], tracks.points[bounds[:-1]], cell)
+    likely &= arrives | _near_any(tracks.points[suspects - 1], tracks.points[bounds[1:] - 1], cell)
     return tracks.cut_before(suspects[plain | likely]).where(~stray)
 
 
@@ -95,6 +100,12 @@ def _moved_while_lost(tails: Floats, heads: Floats) -> Floats:
     # Someone who is found behind where they were going, or going the other way, is the next to come along.
     onward = np.minimum((before * after).sum(axis=1), ((before + after) * moved).sum(axis=1)) > TURNED_BACK
     return np.where(onward & (hidden > BRIDGED_S) & (hidden <= MAX_HIDDEN_S), np.hypot(*moved.T), np.inf)
+
+
+def _near_any(points: Floats, others: Floats, cell: float) -> Bools:
+    """Whether each point is in or beside a cell of a grid that holds one of the others."""
+    own, taken = (np.floor(part / cell) @ (1, 1j) for part in (points, others))
+    return np.isin(own, np.unique(taken)[:, None] + [x + 1j * y for x in (-1, 0, 1) for y in (-1, 0, 1)])
 
 
 def _odds_of_same_person(waits: Floats, changes: Ints) -> Floats:
