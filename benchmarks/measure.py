@@ -9,6 +9,7 @@ from pathlib import Path
 SHARED = Path(__file__).parents[2] / "shared"
 FOOTFALL = Path(sys.executable).with_name("footfall")
 BASELINE = SHARED / "tools" / "baseline.py"
+YOLOX = SHARED / "models" / "yolox_nano.onnx"
 CALL = """
 import footfall, shutil, time
 from pathlib import PosixPath

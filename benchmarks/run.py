@@ -1,4 +1,4 @@
-"""Every benchmark of speed and memory. Needs ffmpeg and the data in ../shared.
+"""Every benchmark of accuracy on video, speed and memory. Needs ffmpeg and the data in ../shared.
 
     uv run benchmarks/run.py [PART...] [--folder DIR]
 
@@ -13,8 +13,9 @@ from pathlib import Path
 
 from measure import SHARED
 
-PEERS = ["supervision", "trackers", "pandas", "ruptures", "scikit-image"]
+PEERS = ["supervision", "trackers", "pandas", "ruptures", "scikit-image", "onnx", "onnxruntime", "trackeval"]
 CALLED = {
+    "accuracy": "accuracy.main",
     "verbs": "verbs.main",
     "video": "video.busy",
     "batch": "batch.main",

@@ -31,7 +31,8 @@ def busy(peer_python, folder):
         line = f"{clip.parent.name}/{clip.name}, {minutes} min: {seconds:.1f} s, {megabytes:.0f} MB"
         if compare:
             decoding = min(measure(sys.executable, "-c", DECODE, video)[0] for _ in range(2))
-            baseline, _ = measure(peer_python, BASELINE, "analyze", video, "--scene", zones, "--out", folder / "peer")
+            words = "analyze", video, "--scene", zones, "--out", folder / "peer", "--rate", "10"
+            baseline, _ = measure(peer_python, BASELINE, *words)
             line += f"; decoding {decoding:.1f} s ({seconds / decoding:.2f}× that)"
             line += f"; baseline {baseline:.1f} s ({baseline / seconds:.1f}×)"
         print(line, flush=True)

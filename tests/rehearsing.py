@@ -15,7 +15,7 @@ from footfall.synthetic.actors import Actor
 from footfall.synthetic.scripts import LEFT, RIGHT
 from footfall.synthetic.stage import HEIGHT, SCENE, WIDTH, person_height
 from footfall.tracking.hindsight import steadied
-from footfall.tracking.tracker import Piece
+from footfall.tracking.pieces import Piece
 
 
 def plan_for(scene=SCENE, models=()):
@@ -28,7 +28,7 @@ def pieces_of(actor, jitter=0.5, breaks=(), seed=0, rate=10):
     time = np.arange(math.ceil(times[0] * rate), times[-1] * rate) / rate
     x, y = np.random.default_rng(seed).normal([np.interp(time, times, path) for path in (xs, ys)], jitter)
     tall = person_height(y)
-    rows = np.column_stack([time, x - tall / 6, y - tall, x + tall / 6, y, x, y, np.ones(len(time))])[
+    rows = np.column_stack([time, x - tall / 6, y - tall, x + tall / 6, y, x, y, np.ones((len(time), 2))])[
         (x > 0) & (x < WIDTH)
     ]
     look = np.array([*actor.shirt, *actor.trousers]) / 50

@@ -140,7 +140,7 @@ def test_actions_survive_a_second_analysis_of_the_result(result, model):
 
 
 def test_spans_can_name_a_tracked_person(scene_video, tmp_path):
-    spans = pl.DataFrame({"person_id": 1, "start": [2.4, 7.2], "end": [4.8, 9.6], "label": ["first", "second"]})
+    spans = pl.DataFrame({"person_id": 1, "start": [2.4, 3.6], "end": [3.6, 4.8], "label": ["first", "second"]})
     model = footfall.train(scene_video, labels=spans)
     assert model.labels == ("first", "second")
     with pytest.raises(FootfallError, match="no person 99"):

@@ -13,25 +13,24 @@ from footfall.annotating.clips import write_clip
 from footfall.annotating.folder import write_videos
 from footfall.annotating.overlay import REGIME_COLOURS, YELLOW
 from footfall.engine.replay import located
+from footfall.synthetic.actors import Actor
+from footfall.synthetic.figure import draw_figure
 from footfall.synthetic.scripts import DEMO_ACTORS
-from footfall.synthetic.stage import SCENE
+from footfall.synthetic.stage import SCENE, person_height
 from footfall.video.stills import decoded, empty_scene
 from footfall.video.writer import write_video
 
-WIDTH, HEIGHT, TOP, RATE = 320, 240, 60, 10
-STRIPES = np.repeat(np.tile([[[20, 20, 120]], [[230, 230, 230]]], (15, 1, 1)), 3, axis=0).repeat(32, 1).astype(np.uint8)
+WIDTH, HEIGHT, RATE = 320, 240, 10
 GROUND = cv2.resize(np.random.default_rng(0).integers(90, 130, (60, 80, 3), np.uint8), (WIDTH, HEIGHT))
+SHIRT, STANDS = (20, 20, 160), Actor.at(0, 56, 190).stand(14)
+WALKER = STANDS.walk(400, 190).dressed(SHIRT)
 
 
-def left_at(time):
-    """Someone in stripes stands through most of the opening, and then walks off to the right."""
-    return 40 + round(50 * max(time - 14, 0))
-
-
-def picture_at(time):
-    picture = np.hstack([GROUND, np.zeros_like(GROUND)])
-    picture[TOP : TOP + 90, left_at(time) : left_at(time) + 32] = STRIPES
-    return np.ascontiguousarray(picture[:, :WIDTH])
+def picture_at(time, actor=WALKER):
+    """Someone in a striped shirt stands through the opening, and then walks off to the right."""
+    draw_figure(picture := GROUND.copy(), actor, time)
+    picture[(picture[..., 2] > 5 * picture[..., 0].astype(int)) & (np.arange(HEIGHT)[:, None] % 6 < 3)] = 230
+    return picture
 
 
 def frames_of(path):
@@ -39,10 +38,12 @@ def frames_of(path):
         return [(frame.time, frame.to_ndarray(format="bgr24")) for frame in file.decode(video=0)]
 
 
-def stripes_left(picture, time):
+def stripes_left(picture, time, actor=WALKER):
     """Their contrast, from 0 to about 1."""
     grey = cv2.resize(picture, (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA)[..., 1].astype(float)
-    rows = grey[TOP + 6 : TOP + 78, left_at(time) + 8 : left_at(time) + 24].mean(axis=1)
+    (x, y), tall = np.round(actor.place(time)).astype(int), person_height(190)
+    top = 6 * round((y - 0.76 * tall) / 6)
+    rows = grey[top : top + 18, x - 3 : x + 3].mean(axis=1)
     return np.median(np.abs(rows[1::6] - rows[4::6])) / 210
 
 
@@ -63,10 +64,10 @@ def test_someone_is_blurred_in_every_frame_unless_the_user_says_otherwise(stripe
     write_videos(tmp_path, result, whole=True, clips=True, blur=True, progress=None)
     frames = frames_of(tmp_path / "videos" / "a_annotated.mp4")
     assert [time for time, _ in frames] == pytest.approx(np.arange(21 * RATE) / RATE)
-    assert max(stripes_left(picture, time) for time, picture in frames if time < 18.9) < 0.1
-    assert np.abs(cv2.resize(frames[0][1], (WIDTH, HEIGHT))[:180, 200:] - GROUND[:180, 200:].astype(int)).mean() < 4
-    assert has(frames[170][1], REGIME_COLOURS["right"])
-    assert not has(frames[170][1], REGIME_COLOURS["left"])
+    assert max(stripes_left(picture, time) for time, picture in frames if time < 17.5) < 0.1
+    assert np.abs(cv2.resize(frames[0][1], (WIDTH, HEIGHT))[:80, 200:] - GROUND[:80, 200:].astype(int)).mean() < 4
+    assert has(frames[160][1], REGIME_COLOURS["right"])
+    assert not has(frames[160][1], REGIME_COLOURS["left"])
     expected = {f"{activity}_{key}.mp4" for key, activity in result.activities["id", "activity"].rows()}
     assert {clip.name for clip in (tmp_path / "clips").iterdir()} == expected != set()
 
@@ -89,12 +90,21 @@ def test_someone_who_became_part_of_the_view_is_blurred_in_it(striped):
     assert stripes_left(empty_scene(result, spoilt), 0) < 0.1
 
 
+def test_someone_who_never_moves_is_blurred_in_all_that_is_written(tmp_path):
+    statue = STANDS.dressed(SHIRT)
+    write_video(tmp_path / "a.mp4", ((n / RATE, picture_at(0, statue)) for n in range(6 * RATE)), RATE)
+    footfall.analyze(tmp_path / "a.mp4", out=tmp_path / "out", video=True)
+    frames = [picture for _, picture in frames_of(tmp_path / "out" / "videos" / "a_annotated.mp4")]
+    assert stripes_left(frames_of(tmp_path / "a.mp4")[0][1], 0) > 0.6
+    assert max(stripes_left(picture, 0) for picture in (*frames, cv2.imread(tmp_path / "out/views/1.jpg"))) < 0.1
+
+
 def test_a_browser_plays_a_clip_with_its_person_marked(striped, browser, tmp_path):
     result, footage = striped
     for name, marked in (("plain", None), ("marked", 1)):
-        write_clip(tmp_path / f"{name}.mp4", result, footage, 18.05, 19.55, marked=marked)
+        write_clip(tmp_path / f"{name}.mp4", result, footage, 15.55, 17.05, marked=marked)
     firsts = [frames_of(tmp_path / f"{name}.mp4")[0] for name in ("plain", "marked")]
-    assert [(time, has(picture[:250], YELLOW)) for time, picture in firsts] == [(0, False), (0, True)]
+    assert [(time, has(picture[:350], YELLOW)) for time, picture in firsts] == [(0, False), (0, True)]
     data = (tmp_path / "marked.mp4").read_bytes()
     assert data.index(b"moov") < data.index(b"mdat")
     (tmp_path / "a.html").write_text("<video src=marked.mp4 muted autoplay></video>")

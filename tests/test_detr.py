@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import footfall
-from footfall.detection.boxes import overlaps
+from footfall.boxes import iou
 from footfall.detection.networks.loading import load_network
 
 torch = pytest.importorskip("torch", reason="needs the transformers extra")
@@ -57,4 +57,4 @@ def test_its_onnx_export_finds_the_same_people(shared, tmp_path):
         load_network(name)(picture, True) for name in (DETR, str(tmp_path / "detr.onnx"))
     )
     assert np.count_nonzero(confidences > 0.8) >= 3
-    assert overlaps(boxes[confidences > 0.8], exported).max(axis=1).min() > 0.9
+    assert iou(boxes[confidences > 0.8], exported).max(axis=1).min() > 0.9

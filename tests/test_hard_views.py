@@ -1,15 +1,19 @@
-"""Views that are hard for a detector with no weights: it copes, or it says that it cannot."""
+"""Hard views: the detector copes, or it says that it cannot."""
+
+from random import Random
 
 import cv2
 import numpy as np
+import polars as pl
 import pytest
 from staging import as_video, assert_follows_script, names
 
 import footfall
 from footfall import Scene, Zone
-from footfall.synthetic.actors import Actor
+from footfall.synthetic import bodies
 from footfall.synthetic.film import film
-from footfall.synthetic.scripts import BACK, DEMO_ACTORS, LEFT, RIGHT
+from footfall.synthetic.scripts import DEMO_ACTORS
+from footfall.synthetic.solids import Canvas, Pinhole, placed
 from footfall.synthetic.stage import SCENE
 
 ACTORS = DEMO_ACTORS[:4]
@@ -71,28 +75,23 @@ def test_a_polished_floor_doubles_nobody(tmp_path):
 
 
 def test_people_seen_from_overhead(tmp_path):
-    """Head and shoulders on a plain floor, with the door along the top."""
-    walks = [
-        ((200, 400), (220, -40), 1),
-        ((420, -40), (400, 400), 3),
-        ((-40, 250), (680, 230), 6),
-        ((250, 400), (250, -40), 13),
-        ((315, 400), (315, -40), 13),
-    ]
-    floor = cv2.GaussianBlur(np.random.default_rng(0).normal(165, 25, (360, 640, 3)), (0, 0), 1.5).astype(np.uint8)
+    """Rendered bodies on a plain floor, with the door along the top. Places are in metres."""
+    walks = [((-1, -3), (-0.8, 3), 1), ((1, 3), (0.9, -3), 3), ((-3, -0.8), (3, -0.7), 7)]
+    walks += [((-0.4, -3), (-0.4, 3), 13), ((0.3, -3), (0.3, 3), 13)]
+    floor = cv2.GaussianBlur(np.random.default_rng(0).normal(165, 25, (320, 320, 3)), (0, 0), 1.5).astype(np.uint8)
+    camera, cast = Pinhole.aimed(np.pi / 2, 0, 3.5, 300, 320), [bodies.person(Random(seed)) for seed in range(5)]
+    cloth = np.random.default_rng(0).normal(0, 0.3, (64, 64, 3)).astype(np.float32)
 
     def overhead(time, _):
-        picture = floor.copy()
-        for number, (start, end, when) in enumerate(walks):
+        canvas = Canvas(camera, floor.copy())
+        for body, (start, end, when) in zip(cast, walks, strict=True):
             way = np.subtract(end, start)
-            at = start + way / np.hypot(*way) * 130 * max(time - when, 0)
-            turn = np.degrees(np.arctan2(*way[::-1])) + 8 * np.sin(6 * time)
-            cv2.ellipse(picture, (at, (34, 58), turn), (40 + 30 * number, 60, 150 - 25 * number), -1)
-            cv2.ellipse(picture, (at, (24, 22), turn), (30, 35, 45), -1)
-        return picture
+            x, y = start + way / np.hypot(*way) * 1.2 * max(time - when, 0)
+            canvas.draw(placed(body, x, y, np.arctan2(*way[::-1])), np.array([0.3, 0.2, 0.93]), 0.5, cloth)
+        return cv2.GaussianBlur(canvas.picture, (0, 0), 0.8)
 
-    scene = Scene((Zone("entrance", "entrance", ((0, 0), (640, 0), (640, 110), (0, 110))),), (640, 360))
-    result = footfall.analyze(as_video(tmp_path / "a.mp4", [], seconds=18, effect=overhead), scene=scene)
+    scene = Scene((Zone("entrance", "entrance", ((0, 0), (320, 0), (320, 110), (0, 110))),), (320, 320))
+    result = footfall.analyze(as_video(tmp_path / "a.mp4", [], seconds=19, effect=overhead, scale=1), scene=scene)
     assert names(result) == ["entering", "exiting", "passing", "entering", "entering"]
 
 
@@ -109,9 +108,8 @@ def pan(speed):
     [
         (lambda _, picture: picture // 9, "darkness", "night mode"),
         (pan(80), "moving camera", "Fix it firmly"),
-        (pan(8), "moving camera", "Fix it firmly"),
     ],
-    ids=["dark", "fast-pan", "slow-pan"],
+    ids=["dark", "pan"],
 )
 def test_a_span_that_is_too_hard_is_marked_and_invents_nobody(tmp_path, effect, cause, advice):
     video = as_video(tmp_path / "a.mp4", [], seconds=24, effect=between(8, 16, effect))
@@ -125,17 +123,41 @@ def test_a_span_that_is_too_hard_is_marked_and_invents_nobody(tmp_path, effect, 
     assert footfall.load(tmp_path / "out").footage == result.footage
 
 
-def test_a_crowd_is_marked(tmp_path):
-    random = np.random.default_rng(0)
-    crowd = [
-        Actor.at(22 + i / 9, (LEFT, RIGHT)[i % 2], random.uniform(215, 355))
-        .pass_by()
-        .dressed(random.integers(20, 235, 3).tolist())
-        for i in range(70)
-    ]
-    result = footfall.analyze(
-        as_video(tmp_path / "a.mp4", [Actor.at(1, RIGHT, 260).walk(480, 230).walk(480, BACK), *crowd]), scene=SCENE
+def test_much_motion_that_is_nobody_is_marked(tmp_path):
+    blots = cv2.resize(
+        np.random.default_rng(0).integers(0, 2, (6, 40, 1), np.uint8) * 255, (1600, 120), interpolation=0
     )
-    ((start, end, cause),) = result.footage[0].doubts
-    assert (22 < start < 29 < 31 < end, cause) == (True, "crowd")
-    assert "--detector" in result.notes[0]
+
+    def conveyor(time, picture):
+        picture[230:350, 100:500] = np.roll(blots, round(150 * time), axis=1)[:, :400, None]
+        return picture
+
+    result = footfall.analyze(
+        as_video(tmp_path / "a.mp4", [], seconds=24, effect=between(8, 16, conveyor)), scene=SCENE
+    )
+    assert result.footage[0].doubts == ((pytest.approx(8, abs=2.1), pytest.approx(16, abs=2.1), "unexplained motion"),)
+    assert "not recognised as people" in result.notes[0]
+
+
+def test_too_few_frames_are_marked(tmp_path):
+    result = footfall.analyze(as_video(tmp_path / "a.mp4", ACTORS, seconds=20, rate=1), scene=SCENE)
+    assert result.counts["seconds_unreliable"].sum() == pytest.approx(20, abs=1)
+    assert "5 frames/s or more" in result.notes[0]
+
+
+@pytest.mark.parametrize(
+    "shift",
+    [lambda time: (0.7 * time, -0.9 * time), lambda time: 5 * np.sin([9 * time, 13 * time])],
+    ids=["drift", "shake"],
+)
+def test_a_camera_that_drifts_or_shakes_keeps_its_people_and_its_zones(tmp_path, shift):
+    def moved(time, picture):
+        matrix = np.column_stack([np.eye(2), shift(time)])
+        return cv2.warpAffine(picture, matrix, (640, 360), borderMode=cv2.BORDER_REPLICATE)
+
+    result = footfall.analyze(as_video(tmp_path / "a.mp4", ACTORS, effect=moved), scene=SCENE)
+    assert_follows_script(result, ACTORS)
+    for actor in ACTORS:  # their feet are where they would be on the first frame
+        time = np.mean([actor.waypoints[0][0], actor.waypoints[-1][0]])
+        near = result.tracks.filter((pl.col("time") - time).abs() < 0.11)
+        assert np.hypot(*(near["x", "y"].to_numpy() / 0.6 - actor.place(time)).T).min() < 14

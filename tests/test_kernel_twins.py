@@ -10,7 +10,6 @@ from footfall.activity import chain, likeness
 from footfall.activity.graph import build_graph
 from footfall.activity.patterns import built_in_patterns
 from footfall.counts import groups
-from footfall.detection import pixels, placement
 from footfall.linking import links, states
 from footfall.motion import outlines, samples
 from footfall.motion.pace import spell_speeds
@@ -22,120 +21,6 @@ from footfall.tracking.hindsight import running_median
 from footfall.video import shaping
 
 randoms = st.integers(0, 2**32 - 1).map(np.random.default_rng)
-
-
-def frame_and_model(random, height=24, width=32):
-    back, back_chroma = random.uniform(30, 220, (height, width)), random.uniform(100, 156, (2, height // 2, width // 2))
-    luma = (back * random.uniform(0.4, 1.15, back.shape)).astype(np.uint8)
-    chroma = (back_chroma + random.normal(0, 6, back_chroma.shape)).astype(np.uint8)
-    model = (back, back_chroma, random.uniform(0, 5, back.shape), random.uniform(0, 2, back_chroma.shape))
-    return luma, chroma, *(plane.astype(np.float32) for plane in model)
-
-
-@given(randoms)
-def test_label_pixels(random):
-    luma, chroma, back, back_chroma, noise, chroma_noise = planes = frame_and_model(random)
-    light = random.normal([1, 0], [0.02, 1], (3, 2)).astype(np.float32)
-    lit, seen = np.minimum(back * light[0, 0] + light[0, 1], 255) - 16, luma - 16.0
-    allowed = np.maximum(pixels.LEAST_CONTRAST + pixels.RELATIVE_CONTRAST * lit, pixels.NOISE_CONTRAST * noise)
-    kinds = [
-        abs(seen - lit) <= allowed,
-        (seen > lit) | (seen < pixels.DARKEST_SHADE * lit),
-        seen < pixels.DEEP_SHADE_FROM * lit,
-    ]
-    expected = np.select(kinds, [0, pixels.SOLID, pixels.DEEP_SHADE], pixels.SHADE)
-    colour = back_chroma * light[1:, :1, None] + light[1:, 1:, None] - 128
-    nearest = np.clip(chroma - 128.0, *np.sort([colour, pixels.DARKEST_SHADE * colour], axis=0))
-    tinted = abs(chroma - 128.0 - nearest).sum(0) > np.maximum(
-        pixels.COLOUR_CONTRAST, pixels.NOISE_CONTRAST * chroma_noise.sum(0)
-    )
-    expected[tinted.repeat(2, 0).repeat(2, 1)] = pixels.SOLID
-    assert np.count_nonzero(pixels.label_pixels(*planes, light) != expected) <= 4  # rounding at a threshold
-
-
-@given(randoms)
-def test_learn(random):
-    luma, _, back, _, noise, _ = frame_and_model(random)
-    busy = random.integers(0, 2, luma.shape, np.uint8)
-    error = (luma - 3.0) / 0.9 - back
-    expected_back = np.where(busy, back, back + 0.1 * error)
-    expected_noise = np.where(busy, noise, noise + 0.05 * (np.minimum(abs(error), 3 * noise + 1) - noise))
-    pixels.learn(luma, back, noise, busy, np.array([0.9, 3], np.float32), 0.1, 0.05)
-    np.testing.assert_allclose([back, noise], [expected_back, expected_noise], atol=1e-3)
-
-
-@given(randoms)
-def test_fit_light_equals_a_line_fit_to_the_pixels_that_nobody_covers(random):
-    _, _, back, back_chroma, _, _ = frame_and_model(random, 220, 264)
-    luma = (back * random.uniform(0.6, 1.1) + 9).astype(np.uint8)
-    chroma = (back_chroma * 0.9 + 15).astype(np.uint8)
-    expected = [np.polyfit(a.ravel(), b.ravel(), 1) for a, b in zip((back, *back_chroma), (luma, *chroma), strict=True)]
-    busy = np.zeros_like(luma)
-    luma[:, :100], busy[:, :100], luma[:30] = 0, 1, 255  # one person who is known, and one who is not
-    np.testing.assert_allclose(
-        pixels.fit_light(luma, chroma, back, back_chroma, busy) @ [[90, 160], [1, 1]],
-        expected @ np.array([[90, 160], [1, 1]]),
-        atol=1,
-    )
-
-
-@given(randoms)
-def test_novelty(random):
-    luma, _, back, *_ = frame_and_model(random)
-    labels = random.integers(0, 2, luma.shape, np.uint8)
-
-    def edges(p):
-        pairs = ((p[1:-1, :-2], p[1:-1, 2:]), (p[:-2, 1:-1], p[2:, 1:-1]))
-        return np.array([(a - b) / (a + b + 16) for a, b in pairs])
-
-    chosen = (labels * (np.indices(luma.shape).sum(0) % 2))[1:-1, 1:-1] > 0
-    now, was = edges(luma.astype(float))[:, chosen], edges(back)[:, chosen]
-    expected = abs(now - was).sum() / (abs(now) + abs(was) + pixels.FLAT_CONTRAST).sum()
-    assert pixels.novelty(luma, back, labels, 0, 0, 32, 24) == pytest.approx(expected, rel=1e-4)
-
-
-def template_parts(x, foot, height, girth):
-    rows, columns = np.indices((90, 120)) + 0.5
-    down, across = (rows - foot + height) / height, abs(columns - x) / (girth * height / 2)
-    head = (down > 0) & (down <= placement.NECK) & (across < placement.HEAD_GIRTH)
-    torso = (down > placement.NECK) & (down <= placement.HIPS) & (across < 1)
-    return head | torso, (down > placement.HIPS) & (down <= 1) & (across < 1)
-
-
-@given(randoms)
-def test_template_gain(random):
-    labels, cover = random.integers(0, 4, (90, 120), np.uint8), random.integers(0, 2, (90, 120), np.int16)
-    template = (*random.uniform([0, 10, 20], [120, 110, 70]), 0.3)
-    counted = (labels == 0) | (cover == 0)
-    upper, legs = template_parts(*template)
-    expected = placement.UPPER_GAINS[labels[upper & counted]].sum() + placement.LEG_GAINS[labels[legs & counted]].sum()
-    table = placement.gain_table(labels, cover, 0, 0, 120, 90)
-    assert placement.template_gain(table, *template) == pytest.approx(expected, abs=0.05)
-
-
-@given(randoms, st.integers(1, 4), st.sampled_from([16, 22, 28]))
-def test_place_people_recovers_the_templates_that_were_painted(random, count, spacing):
-    truth = np.column_stack([15.01 + spacing * np.arange(count), random.uniform(65, 75, count), np.full(count, 50)])
-    labels = np.zeros((90, 120), np.uint8)
-    for person in truth:
-        labels[np.logical_or(*template_parts(*person, 0.28))] = pixels.SOLID
-    found = placement.place_people(labels, np.array([[0.0, 0, 120, 90]]), np.array([50, 0, 0.28, 12]))
-    assert len(found) == count
-    np.testing.assert_allclose(found[found[:, 0].argsort(), :3], truth, atol=4)
-
-
-@given(randoms)
-def test_clothing(random):
-    luma, chroma, *_ = frame_and_model(random, 90, 120)
-    labels = random.integers(0, 4, luma.shape, np.uint8)
-    planes = np.array([luma, *chroma.repeat(2, 1).repeat(2, 2)]) - 128.0
-    expected = [
-        np.average(plane[rows, 53:69], weights=labels[rows, 53:69] / 3 + 0.01)
-        for rows in (slice(27, 49), slice(49, 70))
-        for plane in planes
-    ]
-    found = placement.clothing(luma, chroma, labels, np.array([[60.6, 70.5, 50, 1]]), 0.3)
-    np.testing.assert_allclose(found[0] * np.tile(placement.LOOK_SPREAD, 2), expected, atol=1e-6)
 
 
 @given(randoms, st.integers(3, 40))

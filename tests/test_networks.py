@@ -1,4 +1,4 @@
-"""Neural detectors and given boxes: where the network is spent."""
+"""Other people's detectors, and given boxes."""
 
 import subprocess
 import sys
@@ -12,7 +12,6 @@ from test_layouts import V8, save_graph
 
 import footfall
 from footfall import FootfallError
-from footfall.detection.networks import loading
 from footfall.synthetic.actors import Actor
 from footfall.synthetic.figure import draw_figure
 from footfall.synthetic.scripts import BACK, LEFT, RIGHT
@@ -49,10 +48,10 @@ def video(tmp_path_factory):
 
 
 @pytest.mark.parametrize("every_frame", [False, True])
-def test_the_network_is_spent_on_few_frames_and_the_mannequin_is_not_counted(video, monkeypatch, every_frame):
+def test_a_function_is_a_detector_and_is_not_called_while_nothing_moves(video, every_frame):
     runs = []
 
-    def by_shirt_colour(picture, _):
+    def by_shirt_colour(picture):
         """Stands in for a network: it finds the three figures, standing or not, from the picture alone."""
         runs.append(1)
         boxes = []
@@ -64,11 +63,24 @@ def test_the_network_is_spent_on_few_frames_and_the_mannequin_is_not_counted(vid
             boxes += [(middle - 0.2 * tall, top - 0.17 * tall, middle + 0.2 * tall, top + 0.83 * tall)] * (height > 10)
         return np.reshape(boxes, (-1, 4)), np.full(len(boxes), 0.9)
 
-    monkeypatch.setattr(loading, "load_network", lambda name: by_shirt_colour)
-    result = footfall.analyze(video, scene=SCENE, detector="colour", every_frame=every_frame)
+    result = footfall.analyze(video, scene=SCENE, detector=by_shirt_colour, every_frame=every_frame)
     assert_follows_script(result, ACTORS)
     assert result.tracks["person_id"].n_unique() == 2
-    assert len(runs) == 900 if every_frame else len(runs) < 45
+    assert len(runs) in ([900] if every_frame else range(80, 200))
+
+
+@pytest.mark.parametrize(
+    "answer", [None, ([[0, 0, 9]], [1]), ([[0, 0, 9, 9]], [1, 1])], ids=["nothing", "three-sides", "two-scores"]
+)
+def test_a_function_that_gives_no_boxes_is_refused(video, answer):
+    with pytest.raises(FootfallError, match="boxes"):
+        footfall.track(video, detector=lambda picture: answer)
+
+
+def test_the_packages_own_network_does_not_count_the_mannequin(video):
+    result = footfall.analyze(video, scene=SCENE)
+    assert_follows_script(result, ACTORS)
+    assert result.tracks["person_id"].n_unique() == 2
 
 
 def given_boxes(separator=",", scale=1.0):

@@ -2,34 +2,29 @@
 
 import subprocess
 import sys
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
 import av
-import lap
 import numpy as np
 import polars as pl
 import pytest
+from scoring import missed_and_false, mota_and_idf1
 
 import footfall
-from footfall.detection.boxes import overlaps
 from footfall.scene.files import read_scene
 from footfall.video.writer import write_video
 
 
-def missed_and_false(result, events):
-    found = [
-        (name.rsplit(".")[0], *rest) for name, *rest in result.activities.select("source", "activity", "time").rows()
-    ]
-    found, missed = [row for row in found if row[1] != "other"], []
-    for clip, activity, start, end, required in pl.read_csv(events).sort("required", descending=True).rows():
-        fits = [row for row in found if row[:2] == (clip, activity) and start - 1.5 <= row[2] <= end + 1.5]
-        if fits:
-            found.remove(min(fits, key=lambda row: abs(row[2] - (start + end) / 2)))
-        elif required == "yes":
-            missed.append((clip, activity))
-    return missed, found
+def test_crossings_at_eight_doors(shared):
+    errors = {}
+    for events in sorted((shared / "video" / "doors").glob("*/events.csv")):
+        (video,) = events.parent.glob(f"{events.parent.name}.*")
+        result = footfall.analyze(video, scene=events.with_name("scene.json"))
+        missed, false = missed_and_false(result, events, ("entering", "exiting"))
+        errors[video.stem] = len(missed) + len(false)
+    assert (len(errors), errors["car_park_no_people"]) == (8, 0)
+    assert sum(errors.values()) <= 4, errors
 
 
 def test_the_shop_clips_as_they_are_and_mirrored_enlarged_and_slowed(shared, tmp_path):
@@ -88,30 +83,6 @@ def test_a_few_examples_are_enough_and_confidence_is_calibrated(shared, name, ex
 def test_the_papers_method_alone_names_every_whole_shop_track(shared, tmp_path):
     script = Path(__file__).parents[1] / "examples" / "first_paper.py"
     assert "shop: 6 of 6 right" in subprocess.check_output([sys.executable, script, tmp_path, shared], encoding="utf-8")
-
-
-def mota_and_idf1(truth, found):
-    """CLEAR's accuracy and the identity F1, matching boxes that overlap by half."""
-    truth, found = (np.loadtxt(path, delimiter=",") for path in (truth, found))
-    truth, errors, last, together = truth[truth[:, 6] != 0], 0, {}, Counter()
-    for frame in range(1, int(truth[:, 0].max()) + 1):
-        real, ours = truth[truth[:, 0] == frame], found[found[:, 0] == frame]
-        fit = overlaps(*(np.hstack([rows[:, 2:4], rows[:, 2:4] + rows[:, 4:6]]) for rows in (real, ours)))
-        together.update((real[i, 1], ours[j, 1]) for i, j in np.argwhere(fit >= 0.5))
-        kept = np.array([last.get(person, -1) for person in real[:, 1]])[:, None] == ours[:, 1]
-        pairs = best_pairs((fit + 100 * kept) * (fit >= 0.5))
-        errors += len(real) + len(ours) - 2 * len(pairs)
-        errors += sum(last.get(real[i, 1], ours[j, 1]) != ours[j, 1] for i, j in pairs)
-        last |= {real[i, 1]: ours[j, 1] for i, j in pairs}
-    shared = np.array([[together[a, b] for b in np.unique(found[:, 1])] for a in np.unique(truth[:, 1])], float)
-    return 100 - 100 * errors / len(truth), 200 * sum(shared[pair] for pair in best_pairs(shared)) / (
-        len(truth) + len(found)
-    )
-
-
-def best_pairs(gains):
-    partners = lap.lapjv(-gains, extend_cost=True)[1] if gains.size else []
-    return [(i, j) for i, j in enumerate(partners) if j >= 0 and gains[i, j] > 0]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 from .api.analysis import analyze, load
 from .api.demonstration import Demo, demo
+from .api.detector_training import train_detector
 from .api.discovering import Discovery, discover
 from .api.explaining import Explanation, explain
 from .api.exporting import export
@@ -24,5 +25,5 @@ __all__ = [
     "Agreement", "Collector", "Demo", "Discovery", "Evaluation", "Explanation", "FootfallError", "IncompleteError",
     "Model", "Regimes", "Report", "Result", "Scene", "Totals", "Zone", "analyze", "classify", "demo", "discover",
     "evaluate", "explain", "export", "fit_regimes", "load", "optical_flow", "pattern_costs", "report", "segment",
-    "segment_steps", "studio", "track", "track_steps", "train", "watch",
+    "segment_steps", "studio", "track", "track_steps", "train", "train_detector", "watch",
 ]  # fmt: skip

@@ -16,6 +16,8 @@ from numpy.typing import NDArray
 ACTIVITIES = ("entering", "exiting", "passing", "browsing", "other")
 REGIMES = ("up", "down", "left", "right", "stopped")
 DAY_S = 86_400
+FAINT_SCORE, CLEAR_SCORE = 0.25, 0.45  # a detection that may be a person, and one that very likely is
+STIRS = 0.015  # of a box: when more has moved, that is a sign of life
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -45,10 +47,14 @@ class Detections:
 
     time: float
     boxes: Floats  # (n, 4): left, top, right, bottom
-    feet: Floats  # (n, 2), as they would lie in the first frame, so that zones stay true when the camera is nudged
+    feet: Floats  # (n, 2)
     scores: Floats  # 0 to 1
     looks: Floats  # (n, k): a distance of 1 is usual between two sightings of one person
-    since: Floats  # `time`, or earlier for a box that someone has just left, having stood there unseen since then
+    stirring: Floats  # the share of each box that has moved in the last second, or NaN where that is not known
+    pose: Floats  # a 3×3 matrix from this frame's pixels to the first frame's, so that zones stay where they were drawn
+    luma: Image  # a small picture of the frame, for optical flow
+    change: Image  # how that differs from the empty scene, 0 to 255
+    shrink: float  # the size of those two, as a share of the source's
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from datetime import timedelta
 import cv2
 import numpy as np
 
+from footfall.annotating.bystanders import Bystanders
 from footfall.annotating.cast import Cast
 from footfall.annotating.overlay import Overlay
 from footfall.engine.replay import pictures
@@ -55,11 +56,13 @@ class Film:
             yield max(end - start - 1 / rate, 1 / rate), self._blank()
 
     def _filmed_pictures(self, start: float, end: float, rate: int) -> Iterator[tuple[float, Image]]:
+        bystanders = Bystanders()
         for time, picture in pictures(self._footage, start, end, MOST_PIXELS, rate):
             if self._blur:
                 scale = np.tile(picture.shape[1::-1] / self._extent, 2)
                 usual = self._cast.usual_length * scale[1] or picture.shape[0] / 4
-                obscure_everyone(picture, self._cast.boxes(time) * scale, self._view, usual)
+                boxes = np.vstack([self._cast.boxes(time) * scale, bystanders.boxes(time, picture)])
+                obscure_everyone(picture, boxes, self._view, usual)
             yield time, cv2.resize(picture, self._size)
 
     def _drawn(self, start: float, end: float) -> Iterator[tuple[float, Image]]:

@@ -16,6 +16,7 @@ from footfall.api.uptime import parse_uptime, with_uptime
 from footfall.batch.checkpoints import claim
 from footfall.batch.pools import cluster
 from footfall.batch.running import Batch
+from footfall.detection.networks.function import DetectorFunction, FunctionNetwork
 from footfall.engine.gathering import gather
 from footfall.engine.interpreting import activity_names, interpret
 from footfall.engine.models import Model
@@ -49,7 +50,7 @@ def analyze(
     columns: str | Mapping[str, str] | None = None,
     classes: str | Sequence[str | int] | None = None,
     size: str | tuple[int, int] | None = None,
-    detector: PathName | None = None,
+    detector: PathName | DetectorFunction | None = None,
     every_frame: bool = False,
     bin_minutes: float = 15,
     staff_after_minutes: float | None = None,
@@ -77,8 +78,9 @@ def analyze(
         columns: A track file's own names for its columns, by footfall's.
         classes: A track file's classes to keep, in place of people.
         size: The size of the picture that tracks are pixels or shares of. By default, the scene's.
-        detector: An ONNX file or a Hugging Face model, in place of the detector that needs no weights.
-        every_frame: Run that network on every frame, and not only where it is needed.
+        detector: In place of footfall's own network: an ONNX file, a Hugging Face model, or a function from an RGB
+            picture to boxes (n, 4) of left, top, right and bottom in its pixels, and scores (n,) from 0 to 1.
+        every_frame: Run the network on the whole of every frame, and not only where it is needed.
         bin_minutes: The length of the bins in `counts`.
         staff_after_minutes: Whoever stays longer is staff, unless they come and go like a customer. It overrides the
             scene's setting.
@@ -104,8 +106,7 @@ def analyze(
     begins, uptime = _as_start(start, hints), parse_uptime(flattened([ran]))
     of_actions = [one for one in models if isinstance(one.recogniser, ActionModel)]
     of_tracks = [one.recogniser for one in models if not isinstance(one.recogniser, ActionModel)]
-    detector = None if detector is None else os.fspath(detector)
-    method = Method(detector and _anywhere(detector), detector and _identity(detector), every_frame, blur)
+    method = Method(*_named(detector), every_frame, blur)
     found, failures = find_sources(flattened(sources), replace(hints, size=hints.size or zones.size))
     if not found:
         raise failures[0]
@@ -205,9 +206,14 @@ def _without_path(error: FootfallError) -> str:
     return f"{subject if is_address(subject) else Path(subject).name} is left out: {error.args[1]}."
 
 
-def _anywhere(detector: str) -> str:
-    """A worker has another current folder."""
-    return str(Path(detector).absolute()) if Path(detector).exists() else detector
+def _named(detector: PathName | DetectorFunction | None) -> tuple[str | FunctionNetwork | None, str | None]:
+    """The detector as a worker can find it, from another current folder, and its identity."""
+    if callable(detector):
+        return (network := FunctionNetwork(detector)), network.name
+    if not detector:
+        return None, None
+    name = os.fspath(detector)
+    return str(Path(name).absolute()) if Path(name).exists() else name, _identity(name)
 
 
 def _identity(detector: str) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 import polars as pl
 
 from footfall.api.arguments import ClassNames, ColumnNames, PathName, PictureSize, as_hints, check_positive
+from footfall.detection.networks.function import DetectorFunction
 from footfall.engine.tables import segments_table
 from footfall.errors import FootfallError
 from footfall.formats.reading import check_file, read_tracks
@@ -24,7 +25,7 @@ def track(
     out: PathName | None = None,
     *,
     fps: float | None = None,
-    detector: PathName | None = None,
+    detector: PathName | DetectorFunction | None = None,
     detections: PathName | None = None,
     every_frame: bool = False,
     progress: Progress | None = None,
@@ -33,7 +34,7 @@ def track(
 
     `detector` and `every_frame` are as in `analyze`. `detections` is a MOTChallenge file of another detector's boxes.
     """
-    from footfall.engine.finders import choose_finder
+    from footfall.engine.finders import as_detector, choose_finder
     from footfall.engine.watching import watch_video
 
     check_positive("fps", fps)
@@ -46,7 +47,7 @@ def track(
             raise FootfallError(
                 out, "the tracks would replace the detections that they are made from", "Choose another name"
             )
-    finder = choose_finder(detector, every_frame, None if detections is None else Path(detections))
+    finder = choose_finder(as_detector(detector), every_frame, None if detections is None else Path(detections))
     footage, people, frame_times = watch_video(path, path.name, fps, finder, progress)
     if out is not None:
         with new_file(Path(out)) as file:

@@ -1,7 +1,6 @@
 """`watch`."""
 
 import logging
-import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
@@ -11,7 +10,8 @@ from typing import Any
 
 from footfall.action.model import ActionModel
 from footfall.api.arguments import PathName, as_hints, as_model, as_scene, flattened
-from footfall.engine.finders import Finder, choose_finder
+from footfall.detection.networks.function import DetectorFunction
+from footfall.engine.finders import Finder, as_detector, choose_finder
 from footfall.engine.interpreting import activity_names
 from footfall.engine.models import Model
 from footfall.errors import FootfallError
@@ -32,7 +32,7 @@ def watch(
     config: PathName | None = None,
     scene: PathName | Scene | dict[str, Any] | None = None,
     model: PathName | Model | Sequence[PathName | Model] | None = None,
-    detector: PathName | None = None,
+    detector: PathName | DetectorFunction | None = None,
     every_frame: bool | None = None,
     timezone: str | None = None,
     staff_after_minutes: float | None = None,
@@ -76,7 +76,7 @@ def watch(
         "out": out,
         "scene": scene,
         "model": model or None,
-        "detector": detector and os.fspath(detector),
+        "detector": as_detector(detector),
         "every_frame": every_frame,
         "timezone": timezone,
         "staff_after_minutes": staff_after_minutes,

@@ -147,4 +147,20 @@ def discover(
     print(f"Report: {out / 'report.html'}")
 
 
-VERBS = (train, classify, evaluate, discover)
+def train_detector(
+    folders: Annotated[list[Path], typer.Argument(metavar="FOLDER...", help="Photographs in COCO's format.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write. Running again goes on from there.")],
+    partly_labelled: Annotated[
+        list[Path] | None, typer.Option(metavar="FOLDER", help="Photographs in which some people have no box.")
+    ] = None,
+    steps: Annotated[int, typer.Option(help="Of 32 pictures each.")] = 10_000,
+) -> None:
+    """Train the network that finds people. It needs the train extra."""
+    import logging
+
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("footfall").setLevel(logging.INFO)
+    print(footfall.train_detector(*folders, out=out, partly_labelled=partly_labelled or (), steps=steps))
+
+
+VERBS = (train, classify, evaluate, discover, train_detector)

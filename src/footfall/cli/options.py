@@ -9,7 +9,8 @@ Fps = Annotated[
     float | None, typer.Option(metavar="N", help="The true frame rate, where the file has none or a wrong one.")
 ]
 Detector = Annotated[
-    str | None, typer.Option(metavar="NAME", help="A neural detector: an ONNX file or a Hugging Face model.")
+    str | None,
+    typer.Option(metavar="NAME", help="Another detector than footfall's own: an ONNX file or a Hugging Face model."),
 ]
 EveryFrame = Annotated[bool, typer.Option("--every-frame", help="Run the network on every frame; for a GPU.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output of a different run.")]

@@ -1,1 +1,1 @@
-"""Finds people in frames, with no trained weights."""
+"""Finds people in frames: a network says who is a person, and motion says where and when to look."""

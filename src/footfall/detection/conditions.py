@@ -2,49 +2,62 @@
 
 from collections import Counter
 
-import cv2
+from footfall.types import Doubt, Frame
 
-from footfall.detection.background import Foreground
-from footfall.types import Doubt
-
+DARKNESS, MOVING_CAMERA, LOW_RATE, UNEXPLAINED = "darkness", "moving camera", "low frame rate", "unexplained motion"
 PERIOD_S = 2.0
 DARK = 45  # luma, where 16 is black; the picture is dark when nine tenths of it is below this
-CROWDED = 0.2  # of the picture in the foreground
-SHAKY = 0.25  # of a period's frames in which the camera moved
-LEAST_PERIODS = {"darkness": 1, "moving camera": 1, "crowd": 2}  # one person close to the camera is not a crowd
+SLOW_S = 0.45  # between two frames: a walker then moves about as far as the gap between people
+UNEXPLAINED_SHARE = 0.012  # of the picture, moving outside everyone's box
+MIN_PERIODS = {DARKNESS: 1, MOVING_CAMERA: 1, LOW_RATE: 1, UNEXPLAINED: 2}  # a door swings for a moment
 
 
 class Conditions:
-    def __init__(self, crowds_are_hard: bool) -> None:
-        self._crowds_are_hard = crowds_are_hard
+    def __init__(self) -> None:
         self._doubts: list[Doubt] = []
         self._tally = Counter[str]()
-        self._start = self._time = 0.0
+        self._start: float | None = None
+        self._time = self._interval = 0.0
 
-    def push(self, foreground: Foreground) -> None:
-        if foreground.frame.time >= self._start + PERIOD_S:
-            self._judge(min(foreground.frame.time, self._time + PERIOD_S))
-            self._start = foreground.frame.time
-        self._time, labels = foreground.frame.time, foreground.labels
+    def push(self, frame: Frame, panning: bool, explained: float, unexplained: float) -> None:
+        """`explained` and `unexplained` are the shares of the picture that move inside and outside people's boxes."""
+        if self._start is None:
+            self._start = self._time = frame.time
+        # One long interval is missing footage. Two in a row are the frame rate.
+        slow, self._interval = min(frame.time - self._time, self._interval) > SLOW_S, frame.time - self._time
+        if slow:
+            self._extend(self._time - self._interval, frame.time, LOW_RATE)
+            self._start, self._tally = frame.time, Counter()
+        elif frame.time >= self._start + PERIOD_S:
+            self._judge(min(frame.time, self._time + PERIOD_S))
+            self._start = frame.time
+        self._time = frame.time
         self._tally["frames"] += 1
-        self._tally["moving camera"] += foreground.moved
-        self._tally["darkness"] += bool((foreground.frame.luma[::16, ::16] < DARK).mean() > 0.9)
-        if self._crowds_are_hard and foreground.blobs:
-            self._tally["crowd"] += cv2.countNonZero(labels) > CROWDED * labels.size
+        self._tally[MOVING_CAMERA] += panning
+        self._tally[DARKNESS] += bool((frame.luma[::16, ::16] < DARK).mean() > 0.9)
+        self._tally[UNEXPLAINED] += unexplained > max(UNEXPLAINED_SHARE, explained / 2)
 
     def doubts(self, end: float) -> tuple[Doubt, ...]:
-        self._judge(end)
+        if self._doubts and self._doubts[-1].cause == LOW_RATE and self._doubts[-1].end == self._time:
+            self._extend(self._time, end, LOW_RATE)
+        else:
+            self._judge(end)
         return self.take_doubts()
 
     def take_doubts(self) -> tuple[Doubt, ...]:
         """Those so far, which are then forgotten. The last may still grow, so it comes again with the same start."""
         doubts, self._doubts = self._doubts, self._doubts[-1:]
-        return tuple(one for one in doubts if one.end - one.start > (LEAST_PERIODS[one.cause] - 0.5) * PERIOD_S)
+        return tuple(one for one in doubts if one.end - one.start > (MIN_PERIODS[one.cause] - 0.5) * PERIOD_S)
 
     def _judge(self, end: float) -> None:
-        frames, tally, self._tally = self._tally["frames"], self._tally, Counter()
-        needed = {"darkness": frames / 2, "moving camera": max(SHAKY * frames, 2), "crowd": frames / 2}
-        if cause := next((cause for cause, count in needed.items() if tally[cause] > count), None):
-            last = self._doubts[-1] if self._doubts else None
-            goes_on = last and last.cause == cause and last.end >= self._start
-            self._doubts.append(Doubt(self._doubts.pop().start if goes_on else self._start, end, cause))
+        tally, self._tally = self._tally, Counter()
+        cause = next((cause for cause in MIN_PERIODS if tally[cause] > tally["frames"] / 2), None)
+        if cause and self._start is not None:
+            self._extend(self._start, end, cause)
+
+    def _extend(self, start: float, end: float, cause: str) -> None:
+        last = self._doubts[-1] if self._doubts else None
+        if last and last.cause == cause and last.end >= start - 1e-6:
+            self._doubts[-1] = last._replace(end=end)
+        else:
+            self._doubts.append(Doubt(max(start, last.end if last else 0.0), end, cause))

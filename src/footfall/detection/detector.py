@@ -1,83 +1,170 @@
-"""The detector that needs no weights: foreground, then the person's size, then boxes that explain the foreground."""
+"""Frames in, detections out: steady the picture, compare it with the empty scene, and search it for people."""
 
 from collections import deque
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
-from footfall.detection import placement
-from footfall.detection.background import Foreground
-from footfall.detection.foregrounds import Foregrounds
-from footfall.detection.survey import Survey
-from footfall.detection.upright import turn, turn_boxes, turn_points
-from footfall.types import Detections, Frame
+from footfall.boxes import longer_sides, shared_areas, transformed
+from footfall.detection.appearance import clothing, stirring
+from footfall.detection.attention import Attention
+from footfall.detection.background import Background, Difference
+from footfall.detection.conditions import Conditions
+from footfall.detection.confidence import allowing_for_fixtures
+from footfall.detection.proposals import NO_PROPOSALS, Proposals
+from footfall.detection.search import Scan, Search
+from footfall.detection.stabiliser import IDENTITY, Stabiliser, warp, warped
+from footfall.detection.view import EmptyView
+from footfall.types import FAINT_SCORE, Detections, Floats, Frame, Image
+from footfall.video.clock import Thinner
+from footfall.video.shaping import shrunk
 
-LOOK_AHEAD = 200  # frames held back while the size of whoever walks into the scene is learnt
-FULL_GAIN = 0.8  # nobody fills their template
-BOX_GIRTH = 0.64  # torsos to each side of the middle
+OPENING_S, OPENING_FRAMES = 4.0, 15  # held back, for a first idea of the empty scene and of people's size
+CALM_RATE = 5.0  # frames a second
+SMALL_PIXELS = 240_000  # motion is measured on a picture of at most so many
+STIRRING_S = 1.0  # someone who stands sways too little to show between two frames
+WIDESPREAD = 0.03  # of the picture: when so much moves, it may be the camera
+BOLD = 2  # times the least motion
+PAN_SHARE = 0.03  # of the picture's longer side, within the last two seconds
 
 
-class SilhouetteDetector:
-    """`push` and `flush` return one Detections for each frame, in order, once the look-ahead allows."""
+class Detector:
+    """`push` and `flush` return frames with their detections, in order. Only the opening frames are held back."""
 
-    def __init__(self, source_size: tuple[int, int]) -> None:
-        self.foregrounds = Foregrounds(crowds_are_hard=True)
-        self._source_size = source_size
-        self._held: deque[Foreground] = deque()
-        self._survey = Survey()
+    def __init__(self, search: Search, source_size: tuple[int, int], blur: bool, every_frame: bool) -> None:
+        self._thinner, self._every_frame, self._crowded = Thinner(CALM_RATE), every_frame, False
+        self._search, self._source_size = search, source_size
+        self._opening: list[Frame] | None = []
+        self._skipped: Frame | None = None
+        self._recent: deque[tuple[Frame, Floats]] = deque()  # with the pose of each
+        self._people, self._moving = NO_PROPOSALS, 0.0
+        self.conditions, self.view = Conditions(), EmptyView(blur)
 
-    def push(self, frame: Frame) -> list[Detections]:
-        return self._pass_on(self.foregrounds.push(frame), 0 if self._survey.complete else LOOK_AHEAD)
+    def push(self, frame: Frame) -> list[tuple[Frame, Detections]]:
+        if self._opening is None:
+            return self._detect_if_due([frame])
+        self._opening.append(frame)
+        return self._release() if frame.time - self._opening[0].time >= OPENING_S else []
 
-    def flush(self) -> list[Detections]:
-        return self._pass_on(self.foregrounds.flush(), 0)
-
-    @property
-    def least_height(self) -> tuple[float, float]:
-        found = self._survey.findings()
-        return (
-            (self._survey.weight, found[1].least * self._source_size[1] / len(self.foregrounds.view))
-            if found
-            else (0, 0)
-        )
-
-    def _pass_on(self, foregrounds: list[Foreground], keep: int) -> list[Detections]:
-        for foreground in foregrounds:
-            self._held.append(foreground)
-            self._survey.push(foreground.labels, foreground.blobs)
-        found = []
-        while len(self._held) > keep or (self._held and not (self._held[0].blobs or self._held[0].vacated)):
-            found.append(self._detect(self._held.popleft()))
+    def flush(self) -> list[tuple[Frame, Detections]]:
+        """The last frame is always searched, so that tracks run to the end of the footage."""
+        found, last, self._skipped = self._release(), self._skipped, None
+        if last:
+            found.append((last, self._detect(last)))
+        if self._recent:
+            self.view.finish(self._background)
         return found
 
-    def _detect(self, foreground: Foreground) -> Detections:
-        frame, blobs = foreground.frame, foreground.blobs
-        if not (blobs or foreground.vacated) or (found := self._survey.findings()) is None:
-            return replace(_NOBODY, time=frame.time)
-        turns, size = found
-        labels = turn(foreground.labels, turns)
-        blobs = sorted(blobs, key=lambda box: (box[0] - box[2]) * (box[3] - box[1]))
-        spans = turn_boxes(np.array(blobs, float).reshape(-1, 4), frame.luma.shape, turns)
-        people = placement.place_people(labels, spans, np.array([size.base, size.slope, size.girth, size.least]))
-        since = [frame.time] * len(people)
-        for box, learnt_at in foreground.vacated:
-            left, top, right, bottom = turn_boxes(np.array([box], float), frame.luma.shape, turns)[0]
-            height = size.height(bottom)
-            if 0.75 * height < bottom - top < 1.4 * height and right - left < bottom - top:
-                people = np.vstack([people, [(left + right) / 2, min(bottom, top + height), height, 1.0]])
-                since.append(learnt_at)
-        if not len(people):
-            return replace(_NOBODY, time=frame.time)
+    def _release(self) -> list[tuple[Frame, Detections]]:
+        if not (frames := self._opening):
+            return []
+        self._opening = None
+        self._open([frames[i] for i in np.unique(np.linspace(0, len(frames) - 1, OPENING_FRAMES).astype(int))])
+        return self._detect_if_due(frames)
 
-        looks = placement.clothing(turn(frame.luma, turns), turn(frame.chroma, turns), labels, people, size.girth)
-        x, foot, height, gain = people.T
-        reach = BOX_GIRTH * size.girth * height
-        ground = foot - height / 2 if size.overhead else foot
-        outline = np.array([x - reach, foot - height, x + reach, foot, x, ground]).T.reshape(-1, 3, 2)
+    def _detect_if_due(self, frames: list[Frame]) -> list[tuple[Frame, Detections]]:
+        """People who are apart are easy to follow. Those who move past each other need every frame."""
+        found = []
+        for frame in frames:
+            due = self._thinner.keeps(frame.time) or self._every_frame or (self._crowded and not self._search.costly)
+            self._skipped = None if due else frame
+            if due:
+                found.append((frame, self._detect(frame)))
+        return found
+
+    def _open(self, frames: list[Frame]) -> None:
+        smalls = [_small(frame) for frame in frames]
+        self._stabiliser, steady, nobody = Stabiliser(smalls[0]), [], np.zeros_like(smalls[0].luma)
+        for small in smalls:
+            self._stabiliser.update(small, True, nobody)
+            steady.append(self._steadied(small))
+        self._shrink = len(smalls[0].luma) / len(frames[0].luma)
+        self._attention = Attention(smalls[0].luma, self._shrink)
+        few = np.unique(np.linspace(0, len(frames) - 1, 3).astype(int))
+        changes = (Background(steady).update(steady[i], nobody).change for i in few)
+        self._search.prepare([Scan(frames[i], change, self._attention) for i, change in zip(few, changes, strict=True)])
+        self._stabiliser, self._background = Stabiliser(smalls[0]), Background(steady)
+
+    def _detect(self, frame: Frame) -> Detections:
+        small = _small(frame)
+        self._stabiliser.update(small, self._moving > WIDESPREAD, people := self._mask(small.luma.shape))
+        pose = self._stabiliser.pose
+        difference = self._background.update(self._steadied(small), people)
+        change = difference.change if pose is IDENTITY else warp(difference.change, np.linalg.inv(pose))
+        self._attention.update(small.luma, difference.threshold)
+        self._people = found = self._search.find(Scan(frame, change, self._attention))
+        moving = found.boxes[(found.scores >= FAINT_SCORE) & self._attention.has_changed(found.boxes)]
+        self._crowded = int(np.count_nonzero(shared_areas(moving, moving))) > len(moving)
+        while len(self._recent) > 1 and frame.time - self._recent[1][0].time >= STIRRING_S:
+            self._recent.popleft()
+        self._recent.append((frame, pose))
+        self._judge(small, difference)
+        self.view.update(frame.time, self._background, lambda: self._steady_boxes(found.boxes))
+
         scale = np.divide(self._source_size, frame.luma.shape[::-1])
-        outline = turn_points(outline, labels.shape, -turns) * scale
-        boxes, feet = np.sort(outline[:, :2], axis=1).reshape(-1, 4), outline[:, 2] - foreground.shift * scale
-        return Detections(frame.time, boxes, feet, (gain / FULL_GAIN).clip(0, 1), looks, np.array(since))
+        to_source = np.diag([*scale / self._shrink, 1])
+        placed, stirred = found.mapped(scale), self._stirring(frame, found, difference.threshold)
+        return Detections(
+            frame.time,
+            placed.boxes,
+            placed.feet,
+            allowing_for_fixtures(found.scores, stirred),
+            clothing(frame.luma, frame.chroma, change, found.boxes),
+            stirred,
+            pose if pose is IDENTITY else to_source @ pose @ np.linalg.inv(to_source),
+            small.luma,
+            change,
+            self._shrink / scale[1],
+        )
+
+    def _steadied(self, small: Frame) -> Frame:
+        return small if self._stabiliser.pose is IDENTITY else warped(small, self._stabiliser.pose)
+
+    def _steady_boxes(self, boxes: Floats) -> Floats:
+        """In the pixels of the background."""
+        return transformed(self._shrink * boxes, self._stabiliser.pose)
+
+    def _mask(self, shape: tuple[int, ...]) -> Image:
+        """1 in and round the people who were last found."""
+        mask = np.zeros(shape, np.uint8)
+        if len(self._people):
+            boxes = self._steady_boxes(self._people.boxes[self._people.scores >= FAINT_SCORE])
+            padded = boxes + 0.15 * longer_sides(boxes)[:, None] * [-1, -1, 1, 1]
+            for left, top, right, bottom in padded.clip(0).astype(int).tolist():
+                mask[top:bottom, left:right] = 1
+        return mask
+
+    def _judge(self, small: Frame, difference: Difference) -> None:
+        self._moving = unexplained = int(np.count_nonzero(difference.motion > difference.threshold)) / small.luma.size
+        if self._moving:
+            # Only what stands out from the scene, and is more than a trembling edge or the soft shadow of a cloud.
+            bold = (difference.motion > BOLD * difference.threshold) & (difference.change > 127)
+            things = cv2.erode(bold.view(np.uint8), np.ones((3, 3), np.uint8))
+            unexplained = cv2.countNonZero(cv2.subtract(things, self._mask(things.shape))) / things.size
+            explained = cv2.countNonZero(things) / things.size - unexplained
+        else:
+            explained = 0.0
+        panned = np.abs(self._recent[0][1] - self._stabiliser.pose)[:2, 2].max() > PAN_SHARE * max(small.luma.shape)
+        self.conditions.push(small, bool(panned), explained, unexplained)
+
+    def _stirring(self, frame: Frame, found: Proposals, threshold: int) -> Floats:
+        earlier, pose = self._recent[0]
+        if earlier is frame or not len(found):
+            return np.full(len(found), np.nan)
+        luma = earlier.luma
+        if pose is not self._stabiliser.pose:
+            enlarge = np.diag([1 / self._shrink, 1 / self._shrink, 1])
+            luma = warp(luma, enlarge @ np.linalg.inv(self._stabiliser.pose) @ pose @ np.linalg.inv(enlarge))
+        return stirring(frame.luma, luma, found.boxes, threshold)
 
 
-_NOBODY = Detections(0.0, np.empty((0, 4)), np.empty((0, 2)), np.empty(0), np.empty((0, 6)), np.empty(0))
+def _small(frame: Frame) -> Frame:
+    factor = 1
+    while frame.luma.size > SMALL_PIXELS * factor**2:
+        factor *= 2
+    if factor == 1:
+        return frame
+    chroma = np.stack([shrunk(plane, factor) for plane in frame.chroma])
+    luma = shrunk(frame.luma, factor)[: 2 * chroma.shape[1], : 2 * chroma.shape[2]]
+    return replace(frame, luma=np.ascontiguousarray(luma), chroma=chroma)

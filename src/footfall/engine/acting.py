@@ -10,14 +10,12 @@ from typing import ClassVar
 import numpy as np
 
 from footfall.action.model import ActionModel
-from footfall.action.options import UNKNOWN
 from footfall.action.spotting import ActionSpan, Spotter
 from footfall.threads import in_threads, serial_algebra
-from footfall.types import Activity, Bools, Floats, Frame, Part, Progress, Span, Tracks, united
+from footfall.types import Activity, Floats, Frame, Part, Progress, Span, Tracks, united
 from footfall.video.reader import Video
 
 CHUNK = 30  # frames that are shared out among the threads at a time
-ACTING_SHARE = 0.3
 UNSEEN_S = 1.0  # across a longer hole in a track, there is no box to look in
 WORTH_SEEKING_S = 12.0  # with nobody in view
 
@@ -101,13 +99,6 @@ def spot_actions(chunks: Iterator[dict[int, Shots]], models: Sequence[ActionMode
 
 def _peopled(people: Tracks) -> list[Span]:
     return united(zip(people.starts.tolist(), people.ends.tolist(), strict=True), WORTH_SEEKING_S)
-
-
-def acting(actions: Sequence[Activity], people: int) -> Bools:
-    """Who spends a fair part of the time that they are seen on actions that a model knows."""
-    tracks = np.array([action.track for action in actions], int)
-    seconds, known = np.array([(one.end - one.start, one.name != UNKNOWN) for one in actions]).reshape(-1, 2).T
-    return np.bincount(tracks, seconds * known, people) > ACTING_SHARE * np.bincount(tracks, seconds, people)
 
 
 def _box_at(time: Floats, boxes: Floats, moment: float, scale: Floats) -> Floats | None:

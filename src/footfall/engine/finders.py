@@ -5,44 +5,37 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Protocol
 
-from footfall.detection.detector import SilhouetteDetector
-from footfall.detection.foregrounds import Foregrounds
-from footfall.detection.given import GivenBoxes
+from footfall.detection.networks.function import DetectorFunction, FunctionNetwork
+from footfall.detection.networks.loading import load_network
+from footfall.detection.own_search import OwnSearch
+from footfall.detection.person_network import WEIGHTS, is_person_network
+from footfall.detection.search import ForeignSearch, GivenBoxes, Search
 from footfall.errors import FootfallError
 from footfall.formats.detections import read_detections
-from footfall.types import Detections, Frame
-from footfall.video.shaping import ANALYSIS_PIXELS, ANALYSIS_RATE
+from footfall.video.shaping import ANALYSIS_RATE, DETECTION_PIXELS
 
+SLOW_RATE = 2.5  # frames a second, for a network that runs on torch
 EVERY_FRAME = 1e4  # a rate that no source reaches
-
-
-class Detector(Protocol):
-    foregrounds: Foregrounds
-
-    @property
-    def least_height(self) -> tuple[float, float]:
-        """The evidence for the size of people here, and the height below which nothing is one, in source pixels."""
-
-    def push(self, frame: Frame) -> list[Detections]: ...
-    def flush(self) -> list[Detections]: ...
 
 
 @dataclass(frozen=True)
 class Finder:
-    start: Callable[[tuple[int, int]], Detector]  # given the source's size
+    start: Callable[[tuple[int, int]], Search]  # given the source's size
     rate: float = ANALYSIS_RATE
-    pixels: int = ANALYSIS_PIXELS
-    merging: bool = False  # whether it sees two people who overlap as one
+    pixels: int = DETECTION_PIXELS
+    own: bool = False  # whether it is the package's network
     check_length: Callable[[int], None] = lambda frames: None
 
 
-def choose_finder(detector: str | os.PathLike[str] | None, every_frame: bool, detections: Path | None = None) -> Finder:
+def as_detector(detector: str | os.PathLike[str] | DetectorFunction | None) -> str | FunctionNetwork | None:
+    """From what a user may give as `detector`."""
+    return FunctionNetwork(detector) if callable(detector) else None if detector is None else os.fspath(detector)
+
+
+def choose_finder(detector: str | FunctionNetwork | None, every_frame: bool, detections: Path | None = None) -> Finder:
     if detections and detector:
         raise FootfallError("--detections", "there is then nothing for --detector to do", "Give only one of them")
-    if every_frame and not detector:
-        raise FootfallError("--every-frame", "it applies only to a neural detector", "Add --detector, or leave it out")
     if detections:
         rows = read_detections(detections)
 
@@ -52,12 +45,12 @@ def choose_finder(detector: str | os.PathLike[str] | None, every_frame: bool, de
                 raise FootfallError(detections, cause, "Check that it goes with this video")
 
         return Finder(partial(GivenBoxes, rows), EVERY_FRAME, check_length=check_length)
-    if not detector:
-        return Finder(SilhouetteDetector, merging=True)
-    from footfall.detection.networks.loading import load_network
-    from footfall.detection.neural import DETAIL_PIXELS, FULL_PIXELS, NeuralDetector
-
-    network = load_network(os.fspath(detector))
-    # A function, because a copy of the detector must share the network and not copy it too.
-    start = partial(NeuralDetector, lambda picture, hurried: network(picture, hurried), every_frame)
-    return Finder(start, EVERY_FRAME, FULL_PIXELS) if every_frame else Finder(start, ANALYSIS_RATE, DETAIL_PIXELS)
+    is_onnx = isinstance(detector, str) and detector.lower().endswith(".onnx")
+    if not detector or (is_onnx and is_person_network(Path(str(detector)))):
+        weights = Path(str(detector)) if detector else WEIGHTS
+        return Finder(
+            lambda size: OwnSearch(weights, every_frame), EVERY_FRAME if every_frame else ANALYSIS_RATE, own=True
+        )
+    network = load_network(detector) if isinstance(detector, str) else detector
+    rate = EVERY_FRAME if every_frame else SLOW_RATE if isinstance(detector, str) and not is_onnx else ANALYSIS_RATE
+    return Finder(lambda size: ForeignSearch(network, every_frame), rate)

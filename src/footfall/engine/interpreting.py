@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from footfall.activity.decoder import find_activities
+from footfall.activity.emerging import with_emergences
 from footfall.activity.fitting import Fitter
 from footfall.activity.own import find_own_activities
 from footfall.counts.bins import count_in_bins
@@ -29,7 +30,10 @@ from footfall.scene.zones import Scene
 from footfall.types import ACTIVITIES, Activity, Footage, Ints, Tracks
 
 ADVICE = {
-    "crowd": "people filled much of the picture. Use a neural --detector, or mount the camera higher.",
+    "unexplained motion": "much moved that was not recognised as people. If it was not traffic, a door or a screen, "
+    "check the annotated video.",
+    "low frame rate": "the frames are too far apart to follow people. Record at 5 frames/s or more.",
+    "crowd": "people filled much of the picture. Analyse the video again with this version.",  # in older results
     "moving camera": "the camera was moving. Fix it firmly, and turn off any pan, zoom or tracking.",
     "darkness": "the picture was too dark. Add light, or turn on the camera's night mode.",
 }
@@ -79,7 +83,7 @@ def find_all(
     people: Tracks, person_ids: Ints, fitter: Fitter, models: Sequence[TrackModel], actions: Sequence[Activity]
 ) -> list[Activity]:
     """The built-in, learnt and defined activities of what `prepare` gave. `actions` are of the people that it took."""
-    found = with_learnt(find_activities(fitter), models, people, fitter.scene)
+    found = with_learnt(with_emergences(find_activities(fitter), people, fitter.scene), models, people, fitter.scene)
     place = {person - 1: track for track, person in enumerate(person_ids.tolist())}
     actions = [replace(action, track=place[action.track]) for action in actions if action.track in place]
     return found + find_own_activities(fitter, found, actions)

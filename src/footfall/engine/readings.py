@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from footfall.detection.networks.function import FunctionNetwork
 from footfall.formats.table import BOX, Log
 from footfall.result import Result
 from footfall.types import Activity, Footage, Tracks, offsets_of
@@ -15,7 +16,7 @@ from footfall.types import Activity, Footage, Tracks, offsets_of
 class Method:
     """How video is read."""
 
-    detector: str | None = None
+    detector: str | FunctionNetwork | None = None
     identity: str | None = None  # of the detector's file
     every_frame: bool = False
     blur: bool = True

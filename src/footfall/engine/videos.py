@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from footfall.action.model import ActionModel
-from footfall.engine.acting import Acting, acting
+from footfall.engine.acting import Acting
 from footfall.engine.finders import Finder, choose_finder
 from footfall.engine.models import Model
 from footfall.engine.probing import Facts
@@ -18,13 +18,12 @@ from footfall.engine.readings import Method, Reading
 from footfall.engine.tasks import Runner, run_grouped
 from footfall.engine.watching import Watched, stitch, watch_stretch
 from footfall.errors import FootfallError
-from footfall.tracking.hindsight import numbered, travels
-from footfall.types import Activity, Part, Progress, Span
+from footfall.types import Part, Progress, Span
 from footfall.video.reader import Video
 
-STRETCH_S = 600.0  # the same on every machine, as the cuts can change a result
+STRETCH_S = 300.0  # the same on every machine, as the cuts can change a result
 MOST_UNINDEXED = 8  # stretches in a file that has to be read from its start to reach each of them
-COST, COST_OF_PIXEL = 0.012, 8e-8  # seconds for a second of video
+COST, COST_OF_PIXEL = 0.02, 8e-8  # seconds for a second of video
 
 
 @dataclass(frozen=True)
@@ -85,7 +84,7 @@ def read_recordings(
         for one in recordings
     ]
     readings = [
-        found if isinstance(found, FootfallError) else _reading(recording, found, method, bool(models))
+        found if isinstance(found, FootfallError) else _reading(recording, found)
         for recording, found in zip(recordings, run_grouped(run, tasks), strict=True)
     ]
     if not models:
@@ -97,9 +96,9 @@ def read_recordings(
     return readings
 
 
-def _reading(recording: Recording, stretches: list[Watched], method: Method, keep_rooted: bool) -> Reading:
+def _reading(recording: Recording, stretches: list[Watched]) -> Reading:
     starts = [start for start, _ in recording.stretches()]
-    footage, people, thumbnails = stitch(recording.name, starts, stretches, method.detector is None, keep_rooted)
+    footage, people, thumbnails = stitch(recording.name, starts, stretches)
     notes = [
         f"{recording.name}: the file holds no times, so {rate:g} frames/s was taken. Add --fps if that is wrong."
         for rate in {one.rate for one in recording.facts if one.rate_assumed}
@@ -126,14 +125,4 @@ def _action_tasks(recording: Recording, reading: Reading | FootfallError, models
 
 
 def _with_actions(reading: Reading, found: list[Any]) -> Reading:
-    """What stays in one spot is usually a thing, unless it does what people do."""
-    people = reading.people
-    actions: list[Activity] = [action for one in found for action in one.actions]
-    kept = travels(people) | acting(actions, len(people)) if len(people) else np.zeros(0, bool)
-    place = (np.cumsum(kept) - 1).tolist()
-    return replace(
-        reading,
-        people=numbered(people.only(kept)),
-        actions=[replace(action, track=place[action.track]) for action in actions if kept[action.track]],
-        thumbnails=[reading.thumbnails[track] for track in np.flatnonzero(kept).tolist()],
-    )
+    return replace(reading, actions=[action for one in found for action in one.actions])

@@ -1,4 +1,4 @@
-"""Which piece goes on as which: by time, motion and place, and by clothing where that is known."""
+"""Which piece goes on as which: by time, motion and place."""
 
 import numpy as np
 
@@ -16,7 +16,6 @@ TAIL = 5.0  # degrees of freedom: people do turn and stop while unseen
 GAP_COST = 0.6  # nats for a second unseen
 NEWCOMER_COST = 4.5  # a link that costs more is less likely than one person leaving as another arrives
 SLACK = 0.3  # beyond where someone could have walked to; the tail alone would let them leap
-WORST_LOOK = 4.0
 TIME, X, Y, VX, VY, PLACE_VARIANCE, SPEED_VARIANCE, UNIT = range(8)
 
 
@@ -41,8 +40,7 @@ def find_successors(tracks: Tracks) -> Ints:
     starts = heads[order, TIME]
     lows = np.searchsorted(starts, tails[:, TIME] - LONGEST_OVERLAP_S)
     highs = np.searchsorted(starts, tails[:, TIME] + SPELL_BREAK_S, "right")
-    looks = np.zeros((len(tracks), 0)) if tracks.looks is None else tracks.looks
-    links = np.array(_candidates(heads, tails, looks, order, lows, highs)).reshape(-1, 3)
+    links = np.array(_candidates(heads, tails, order, lows, highs)).reshape(-1, 3)
     continued = np.zeros(len(tracks), bool)
     for earlier, later in links[np.argsort(links[:, 2], kind="stable"), :2].astype(int).tolist():
         if successor[earlier] < 0 and not continued[later]:
@@ -104,7 +102,7 @@ def link_cost(tail: Floats, head: Floats) -> float:
 
 
 @kernel
-def _candidates(heads: Floats, tails: Floats, looks: Floats, order: Ints, lows: Ints, highs: Ints) -> list[float]:
+def _candidates(heads: Floats, tails: Floats, order: Ints, lows: Ints, highs: Ints) -> list[float]:
     """Earlier track, later track and cost of each link that is worth making, one after another."""
     found = [0.0][:0]
     for earlier in range(len(tails)):
@@ -119,11 +117,6 @@ def _candidates(heads: Floats, tails: Floats, looks: Floats, order: Ints, lows: 
             if head[TIME] <= heads[earlier, TIME] or tails[later, TIME] <= tail[TIME]:
                 continue
             cost = link_cost(tail, head)
-            if looks.shape[1]:
-                unlike = 0.0
-                for i in range(looks.shape[1]):
-                    unlike += (looks[earlier, i] - looks[later, i]) ** 2
-                cost += min(unlike, WORST_LOOK) - WORST_LOOK / 2
             if cost < NEWCOMER_COST:
                 found.append(float(earlier))
                 found.append(float(later))

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from footfall.counts.staff import crossings_by_track, from_staff_zone, stays_like_staff
-from footfall.engine.acting import acting
 from footfall.engine.interpreting import activity_names, find_all, prepare, scene_notes, with_sides
 from footfall.engine.readings import Reading
 from footfall.engine.stored_live import as_actions, as_tracks
@@ -17,8 +16,7 @@ from footfall.live.spotting import LiveActions
 from footfall.live.window import Person, Window
 from footfall.scene.files import scene_as_json
 from footfall.storage.database_rows import Bout, Setup
-from footfall.tracking.hindsight import travels
-from footfall.tracking.tracker import Piece
+from footfall.tracking.pieces import Piece
 from footfall.types import Activity, Footage, Tracks
 
 SIDES_KNOWN = 20  # people, after whom the inside of a line is no longer in question
@@ -45,7 +43,7 @@ class Visit:
 class Analyst:
     def __init__(self, plan: Plan, size: tuple[int, int]) -> None:
         self._plan, self._footage = plan, Footage("", 0.0, 0.0, size)
-        self.window = Window(plan.finder.merging, keep_rooted=bool(plan.action_models))
+        self.window = Window()
         self.actions = LiveActions(plan.action_models, size)
         self._visits: list[Visit] = []
         self._scene, self._line_notes = with_sides(plan.scene, [Reading(self._footage, as_tracks([], []))])
@@ -64,7 +62,10 @@ class Analyst:
         context, people = ([], []) if idle else self.window.people(unended, tracked_until)
         visits = self._recognise(people, now)
         if self._plan.action_models:
-            visits = self._with_actions(visits, max(now, tracked_until))
+            for visit, bouts in zip(
+                visits, self.actions.advance(_tracks(visits), max(now, tracked_until)), strict=True
+            ):
+                visit.actions = bouts
         if visits:
             self._interpret(visits, context)
         self.window.settle(people, [visit.person for visit in visits])
@@ -82,14 +83,6 @@ class Analyst:
         recent = (one for one in dict.fromkeys([*visits.values(), *known]) if now - one.found_at < REMEMBERED_S)
         self._visits = [visit for visit in recent if not visit.person.ripe]
         return list(visits.values())
-
-    def _with_actions(self, visits: list[Visit], now: float) -> list[Visit]:
-        """What stays in one spot is usually a thing, unless it does what people do."""
-        people = _tracks(visits)
-        for visit, bouts in zip(visits, self.actions.advance(people, now), strict=True):
-            visit.actions = bouts
-        kept = travels(people) | acting(_actions(visits), len(visits)) if visits else ()
-        return [visit for visit, keep in zip(visits, kept, strict=True) if keep]
 
     def _interpret(self, visits: list[Visit], context: Sequence[Person]) -> None:
         everyone = _tracks(visits, context)

@@ -7,8 +7,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, InstanceOf, ValidationError
 
+from footfall.detection.networks.function import FunctionNetwork
 from footfall.errors import FootfallError
 from footfall.live.addresses import NAME
 
@@ -29,7 +30,7 @@ class _Looking(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
     scene: Any = None
     model: Annotated[tuple[Any, ...], BeforeValidator(_listed)] = ()
-    detector: str | None = None
+    detector: str | InstanceOf[FunctionNetwork] | None = None
     every_frame: bool = False
     timezone: str | None = None
     staff_after_minutes: _Positive | None = None

@@ -11,7 +11,7 @@ from footfall.live.ledger import Ledger
 from footfall.live.plans import Plan
 from footfall.live.window import LONGEST_PIECE_S
 from footfall.storage.database_rows import CameraRow, Changes, Setup
-from footfall.tracking.tracker import Piece
+from footfall.tracking.pieces import Piece
 from footfall.types import Frame, Image
 
 
@@ -21,14 +21,12 @@ class Reviewer:
         self.analyst, self._ledger = Analyst(plan, self._size), Ledger(camera, Rules(plan))
         self.follower: Follower | None = None  # None before the first frame of a recording
         self._ended: list[Piece] = []  # since the last review
-        self._time = 0.0  # of the last frame
         self._setup: Setup | None = None
         self._view: Image | None = None
 
     def push(self, frame: Frame) -> None:
         if self.follower is None:
             self.follower = Follower(self._plan.finder, self._size, self._plan.blur, LONGEST_PIECE_S)
-        self._time = frame.time
         self._ended += self.follower.push(frame)
 
     def review(self, now: float, changes: Changes) -> None:
@@ -36,10 +34,9 @@ class Reviewer:
         if follower := self.follower:
             self.analyst.window.add(self._ended)
             self._ended = []
-            unended = [] if follower.at_rest else follower.peek()
-            tracked_until = min(follower.held_from, self._time)
-            self._ledger.enter(self.analyst.analyse(unended, now, tracked_until), now, changes)
-            changes.doubts += follower.detector.foregrounds.conditions.take_doubts()
+            visits = self.analyst.analyse(follower.peek(), now, follower.tracked_until)
+            self._ledger.enter(visits, now, changes)
+            changes.doubts += follower.detector.conditions.take_doubts()
         self._describe(changes)
 
     def close(self, end: float, changes: Changes) -> None:
@@ -48,13 +45,13 @@ class Reviewer:
             self.analyst.window.add(self._ended + follower.flush())
             self.analyst.window.cut(end)  # a frozen picture is known only afterwards
             self._ledger.enter(self.analyst.analyse([], end, math.inf), end, changes, closing=True)
-            changes.doubts += follower.detector.foregrounds.conditions.doubts(end)
+            changes.doubts += follower.detector.conditions.doubts(end)
         self._describe(changes)
         self.follower, self._ended = None, []
 
     def _describe(self, changes: Changes) -> None:
         if (setup := self.analyst.setup) != self._setup:
             changes.setup = self._setup = setup
-        scene = self.follower and self.follower.detector.foregrounds
-        if scene and scene.opened and scene.view is not self._view:  # it changes when someone in it walks off
-            changes.view, self._view = cv2.imencode(".jpg", scene.view)[1].tobytes(), scene.view
+        view = self.follower.detector.view.picture if self.follower else None
+        if view is not None and view is not self._view:  # it is taken again until nobody is in it
+            changes.view, self._view = cv2.imencode(".jpg", view)[1].tobytes(), view

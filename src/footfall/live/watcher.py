@@ -40,7 +40,7 @@ class Watcher:
         self.state, self.cause = "connecting", ""
         self.frames, self.seconds_seen, self.activities = 0, 0.0, Counter[str]()
         self._plan, self._database, self._note, self._stored = plan, database, note, stored
-        self._turn = _TURNS if plan.finder.merging and not plan.action_models else nullcontext()
+        self._turn = _TURNS if plan.finder.own and not plan.action_models else nullcontext()
         self._reviewer: Reviewer | None = None
         self._changes = Changes()
         self._seen: Span | None = None  # the latest unbroken span

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from footfall.tracking.companions import REJOINED_S
 from footfall.tracking.hindsight import people_from
-from footfall.tracking.tracker import Piece
+from footfall.tracking.pieces import Piece
+from footfall.tracking.stays import MAX_HIDDEN_S
 from footfall.types import Floats
 
-SETTLED_S = REJOINED_S + 5.0  # after someone was last seen, nothing more can be joined to them
+SETTLED_S = MAX_HIDDEN_S + 5.0  # after someone was last seen, nothing more can be joined to them
 LONGEST_PIECE_S, LONGEST_STAY_S = 600.0, 2400.0  # a longer stay is settled in parts
 # Some who are settled are kept, as the pace of walking is learnt from everyone. Linking costs more, and needs it less.
 CONTEXT_PEOPLE, CONTEXT_ROWS, LINKED_PEOPLE = 40, 6000, 6
@@ -37,8 +37,7 @@ class Person:
 
 
 class Window:
-    def __init__(self, merging: bool, keep_rooted: bool) -> None:
-        self._merging, self._keep_rooted = merging, keep_rooted
+    def __init__(self) -> None:
         self._open: list[Piece] = []
         self._context: list[Person] = []
         self._settled: list[Person] = []  # whose pieces are linked again with the open ones
@@ -59,7 +58,7 @@ class Window:
         """Those who are settled, as context, and those who are not. Whoever is `ripe` must then be `settle`d."""
         owners = {id(piece): person for person in self._settled for piece in person.pieces}
         old = [piece for person in self._settled for piece in person.pieces]
-        everyone = self._linked([*old, *self._open, *unended], self._keep_rooted)
+        everyone = self._linked([*old, *self._open, *unended])
         current = [person for person in everyone if any(id(piece) not in owners for piece in person.pieces)]
         if rejoined := {owners[id(piece)] for one in current for piece in one.pieces if id(piece) in owners}:
             self._settled = [person for person in self._settled if person not in rejoined]
@@ -76,15 +75,10 @@ class Window:
         recent, settled = self._context + ripe, self._settled + ripe
         rows = np.cumsum([len(person.observations) for person in reversed(recent)])
         self._context = recent[len(recent) - min(int(np.searchsorted(rows, CONTEXT_ROWS)), CONTEXT_PEOPLE) :]
-        # Someone who was hidden is followed along their companion's path, so the companion must stay.
-        unsettled = (piece for person in people if not person.ripe for piece in person.pieces)
-        seams = np.array([piece.rows[[0, -1], 0] for piece in unsettled])
-        latest = self._context[-LINKED_PEOPLE:]
-        kept = [one for one in settled if one in latest or ((seams > one.start) & (seams < one.end)).any()]
-        self._settled = kept[-CONTEXT_PEOPLE:]
+        self._settled = [one for one in settled if one in self._context[-LINKED_PEOPLE:]]
 
-    def _linked(self, pieces: Sequence[Piece], keep_rooted: bool) -> list[Person]:
-        people = people_from(pieces, self._merging, keep_rooted)
+    def _linked(self, pieces: Sequence[Piece], keep_doubtful: bool = False) -> list[Person]:
+        people = people_from(pieces, keep_doubtful)
         assert people.boxes is not None
         table = np.column_stack([people.time, people.boxes, people.points])
         return [

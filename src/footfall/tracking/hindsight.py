@@ -1,38 +1,57 @@
-"""From the tracker's pieces to people: join, steady, and drop what never behaved like a person."""
+"""From the tracker's pieces to people: smooth them, link them, and drop what never behaved like a person."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from footfall.boxes import body_lengths, centres
 from footfall.compiled import kernel
-from footfall.linking.people import link
-from footfall.tracking.companions import follow_companions
-from footfall.tracking.tracker import COLUMNS, Piece
-from footfall.types import Bools, Floats, Tracks, offsets_of
+from footfall.linking.people import join
+from footfall.tracking.occlusions import link_occlusions
+from footfall.tracking.pieces import BOX, COLUMNS, FEET, SCORE, STIRRING, TIME, Piece
+from footfall.tracking.stays import link_stays
+from footfall.types import STIRS, Floats, Tracks, offsets_of
 
 WOBBLE_S, SLIP_S = 0.3, 1.0
-CARRIED_S = 2.0  # how long someone is taken to stay hidden behind a companion, when they are not seen again
-LEAST_SECONDS = 0.8
-LEAST_TRAVEL = 0.4  # heights: displays, reflections and things put down do not get about
+MIN_SECONDS = 0.6
+# The score that the better quarter of someone's sightings must reach: the more life they show, the less.
+RESTING_SCORE, RESTLESS_SCORE, WALKING_SCORE = 0.78, 0.6, 0.38
+WALK, MIN_TRAVEL = 1.2, 0.5  # body lengths; whoever goes less far than the second must be seen to stir
+MIN_STIRRED = 0.15  # of the sightings in which that could be told
 
 
-def people_from(pieces: Sequence[Piece], merging: bool, keep_rooted: bool = False) -> Tracks:
+def people_from(pieces: Sequence[Piece], keep_doubtful: bool = False) -> Tracks:
     """From steadied pieces. In order of appearance; an id lists the places of that person's pieces.
 
-    `merging` is for a detector that sees two who overlap as one. `keep_rooted` keeps what never leaves one spot, for a
-    caller who can tell a person from a thing.
+    `keep_doubtful` keeps what has not yet shown itself to be a person.
     """
     rows = np.concatenate([np.empty((0, COLUMNS)), *(piece.rows for piece in pieces)])
-    offsets = offsets_of([len(piece.rows) for piece in pieces])
-    looks = np.array([piece.look for piece in pieces])
-    people = link(
-        Tracks([str(place) for place in range(len(pieces))], offsets, rows[:, 0], rows[:, 5:7], rows[:, 1:5], looks)
-    )
-    if len(people):
-        lifelike = (people.ends - people.starts >= LEAST_SECONDS) & (keep_rooted | travels(people))
-        people = follow_companions(people.only(lifelike), CARRIED_S if merging else 0.0)
-    return people
+    offsets, looks = offsets_of([len(piece.rows) for piece in pieces]), np.array([piece.look for piece in pieces])
+    places = [str(place) for place in range(len(pieces))]
+    tracks = Tracks(places, offsets, rows[:, TIME], rows[:, FEET], rows[:, BOX], looks)
+    if not pieces:
+        return tracks
+    people = join(tracks, link_stays(tracks, link_occlusions(tracks)))
+    if keep_doubtful:
+        return people
+    own = (np.concatenate([pieces[int(place)].rows for place in places.split()]) for places in people.ids)
+    return people.only(np.array([_is_person(theirs) for theirs in own]))
+
+
+def _is_person(rows: Floats) -> bool:
+    """The network saw them clearly, and they walked or stirred, which a mannequin or a poster does not."""
+    scores, stirring = (rows[~np.isnan(rows[:, column]), column] for column in (SCORE, STIRRING))
+    if np.ptp(rows[:, TIME]) < MIN_SECONDS or len(scores) < 3:
+        return False
+    size = np.median(body_lengths(rows[:, BOX]))
+    travel = min(np.hypot(*np.ptp(points, axis=0)) for points in (rows[:, FEET], centres(rows[:, BOX]))) / size
+    stirred = np.count_nonzero(stirring > STIRS) / (len(stirring) + 2)  # a few sightings prove little
+    if travel < MIN_TRAVEL and stirred <= MIN_STIRRED:
+        return False
+    walked = np.interp(travel, [0, WALK], [RESTING_SCORE, WALKING_SCORE])
+    fidgeted = np.interp(stirred, [MIN_STIRRED, 1], [RESTING_SCORE, RESTLESS_SCORE])
+    return bool(np.quantile(scores, 0.75) >= min(walked, fidgeted))
 
 
 def thumbnails_of(people: Tracks, pieces: Sequence[Piece]) -> list[bytes]:
@@ -82,12 +101,3 @@ def running_median(time: Floats, values: Floats, reach: float) -> Floats:
             ordered[place] = value
         medians[i] = ordered[side]
     return medians
-
-
-def travels(people: Tracks) -> Bools:
-    assert people.boxes is not None
-    first = people.offsets[:-1]
-    centres = (people.boxes[:, :2] + people.boxes[:, 2:]) / 2
-    travel = np.hypot(*(np.maximum.reduceat(centres, first) - np.minimum.reduceat(centres, first)).T)
-    height = np.add.reduceat((people.boxes[:, 2:] - people.boxes[:, :2]).max(axis=1), first) / np.diff(people.offsets)
-    return travel >= LEAST_TRAVEL * height

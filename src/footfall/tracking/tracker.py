@@ -1,86 +1,37 @@
-"""Follows detections from frame to frame. It gives up early when in doubt, and leaves the rest to hindsight."""
+"""Follows detections from frame to frame. It gives up early when in doubt, and leaves the rest to linking."""
 
 import math
 from array import array
+from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from itertools import pairwise
 
 import lap
 import numpy as np
 
-from footfall.types import Detections, Floats, Frame
+from footfall.boxes import BODY_ASPECT, areas, body_lengths, centres, iou, shared_areas, transformed
+from footfall.tracking.flow import carry
+from footfall.tracking.pieces import BOX, COLUMNS, FEET, STIRRING, TIME, Piece
+from footfall.tracking.track import KEPT_SIGHTINGS, PLACE_NOISE, Track
+from footfall.types import CLEAR_SCORE, FAINT_SCORE, STIRS, Detections, Floats, Frame
 
-# Distances are in the person's own height.
-SIGHTING_NOISE = 0.06
-ACCELERATION = 0.28  # the spread that speed gains in one second
-FIRST_SPEED = 0.7  # the spread of speed before it has been seen
-SIZE_NOISE = 0.3
-WORST_COST = 9.0  # nats
-LOOK_WEIGHT, WORST_LOOK = 1.5, 6.0  # light changes from place to place, so clothing alone never rules out a match
-BIRTH_SCORE, SURE_SCORE = 0.15, 0.3  # faint sightings count only as part of a piece that has clear ones
-SURE_SIGHTINGS, SURE_SHARE = 3, 0.15
-PATIENCE_S = 0.7
-HIDDEN_PATIENCE_S = 2.0  # for someone who is behind another person
+SIZE_NOISE = 0.25  # of the logarithm of the height, and twice that of the width
+MAX_COST = 7.0  # nats
+SCORE_WEIGHT = 2.0  # nats for each factor of e by which a detection is fainter
+LOOK_WEIGHT, MAX_LOOK_COST = 1.0, 5.0  # light changes from place to place, so clothing alone never rules out a match
+EDGE_FIT = 0.25  # of a change in a box's size: so far may its centre slip at no cost
+MIN_SIGHTINGS = 3
+PATIENCE_S, HIDDEN_PATIENCE_S = 0.6, 1.2  # the second is for someone who is behind another person
 EDGE_S, LEAVING_SPEED = 0.15, 0.3
-OVERLAP = 0.35  # between two centres
-KNOT_S = 1.5
-KEPT_SIGHTINGS = 20  # when a long piece is cut
-COLUMNS = 8  # of a piece's rows: time, box, feet, score
-
-
-@dataclass(frozen=True)
-class Piece:
-    """An unbroken run of sightings of one person."""
-
-    rows: Floats
-    look: Floats
-    thumbnail: bytes = b""  # JPEG
-
-
-class _Track:
-    """A constant-velocity Kalman filter on the box's centre. Both axes share one covariance."""
-
-    def __init__(self, time: float, centre: complex, height: float, look: Floats) -> None:
-        self.time = self.seen_at = self.covered_at = time
-        self.centre, self.velocity, self.height, self.look = centre, 0j, height, look
-        self.place_variance, self.covariance, self.speed_variance = SIGHTING_NOISE**2, 0.0, FIRST_SPEED**2
-        self.sightings = self.clear_sightings = self.mirrored_sightings = 0
-        self.rows = array("d")
-        self.clarity = -math.inf
-        self.shot: tuple[Frame, Floats]  # where they were seen most clearly
-
-    def advance(self, time: float) -> None:
-        step, self.time = time - self.time, time
-        drift = ACCELERATION**2 * step
-        self.centre += self.velocity * step
-        self.place_variance += step * (2 * self.covariance + step * (self.speed_variance + drift / 3))
-        self.covariance += step * (self.speed_variance + drift / 2)
-        self.speed_variance += drift
-
-    def convincing(self) -> bool:
-        """Not only faint sightings, a moment's extra box in a knot of people, or someone's reflection in the floor."""
-        clear = self.clear_sightings >= SURE_SIGHTINGS or self.seen_at - self.rows[0] >= KNOT_S
-        sure = sum(score >= SURE_SCORE for score in self.rows[COLUMNS - 1 :: COLUMNS])
-        mirrored = self.mirrored_sightings > 0.8 * self.sightings
-        return clear and not mirrored and sure >= max(SURE_SIGHTINGS, SURE_SHARE * self.sightings)
-
-    def shorten(self) -> Floats:
-        """Give up all but the last few sightings, and return them."""
-        rows = np.array(self.rows).reshape(-1, COLUMNS)
-        self.rows = self.rows[-KEPT_SIGHTINGS * COLUMNS :]
-        self.sightings, self.mirrored_sightings = KEPT_SIGHTINGS, 0
-        return rows[:-KEPT_SIGHTINGS]
-
-    def correct(self, centre: complex, height: float) -> None:
-        total = self.place_variance + SIGHTING_NOISE**2
-        place_gain, speed_gain = self.place_variance / total, self.covariance / total
-        error = centre - self.centre
-        self.centre += place_gain * error
-        self.velocity += speed_gain * error
-        self.speed_variance -= speed_gain * self.covariance
-        self.covariance *= 1 - place_gain
-        self.place_variance *= 1 - place_gain
-        self.height += 0.3 * (height - self.height)
+BIRTH_COVER = 0.7  # of a box, by a surer one: it must then be a clear sighting to start a track
+MAX_STIRRING_COVER = 0.2  # of a box, by a passer-by, whose movements would count as its own
+CARRY_S, TRACE_S = (
+    3.0,
+    1.5,
+)  # how long optical flow may follow someone after their last sighting, and before their first
+MIN_SPEED = 0.15  # of a walker, in body lengths a second
+DOUBLE_COVER, MAX_DOUBLED = 0.7, 0.6  # of the smaller of two boxes, and of the frames of a track
+TAKEN_IOU = 0.5  # with another track's box, where tracing back stops
 
 
 class Tracker:
@@ -90,130 +41,172 @@ class Tracker:
         self, picture_size: tuple[int, int], portray: Callable[[Frame, Floats], bytes], longest_s: float = math.inf
     ) -> None:
         self._picture_size, self._portray, self._longest_s = picture_size, portray, longest_s
-        self._tracks: list[_Track] = []
+        self._tracks: list[Track] = []
+        self._recent: deque[tuple[Detections, Floats]] = deque()  # each with the boxes that belong to a track
 
     def push(self, seen: Detections, frame: Frame) -> list[Piece]:
-        if not self._tracks and not len(seen.boxes):
-            return []
         ended = self._retire(seen.time)
+        steps = self._flow_steps(seen)
+        for track, step in zip(self._tracks, steps, strict=True):
+            track.advance(seen.time, step)
+        known = len(self._tracks)
+        if len(seen.boxes):
+            self._follow(seen, frame)
+        for track in self._tracks[:known]:
+            if track.covered_at < seen.time:
+                self._carry_on(track, seen)
         for track in self._tracks:
-            track.advance(seen.time)
-        rows = np.column_stack([seen.since, seen.boxes, seen.feet, seen.scores])
-        present = seen.since >= seen.time
-        if present.any():
-            self._follow(frame, rows[present], seen.looks[present])
-        for row in rows[~present]:
-            self._backdate(row)
+            if not track.traced and track.sure:
+                self._trace_back(track)
+        sure = [track for track in self._tracks if track.sure]
+        _note_doubles(sure)
+        taken = np.reshape([track.last_row()[BOX] for track in sure if track.rows[-COLUMNS] == seen.time], (-1, 4))
+        self._recent.append((seen, taken))
+        while seen.time - self._recent[0][0].time > TRACE_S + 1:
+            self._recent.popleft()
         return ended
-
-    @property
-    def following(self) -> bool:
-        return bool(self._tracks)
 
     def flush(self) -> list[Piece]:
         return self._retire(math.inf)
 
-    def _follow(self, frame: Frame, rows: Floats, looks: Floats) -> None:
-        time, (centres, heights) = frame.time, _centres_and_heights(rows)
-        owners = self._match(centres, heights, looks)
-        for owner, row, centre, height, look in zip(owners, rows, centres, heights, looks, strict=True):
+    def peek(self) -> list[Piece]:
+        """The pieces that are still growing, as they would end now."""
+        return [piece for track in self._tracks for piece in self._finished(track, track.table())]
+
+    def _follow(self, seen: Detections, frame: Frame) -> None:
+        boxes, feet = transformed(seen.boxes, seen.pose), transformed(seen.feet, seen.pose)
+        expected = np.array([track.box for track in self._tracks]).reshape(-1, 4)
+        owners = self._match(expected, boxes, seen)
+        # How much of each box lies in another that is at least as sure.
+        covers = shared_areas(boxes, boxes) / areas(boxes)[:, None]
+        np.fill_diagonal(covers, 0)
+        doubled = (covers * (seen.scores >= seen.scores[:, None])).max(axis=1)
+        crowded = (covers * (seen.scores >= FAINT_SCORE)).max(axis=1)
+        walking = np.array([owner < 0 or self._tracks[owner].speed > MIN_SPEED for owner in owners])
+        passed = (covers * (walking & (seen.scores >= FAINT_SCORE))).max(axis=1)
+        stirring = np.where(passed > MAX_STIRRING_COVER, np.nan, seen.stirring)
+        rows = np.column_stack([np.full(len(boxes), seen.time), seen.boxes, feet, seen.scores, stirring])
+        for index, (owner, box, score) in enumerate(zip(owners, boxes.tolist(), seen.scores.tolist(), strict=True)):
             if owner >= 0:
-                track = self._tracks[owner]
-                track.correct(centre, height)
-            elif row[-1] >= BIRTH_SCORE:
-                self._tracks.append(track := _Track(time, centre, height, look))
+                (track := self._tracks[owner]).correct(box, score)
+            elif score >= (CLEAR_SCORE if doubled[index] > BIRTH_COVER else FAINT_SCORE):
+                self._tracks.append(track := Track(seen.time, box, seen.looks[index]))
             else:
                 continue
-            track.seen_at = track.covered_at = time
             track.sightings += 1
-            track.rows.extend(row)
-            nearest = min(
-                (abs(other.centre - centre) for other in self._tracks if other is not track), default=math.inf
-            )
-            track.clear_sightings += nearest > 0.5 * height
-            track.mirrored_sightings += any(_mirrors(other, centre, row[-1]) for other in self._tracks)
-            if (clarity := row[-1] * height * min(nearest / height + 0.1, 1)) > track.clarity:
-                track.clarity, track.shot = clarity, (frame, row[1:5])
-            if nearest > OVERLAP * height:
-                track.look = track.look + max(1 / track.sightings, 0.05) * (look - track.look)
-        for track in self._tracks:
-            if track.seen_at < time and any(_overlap(track, *seen) for seen in zip(centres, heights, strict=True)):
-                track.covered_at = time
+            track.rows.extend(rows[index].tolist())
+            clear = score * (1 - crowded[index])
+            track.remember(seen.looks[index], score * max(1 - crowded[index], 0.1) ** 2)
+            track.detected_at = track.seen_at = track.covered_at = seen.time
+            track.best_score = max(track.best_score, score)
+            track.mean_score += (score - track.mean_score) / track.sightings
+            if (clarity := clear * abs(track.sides)) > track.clarity:
+                track.clarity, track.shot = clarity, (frame, seen.boxes[index])
+        hidden = shared_areas(expected, boxes).max(axis=1) > 0.4 * areas(expected)
+        for index in np.flatnonzero(hidden).tolist():
+            self._tracks[index].covered_at = seen.time
 
-    def _match(self, centres: list[complex], heights: list[float], looks: Floats) -> list[int]:
+    def _flow_steps(self, seen: Detections) -> list[complex | None]:
+        """For those who are close to someone else, as their boxes alone do not tell who goes which way."""
+        steps: list[complex | None] = [None] * len(self._tracks)
+        if self._tracks and self._recent[-1][0].time < seen.time:
+            before, taken = self._recent[-1]
+            last = np.array([track.last_row() for track in self._tracks])
+            close = np.count_nonzero(shared_areas(last[:, BOX], before.boxes), axis=1) > 1
+            at_rest = last[:, STIRRING] <= STIRS  # which is false where it is not known
+            for index in np.flatnonzero(close & ~at_rest & (last[:, TIME] == before.time)):
+                if (step := carry(last[index, BOX], before, seen, taken)) is not None:
+                    steps[index] = complex(*(step + seen.pose[:2, 2] - before.pose[:2, 2]))
+        return steps
+
+    def _carry_on(self, track: Track, seen: Detections) -> None:
+        """Follow by motion alone someone whom the network has lost, and who is not hidden."""
+        (before, taken), last = self._recent[-1], track.last_row()
+        if not track.sure or last[TIME] != before.time or seen.time - track.detected_at > CARRY_S:
+            return
+        if (row := _walked_on(last, before, seen, taken)) is not None:
+            track.correct(transformed(row[BOX], seen.pose).tolist(), FAINT_SCORE)
+            track.rows.extend(row.tolist())
+            track.seen_at = track.covered_at = seen.time
+
+    def _trace_back(self, track: Track) -> None:
+        """Follow a newcomer back through the frames in which the network had not yet found them."""
+        track.traced, row = True, np.array(track.rows[:COLUMNS])
+        frames, began = [one for one in self._recent if one[0].time <= row[TIME]][::-1], row[TIME]
+        for (later, others), (earlier, taken) in pairwise(frames):
+            traced = _walked_on(row, later, earlier, others) if began - earlier.time <= TRACE_S else None
+            if traced is None or iou(traced[None, BOX], taken).max(initial=0) > TAKEN_IOU:
+                return
+            row = traced
+            track.rows = array("d", row) + track.rows
+
+    def _match(self, expected: Floats, boxes: Floats, seen: Detections) -> list[int]:
         """The track of each detection, or -1."""
         if not self._tracks:
-            return [-1] * len(centres)
-        expected = np.array([track.centre for track in self._tracks])[:, None]
-        height, variance, novice = np.array(
-            [(t.height, t.place_variance + SIGHTING_NOISE**2, t.sightings < SURE_SIGHTINGS) for t in self._tracks]
+            return [-1] * len(boxes)
+        variance, novice = np.array(
+            [(one.place_variance + PLACE_NOISE**2, one.sightings < MIN_SIGHTINGS) for one in self._tracks]
         ).T[..., None]
-        unlike = ((np.array([track.look for track in self._tracks])[:, None] - looks) ** 2).sum(-1)
+        misses = np.abs(centres(expected)[:, None] - centres(boxes))
+        sides, their_sides = expected[:, None, 2:] - expected[:, None, :2], boxes[:, 2:] - boxes[:, :2]
+        # Where part of a body is hidden, one edge of its box still fits.
+        misses = (misses - EDGE_FIT * np.abs(sides - their_sides)).clip(0)
+        growth = np.log(their_sides / sides) / (2 * SIZE_NOISE, SIZE_NOISE)
+        unlike = ((np.array([one.look for one in self._tracks])[:, None] - seen.looks) ** 2).sum(-1)
         costs = (
-            np.abs((expected - centres) / height) ** 2 / (2 * variance)
-            + np.log(variance / SIGHTING_NOISE**2)
-            + np.log(heights / height) ** 2 / (2 * SIZE_NOISE**2)
-            + np.minimum(LOOK_WEIGHT * unlike, WORST_LOOK)
+            (misses**2).sum(-1) / (2 * variance * BODY_ASPECT * areas(expected)[:, None])
+            + np.log(variance / PLACE_NOISE**2)
+            + (growth**2).sum(-1) / 2
+            + np.minimum(LOOK_WEIGHT * unlike, MAX_LOOK_COST)
+            + SCORE_WEIGHT * np.log(CLEAR_SCORE / seen.scores.clip(0.01, CLEAR_SCORE))
             + novice
         )
-        return list(lap.lapjv(costs, extend_cost=True, cost_limit=WORST_COST)[2])
-
-    def _backdate(self, row: Floats) -> None:
-        """Someone stood in this box unseen. They are the first who came into being there and has moved off."""
-        (centre,), (height,) = _centres_and_heights(row[None])
-        for track in self._tracks:
-            first = np.array(track.rows[:COLUMNS])
-            (born_at,), _ = _centres_and_heights(first[None])
-            if (
-                first[0] > row[0]
-                and abs(born_at - centre) < 0.5 * height
-                and abs(track.centre - born_at) > 0.3 * height
-            ):
-                stood = np.tile(row, (math.ceil((first[0] - row[0]) / 0.5), 1))
-                stood[:, 0] = np.linspace(row[0], first[0], len(stood), endpoint=False)
-                track.rows = array("d", stood.ravel()) + track.rows
-                return
+        return list(lap.lapjv(costs, extend_cost=True, cost_limit=MAX_COST)[2])
 
     def _retire(self, time: float) -> list[Piece]:
         ended, kept = [], []
         for track in self._tracks:
-            sure = track.sightings >= SURE_SIGHTINGS
+            sure = track.sightings >= MIN_SIGHTINGS
             # Patience runs to the frame before this one, so that slow footage does not use it up.
             lost = track.time - track.covered_at > PATIENCE_S or time - track.seen_at > HIDDEN_PATIENCE_S
             if not (lost or (sure and self._walks_off(track))) and (sure or track.time - track.seen_at < 0.15):
                 kept.append(track)
-                if time - track.rows[0] > self._longest_s and track.sightings > 2 * KEPT_SIGHTINGS:
-                    convincing, rows = track.convincing(), track.shorten()
-                    ended += [Piece(rows, track.look, self._portray(*track.shot))] * convincing
-            elif sure and track.convincing():
-                ended.append(Piece(np.array(track.rows).reshape(-1, COLUMNS), track.look, self._portray(*track.shot)))
+                if time - track.rows[TIME] > self._longest_s and track.sightings > 2 * KEPT_SIGHTINGS:
+                    ended += self._finished(track, track.shorten())
+            else:
+                ended += self._finished(track, track.table())
         self._tracks = kept
         return ended
 
-    def _walks_off(self, track: _Track) -> bool:
+    def _finished(self, track: Track, rows: Floats) -> list[Piece]:
+        """Nothing, where the network never saw anyone clearly, or saw only someone else again."""
+        own = track.best_score >= CLEAR_SCORE and track.frames_doubled <= MAX_DOUBLED * track.frames
+        return [Piece(rows, track.look, self._portray(*track.shot))] if own and len(rows) >= MIN_SIGHTINGS else []
+
+    def _walks_off(self, track: Track) -> bool:
         """Without this, someone who leaves the picture hands their track to the next person to come in there."""
         ahead, (width, height) = track.centre + EDGE_S * track.velocity, self._picture_size
-        x, y = (
-            track.velocity.real / (LEAVING_SPEED * track.height),
-            track.velocity.imag / (LEAVING_SPEED * track.height),
-        )
-        leaves_side = (ahead.real < 0 and x < -1) or (ahead.real > width and x > 1)
-        return leaves_side or (ahead.imag < 0 and y < -1) or (ahead.imag > height and y > 1)
+        speed = track.velocity / (LEAVING_SPEED * abs(track.sides))
+        leaves_side = (ahead.real < 0 and speed.real < -1) or (ahead.real > width and speed.real > 1)
+        return leaves_side or (ahead.imag < 0 and speed.imag < -1) or (ahead.imag > height and speed.imag > 1)
 
 
-def _centres_and_heights(rows: Floats) -> tuple[list[complex], list[float]]:
-    boxes = rows[:, 1:5].tolist()
-    return (
-        [complex(left + right, top + bottom) / 2 for left, top, right, bottom in boxes],
-        [max(right - left, bottom - top) for left, top, right, bottom in boxes],
-    )
+def _note_doubles(tracks: list[Track]) -> None:
+    """A second, fainter box round someone may take in their reflection or their luggage, and follows them about."""
+    doubles = np.zeros(len(tracks), bool)
+    if len(tracks) > 1:
+        scores, boxes = np.array([track.mean_score for track in tracks]), np.array([track.box for track in tracks])
+        sizes = areas(boxes)
+        nested = shared_areas(boxes, boxes) > DOUBLE_COVER * np.minimum(sizes[:, None], sizes)
+        doubles = np.any(nested & (scores[:, None] < scores), axis=1)
+    for track, double in zip(tracks, doubles.tolist(), strict=True):
+        if track.seen_at == track.time:
+            track.frames, track.frames_doubled = track.frames + 1, track.frames_doubled + double
 
 
-def _mirrors(track: _Track, centre: complex, score: float) -> bool:
-    """Whether a sighting lies straight under a track, and is fainter."""
-    offset = (centre - track.centre) / track.height
-    return abs(offset.real) < 0.12 and 0.3 < offset.imag < 1.2 and score < track.rows[-1]
-
-
-def _overlap(track: _Track, centre: complex, height: float) -> bool:
-    return abs(track.centre - centre) < OVERLAP * max(track.height, height)
+def _walked_on(row: Floats, before: Detections, after: Detections, others: Floats) -> Floats | None:
+    """A row moved to another frame by optical flow, if it moves as a walker does. The result has no score."""
+    step = carry(row[BOX], before, after, others)
+    if step is None or np.hypot(*step) < MIN_SPEED * body_lengths(row[BOX]) * abs(after.time - before.time):
+        return None
+    return np.concatenate([[after.time], row[BOX] + np.tile(step, 2), row[FEET] + step, [np.nan, np.nan]])

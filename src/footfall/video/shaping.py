@@ -13,6 +13,7 @@ from footfall.types import Frame, Image
 
 ANALYSIS_RATE = 10.0  # a walker moves a third of their width between frames
 ANALYSIS_PIXELS = 120_000
+DETECTION_PIXELS = 1_000_000  # 720p is kept whole, and 1080p is halved
 MAX_PIXELS = 8192 * 8192
 SQUARE_ENOUGH = 1.15  # the pixels of PAL and NTSC are within this, and every tool takes them for square
 _PLANAR = ("yuv420p", "yuvj420p")
@@ -70,8 +71,9 @@ class Shaper:
         width, height = round(first.width * stretch), first.height
         self.size = (height, width) if self._transposed else (width, height)
         shrink = min(1.0, math.sqrt(pixels / (width * height)))
-        if shrink < 1 and (whole := 1 / math.ceil(1 / shrink)) > 0.85 * shrink:
-            shrink = whole  # a whole ratio keeps the picture sharper
+        # A whole ratio keeps the picture sharper. For a large picture, any other costs more than decoding it.
+        if (whole := 1 / math.ceil(1 / shrink)) > 0.85 * shrink or pixels >= DETECTION_PIXELS:
+            shrink = whole
         self._width, self._height = (max(16, 2 * round(side * shrink / 2)) for side in (width, height))
         self._reformatter = VideoReformatter()
 

@@ -9,13 +9,15 @@ import av
 from footfall.types import Image
 
 _TICK = Fraction(1, 1000)
+# The last two make the same file on any machine.
+_OPTIONS = {"preset": "veryfast", "crf": "23", "threads": "4", "x264-params": "cpu-independent=1"}
 
 
 def write_video(path: Path, pictures: Iterable[tuple[float, Image]], rate: int) -> None:
     """Each picture is a time and a BGR array. The times are the timestamps; `rate` only goes into the header."""
     index_first = {"movflags": "faststart"} if path.suffix == ".mp4" else {}  # so that a browser starts at once
     with av.open(f"file:{path}", "w", container_options=index_first) as container:
-        stream = container.add_stream("libx264", rate, {"preset": "veryfast", "crf": "23"})
+        stream = container.add_stream("libx264", rate, _OPTIONS)
         assert isinstance(stream, av.VideoStream)
         stream.codec_context.time_base = _TICK
         for number, (time, picture) in enumerate(pictures):

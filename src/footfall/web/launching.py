@@ -15,6 +15,7 @@ from typing import Self
 import uvicorn
 
 from footfall.api.arguments import ClassNames, ColumnNames, PathName, PictureSize, as_model, as_scene, flattened
+from footfall.detection.networks.function import DetectorFunction
 from footfall.engine.models import Model
 from footfall.errors import FootfallError
 from footfall.types import Progress
@@ -80,7 +81,7 @@ def studio(
     columns: ColumnNames | None = None,
     classes: ClassNames | None = None,
     size: PictureSize | None = None,
-    detector: PathName | None = None,
+    detector: PathName | DetectorFunction | None = None,
     blur: bool = True,
     overwrite: bool = False,
     port: int = 0,

@@ -1,0 +1,45 @@
+"""Link the pieces of someone who was hidden or missed for a moment, by their motion, size and clothes."""
+
+import numpy as np
+
+from footfall.boxes import body_lengths, centres
+from footfall.linking.links import TIME, UNIT, end_states, link_cost
+from footfall.types import Ints, Tracks
+
+MAX_GAP_S, MAX_OVERLAP_S = 5.0, 1.0
+WALK = 0.8  # body lengths a second
+REACH = 0.7  # seconds' walk: so far apart may two boxes of one person be at one time
+JITTER, SLIP = 0.05, 0.12  # of a box's centre, in seconds' walk: from frame to frame, and as someone is being hidden
+MAX_LOOK_COSTS = (1.5, 4.0)  # across no gap, and across a second or more
+EVEN_LOOK, LOOK_WEIGHT = 2.0, 1.5  # at this squared distance, clothes speak neither way
+MAX_COST = 3.0  # nats; a dearer link is less likely than one person leaving as another arrives
+
+
+def link_occlusions(tracks: Tracks) -> Ints:
+    """For each track, the track that continues it, or -1. The cheapest links are made first."""
+    assert tracks.boxes is not None and tracks.looks is not None
+    first, stop = tracks.offsets[:-1], tracks.offsets[1:]
+    time, middles, walk = np.ascontiguousarray(tracks.time), centres(tracks.boxes), WALK * body_lengths(tracks.boxes)
+    heads, tails = (
+        end_states(time, middles, first, stop, JITTER * walk[ends], walk[ends], SLIP, is_tail)
+        for ends, is_tail in ((first, False), (stop - 1, True))
+    )
+    order, links = np.argsort(tracks.starts, stable=True), []
+    nearest, furthest = np.searchsorted(tracks.starts[order], [tracks.ends - MAX_OVERLAP_S, tracks.ends + MAX_GAP_S])
+    for earlier, tail in enumerate(tails):
+        later = order[nearest[earlier] : furthest[earlier]]
+        later = later[(heads[later, TIME] > heads[earlier, TIME]) & (tails[later, TIME] > tail[TIME])]
+        apart = np.hypot(*(middles[first[later]] - middles[stop[earlier] - 1]).T) / tail[UNIT]
+        later = later[apart < REACH + 1.5 * np.abs(heads[later, TIME] - tail[TIME])]
+        unlike = ((tracks.looks[later] - tracks.looks[earlier]) ** 2).sum(axis=1)
+        # Light changes at a door, and nobody is replaced in an instant.
+        dearest = np.interp(np.abs(heads[later, TIME] - tail[TIME]), [0, MAX_OVERLAP_S], MAX_LOOK_COSTS)
+        look_costs = np.minimum(LOOK_WEIGHT * (unlike - EVEN_LOOK), dearest)
+        links += [
+            (link_cost(tail, heads[one]) + cost, earlier, one) for one, cost in zip(later, look_costs, strict=True)
+        ]
+    successor, continued = np.full(len(tracks), -1), np.zeros(len(tracks), bool)
+    for cost, earlier, one in sorted(links):
+        if cost < MAX_COST and successor[earlier] < 0 and not continued[one]:
+            successor[earlier], continued[one] = one, True
+    return successor
