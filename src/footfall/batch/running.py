@@ -13,7 +13,7 @@ from footfall.errors import FootfallError
 from footfall.threads import cores
 from footfall.types import Progress
 
-WORTH_PROCESSES_S = 8.0  # of work: starting them takes over a second
+WORTH_PROCESSES_S = 25.0  # of work: each takes two seconds to load the libraries and the kernels
 
 
 @dataclass(frozen=True)

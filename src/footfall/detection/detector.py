@@ -10,7 +10,7 @@ from footfall.boxes import longer_sides, shared_areas, transformed
 from footfall.detection.appearance import clothing, stirring
 from footfall.detection.attention import Attention
 from footfall.detection.background import Background, Difference
-from footfall.detection.conditions import Conditions
+from footfall.detection.conditions import UNEXPLAINED_SHARE, Conditions
 from footfall.detection.confidence import allowing_for_fixtures
 from footfall.detection.proposals import NO_PROPOSALS, Proposals
 from footfall.detection.search import Scan, Search
@@ -109,7 +109,7 @@ class Detector:
             frame.time,
             placed.boxes,
             placed.feet,
-            allowing_for_fixtures(found.scores, stirred),
+            allowing_for_fixtures(found.scores, stirred) if self._search.sees_fixtures else found.scores,
             clothing(frame.luma, frame.chroma, change, found.boxes),
             stirred,
             pose if pose is IDENTITY else to_source @ pose @ np.linalg.inv(to_source),
@@ -137,7 +137,7 @@ class Detector:
 
     def _judge(self, small: Frame, difference: Difference) -> None:
         self._moving = unexplained = int(np.count_nonzero(difference.motion > difference.threshold)) / small.luma.size
-        if self._moving:
+        if self._moving > UNEXPLAINED_SHARE:
             # Only what stands out from the scene, and is more than a trembling edge or the soft shadow of a cloud.
             bold = (difference.motion > BOLD * difference.threshold) & (difference.change > 127)
             things = cv2.erode(bold.view(np.uint8), np.ones((3, 3), np.uint8))

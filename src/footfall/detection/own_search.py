@@ -27,6 +27,8 @@ FADING = 0.8  # of the score of someone who has not moved, each time that the ne
 
 
 class OwnSearch:
+    sees_fixtures = True
+
     def __init__(self, weights: Path, every_frame: bool) -> None:
         self.costly, self._confidence = False, ScoreCalibration()
         self._weights, self._every_frame, self._known = weights, every_frame, NO_PROPOSALS

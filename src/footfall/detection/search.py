@@ -36,6 +36,9 @@ class Search(Protocol):
     costly: bool
     """Whether the last search took so long that the next should wait its turn, however crowded the frame."""
 
+    sees_fixtures: bool
+    """Whether it is apt to give a middling score to things that stand upright."""
+
     def prepare(self, opening: list[Scan]) -> None:
         """Learn what there is to learn from a few of the first frames."""
 
@@ -46,7 +49,7 @@ class Search(Protocol):
 class ForeignSearch:
     """Runs somebody else's network on the whole frame, when anything in it has changed."""
 
-    costly = False
+    costly = sees_fixtures = False
 
     def __init__(self, network: Network, every_frame: bool) -> None:
         self._network, self._every_frame = network, every_frame
@@ -67,7 +70,7 @@ class ForeignSearch:
 
 
 class GivenBoxes:
-    costly = False
+    costly = sees_fixtures = False
 
     def __init__(self, rows: Floats, source_size: tuple[int, int]) -> None:
         """A row is the frame's number from 0, a box in the source's pixels and a confidence, in order of frame."""

@@ -14,7 +14,7 @@ from footfall.tracking.stays import link_stays
 from footfall.types import STIRS, Floats, Tracks, offsets_of
 
 WOBBLE_S, SLIP_S = 0.3, 1.0
-MIN_SECONDS = 0.6
+MIN_SECONDS, MIN_STAY_S = 0.6, 1.5  # the second is for someone who goes nowhere
 # The score that the better quarter of someone's sightings must reach: the more life they show, the less.
 RESTING_SCORE, RESTLESS_SCORE, WALKING_SCORE = 0.78, 0.6, 0.38
 WALK, MIN_TRAVEL = 1.2, 0.5  # body lengths; whoever goes less far than the second must be seen to stir
@@ -36,10 +36,11 @@ def people_from(pieces: Sequence[Piece], keep_doubtful: bool = False) -> Tracks:
     if keep_doubtful:
         return people
     own = (np.concatenate([pieces[int(place)].rows for place in places.split()]) for places in people.ids)
-    return people.only(np.array([_is_person(theirs) for theirs in own]))
+    shortest_stay = min(MIN_STAY_S, np.ptp(tracks.time) / 2)  # a clip may be shorter still
+    return people.only(np.array([_is_person(theirs, shortest_stay) for theirs in own]))
 
 
-def _is_person(rows: Floats) -> bool:
+def _is_person(rows: Floats, shortest_stay: float) -> bool:
     """The network saw them clearly, and they walked or stirred, which a mannequin or a poster does not."""
     scores, stirring = (rows[~np.isnan(rows[:, column]), column] for column in (SCORE, STIRRING))
     if np.ptp(rows[:, TIME]) < MIN_SECONDS or len(scores) < 3:
@@ -47,7 +48,7 @@ def _is_person(rows: Floats) -> bool:
     size = np.median(body_lengths(rows[:, BOX]))
     travel = min(np.hypot(*np.ptp(points, axis=0)) for points in (rows[:, FEET], centres(rows[:, BOX]))) / size
     stirred = np.count_nonzero(stirring > STIRS) / (len(stirring) + 2)  # a few sightings prove little
-    if travel < MIN_TRAVEL and stirred <= MIN_STIRRED:
+    if travel < MIN_TRAVEL and (stirred <= MIN_STIRRED or np.ptp(rows[:, TIME]) < shortest_stay):
         return False
     walked = np.interp(travel, [0, WALK], [RESTING_SCORE, WALKING_SCORE])
     fidgeted = np.interp(stirred, [MIN_STIRRED, 1], [RESTING_SCORE, RESTLESS_SCORE])

@@ -10,7 +10,7 @@ MAX_GAP_S, MAX_OVERLAP_S = 5.0, 1.0
 WALK = 0.8  # body lengths a second
 REACH = 0.7  # seconds' walk: so far apart may two boxes of one person be at one time
 JITTER, SLIP = 0.05, 0.12  # of a box's centre, in seconds' walk: from frame to frame, and as someone is being hidden
-MAX_LOOK_COSTS = (1.5, 4.0)  # across no gap, and across a second or more
+MAX_LOOK_COSTS, LOOK_GAP_S = (1.5, 4.0), 2.0  # across no gap, and across one so long
 EVEN_LOOK, LOOK_WEIGHT = 2.0, 1.5  # at this squared distance, clothes speak neither way
 MAX_COST = 3.0  # nats; a dearer link is less likely than one person leaving as another arrives
 
@@ -33,7 +33,7 @@ def link_occlusions(tracks: Tracks) -> Ints:
         later = later[apart < REACH + 1.5 * np.abs(heads[later, TIME] - tail[TIME])]
         unlike = ((tracks.looks[later] - tracks.looks[earlier]) ** 2).sum(axis=1)
         # Light changes at a door, and nobody is replaced in an instant.
-        dearest = np.interp(np.abs(heads[later, TIME] - tail[TIME]), [0, MAX_OVERLAP_S], MAX_LOOK_COSTS)
+        dearest = np.interp(np.abs(heads[later, TIME] - tail[TIME]), [0, LOOK_GAP_S], MAX_LOOK_COSTS)
         look_costs = np.minimum(LOOK_WEIGHT * (unlike - EVEN_LOOK), dearest)
         links += [
             (link_cost(tail, heads[one]) + cost, earlier, one) for one, cost in zip(later, look_costs, strict=True)

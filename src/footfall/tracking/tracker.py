@@ -31,6 +31,9 @@ CARRY_S, TRACE_S = (
 )  # how long optical flow may follow someone after their last sighting, and before their first
 MIN_SPEED = 0.15  # of a walker, in body lengths a second
 DOUBLE_COVER, MAX_DOUBLED = 0.7, 0.6  # of the smaller of two boxes, and of the frames of a track
+COMPANION_S, KNOWN_S = 0.5, 2.0  # how long someone goes on with a companion, and must have been followed before
+FLOW_SCORE = 0.8  # the mean score below which a track's boxes are too rough to tell its velocity
+COMPANION_SWERVE = 1.0  # of their speed: by less do two companions' velocities differ
 TAKEN_IOU = 0.5  # with another track's box, where tracing back stops
 
 
@@ -55,6 +58,8 @@ class Tracker:
         for track in self._tracks[:known]:
             if track.covered_at < seen.time:
                 self._carry_on(track, seen)
+            elif track.seen_at < seen.time:
+                self._tag_along(track, seen.time)
         for track in self._tracks:
             if not track.traced and track.sure:
                 self._trace_back(track)
@@ -113,8 +118,9 @@ class Tracker:
             before, taken = self._recent[-1]
             last = np.array([track.last_row() for track in self._tracks])
             close = np.count_nonzero(shared_areas(last[:, BOX], before.boxes), axis=1) > 1
+            unsure = np.array([track.mean_score < FLOW_SCORE for track in self._tracks])
             at_rest = last[:, STIRRING] <= STIRS  # which is false where it is not known
-            for index in np.flatnonzero(close & ~at_rest & (last[:, TIME] == before.time)):
+            for index in np.flatnonzero(close & unsure & ~at_rest & (last[:, TIME] == before.time)):
                 if (step := carry(last[index, BOX], before, seen, taken)) is not None:
                     steps[index] = complex(*(step + seen.pose[:2, 2] - before.pose[:2, 2]))
         return steps
@@ -128,6 +134,18 @@ class Tracker:
             track.correct(transformed(row[BOX], seen.pose).tolist(), FAINT_SCORE)
             track.rows.extend(row.tolist())
             track.seen_at = track.covered_at = seen.time
+
+    def _tag_along(self, track: Track, time: float) -> None:
+        """Someone who vanishes behind a companion going the same way is still with them."""
+        last, box = track.last_row(), np.array([track.box])
+        if time - track.rows[TIME] < KNOWN_S or time - track.detected_at > COMPANION_S or track.speed < MIN_SPEED:
+            return
+        for other in self._tracks:
+            alike = abs(other.velocity - track.velocity) < COMPANION_SWERVE * abs(track.velocity)
+            if other.detected_at == time and alike and shared_areas(box, np.array([other.box])) > areas(box) / 2:
+                step = other.velocity * (time - last[TIME])
+                track.rows.extend(_moved(last, np.array([step.real, step.imag]), time).tolist())
+                return
 
     def _trace_back(self, track: Track) -> None:
         """Follow a newcomer back through the frames in which the network had not yet found them."""
@@ -205,8 +223,13 @@ def _note_doubles(tracks: list[Track]) -> None:
 
 
 def _walked_on(row: Floats, before: Detections, after: Detections, others: Floats) -> Floats | None:
-    """A row moved to another frame by optical flow, if it moves as a walker does. The result has no score."""
+    """A row moved to another frame by optical flow, if it moves as a walker does."""
     step = carry(row[BOX], before, after, others)
     if step is None or np.hypot(*step) < MIN_SPEED * body_lengths(row[BOX]) * abs(after.time - before.time):
         return None
-    return np.concatenate([[after.time], row[BOX] + np.tile(step, 2), row[FEET] + step, [np.nan, np.nan]])
+    return _moved(row, step, after.time)
+
+
+def _moved(row: Floats, step: Floats, time: float) -> Floats:
+    """It is no sighting, and so has no score."""
+    return np.concatenate([[time], row[BOX] + np.tile(step, 2), row[FEET] + step, [np.nan, np.nan]])
