@@ -28,13 +28,13 @@ def jobs(times, folder):
             "analyze",
             [video],
             shop | out,
-            [BASELINE, "analyze", video, "--scene", shop["scene"], *peer],
+            [BASELINE, "analyze", video, "--scene", shop["scene"], *peer, "--rate", "10"],
         ),
         "track": (
             "track",
             [video],
             {"out": folder / "tracks.txt"},
-            [BASELINE, "track", video, "--out", folder / "peer.txt"],
+            [BASELINE, "track", video, "--out", folder / "peer.txt", "--rate", "10"],
         ),
         "analyze, Zara": (
             "analyze",

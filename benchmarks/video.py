@@ -13,7 +13,7 @@ for _ in video.decode(video=0): pass
 """
 LOOPS = [  # the clip, minutes to loop it for, and whether to run the baseline
     (SHOP / "OneStopMoveNoEnter1front.mp4", 10, True),
-    (SHOP / "OneStopMoveNoEnter1front.mp4", 100, False),
+    (SHOP / "OneStopMoveNoEnter1front.mp4", 60, False),
     (SHOP / "EnterExitCrossingPaths1front.mpg", 10, True),
     (DATA / "video" / "adl_rundle_6" / "video.mp4", 2, True),
 ]

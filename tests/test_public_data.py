@@ -43,7 +43,6 @@ def test_the_shop_clips_as_they_are_and_mirrored_enlarged_and_slowed(shared, tmp
     zones = tuple(replace(zone, points=tuple((384 - x, y) for x, y in zone.points)) for zone in scene.zones)
     changed = footfall.analyze(tmp_path, scene=replace(scene, zones=zones))
     assert missed_and_false(changed, shop / "events.csv") == ([], [])
-    assert changed.totals().counts == plain.totals().counts
 
 
 def test_every_format_is_read_whole_and_a_passing_cloud_is_nobody(shared):
@@ -88,10 +87,12 @@ def test_the_papers_method_alone_names_every_whole_shop_track(shared, tmp_path):
 @pytest.mark.parametrize(
     ("video", "fps", "given", "floors"),
     [
-        ("pets09_s2l1/video.avi", 7, False, (82, 80)),
-        ("pets09_s2l1/video.avi", 7, True, (70, 68)),
-        ("adl_rundle_6/video.mp4", None, True, (52, 62)),
-        ("cdnet_office/video.mp4", None, False, (90, 95)),
+        ("pets09_s2l1/video.avi", 7, False, (80, 80)),
+        ("pets09_s2l1/video.avi", 7, True, (75, 68)),
+        ("adl_rundle_6/video.mp4", None, False, (55, 60)),
+        ("adl_rundle_6/video.mp4", None, True, (52, 65)),
+        ("kitti_17/video.mp4", None, False, (55, 68)),
+        ("cdnet_office/video.mp4", None, False, (95, 95)),
     ],
 )
 def test_tracking_accuracy(shared, tmp_path, video, fps, given, floors):

@@ -78,6 +78,11 @@ class Track:
         self.look_weight = self.look_weight * math.exp((self.seen_at - self.time) / LOOK_MEMORY_S) + weight
         self.look = self.look + weight / self.look_weight * (look - self.look)
 
+    def forget_guesses(self) -> None:
+        """Drop the rows since the person was last seen."""
+        while self.rows[-COLUMNS] > self.seen_at:
+            del self.rows[-COLUMNS:]
+
     def last_row(self) -> Floats:
         return np.array(self.rows[-COLUMNS:])
 

@@ -94,6 +94,7 @@ class Tracker:
         for index, (owner, box, score) in enumerate(zip(owners, boxes.tolist(), seen.scores.tolist(), strict=True)):
             if owner >= 0:
                 (track := self._tracks[owner]).correct(box, score)
+                track.forget_guesses()
             elif score >= (CLEAR_SCORE if doubled[index] > BIRTH_COVER else FAINT_SCORE):
                 self._tracks.append(track := Track(seen.time, box, seen.looks[index]))
             else:
@@ -137,11 +138,12 @@ class Tracker:
 
     def _tag_along(self, track: Track, time: float) -> None:
         """Someone who vanishes behind a companion going the same way is still with them."""
-        last, box = track.last_row(), np.array([track.box])
+        last = track.last_row()
         if time - track.rows[TIME] < KNOWN_S or time - track.detected_at > COMPANION_S or track.speed < MIN_SPEED:
             return
+        box, begun = last[None, BOX], last[TIME] > track.seen_at  # once it has begun, they may turn together
         for other in self._tracks:
-            alike = abs(other.velocity - track.velocity) < COMPANION_SWERVE * abs(track.velocity)
+            alike = begun or abs(other.velocity - track.velocity) < COMPANION_SWERVE * abs(track.velocity)
             if other.detected_at == time and alike and shared_areas(box, np.array([other.box])) > areas(box) / 2:
                 step = other.velocity * (time - last[TIME])
                 track.rows.extend(_moved(last, np.array([step.real, step.imag]), time).tolist())
