@@ -36,7 +36,7 @@ def people_from(pieces: Sequence[Piece], keep_doubtful: bool = False) -> Tracks:
     if keep_doubtful:
         return people
     own = (np.concatenate([pieces[int(place)].rows for place in places.split()]) for places in people.ids)
-    shortest_stay = min(MIN_STAY_S, np.ptp(tracks.time) / 2)  # a clip may be shorter still
+    shortest_stay = min(MIN_STAY_S, float(np.ptp(tracks.time)) / 2)  # a clip may be shorter still
     return people.only(np.array([_is_person(theirs, shortest_stay) for theirs in own]))
 
 
