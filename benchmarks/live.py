@@ -20,8 +20,8 @@ from statistics import mean
 from measure import SHARED
 
 import footfall
-from footfall.live.deciding import CROSSINGS
 from footfall.storage.database import writing_database
+from footfall.types import CROSSINGS
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from rehearsing import Rehearsal, crowd

@@ -12,13 +12,13 @@ from staging import as_tracks
 
 import footfall
 from footfall import FootfallError, Zone
-from footfall.live.deciding import CROSSINGS
 from footfall.live.ledger import close_unfinished
 from footfall.scene.definitions import Definition
 from footfall.storage.database import writing_database
 from footfall.synthetic.actors import Actor
 from footfall.synthetic.scripts import BACK, DEMO_ACTORS, LEFT, RIGHT
 from footfall.synthetic.stage import SCENE
+from footfall.types import CROSSINGS
 
 AT_DOOR = Actor.at(1, RIGHT, 260).walk(480, 235)
 AT_WINDOW = Actor.at(1, LEFT, 260).walk(180, 226)

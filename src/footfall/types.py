@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 ACTIVITIES = ("entering", "exiting", "passing", "browsing", "other")
 REGIMES = ("up", "down", "left", "right", "stopped")
 DAY_S = 86_400
+CROSSINGS = ("entering", "exiting")
 FAINT_SCORE, CLEAR_SCORE = 0.25, 0.45  # a detection that may be a person, and one that very likely is
 STIRS = 0.015  # of a box: when more has moved, that is a sign of life
 

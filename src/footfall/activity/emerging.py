@@ -9,7 +9,7 @@ from footfall.activity.patterns import OTHER
 from footfall.boxes import body_lengths
 from footfall.scene.geometry import depths
 from footfall.scene.zones import Scene
-from footfall.types import Activity, Floats, Tracks
+from footfall.types import CROSSINGS, Activity, Floats, Tracks
 
 UNSEEN_S, HEADING_S = 0.8, 2.0  # a path is continued back so far, at the velocity of its first seconds
 MIN_SPEED = 0.25  # body lengths a second
@@ -29,7 +29,7 @@ def with_emergences(found: list[Activity], people: Tracks, scene: Scene) -> list
     depth, nearest = depths(lines, paths.reshape(-1, 2), 2 * np.arange(len(people) + 1), scene.size)
     before, after = depth.reshape(-1, 2).T
     crossed = (before * after < 0) & (np.hypot(*velocity.T) >= MIN_SPEED * size)
-    next_crossing = {one.track: one for one in reversed(found) if one.name in ("entering", "exiting")}
+    next_crossing = {one.track: one for one in reversed(found) if one.name in CROSSINGS}
     added = {}
     for track in np.flatnonzero(crossed).tolist():
         name, known = "entering" if after[track] > 0 else "exiting", next_crossing.get(track)

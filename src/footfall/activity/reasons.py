@@ -9,7 +9,7 @@ from footfall.activity.graph import Graph, build_graph
 from footfall.activity.patterns import OTHER, built_in_patterns
 from footfall.regimes.search import cheapest_path
 from footfall.scene.zones import Scene
-from footfall.types import Floats
+from footfall.types import CROSSINGS, Floats
 
 BY_MODEL = "The trained model found this path most like its examples."
 
@@ -21,7 +21,7 @@ def with_reasons(activities: pl.DataFrame, segments: pl.DataFrame, scene: Scene)
     # A model names a whole stay, and knows of no zone or moment within it.
     whole = (seconds > pl.col("stay") - 0.01) & pl.col("zone").is_null()
     no_moment = (2 * pl.col("time") - pl.col("start") - pl.col("end")).abs() < 0.005
-    unlike = pl.col("activity").is_in(("entering", "exiting")) | (
+    unlike = pl.col("activity").is_in(CROSSINGS) | (
         (pl.col("activity") == "browsing") & (pl.col("stood") < pl.col("stay") / 2)
     )
     rules = {name: text.split("{}") for name, text in _rules(scene).items()}

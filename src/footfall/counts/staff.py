@@ -8,7 +8,7 @@ import numpy as np
 from footfall.motion.samples import STEP_S, Samples
 from footfall.scene.geometry import depths
 from footfall.scene.zones import Scene
-from footfall.types import Activity, Bools
+from footfall.types import CROSSINGS, Activity, Bools
 
 ARRIVAL_S = 1.0  # someone first seen this close to being in a staff zone came from it
 MAX_VISITS = 2  # a customer may step out and come back once
@@ -26,7 +26,7 @@ def find_staff(samples: Samples, scene: Scene, people: int, activities: Iterable
 def crossings_by_track(activities: Iterable[Activity]) -> defaultdict[int, list[str]]:
     """Each track's "entering" and "exiting", in order of time."""
     crossings = defaultdict[int, list[str]](list)
-    for one in sorted((one for one in activities if one.name in ("entering", "exiting")), key=lambda one: one.time):
+    for one in sorted((one for one in activities if one.name in CROSSINGS), key=lambda one: one.time):
         crossings[one.track].append(one.name)
     return crossings
 

@@ -1,6 +1,7 @@
 """Frames in, detections out: steady the picture, compare it with the empty scene, and search it for people."""
 
 from collections import deque
+from copy import deepcopy
 from dataclasses import replace
 
 import cv2
@@ -26,7 +27,7 @@ SMALL_PIXELS = 240_000  # motion is measured on a picture of at most so many
 STIRRING_S = 1.0  # someone who stands sways too little to show between two frames
 WIDESPREAD = 0.03  # of the picture: when so much moves, it may be the camera
 BOLD = 2  # times the least motion
-PAN_SHARE = 0.03  # of the picture's longer side, within the last two seconds
+PAN_SHARE = 0.03  # of the picture's longer side, within STIRRING_S
 
 
 class Detector:
@@ -82,9 +83,10 @@ class Detector:
         self._shrink = len(smalls[0].luma) / len(frames[0].luma)
         self._attention = Attention(smalls[0].luma, self._shrink)
         few = np.unique(np.linspace(0, len(frames) - 1, 3).astype(int))
-        changes = (Background(steady).update(steady[i], nobody).change for i in few)
+        self._background = Background(steady)
+        changes = (deepcopy(self._background).update(steady[i], nobody).change for i in few)
         self._search.prepare([Scan(frames[i], change, self._attention) for i, change in zip(few, changes, strict=True)])
-        self._stabiliser, self._background = Stabiliser(smalls[0]), Background(steady)
+        self._stabiliser = Stabiliser(smalls[0])
 
     def _detect(self, frame: Frame) -> Detections:
         small = _small(frame)
@@ -136,15 +138,14 @@ class Detector:
         return mask
 
     def _judge(self, small: Frame, difference: Difference) -> None:
-        self._moving = unexplained = int(np.count_nonzero(difference.motion > difference.threshold)) / small.luma.size
+        self._moving = int(np.count_nonzero(difference.motion > difference.threshold)) / small.luma.size
+        explained = unexplained = 0.0
         if self._moving > UNEXPLAINED_SHARE:
             # Only what stands out from the scene, and is more than a trembling edge or the soft shadow of a cloud.
             bold = (difference.motion > BOLD * difference.threshold) & (difference.change > 127)
             things = cv2.erode(bold.view(np.uint8), np.ones((3, 3), np.uint8))
             unexplained = cv2.countNonZero(cv2.subtract(things, self._mask(things.shape))) / things.size
             explained = cv2.countNonZero(things) / things.size - unexplained
-        else:
-            explained = 0.0
         panned = np.abs(self._recent[0][1] - self._stabiliser.pose)[:2, 2].max() > PAN_SHARE * max(small.luma.shape)
         self.conditions.push(small, bool(panned), explained, unexplained)
 

@@ -7,8 +7,8 @@ and someone on their way to the door like a passer-by.
 from footfall.live.plans import Plan
 from footfall.motion.samples import SPELL_BREAK_S
 from footfall.storage.database_rows import ActivityRow
+from footfall.types import CROSSINGS
 
-CROSSINGS = ("entering", "exiting")
 TURNED_BACK_S = 3.5  # whoever steps over and back is out again by then
 SURE = 0.99  # a margin that pays for the switches of going back out
 HELD_S, HELD_IN_DOUBT_S = 0.9, 5.0  # for which every analysis must have found it

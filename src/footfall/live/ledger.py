@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from footfall.live.analysing import Visit
-from footfall.live.deciding import CROSSINGS, OUT_OF_SIGHT_S, Rules
+from footfall.live.deciding import OUT_OF_SIGHT_S, Rules
 from footfall.live.matching import match_activities
 from footfall.live.messages import News, action_message, activity_message, camera_message, new_id
 from footfall.live.window import LONGEST_STAY_S
 from footfall.storage.database import Database
 from footfall.storage.database_rows import ActivityRow, CameraRow, Changes, TrackRow
-from footfall.types import Activity
+from footfall.types import CROSSINGS, Activity
 
 MISSED_S = 5.0  # for which a published activity must be absent from the analysis, to be withdrawn
 MOVED_S, GROWN_S = 1.5, 30.0  # changes of a crossing's time, and of any other's end, that are worth a message

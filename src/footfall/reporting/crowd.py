@@ -14,7 +14,7 @@ from footfall.result import Result
 from footfall.scene.framing import frame_round
 from footfall.scene.geometry import depths
 from footfall.scene.zones import Scene
-from footfall.types import Bools, Floats, Ints
+from footfall.types import CROSSINGS, Bools, Floats, Ints
 
 WHO = ("source", "person_id")
 RETURN_S = 1.0  # someone back in a zone this soon never left it
@@ -137,5 +137,5 @@ def gather_crowd(result: Result, camera: Camera, log: Logbook) -> Crowd:
     people = people.select("who", *WHO)
     segments = result.segments.select(*WHO, "regime", "start", "end").join(people, WHO).sort("who", "start")
     segments = segments.with_columns((pl.col("start") + shift).alias("from"), to=pl.col("end") + shift)
-    crossings = rows.filter(pl.col("activity").is_in(("entering", "exiting"))).join(people, WHO).sort("at")
+    crossings = rows.filter(pl.col("activity").is_in(CROSSINGS)).join(people, WHO).sort("at")
     return Crowd(scene, people, who, time, points, seconds, segments, crossings["who", "activity", "zone"])

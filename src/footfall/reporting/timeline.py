@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from footfall.reporting.wording import clock
-from footfall.types import ACTIVITIES, Footage
+from footfall.types import ACTIVITIES, CROSSINGS, Footage
 
 TICK_STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 43200, 86400)
 MOST_TICKS = 7
@@ -38,7 +38,7 @@ def draw_timeline(footage: Footage, activities: pl.DataFrame) -> Timeline:
         shares_lane = any(name in ACTIVITIES for name, *_ in spans)
         for name, start, end, time in sorted(spans, key=lambda span: span[0] not in ACTIVITIES):
             inset = shares_lane and name not in ACTIVITIES
-            crossing = percent(time) if name in ("entering", "exiting") else None
+            crossing = percent(time) if name in CROSSINGS else None
             title = f"Person {person}: {name}, {clock(start)} to {clock(end)}"
             bars.append(
                 (lane, percent(start), max(round(percent(end) - percent(start), 3), 0.15), crossing, inset, name, title)

@@ -25,10 +25,7 @@ PATIENCE_S, HIDDEN_PATIENCE_S = 0.6, 1.2  # the second is for someone who is beh
 EDGE_S, LEAVING_SPEED = 0.15, 0.3
 BIRTH_COVER = 0.7  # of a box, by a surer one: it must then be a clear sighting to start a track
 MAX_STIRRING_COVER = 0.2  # of a box, by a passer-by, whose movements would count as its own
-CARRY_S, TRACE_S = (
-    3.0,
-    1.5,
-)  # how long optical flow may follow someone after their last sighting, and before their first
+CARRY_S, TRACE_S = 3.0, 1.5  # how long optical flow follows someone after their last sighting, and before their first
 MIN_SPEED = 0.15  # of a walker, in body lengths a second
 DOUBLE_COVER, MAX_DOUBLED = 0.7, 0.6  # of the smaller of two boxes, and of the frames of a track
 COMPANION_S, KNOWN_S = 0.5, 2.0  # how long someone goes on with a companion, and must have been followed before

@@ -5,6 +5,7 @@ import math
 import cv2
 import numpy as np
 
+from footfall.boxes import longer_sides
 from footfall.types import Floats, Image
 
 CELLS = 10  # along a body. A head is little more than one, and what is averaged away cannot be sharpened back.
@@ -16,7 +17,7 @@ LONGEST = 0.6  # of the picture's height: a change is blurred no harder than a p
 
 def obscure(picture: Image, box: Floats, length: float | None = None, original: Image | None = None) -> None:
     """Blur what is in and round a box of left, top, right and bottom, in place. `length` is that of a body."""
-    length = max(length or _length(box), 1.0)
+    length = max(length or float(longer_sides(box)), 1.0)
     left, top, right, bottom = np.clip(box + MARGIN * length * np.array([-1, -1, 1, 1]), 0, 1 << 20).astype(int)
     area = np.s_[top : bottom + 1, left : right + 1]
     if (patch := (picture if original is None else original)[area]).size:
@@ -32,16 +33,12 @@ def obscure_everyone(picture: Image, boxes: Floats, view: Image | None, usual_le
     """
     height, width = picture.shape[:2]
     changes = np.array([[0.0, 0.0, width, height]]) if view is None else _changes(picture, view)
-    patches = [(_length(box), box) for box in boxes]
+    patches = [(float(longer_sides(box)), box) for box in boxes]
     patches += [(max(min(box[3] - box[1], LONGEST * height), usual_length), box) for box in changes]
     # Where they overlap, the strongest alone counts: blur upon blur would leave no figure to check a count by.
     original = picture.copy()
     for length, box in sorted(patches, key=lambda patch: patch[0]):
         obscure(picture, box, length, original)
-
-
-def _length(box: Floats) -> float:
-    return float(max(box[2] - box[0], box[3] - box[1]))
 
 
 def _changes(picture: Image, view: Image) -> Floats:

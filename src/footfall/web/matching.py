@@ -7,9 +7,9 @@ import polars as pl
 
 from footfall.engine.readings import Reading
 from footfall.storage.corrections import Correction
+from footfall.types import CROSSINGS
 from footfall.web.people import Person, find_again
 
-CROSSINGS = ("entering", "exiting")
 CROSSING_S = 5.0  # how far a moved zone may shift one
 
 

@@ -19,9 +19,9 @@ from footfall.storage.atomic import new_file
 from footfall.storage.cache import cache_folder
 from footfall.storage.corrections import Correction, corrections_in
 from footfall.storage.runs import spreadsheet_safe
-from footfall.types import Span
+from footfall.types import CROSSINGS, Span
 from footfall.web.counting import totals_as_json
-from footfall.web.matching import CROSSINGS, match
+from footfall.web.matching import match
 from footfall.web.people import sighting_of
 from footfall.web.workspace import Workspace
 
