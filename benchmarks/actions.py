@@ -15,8 +15,8 @@ import composed
 import cv2
 import numpy as np
 
-from footfall.action.describing import describe
-from footfall.action.learning import fit
+from footfall.action.features import describe
+from footfall.action.fit import fit
 from footfall.action.options import DEFAULT, PAPER, UNKNOWN
 from footfall.threads import in_threads
 from footfall.training.clips import describe_clips, find_clips

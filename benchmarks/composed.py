@@ -3,7 +3,7 @@
 import numpy as np
 
 import footfall
-from footfall.action.spotting import ActionSpan
+from footfall.action.spotter import ActionSpan
 from footfall.video.reader import Video, whole
 from footfall.video.writer import write_video
 

@@ -46,7 +46,7 @@ def main():
         return
 
     import footfall
-    from footfall.flow.methods import METHODS
+    from footfall.action.flow.methods import METHODS
 
     peer = ["uv", "run", "--quiet", "--isolated", "--no-project", "--with", "opencv-contrib-python-headless"]
     rows = {"DeepFlow": json.loads(subprocess.check_output([*peer, __file__, arguments.folder, "--as-peer"]))}

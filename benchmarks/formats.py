@@ -14,10 +14,10 @@ import polars as pl
 from measure import FOOTFALL, best_of
 
 from footfall.formats.hints import Hints
-from footfall.formats.reading import read_tracks
+from footfall.formats.read import read_tracks
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from oversized import OVERSIZED
+from support.oversized_files import OVERSIZED
 
 ROWS, STEPS = 10_000_000, 250
 MEMORY_CAP = 1 << 30

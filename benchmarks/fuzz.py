@@ -24,14 +24,14 @@ import footfall
 from footfall.formats.hints import Hints
 from footfall.formats.labels import read_labels
 from footfall.formats.names import OUR_NAMES
-from footfall.formats.reading import holds_tracks, read_tracks
+from footfall.formats.read import holds_tracks, read_tracks
 from footfall.formats.spans import read_spans
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-import walks
-from test_export import AGGREGATED, TABULAR
+from api.test_export import AGGREGATED, TABULAR
+from support import track_files
 
-HINTS = Hints(25, size=walks.SIZE)
+HINTS = Hints(25, size=track_files.SIZE)
 SLOW_S = 2
 NAMES = [*OUR_NAMES, "clock_time", "status", "xywh"]
 WORDS = [
@@ -42,10 +42,12 @@ WORDS = [
 
 
 def samples(folder):
-    points = walks.POINTS.gather_every(10)
+    points = track_files.POINTS.gather_every(10)
     stamped = points.with_columns(time=pl.format("2026-10-25T02:59:{}", pl.col("time") + 10))
-    boxes = walks.BOXES.gather_every(10).select("frame", "id", "x", "y", "w", "h", class_id=0, fps=10, camera=1)
-    nested = [{"frame": row["frame"], "objects": [{"id": row["id"], "bbox": [1, 2, 3, 4]}]} for row in walks.ROWS[:6]]
+    boxes = track_files.BOXES.gather_every(10).select("frame", "id", "x", "y", "w", "h", class_id=0, fps=10, camera=1)
+    nested = [
+        {"frame": row["frame"], "objects": [{"id": row["id"], "bbox": [1, 2, 3, 4]}]} for row in track_files.ROWS[:6]
+    ]
     texts = {
         "points.csv": points.write_csv(),
         "commas.csv": "Title\n" + boxes.write_csv(separator=";").replace(".", ","),
@@ -53,10 +55,10 @@ def samples(folder):
         "clock.csv": stamped.write_csv(),
         "zoned.csv": stamped.with_columns(pl.col("time") + "+02:00").write_csv(),
         "bare.txt": points.write_csv(include_header=False, separator=" "),
-        "mot.txt": walks.as_mot("1,1,0.5")[:300],
+        "mot.txt": track_files.as_mot("1,1,0.5")[:300],
         "petrack.txt": "# framerate: 25 fps\n# id frame x/cm y/cm z/cm\n1 0 1 2 3\n1 1 2 2 3\n",
-        "cvat.xml": re.sub(r'<box frame="\d\d".*\n', "", walks.as_cvat()),
-        "caviar.xml": re.sub(r'<frame number="(\d\d|[1-4])".*\n', "", walks.as_caviar()),
+        "cvat.xml": re.sub(r'<box frame="\d\d".*\n', "", track_files.as_cvat()),
+        "caviar.xml": re.sub(r'<frame number="(\d\d|[1-4])".*\n', "", track_files.as_caviar()),
         "lines.jsonl": points.write_ndjson(),
         "nested.json": json.dumps(nested),
         "labels.csv": "track_id,label\n1,a\n2,b\n",
@@ -127,12 +129,12 @@ def fuzz(seconds, folder, seed):
     end, outcomes = time.monotonic() + seconds, Counter()
     while time.monotonic() < end:
         name, runs = chance.choice(list(originals)), runs + 1
-        path = walks.saved(folder / "trial" / name, content := damaged(originals[name], chance))
+        path = track_files.saved(folder / "trial" / name, content := damaged(originals[name], chance))
         labelled = name in ("labels.csv", "aggregated.csv", "tabular.csv", "caviar.xml")
         for reader in [tracks, *of_labels * labelled]:
             if (fault := fault_of(reader, path.parent if "/" in name else path, outcomes)) and fault[0] not in faults:
                 faults.add(fault[0])
-                print(walks.saved(folder / f"{seed}-{runs}" / name, content), *fault, flush=True)
+                print(track_files.saved(folder / f"{seed}-{runs}" / name, content), *fault, flush=True)
     print(f"{runs:,} files: {outcomes['read']:,} readings, {outcomes['refused']:,} refusals, {len(faults)} faults")
     return bool(faults)
 

@@ -24,8 +24,8 @@ from footfall.storage.database import writing_database
 from footfall.types import CROSSINGS
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from rehearsing import Rehearsal, crowd
-from servers import H264, Mosquitto, RtspServer, Subscriber, Watch, WebServer, as_camera, ffmpeg, until
+from support.live_runs import Rehearsal, crowd
+from support.servers import H264, Mosquitto, RtspServer, Subscriber, Watch, WebServer, as_camera, ffmpeg, until
 
 SHOP = SHARED / "data" / "video" / "caviar_shop"
 CLIPS, ZONES = sorted(SHOP.glob("*.mp*")), SHOP / "zones.json"

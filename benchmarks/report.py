@@ -16,10 +16,10 @@ from measure import SHARED, best_of
 from playwright.sync_api import sync_playwright
 
 import footfall
-from footfall.annotating.cast import Cast
-from footfall.annotating.folder import write_videos
-from footfall.engine.replay import located, pictures
-from footfall.reporting.pages import render_report
+from footfall.pipeline.replay import located, pictures
+from footfall.reports.annotation.folder import write_videos
+from footfall.reports.annotation.labels import Cast
+from footfall.reports.pages import render_report
 from footfall.video.privacy import obscure_everyone
 from footfall.video.stills import decoded
 

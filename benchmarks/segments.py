@@ -7,8 +7,8 @@ import polars as pl
 from measure import best_of
 
 import footfall
-from footfall.regimes.model import untrained_regimes
-from footfall.regimes.segmentation import segment_spells
+from footfall.activity.regimes import untrained_regimes
+from footfall.activity.segmentation import segment_spells
 
 TRACKS, STEPS = 5000, 300
 PEER = """

@@ -20,7 +20,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from footfall import FootfallError
-from footfall.action.learning import fit
+from footfall.action.fit import fit
 from footfall.action.options import DEFAULT, PAPER, PAPER_STATISTICS
 from footfall.action.statistics import directions, pooled
 from footfall.training.clips import Clip, describe_clips, find_clips, usual_cache

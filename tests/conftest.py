@@ -1,13 +1,11 @@
 import shutil
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from support.paths import SHARED_DATA
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
-
-SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -3,17 +3,16 @@
 import json
 import re
 import shlex
-from pathlib import Path
 
 import pytest
 import typer
-from staging import as_tracks
+from support.paths import ROOT
+from support.scripted_sources import as_tracks
 
 import footfall
 from footfall.cli.main import app
-from footfall.synthetic.scripts import DEMO_ACTORS
+from footfall.video.synthetic.scripts import DEMO_ACTORS
 
-ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 

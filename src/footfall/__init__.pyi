@@ -1,24 +1,24 @@
-from .api.analysis import analyze, load
-from .api.demonstration import Demo, demo
-from .api.detector_training import train_detector
-from .api.discovering import Discovery, discover
-from .api.explaining import Explanation, explain
-from .api.exporting import export
+from .activity.regimes import Regimes
+from .api.analyze import analyze, load
+from .api.demo import Demo, demo
+from .api.discover import Discovery, discover
+from .api.explain import Explanation, explain
+from .api.export import export
 from .api.flow import optical_flow
-from .api.learning import classify, evaluate, train
+from .api.models import classify, evaluate, train
 from .api.paper import fit_regimes, pattern_costs, segment_steps, track_steps
-from .api.paths import segment, track
-from .api.reporting import Report, report
-from .api.watching import watch
-from .engine.models import Model
+from .api.report import Report, report
+from .api.studio.server import studio
+from .api.tracks import segment, track
+from .api.train_detector import train_detector
+from .api.watch import watch
 from .errors import FootfallError, IncompleteError
-from .formats.collecting import Collector
-from .regimes.model import Regimes
+from .formats.collector import Collector
+from .pipeline.models import Model
 from .result import Result, Totals
 from .scene.zones import Scene, Zone
 from .training.agreement import Agreement
 from .training.evaluation import Evaluation
-from .web.launching import studio
 
 __version__: str
 __all__ = [

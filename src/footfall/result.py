@@ -1,6 +1,6 @@
 """What an analysis returns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -72,6 +72,7 @@ class Result:
     action_names: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     thumbnails: pl.DataFrame = field(default_factory=THUMBNAIL_COLUMNS.to_frame, repr=False)
+    as_html: Callable[["Result"], str] | None = field(default=None, repr=False, compare=False)  # for Jupyter
 
     @property
     def time_budget(self) -> pl.DataFrame:
@@ -88,10 +89,8 @@ class Result:
         budget = budget.join(stays, who).with_columns(share=(pl.col("seconds") / pl.col("stay_s")).clip(0, 1))
         return budget.with_columns(pl.col(pl.Float64).round(3)).sort(*who, "kind", "first_at", "name")
 
-    def _repr_html_(self) -> str:
-        from footfall.reporting.notebook import render_cell
-
-        return render_cell(self)
+    def _repr_html_(self) -> str | None:
+        return self.as_html(self) if self.as_html else None
 
     def totals(self, source: str | Sequence[str] | None = None, *, groups: bool = False) -> Totals:
         """For one source, for several, or for all, whichever cameras they are from."""

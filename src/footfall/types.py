@@ -18,7 +18,7 @@ REGIMES = ("up", "down", "left", "right", "stopped")
 DAY_S = 86_400
 CROSSINGS = ("entering", "exiting")
 FAINT_SCORE, CLEAR_SCORE = 0.25, 0.45  # a detection that may be a person, and one that very likely is
-STIRS = 0.015  # of a box: when more has moved, that is a sign of life
+MIN_MOTION = 0.015  # of a box: when more has moved, that is a sign of life
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -50,8 +50,8 @@ class Detections:
     boxes: Floats  # (n, 4): left, top, right, bottom
     feet: Floats  # (n, 2)
     scores: Floats  # 0 to 1
-    looks: Floats  # (n, k): a distance of 1 is usual between two sightings of one person
-    stirring: Floats  # the share of each box that has moved in the last second, or NaN where that is not known
+    appearance: Floats  # (n, k): a distance of 1 is usual between two sightings of one person
+    motion: Floats  # the share of each box that has moved in the last second, or NaN where that is not known
     pose: Floats  # a 3×3 matrix from this frame's pixels to the first frame's, so that zones stay where they were drawn
     luma: Image  # a small picture of the frame, for optical flow
     change: Image  # how that differs from the empty scene, 0 to 255
@@ -67,7 +67,7 @@ class Tracks:
     time: Floats
     points: Floats  # (n, 2): the feet, or the only point there is
     boxes: Floats | None = None  # (n, 4): left, top, right, bottom
-    looks: Floats | None = None  # one row for each track, as in Detections
+    appearance: Floats | None = None  # one row for each track, as in Detections
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -98,8 +98,9 @@ class Tracks:
     def between(self, first: int, stop: int) -> Tracks:
         """A range of the tracks, with nothing copied."""
         rows = slice(self.offsets[first], self.offsets[stop])
-        boxes, looks = (
-            None if part is None else part[own] for part, own in ((self.boxes, rows), (self.looks, slice(first, stop)))
+        boxes, appearance = (
+            None if part is None else part[own]
+            for part, own in ((self.boxes, rows), (self.appearance, slice(first, stop)))
         )
         return Tracks(
             self.ids[first:stop],
@@ -107,15 +108,15 @@ class Tracks:
             self.time[rows],
             self.points[rows],
             boxes,
-            looks,
+            appearance,
         )
 
     def cut_before(self, rows: Ints) -> Tracks:
         """A new track begins at each of these rows, under the id of the one that it was cut from."""
         offsets = np.union1d(self.offsets, rows).astype(np.int64)
         whole = self.owner[offsets[:-1]]
-        looks = None if self.looks is None else self.looks[whole]
-        return replace(self, ids=[self.ids[track] for track in whole.tolist()], offsets=offsets, looks=looks)
+        appearance = None if self.appearance is None else self.appearance[whole]
+        return replace(self, ids=[self.ids[track] for track in whole.tolist()], offsets=offsets, appearance=appearance)
 
     def only(self, chosen: Bools) -> Tracks:
         """Only the marked tracks."""
@@ -132,7 +133,7 @@ class Tracks:
             time=self.time[keep],
             points=self.points[keep],
             boxes=None if self.boxes is None else self.boxes[keep],
-            looks=None if self.looks is None else self.looks[kept],
+            appearance=None if self.appearance is None else self.appearance[kept],
         )
 
 
@@ -141,7 +142,7 @@ def offsets_of(sizes: Ints | Sequence[int]) -> Ints:
     return np.concatenate([[0], np.cumsum(sizes)]).astype(np.int64)
 
 
-def united(spans: Iterable[Span], gap: float = 0.0) -> list[Span]:
+def merge_spans(spans: Iterable[Span], gap: float = 0.0) -> list[Span]:
     """In order, with those that overlap, or are no more than `gap` apart, as one."""
     merged: list[Span] = []
     for start, end in sorted(spans):
@@ -150,7 +151,7 @@ def united(spans: Iterable[Span], gap: float = 0.0) -> list[Span]:
     return merged
 
 
-class Doubt(NamedTuple):
+class UnreliableInterval(NamedTuple):
     """A span in which the view was too hard for its counts to be trusted."""
 
     start: float
@@ -178,7 +179,7 @@ class Footage:
     end: float
     size: tuple[int, int] | None = None  # the picture's width and height, where the source gives them
     missing: tuple[Span, ...] = ()  # time that could not be read
-    doubts: tuple[Doubt, ...] = ()
+    unreliable: tuple[UnreliableInterval, ...] = ()
     digest: str = ""  # tells this input from another of the same name
     view: bytes | None = field(default=None, repr=False)  # the empty scene as JPEG
     clock: datetime | None = None  # of time 0, in the place's own time zone

@@ -13,13 +13,13 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from footfall.action.bag_of_words import STEPS_S, encode, learn_words
 from footfall.action.motion import Motion
-from footfall.action.projection import learn_projection, project
+from footfall.action.pca import learn_projection, project
 from footfall.action.statistics import SERIES, grid, pooled
-from footfall.action.words import STEPS_S, encode, learn_words
 from footfall.types import Floats
 
-MOST_MOMENTS, MOMENT_DIMENSIONS = 48, 64
+MAX_MOMENTS, MOMENT_DIMENSIONS = 48, 64
 MOMENT_STEP_S = 0.1
 SAMPLED_FRAMES = 4000
 PAIRS_AT_ONCE = 2_000_000
@@ -47,7 +47,7 @@ def embed(channel: str, learnt: Mapping[str, Floats], motions: Sequence[Motion],
 def _points(channel: str, learnt: Mapping[str, Floats], motion: Motion, segments: int) -> tuple[Floats, Floats]:
     source, _, detail = channel.partition(".")
     if source == "moments":
-        frames = motion.neighbours(MOMENT_STEP_S, MOST_MOMENTS)
+        frames = motion.neighbours(MOMENT_STEP_S, MAX_MOMENTS)
         effort = motion.effort[frames].sum(axis=1) + 1e-3
         return effort / effort.sum(), project(grid(motion), learnt)[frames].reshape(len(frames), -1)
     if source in STEPS_S:

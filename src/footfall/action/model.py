@@ -21,7 +21,7 @@ Arrays = Mapping[str, NDArray[Any]]
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Prediction:
     action: str  # the best of the model's classes
     confidence: float  # its calibrated probability, given that the clip shows one of them
     familiar: bool  # False when the clip is unlike every example of that class
@@ -49,11 +49,11 @@ class ActionModel:
         """Shape (clips, actions)."""
         return self.of_clips.judge(motions)[0] if motions else np.empty((0, len(self.actions)))
 
-    def classify(self, motions: Sequence[Motion]) -> list[Verdict]:
+    def classify(self, motions: Sequence[Motion]) -> list[Prediction]:
         if not motions:
             return []
         return [
-            Verdict(self.actions[chances.argmax()], float(chances.max()), bool(familiar))
+            Prediction(self.actions[chances.argmax()], float(chances.max()), bool(familiar))
             for chances, familiar in zip(*self.of_clips.judge(motions), strict=True)
         ]
 

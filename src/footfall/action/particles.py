@@ -9,7 +9,7 @@ from footfall.compiled import kernel
 from footfall.types import Floats
 
 STRIDE = 2  # pixels between seeds
-LEAST_STEP = 0.05  # pixels; a shorter step has no direction to speak of
+MIN_STEP = 0.05  # pixels; a shorter step has no direction to speak of
 
 
 @kernel
@@ -32,7 +32,7 @@ def step_histograms(flows: Floats, drifts: Floats, seeds: Floats, sharpest_turn:
                 u, v = flows[taken, 0, round(y), round(x)], flows[taken, 1, round(y), round(x)]
                 across, down = u + drifts[taken, 0], v + drifts[taken, 1]
                 length, angle = math.sqrt(across * across + down * down), math.atan2(down, across)
-                if taken and min(length, steps[taken - 1, 0]) > LEAST_STEP:
+                if taken and min(length, steps[taken - 1, 0]) > MIN_STEP:
                     turn = abs(angle - steps[taken - 1, 1])
                     if min(turn, math.tau - turn) > sharpest_turn:
                         break

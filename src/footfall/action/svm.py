@@ -6,7 +6,7 @@ from footfall.compiled import kernel
 from footfall.types import Floats, Ints
 
 TOLERANCE = 0.005  # of the margin
-MOST_PASSES = 100  # steps, for each example
+MAX_PASSES = 100  # steps, for each example
 
 
 def fit_machines(gram: Floats, classes: Ints, count: int, cost: float) -> Floats:
@@ -22,7 +22,7 @@ def solve_duals(gram: Floats, signs: Floats, cost: float) -> Floats:
     count = len(gram)
     for machine in range(len(signs)):
         y, w, scores = signs[machine], weights[machine], np.zeros(count, np.float32)
-        for _ in range(MOST_PASSES * count):
+        for _ in range(MAX_PASSES * count):
             chosen, worst = -1, TOLERANCE
             for i in range(count):
                 slack, size = 1 - y[i] * scores[i], y[i] * w[i]

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import groupby
 
-from footfall.activity.fitting import Fit, Fitter
+from footfall.activity.fitter import Fit, PatternFitter
 from footfall.activity.patterns import OTHER, Pattern, built_in_patterns
 from footfall.types import Activity
 
@@ -11,7 +11,7 @@ BLIP_S = 1.0
 NOTABLE_OTHER_S = 30.0  # shorter pauses between someone's activities get no row
 
 
-def find_activities(fitter: Fitter) -> list[Activity]:
+def find_activities(fitter: PatternFitter) -> list[Activity]:
     """In order of track and time."""
     by_track = groupby(fitter.fit(built_in_patterns(fitter.scene)), key=lambda fit: fit.track)
     return [fit.as_activity() for _, fits in by_track for fit in _reported(list(fits))]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from footfall.activity.patterns import Pattern, Step
-from footfall.motion.samples import STEP_S
+from footfall.samples import STEP_S
 from footfall.types import REGIMES, Bools, Floats, Ints
 
 # The log cn of the description length. n is fixed, so that a longer track does not change earlier decisions.

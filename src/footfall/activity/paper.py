@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from footfall.motion.samples import resample
-from footfall.regimes.model import Regimes, regime_costs
-from footfall.regimes.search import cheapest_path
+from footfall.activity.regimes import Regimes, regime_costs
+from footfall.activity.viterbi import viterbi
+from footfall.samples import resample
 from footfall.types import REGIMES, Floats, Ints, Tracks
 
 Patterns = Mapping[str, Sequence[Sequence[str]]]
@@ -18,7 +18,7 @@ PAPER_PATTERNS: Patterns = {
     "passing": (("right",), ("left",)),
     "browsing": (("right", "stopped", "right"), ("left", "stopped", "left")),
 }
-LEAST_STEPS = 3  # in a segment of a real track
+MIN_STEPS = 3  # in a segment of a real track
 UNFIT = 1e6  # nats, for a pattern with more segments than the track has steps
 
 
@@ -34,7 +34,7 @@ def fit_class(
         begin, finish = np.where(order == 0, math.log(count), np.inf), np.where(order == order[-1], 0.0, np.inf)
         follow = np.where(order[:, None] + 1 == order, math.log(count * len(steps)), np.inf)
         durations = np.full(len(states), max(min(least, len(steps) // len(states)), 1))
-        length = cheapest_path(np.ascontiguousarray(costs[:, states]), begin, follow, finish, durations, path)
+        length = viterbi(np.ascontiguousarray(costs[:, states]), begin, follow, finish, durations, path)
         best = min(best, (length, states[path]), key=lambda fit: fit[0])
     return best
 
@@ -69,5 +69,5 @@ class PaperModel:
         return self.step_costs(steps_of(tracks))
 
     def step_costs(self, steps: Sequence[Floats]) -> Floats:
-        costs = [[fit_class(one, self.regimes, options, LEAST_STEPS)[0] for options in self.sequences] for one in steps]
+        costs = [[fit_class(one, self.regimes, options, MIN_STEPS)[0] for options in self.sequences] for one in steps]
         return np.reshape(costs, (len(steps), len(self.labels)))

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from footfall.engine.models import Model, load_model
-from footfall.engine.stored import holds_result, open_result
 from footfall.errors import FootfallError
-from footfall.formats.collecting import gathered, is_detections
+from footfall.formats.collector import gathered, is_detections
 from footfall.formats.frames import is_row
 from footfall.formats.hints import Hints, picture_size
 from footfall.formats.limits import MAX_SIDE
 from footfall.formats.names import OUR_NAMES, TRACKS, by_place
+from footfall.pipeline.models import Model, load_model
+from footfall.pipeline.stored import holds_result, open_result
 from footfall.result import Result
 from footfall.scene.files import parse_scene, read_scene, scene_as_json
 from footfall.scene.zones import Scene

@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
+from footfall.action.flow.files import as_flo, colour_wheel
+from footfall.action.flow.methods import flow_between
 from footfall.errors import FootfallError
-from footfall.flow.files import as_flo, colour_wheel
-from footfall.flow.methods import flow_between
 from footfall.storage.atomic import new_file
 from footfall.types import Floats, Image
 

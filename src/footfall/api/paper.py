@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from footfall.activity import regimes as model
+from footfall.activity import segmentation
 from footfall.activity.paper import PAPER_PATTERNS, Patterns, fit_class, steps_of
+from footfall.activity.regimes import Regimes
 from footfall.api.arguments import ClassNames, ColumnNames, PictureSize, as_hints
 from footfall.errors import FootfallError
-from footfall.formats.reading import read_tracks
-from footfall.regimes import model, segmentation
-from footfall.regimes.model import Regimes
+from footfall.formats.read import read_tracks
 from footfall.types import Floats, Ints
 
 

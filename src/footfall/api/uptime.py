@@ -7,12 +7,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from footfall.counts.outages import MIN_OUTAGE_S
-from footfall.engine.readings import Reading
 from footfall.errors import FootfallError
-from footfall.reporting import spans
-from footfall.reporting.hours import Hours, moment, parse_hours
-from footfall.types import Footage, Span, united
+from footfall.measures.outages import MIN_OUTAGE_S
+from footfall.pipeline.camera_tracks import CameraTracks
+from footfall.reports import spans
+from footfall.reports.hours import Hours, moment, parse_hours
+from footfall.types import Footage, Span, merge_spans
 
 _FIX = 'Write it as "Mon-Sat 9-18", as "2027-01-02 09:00/2027-01-02 12:30", or in seconds as 0/3600'
 
@@ -44,7 +44,7 @@ def parse_uptime(texts: Sequence[str]) -> Uptime:
     return Uptime(tuple(hours), tuple(periods), tuple(seconds))
 
 
-def with_uptime(readings: Sequence[Reading], uptime: Uptime) -> list[Reading]:
+def with_uptime(readings: Sequence[CameraTracks], uptime: Uptime) -> list[CameraTracks]:
     """Each source of tracks covers the stated time on its own days, and whenever else it has someone in view."""
     tracked = [one.footage for one in readings if not one.footage.parts]
     if not tracked:
@@ -73,10 +73,10 @@ def _stated(footage: Footage, uptime: Uptime, others: Sequence[Footage]) -> list
     return [*uptime.seconds, *((a, b) for a, b in own.tolist())]
 
 
-def _covering(reading: Reading, stated: Sequence[Span]) -> Reading:
+def _covering(reading: CameraTracks, stated: Sequence[Span]) -> CameraTracks:
     people = reading.people
-    in_view = united(zip(people.starts.tolist(), people.ends.tolist(), strict=True), MIN_OUTAGE_S)
-    if not (seen := united([*stated, *in_view])):
+    in_view = merge_spans(zip(people.starts.tolist(), people.ends.tolist(), strict=True), MIN_OUTAGE_S)
+    if not (seen := merge_spans([*stated, *in_view])):
         return reading
     missing = tuple((end, start) for (_, end), (start, _) in pairwise(seen))
     footage = replace(reading.footage, start=seen[0][0], end=seen[-1][1], missing=missing, quiet=())

@@ -14,11 +14,11 @@ import numpy as np
 from pydantic_core import to_json
 
 from footfall import __version__
-from footfall.engine.tasks import Task
+from footfall.batch.tasks import Task
 from footfall.errors import FootfallError
 from footfall.storage.atomic import new_file, recover, writing_to
 from footfall.storage.models import from_fields, split_fields
-from footfall.storage.runs import Layout
+from footfall.storage.runs import FolderLayout
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Checkpoints:
 
 
 @contextmanager
-def claim(out: Path, layout: Layout) -> Iterator[Checkpoints]:
+def claim(out: Path, layout: FolderLayout) -> Iterator[Checkpoints]:
     """The lock is the operating system's, so it ends with the process however that ends."""
     from filelock import FileLock, Timeout
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from footfall.training.evaluation import Evaluation
     from footfall.types import Progress
 
-MOST_SOURCES = 40
+MAX_SOURCES = 40
 UNWRAPPED = 400  # columns, where the output is not a terminal
 
 
@@ -51,14 +51,14 @@ def progress_bar() -> Iterator[Progress]:
 
 
 def show_summary(result: Result) -> None:
-    from footfall.reporting.cameras import cameras_of
+    from footfall.pipeline.cameras import cameras_of
 
     show_notes(result.notes)
     overall, groups, cameras = result.totals(), result.totals(groups=True), cameras_of(result)
-    rows = [(Text(footage.name), result.totals(footage.name)) for footage in result.footage[:MOST_SOURCES]]
+    rows = [(Text(footage.name), result.totals(footage.name)) for footage in result.footage[:MAX_SOURCES]]
     if len(cameras) > 1:  # two cameras may see the same people, so their sum means nothing
         for camera in cameras:
-            if len(camera.footage) > 1 or len(result.footage) > MOST_SOURCES:
+            if len(camera.footage) > 1 or len(result.footage) > MAX_SOURCES:
                 title = Text(f"{camera.name}: all {len(camera.footage)}", "bold")
                 rows.append((title, result.totals([footage.name for footage in camera.footage])))
     else:

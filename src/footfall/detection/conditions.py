@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from footfall.types import Doubt, Frame
+from footfall.types import Frame, UnreliableInterval
 
 DARKNESS, MOVING_CAMERA, LOW_RATE, UNEXPLAINED = "darkness", "moving camera", "low frame rate", "unexplained motion"
 PERIOD_S = 2.0
@@ -14,7 +14,7 @@ MIN_PERIODS = {DARKNESS: 1, MOVING_CAMERA: 1, LOW_RATE: 1, UNEXPLAINED: 2}  # a 
 
 class Conditions:
     def __init__(self) -> None:
-        self._doubts: list[Doubt] = []
+        self._doubts: list[UnreliableInterval] = []
         self._tally = Counter[str]()
         self._start: float | None = None
         self._time = self._interval = 0.0
@@ -37,17 +37,17 @@ class Conditions:
         self._tally[DARKNESS] += bool((frame.luma[::16, ::16] < DARK).mean() > 0.9)
         self._tally[UNEXPLAINED] += unexplained > max(UNEXPLAINED_SHARE, explained / 2)
 
-    def doubts(self, end: float) -> tuple[Doubt, ...]:
+    def unreliable(self, end: float) -> tuple[UnreliableInterval, ...]:
         if self._doubts and self._doubts[-1].cause == LOW_RATE and self._doubts[-1].end == self._time:
             self._extend(self._time, end, LOW_RATE)
         else:
             self._judge(end)
-        return self.take_doubts()
+        return self.take_unreliable()
 
-    def take_doubts(self) -> tuple[Doubt, ...]:
+    def take_unreliable(self) -> tuple[UnreliableInterval, ...]:
         """Those so far, which are then forgotten. The last may still grow, so it comes again with the same start."""
-        doubts, self._doubts = self._doubts, self._doubts[-1:]
-        return tuple(one for one in doubts if one.end - one.start > (MIN_PERIODS[one.cause] - 0.5) * PERIOD_S)
+        unreliable, self._doubts = self._doubts, self._doubts[-1:]
+        return tuple(one for one in unreliable if one.end - one.start > (MIN_PERIODS[one.cause] - 0.5) * PERIOD_S)
 
     def _judge(self, end: float) -> None:
         tally, self._tally = self._tally, Counter()
@@ -60,4 +60,4 @@ class Conditions:
         if last and last.cause == cause and last.end >= start - 1e-6:
             self._doubts[-1] = last._replace(end=end)
         else:
-            self._doubts.append(Doubt(max(start, last.end if last else 0.0), end, cause))
+            self._doubts.append(UnreliableInterval(max(start, last.end if last else 0.0), end, cause))

@@ -11,7 +11,7 @@ from statistics import median
 import numpy as np
 
 from footfall.detection.proposals import Proposals
-from footfall.types import STIRS, Floats
+from footfall.types import MIN_MOTION, Floats
 
 USUAL_SCORE = 0.76  # the median of the clear sightings of moving people, on a camera that needs no correction
 SAMPLES, PRIOR_SAMPLES = 400, 15
@@ -37,7 +37,7 @@ class ScoreCalibration:
 
 def allowing_for_fixtures(scores: Floats, stirring: Floats) -> Floats:
     """Otherwise a clothes rail or a seat takes over the track of whoever passes it."""
-    return np.where(stirring <= STIRS, np.interp(scores, *UNSTIRRING), scores)
+    return np.where(stirring <= MIN_MOTION, np.interp(scores, *UNSTIRRING), scores)
 
 
 def _odds(probability: float) -> float:

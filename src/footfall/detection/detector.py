@@ -18,8 +18,8 @@ from footfall.detection.search import Scan, Search
 from footfall.detection.stabiliser import IDENTITY, Stabiliser, warp, warped
 from footfall.detection.view import EmptyView
 from footfall.types import FAINT_SCORE, Detections, Floats, Frame, Image
-from footfall.video.clock import Thinner
-from footfall.video.shaping import shrunk
+from footfall.video.clock import FrameSampler
+from footfall.video.shaper import shrunk
 
 OPENING_S, OPENING_FRAMES = 4.0, 15  # held back, for a first idea of the empty scene and of people's size
 CALM_RATE = 5.0  # frames a second
@@ -34,7 +34,7 @@ class Detector:
     """`push` and `flush` return frames with their detections, in order. Only the opening frames are held back."""
 
     def __init__(self, search: Search, source_size: tuple[int, int], blur: bool, every_frame: bool) -> None:
-        self._thinner, self._every_frame, self._crowded = Thinner(CALM_RATE), every_frame, False
+        self._thinner, self._every_frame, self._crowded = FrameSampler(CALM_RATE), every_frame, False
         self._search, self._source_size = search, source_size
         self._opening: list[Frame] | None = []
         self._skipped: Frame | None = None

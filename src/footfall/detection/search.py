@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from footfall.detection.attention import Attention
-from footfall.detection.networks.loading import Network
+from footfall.detection.networks.load import Network
 from footfall.detection.proposals import NO_PROPOSALS, Proposals
 from footfall.types import CLEAR_SCORE, Floats, Frame, Image
 from footfall.video.colour import as_picture
@@ -46,7 +46,7 @@ class Search(Protocol):
         """Everyone in the frame, in its own pixels. A score of CLEAR_SCORE is a clear sighting."""
 
 
-class ForeignSearch:
+class ThirdPartySearch:
     """Runs somebody else's network on the whole frame, when anything in it has changed."""
 
     costly = sees_fixtures = False

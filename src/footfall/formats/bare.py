@@ -14,7 +14,7 @@ from footfall.formats.names import parse_name
 from footfall.formats.numbers import numbers_of
 from footfall.formats.raw import RawTable, rows_left_out
 
-ROWS_WEIGHED, LEAST_ROWS = 50_000, 100
+ROWS_WEIGHED, MIN_ROWS = 50_000, 100
 _FIX = "Name them in order, as in --columns frame,track_id,x,y"
 _VATIC = ("track_id", "left", "top", "right", "bottom", "frame", "lost", "occluded", "generated")
 _MOT_HEADER = ["bbleft", "bbtop", "bbwidth", "bbheight"]
@@ -98,7 +98,7 @@ def _from_points(raw: RawTable) -> RawTable:
 def _checked_order(raw: RawTable) -> RawTable:
     """Scripts write boxes in orders that only look like MOTChallenge's."""
     table = _numbers(replace(raw, table=raw.table.head(ROWS_WEIGHED)), "abxywh").drop_nulls()
-    if len(table) < LEAST_ROWS:
+    if len(table) < MIN_ROWS:
         return raw
     together = table.select(pl.corr("x", "w").fill_nan(0) > 0.99).item()
     corners = together and ((table["w"] > table["x"]) & (table["h"] > table["y"])).all()

@@ -10,8 +10,8 @@ from footfall.errors import FootfallError
 from footfall.formats.names import Column, listed
 from footfall.formats.numbers import clean_ids
 from footfall.formats.raw import RawTable, rows_left_out
-from footfall.motion.samples import BRIDGED_S
-from footfall.motion.steps import continues, intervals, outliers, step_lengths
+from footfall.samples import BRIDGED_S
+from footfall.steps import continues, intervals, outliers, step_lengths
 from footfall.types import Bools, Floats, Ints, Tracks, offsets_of
 
 EVERY_CLASS = "all"

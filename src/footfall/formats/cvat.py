@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from footfall.formats.framing import filled_in
 from footfall.formats.hints import picture_size
 from footfall.formats.numbers import numbers_of
 from footfall.formats.places import BOX
 from footfall.formats.raw import RawTable
+from footfall.formats.whole_frames import filled_in
 
 if TYPE_CHECKING:
     from footfall.formats.markup import Element

@@ -9,15 +9,15 @@ from pathlib import Path
 import polars as pl
 
 from footfall.errors import FootfallError
-from footfall.formats.furniture import HEADER_LINES, without_furniture
 from footfall.formats.limits import MAX_COLUMNS, check_shape
 from footfall.formats.names import Vocabulary, by_place, distinct_names
 from footfall.formats.numbers import grouped
 from footfall.formats.raw import RawTable
+from footfall.formats.title_rows import HEADER_LINES, without_furniture
 
 HEAD_CHARACTERS = 1 << 16
 SEPARATORS = ";\t,| "  # the last stands for any run of spaces and tabs
-LEAST_BARE_COLUMNS = 4
+MIN_BARE_COLUMNS = 4
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d+)?|nan|", re.IGNORECASE)
 _WHOLE = re.compile(r"0|-?[1-9]\d{0,8}")
 _TEXT_PARTS = ("label", "date", "source", "actor", "media", "observation")
@@ -103,7 +103,7 @@ def _is_aside(line: str, separator: str, width: int) -> bool:
 def _is_of_numbers(lines: list[str], number: int, separator: str, cells: list[str]) -> bool:
     """One bad cell does not make a row a title, so long as the next row is as long."""
     written = list(filter(None, cells))
-    if len(written) < LEAST_BARE_COLUMNS or lines[number].startswith("#"):
+    if len(written) < MIN_BARE_COLUMNS or lines[number].startswith("#"):
         return False
     others = sum(not _NUMBER.fullmatch(cell) for cell in written)
     return not others or (

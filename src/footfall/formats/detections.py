@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from footfall.errors import FootfallError
-from footfall.formats.reading import check_file
+from footfall.formats.read import check_file
 from footfall.types import Floats
 
 _FIX = "Write one box a line as frame,id,left,top,width,height,score, with frames from 1"

@@ -13,7 +13,7 @@ from footfall.formats.frames import from_memory
 from footfall.formats.hints import Hints
 from footfall.formats.names import LABELS, Column, Vocabulary
 from footfall.formats.numbers import clean_ids, unescaped
-from footfall.formats.opening import name_of, open_table
+from footfall.formats.open_table import name_of, open_table
 from footfall.formats.raw import RawTable
 from footfall.formats.times import times_of
 

@@ -20,7 +20,7 @@ PER_SECOND = (
 TIME_FORMS = ("time_ms", "time_dmy", "time_mdy")  # parts that a user can give, which also say how to read the time
 _SUFFIXES = "|".join(sorted({*PER_SECOND, "s", "sec", "secs", "seconds", "px", "pixels", "m", "cm", "mm"} - {"min"}))
 _UNIT = re.compile(rf"(.+?)(?:\s*[(\[](.*)[)\]]|[\s_/]({_SUFFIXES}))")
-LONGEST_NAME = 200
+MAX_NAME = 200
 COPY = "\0"  # follows the name of a second column that has it
 
 
@@ -32,7 +32,7 @@ class Column(NamedTuple):
 
 def parse_name(name: str) -> Column:
     """Case, spaces and punctuation are ignored, and a unit is set apart: "Time (ms)", "timeMs" and "time_ms" agree."""
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name[:LONGEST_NAME].split(COPY)[0])
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name[:MAX_NAME].split(COPY)[0])
     words = unicodedata.normalize("NFKC", words).strip().lower()
     stem, unit = (found[1], found[2] or found[3] or "") if (found := _UNIT.fullmatch(words)) else (words, "")
     return Column(name, re.sub(r"[\W_]", "", stem), unit.strip())

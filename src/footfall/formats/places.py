@@ -11,7 +11,7 @@ from footfall.formats.numbers import numbers_of, text_of
 from footfall.formats.raw import RawTable
 
 BOX = ("left", "top", "right", "bottom")
-ROWS_WEIGHED, LEAST_EVIDENCE = 200_000, 50
+ROWS_WEIGHED, MIN_EVIDENCE = 200_000, 50
 Columns = dict[str, pl.Series]
 
 
@@ -83,7 +83,7 @@ def _from_corner(values: Columns, raw: RawTable, ids: pl.Series) -> tuple[Column
     table = pl.DataFrame({"id": ids, "x": x, "width": width}).head(ROWS_WEIGHED).drop_nulls()
     bends = table.select(pl.col("x", "width").diff().diff().over("id")).drop_nulls().to_numpy()
     moves, changes = bends.clip(*np.quantile(bends, [0.01, 0.99], axis=0)).T if len(bends) else ([], [])
-    weight = np.dot(changes, changes) if np.count_nonzero(np.abs(changes) > 1e-6) >= LEAST_EVIDENCE else 0
+    weight = np.dot(changes, changes) if np.count_nonzero(np.abs(changes) > 1e-6) >= MIN_EVIDENCE else 0
     # The slope of x on the width is near -1/2 for a corner and 0 for a centre.
     if weight and np.dot(moves, changes) / weight - 2 * np.std(moves) / weight**0.5 > -0.2:
         cause = "its x and y do not move like a box's top left corner, so it is unclear what they are"

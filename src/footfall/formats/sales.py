@@ -11,7 +11,7 @@ import polars as pl
 from footfall.errors import FootfallError
 from footfall.formats.names import Column, Vocabulary
 from footfall.formats.numbers import amounts_of, clean_ids, counts_of, text_of
-from footfall.formats.opening import open_table
+from footfall.formats.open_table import open_table
 from footfall.formats.raw import RawTable
 from footfall.formats.times import faces_of, with_dates
 

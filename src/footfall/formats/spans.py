@@ -9,13 +9,13 @@ import numpy as np
 import polars as pl
 
 from footfall.errors import FootfallError
+from footfall.formats.file_kinds import kind_of
 from footfall.formats.hints import Hints
 from footfall.formats.labels import NAMED_PERSON, clean_labels, label_table, spans_in
 from footfall.formats.names import SPANS, listed
 from footfall.formats.numbers import clean_ids, numbers_of, unescaped
-from footfall.formats.opening import check_file, name_of, open_table
+from footfall.formats.open_table import check_file, name_of, open_table
 from footfall.formats.raw import RawTable
-from footfall.formats.recognising import kind_of
 from footfall.formats.table import tracks_from_table
 from footfall.types import Tracks
 

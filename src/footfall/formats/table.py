@@ -11,26 +11,26 @@ import polars as pl
 
 from footfall.errors import FootfallError
 from footfall.formats.classes import wanted_rows
-from footfall.formats.grouping import BLANK, UNTRACKED, grouped, numbered
 from footfall.formats.hints import Hints
 from footfall.formats.names import TRACKS, Column, listed
 from footfall.formats.numbers import numbers_of
 from footfall.formats.places import BOX, in_pixels, places_of
 from footfall.formats.raw import RawTable, rows_left_out
 from footfall.formats.times import Times, times_of, with_dates
-from footfall.motion.samples import SPELL_BREAK_S
+from footfall.formats.track_order import BLANK, UNTRACKED, grouped, numbered
+from footfall.samples import TRACK_BREAK_S
 from footfall.types import Bools, Floats, Ints, Span, Tracks
 
-__all__ = ["BOX", "Log", "TrackFile", "tracks_as_table", "tracks_from_table", "usual_interval", "whole_ids"]
+__all__ = ["BOX", "TrackFile", "TrackerLog", "tracks_as_table", "tracks_from_table", "usual_interval", "whole_ids"]
 
 TIMES_CHECKED = 5000
-SHORTEST_INTERVAL_S = 2e-4
-MOST_CLASHES = 0.2  # the share of rows that may put one id in a second place at one time
+MIN_INTERVAL_S = 2e-4
+MAX_CLASHES = 0.2  # the share of rows that may put one id in a second place at one time
 METRES = {"m": 1.0, "metres": 1.0, "meters": 1.0, "cm": 0.01, "mm": 0.001}
 FPS_RANGE = (1e-3, 1e5)
 
 
-class Log(NamedTuple):
+class TrackerLog(NamedTuple):
     """When a tracker is known to have been running, as whole seconds in order."""
 
     rows: Floats  # of any kind, even those that are left out
@@ -46,7 +46,7 @@ class TrackFile:
     size: tuple[int, int] | None = None  # of the picture, where the file gives it
     span: Span | None = None  # the time that it says it covers, which takes in all its tracks
     fps: float | None = None  # where its times came from frame numbers
-    log: Log | None = None  # where it does not say which frames it covers
+    log: TrackerLog | None = None  # where it does not say which frames it covers
     metres_per_unit: float | None = None
 
 
@@ -75,7 +75,9 @@ def tracks_from_table(raw: RawTable, hints: Hints) -> TrackFile:
         first, last = raw.frames[0] / fps, raw.frames[1] / fps
         span = float(tracks.starts.min(initial=first)), float(tracks.ends.max(initial=last))
     else:
-        log = Log(*(rows.drop_nulls().cast(pl.Float64).floor().unique().sort().to_numpy() for rows in (time, nobody)))
+        log = TrackerLog(
+            *(rows.drop_nulls().cast(pl.Float64).floor().unique().sort().to_numpy() for rows in (time, nobody))
+        )
         if len(tracks.time) < time.count():  # the rows that were left out also show that the tracker ran
             first, last = np.nanmin(time.to_numpy()), np.nanmax(time.to_numpy())
             span = float(first), float(tracks.ends.max(initial=last))
@@ -198,7 +200,7 @@ def _without_repeats(tracks: Tracks, repeats: Ints, subject: object, notes: list
     fresh = np.ones(len(tracks.time), bool)
     fresh[repeats] = False
     clashes = np.count_nonzero((tracks.points[repeats] != tracks.points[repeats - 1]).any(axis=1))
-    if clashes > MOST_CLASHES * len(fresh) and clashes > 10:
+    if clashes > MAX_CLASHES * len(fresh) and clashes > 10:
         return _spread(tracks, fresh, subject, notes)
     notes.append(f"{subject}: {len(repeats):,} rows that repeat a track's time were left out.")
     return tracks.where(fresh)
@@ -220,7 +222,7 @@ def _spread(tracks: Tracks, fresh: Bools, subject: object, notes: list[str]) -> 
 
 def _check_times(tracks: Tracks, subject: object, column: Column | None) -> None:
     usual = usual_interval(tracks)
-    if usual is not None and not (SHORTEST_INTERVAL_S if column else 0) <= usual <= SPELL_BREAK_S:
+    if usual is not None and not (MIN_INTERVAL_S if column else 0) <= usual <= TRACK_BREAK_S:
         cause = f"a track's points are usually {usual:g} s apart"
         if column is None:
             raise FootfallError(subject, f"{cause}, which is too far to follow", "Check the frame rate")

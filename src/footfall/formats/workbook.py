@@ -9,10 +9,10 @@ import polars as pl
 
 from footfall.errors import FootfallError
 from footfall.formats.archive import check_expansion, opened_zip
-from footfall.formats.furniture import HEADER_LINES, without_furniture
 from footfall.formats.limits import MAX_MARKUP_BYTES, MAX_SHEET_CELLS, check_shape
 from footfall.formats.names import Vocabulary, distinct_names, listed
 from footfall.formats.raw import RawTable
+from footfall.formats.title_rows import HEADER_LINES, without_furniture
 
 SHEET_ROWS = 1_048_575  # below the header
 CHUNK = 8 << 20

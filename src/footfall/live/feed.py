@@ -8,18 +8,18 @@ from typing import Any, NamedTuple
 
 import av
 
+from footfall.live.clock import LiveClock
+from footfall.live.freeze import Stillness
+from footfall.live.load_shed import Shedder
 from footfall.live.plans import Plan
-from footfall.live.receiving import Arrival, Connection
-from footfall.live.shedding import Shedder
-from footfall.live.stillness import Stillness
-from footfall.live.timing import LiveClock
-from footfall.motion.samples import SPELL_BREAK_S
+from footfall.live.receiver import Arrival, Connection
+from footfall.samples import TRACK_BREAK_S
 from footfall.storage.database_rows import CameraRow
 from footfall.types import Frame
-from footfall.video.clock import HOLE_S, Thinner
-from footfall.video.shaping import Shaper
+from footfall.video.clock import HOLE_S, FrameSampler
+from footfall.video.shaper import FrameConverter
 
-BREAK_S = SPELL_BREAK_S  # nobody is followed across a longer gap, so the analysis starts afresh
+BREAK_S = TRACK_BREAK_S  # nobody is followed across a longer gap, so the analysis starts afresh
 KEYLESS_S = 10.0  # how long to wait for a first key frame
 ADRIFT_S = 14.0  # beyond a connection's own bursts
 
@@ -44,13 +44,13 @@ class Feed:
         self._name, self._plan = name, plan
         self.camera = camera  # None until the first frame ever
         self.lag, self.shed = 0.0, 0
-        self._shedder, self._stillness, self._thinner = Shedder(), Stillness(), Thinner(plan.finder.rate)
+        self._shedder, self._stillness, self._thinner = Shedder(), Stillness(), FrameSampler(plan.factory.rate)
         self._action_thinners = {
-            rate: Thinner(rate) for rate in (one.options.motion.rate for one in plan.action_models)
+            rate: FrameSampler(rate) for rate in (one.options.motion.rate for one in plan.action_models)
         }
         self._last: Arrival | None = None
         self._clock: LiveClock | None = None  # None until a connection's first picture
-        self._shapers: tuple[Shaper, Shaper] | None = None
+        self._shapers: tuple[FrameConverter, FrameConverter] | None = None
         self._shown = self._key_at = -math.inf
         self._began = self._began_at = self._decoded_at = self._lead = self._resume = 0.0
         self._keyed = self._gap = False
@@ -114,7 +114,7 @@ class Feed:
 
     def _start(self, arrival: Arrival, picture: av.VideoFrame) -> LiveClock:
         connection, timezone = arrival.connection, self._plan.timezone.key
-        size = Shaper(picture, pixel_aspect=connection.pixel_aspect).size
+        size = FrameConverter(picture, pixel_aspect=connection.pixel_aspect).size
         camera = self.camera = self.camera or CameraRow(self._name, round(arrival.unix, 3), timezone, *size)
         camera.timezone, self._resume = timezone, 0.0
         if connection.recording and connection.recording == camera.recording:
@@ -127,10 +127,13 @@ class Feed:
         return LiveClock(start, connection.interval, ADRIFT_S + connection.burst_s)
 
     def _shot(self, picture: av.VideoFrame, moment: float, end: float, connection: Connection) -> Shot | Frozen:
-        fresh, finder = moment - self._shown > BREAK_S, self._plan.finder
+        fresh, factory = moment - self._shown > BREAK_S, self._plan.factory
         if fresh or self._shapers is None:
             aspect = connection.pixel_aspect
-            self._shapers = Shaper(picture, finder.pixels, aspect), Shaper(picture, pixel_aspect=aspect)
+            self._shapers = (
+                FrameConverter(picture, factory.pixels, aspect),
+                FrameConverter(picture, pixel_aspect=aspect),
+            )
         due = self._thinner.keeps(moment)
         analysed = due and self._shedder.analyses(moment)
         self.shed += due and not analysed

@@ -11,11 +11,11 @@ from urllib.parse import unquote
 
 from footfall.errors import FootfallError
 from footfall.live.addresses import split_url
-from footfall.live.couriers import RefusedError, RejectedError, UndeliveredError
 from footfall.live.plans import Note
+from footfall.live.publisher import RefusedError, RejectedError, UndeliveredError
 
 PORTS = {"mqtt": 1883, "mqtts": 8883}
-KEEPALIVE_S, CONNECT_S, ANSWER_S, LONGEST_RETRY_S = 20, 2.0, 10.0, 8
+KEEPALIVE_S, CONNECT_S, ANSWER_S, MAX_RETRY_S = 20, 2.0, 10.0, 8
 TOPICS = {"camera": "{source}/status", "action": "actions"}  # by the type of a message; all others are events
 UNSUPPORTED_VERSION = 0x84
 BUSY = (0x89, 0x91, 0x96, 0x97)  # reason codes that say nothing of the message
@@ -59,7 +59,7 @@ class Broker:
         client.on_connect, client.on_disconnect = self._on_connect, self._on_disconnect
         client.on_publish = lambda client, userdata, mid, reason, properties: answers.put((mid, reason))
         client.will_set(f"{self._prefix}/available", "offline", qos=1, retain=True)
-        client.reconnect_delay_set(1, LONGEST_RETRY_S)
+        client.reconnect_delay_set(1, MAX_RETRY_S)
         client.connect_async(self._url.hostname or "", self._url.port or PORTS[self._url.scheme], KEEPALIVE_S)
         client.loop_start()
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
 from footfall.action.model import ActionModel
-from footfall.engine.finders import Finder
-from footfall.engine.models import TrackModel
+from footfall.pipeline.detector_factory import DetectorFactory
+from footfall.pipeline.models import TrackModel
 from footfall.scene.zones import Scene
 
 Note = Callable[[str], None]
@@ -14,7 +14,7 @@ Note = Callable[[str], None]
 
 @dataclass(frozen=True)
 class Plan:
-    finder: Finder
+    factory: DetectorFactory
     scene: Scene
     timezone: ZoneInfo
     track_models: tuple[TrackModel, ...] = ()

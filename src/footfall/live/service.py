@@ -12,13 +12,13 @@ from threading import Event, Thread, current_thread, main_thread
 
 import cv2
 
+from footfall.live.activity_log import close_unfinished
 from footfall.live.addresses import CameraAddress
-from footfall.live.couriers import Courier, Outlet
-from footfall.live.ledger import close_unfinished
-from footfall.live.monitoring import Monitor, serving
+from footfall.live.monitor import Monitor, serving
 from footfall.live.plans import Note, Plan
-from footfall.live.receiving import Receiver
-from footfall.live.rehearsal import rehearse
+from footfall.live.publisher import Publisher, Sink
+from footfall.live.receiver import Receiver
+from footfall.live.warm_up import rehearse
 from footfall.live.watcher import Watcher
 from footfall.storage.database import Database
 from footfall.threads import cores, serial_algebra
@@ -29,15 +29,15 @@ LAST_DELIVERY_S, HANG_UP_S = 5.0, 0.5  # spent on the way out
 
 
 @dataclass(frozen=True)
-class Camera:
+class LiveCamera:
     name: str
     address: CameraAddress
     plan: Plan
 
 
 def serve(
-    cameras: Sequence[Camera],
-    outlets: Sequence[Outlet],
+    cameras: Sequence[LiveCamera],
+    sinks: Sequence[Sink],
     database: Database,
     listen: str | None,
     keep_days: float | None,
@@ -59,8 +59,8 @@ def serve(
         return thread
 
     def wake_couriers() -> None:
-        for courier in couriers:
-            courier.wake()
+        for publisher in publishers:
+            publisher.wake()
 
     def record_unseen() -> None:
         for camera, watcher in zip(cameras, watchers, strict=True):
@@ -68,8 +68,8 @@ def serve(
                 database.record_unseen(camera.name, camera.plan.timezone.key, began, time.time())
 
     began = time.time()
-    couriers = [Courier(outlet, database, note) for outlet in outlets]
-    database.enrol({courier.key: courier.outlet.kind for courier in couriers})
+    publishers = [Publisher(sink, database, note) for sink in sinks]
+    database.enrol({publisher.key: publisher.sink.kind for publisher in publishers})
     close_unfinished(database)
     watchers = [
         Watcher(one.name, one.plan, Receiver(one.address, halt), database, note, wake_couriers) for one in cameras
@@ -77,12 +77,12 @@ def serve(
     with (
         _signals() as signalled,
         _thread_for_each(len(cameras)),
-        serving(Monitor(watchers, couriers), listen) as address,
+        serving(Monitor(watchers, publishers), listen) as address,
     ):
         note(f"Health is at {address}/health and metrics are at {address}/metrics.")
         # Packets queue up from the first moment, and are analysed once the kernels are ready.
         receiving = [start("receiver", watcher.receiver.run) for watcher in watchers]
-        delivering, watching = [start("courier", courier.run) for courier in couriers], []
+        delivering, watching = [start("courier", publisher.run) for publisher in publishers], []
         try:
             rehearse([camera.plan for camera in cameras])
             watching = [start("watcher", partial(watcher.run, halt)) for watcher in watchers]
@@ -101,19 +101,19 @@ def serve(
             halt.set()
             for thread in watching:
                 thread.join()
-            for courier in couriers:
-                courier.finish()
+            for publisher in publishers:
+                publisher.finish()
             _join(delivering, LAST_DELIVERY_S)
             _join(receiving, HANG_UP_S)
     if errors:
         raise errors[0]
     record_unseen()
     database.clear_outbox()
-    for courier in couriers:
-        if waiting := courier.backlog:
-            note(f"{courier.outlet.label}: {waiting} undelivered, and kept for the next run.")
-        if refused := courier.refused:
-            note(f"{courier.outlet.label}: {refused} refused, and kept to be offered again in the next run.")
+    for publisher in publishers:
+        if waiting := publisher.backlog:
+            note(f"{publisher.sink.label}: {waiting} undelivered, and kept for the next run.")
+        if refused := publisher.refused:
+            note(f"{publisher.sink.label}: {refused} refused, and kept to be offered again in the next run.")
 
 
 def _join(threads: Sequence[Thread], seconds: float) -> None:

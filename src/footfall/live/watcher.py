@@ -8,11 +8,11 @@ from contextlib import nullcontext
 from threading import Event, Semaphore
 
 from footfall.errors import FootfallError
+from footfall.live.camera_run import CameraRun
 from footfall.live.feed import BREAK_S, Feed, Frozen, Shot
 from footfall.live.messages import camera_message
 from footfall.live.plans import Note, Plan
-from footfall.live.receiving import Arrival, Loss, Receiver
-from footfall.live.reviewing import Reviewer
+from footfall.live.receiver import Arrival, Loss, Receiver
 from footfall.storage.database import Database
 from footfall.storage.database_rows import Changes
 from footfall.threads import cores
@@ -20,7 +20,7 @@ from footfall.types import Span
 from footfall.video.file import UNREADABLE_FIX
 
 REVIEW_S, BEHIND_REVIEW_S = 1.0, 2.0  # of footage between two reviews, and the same while frames are waiting
-LONGEST_WAIT_S, LONGEST_WAIT_WITH_FRAMES_S = 20.0, 5.0  # action models need every frame since the last review
+MAX_WAIT_S, MAX_WAIT_WITH_FRAMES_S = 20.0, 5.0  # action models need every frame since the last review
 BEHIND_S = 2.0
 REST = 3.0  # times as long as a review took, before the next
 HEARTBEAT_S = 3.0  # between two writes where nothing has happened
@@ -40,8 +40,8 @@ class Watcher:
         self.state, self.cause = "connecting", ""
         self.frames, self.seconds_seen, self.activities = 0, 0.0, Counter[str]()
         self._plan, self._database, self._note, self._stored = plan, database, note, stored
-        self._turn = _TURNS if plan.finder.own and not plan.action_models else nullcontext()
-        self._reviewer: Reviewer | None = None
+        self._turn = _TURNS if plan.factory.own and not plan.action_models else nullcontext()
+        self._reviewer: CameraRun | None = None
         self._changes = Changes()
         self._seen: Span | None = None  # the latest unbroken span
         self._reviewed = self._saved_at = self._shed_noted_at = self._thawed = -math.inf
@@ -78,13 +78,13 @@ class Watcher:
             camera = self.feed.camera
             assert camera
             if (reviewer := self._reviewer) is None:
-                reviewer = self._reviewer = Reviewer(self._plan, camera)
+                reviewer = self._reviewer = CameraRun(self._plan, camera)
                 reviewer.review(camera.end, self._changes)  # a camera is never stored without its setup
             if isinstance(shot, Frozen):
                 self._freeze(shot)
                 camera.end = max(camera.end, shot.until)
                 continue
-            if shot.fresh and reviewer.follower:
+            if shot.fresh and reviewer.tracking:
                 self._close()
             if self._seen is None or shot.after_gap:
                 self._changes.seen += [self._seen] if self._seen else []
@@ -93,7 +93,7 @@ class Watcher:
             self.seconds_seen += max(shot.end - self._seen[1], 0)
             self._seen = (self._seen[0], max(shot.end, self._seen[1]))
             camera.end = max(camera.end, shot.end)
-            reviewer.analyst.actions.push(shot.for_actions)
+            reviewer.analyser.actions.push(shot.for_actions)
             if shot.frame:
                 with self._turn:
                     reviewer.push(shot.frame)
@@ -117,7 +117,7 @@ class Watcher:
         quiet_s, reviewer = self.feed.quiet_s if idle else 0.0, self._reviewer
         if quiet_s > STALLED_S and self.state == "online":
             self._become("offline", "it has stopped sending")
-        if reviewer and reviewer.follower and self._seen:
+        if reviewer and reviewer.tracking and self._seen:
             if quiet_s + self.feed.undecoded_s > BREAK_S:
                 self._close()
             elif self._due(now := self._seen[1] + quiet_s):
@@ -136,7 +136,7 @@ class Watcher:
 
     def _due(self, now: float) -> bool:
         waited = abs(now - self._reviewed)  # time steps back when a silent camera's frames do come
-        if waited >= (LONGEST_WAIT_WITH_FRAMES_S if self._plan.action_models else LONGEST_WAIT_S):
+        if waited >= (MAX_WAIT_WITH_FRAMES_S if self._plan.action_models else MAX_WAIT_S):
             return True
         least = BEHIND_REVIEW_S if self.feed.lag > BEHIND_S else REVIEW_S
         return waited >= least and time.monotonic() >= self._rested_at and not self.feed.recorded

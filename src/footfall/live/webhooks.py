@@ -11,7 +11,7 @@ import httpx
 
 from footfall.errors import FootfallError
 from footfall.live.addresses import split_url
-from footfall.live.couriers import RefusedError, RejectedError, UndeliveredError
+from footfall.live.publisher import RefusedError, RejectedError, UndeliveredError
 
 ANSWER_S, MAX_WAIT_S, MAX_REDIRECTS = 10.0, 3600.0, 5
 UNAVAILABLE = (401, 407, 408, 425, 429, 502, 503, 504)  # say nothing of the message

@@ -13,7 +13,7 @@ from footfall.types import Floats, Tracks
 CLEAR_MAJORITY = 0.2  # of the evidence, beyond a draw
 
 
-def settle_lines(scene: Scene, tracks: Sequence[Tracks]) -> tuple[Scene, list[str]]:
+def choose_line_sides(scene: Scene, tracks: Sequence[Tracks]) -> tuple[Scene, list[str]]:
     """The scene with `inside` set on every line, and a note on each choice. All are in the scene's units."""
     zones, notes = list(scene.zones), []
     for number, zone in enumerate(zones):

@@ -6,10 +6,10 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from footfall.storage.ledger import Entry, Ledger
+from footfall.storage.entries import Entry, EntryFile
 
 
-class Sighting(BaseModel):
+class PersonLocator(BaseModel):
     """Where someone was at one moment. It finds them again when people have been numbered differently."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
@@ -28,7 +28,7 @@ class Correction(Entry):
     activity: str
     start: float
     end: float
-    who: Sighting
+    who: PersonLocator
     verdict: Literal["confirmed", "relabelled", "removed"]
     label: str | None  # what really happened, or None for nothing
     made: datetime
@@ -36,13 +36,13 @@ class Correction(Entry):
 
 class Example(Entry):
     label: str
-    who: Sighting
+    who: PersonLocator
     span: tuple[float, float] | None = None  # of a body action. Without it, the example is the whole track.
 
 
-def corrections_in(folder: Path) -> Ledger[Correction]:
-    return Ledger(folder / "corrections.json", "corrections", Correction)
+def corrections_in(folder: Path) -> EntryFile[Correction]:
+    return EntryFile(folder / "corrections.json", "corrections", Correction)
 
 
-def examples_in(folder: Path) -> Ledger[Example]:
-    return Ledger(folder / "studio-examples.json", "examples", Example)
+def examples_in(folder: Path) -> EntryFile[Example]:
+    return EntryFile(folder / "studio-examples.json", "examples", Example)

@@ -16,7 +16,7 @@ from filelock import FileLock, Timeout
 
 from footfall.errors import FootfallError
 from footfall.storage.atomic import writing_to
-from footfall.storage.database_reading import check_version
+from footfall.storage.database_reader import check_version
 from footfall.storage.database_rows import (
     ADDED_SCHEMA,
     CAMERAS,
@@ -93,7 +93,7 @@ class Database:
             if changes.view:
                 sql.execute("REPLACE INTO views VALUES (?, ?)", (name, changes.view))
             sql.executemany("REPLACE INTO seen VALUES (?, ?, ?)", [(name, *span) for span in changes.seen])
-            sql.executemany("REPLACE INTO doubts VALUES (?, ?, ?, ?)", [(name, *doubt) for doubt in changes.doubts])
+            sql.executemany("REPLACE INTO doubts VALUES (?, ?, ?, ?)", [(name, *doubt) for doubt in changes.unreliable])
             for key, track in changes.tracks.items():
                 sql.execute("DELETE FROM tracks WHERE key = ?", (key,))
                 if track:

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from footfall.types import Doubt, Floats, Span
+from footfall.types import Floats, Span, UnreliableInterval
 
 DATABASE, CAMERAS, VERSION = "footfall.sqlite", "cameras", 1
 TRACK_COLUMNS = 7  # time, box, feet
@@ -115,7 +115,7 @@ class Changes:
     activities: dict[str, ActivityRow | None] = field(default_factory=dict)
     messages: list[dict[str, object]] = field(default_factory=list)
     seen: list[Span] = field(default_factory=list)  # a span with a known start replaces that span
-    doubts: list[Doubt] = field(default_factory=list)
+    unreliable: list[UnreliableInterval] = field(default_factory=list)
     setup: Setup | None = None
     view: bytes | None = None
 

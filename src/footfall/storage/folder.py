@@ -20,7 +20,7 @@ from footfall.result import (
 )
 from footfall.scene.files import parse_scene, scene_as_json
 from footfall.storage.footage import footage_as_json, parse_footage
-from footfall.storage.runs import Destination, Layout, read_table, spreadsheet_safe
+from footfall.storage.runs import Destination, FolderLayout, read_table, spreadsheet_safe
 
 REPORT, TRACKS, THUMBNAILS, VIEWS = "report.html", "tracks.parquet", "thumbnails.parquet", "views"
 TABLES = ("activities", "segments", "counts", "actions", "time_budget")
@@ -44,7 +44,7 @@ def _unlisted_files(folder: Path, run: Mapping[str, Any]) -> list[str]:
 
 
 _ENTRIES = (REPORT, TRACKS, THUMBNAILS, VIEWS, *(f"{name}.csv" for name in TABLES))
-RESULT = Layout("result", "run.json", 2, _ENTRIES, _unlisted_files)
+RESULT = FolderLayout("result", "run.json", 2, _ENTRIES, _unlisted_files)
 
 
 def is_result(folder: Path) -> bool:

@@ -4,13 +4,14 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from footfall.types import Doubt, Footage, Part
+from footfall.types import Footage, Part, UnreliableInterval
 
 
 def footage_as_json(footage: Footage) -> dict[str, Any]:
     clock = footage.clock
     return {
-        **{key: getattr(footage, key) for key in ("name", "digest", "start", "end", "size", "missing", "doubts")},
+        **{key: getattr(footage, key) for key in ("name", "digest", "start", "end", "size", "missing")},
+        "doubts": footage.unreliable,
         "rate": footage.rate,
         "quiet": footage.quiet,
         "metres_per_unit": footage.metres_per_unit,
@@ -29,7 +30,7 @@ def parse_footage(source: dict[str, Any], view: bytes | None) -> Footage:
         end=source["end"],
         size=source["size"] and tuple(source["size"]),
         missing=tuple(map(tuple, source["missing"])),
-        doubts=tuple(Doubt(*doubt) for doubt in source["doubts"]),
+        unreliable=tuple(UnreliableInterval(*doubt) for doubt in source["doubts"]),
         digest=source["digest"],
         view=view,
         rate=source.get("rate"),

@@ -11,10 +11,10 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from footfall.errors import FootfallError
-from footfall.storage.runs import Destination, Layout
+from footfall.storage.runs import Destination, FolderLayout
 
 ARRAYS = "arrays.npz"
-MODEL = Layout("model", "model.json", 1, (ARRAYS,))
+MODEL = FolderLayout("model", "model.json", 1, (ARRAYS,))
 _Model = TypeVar("_Model")
 
 

@@ -17,7 +17,7 @@ _FORMULA = r"('*[=+\-@\t\r])"  # a spreadsheet would run such a cell, so it is w
 
 
 @dataclass(frozen=True)
-class Layout:
+class FolderLayout:
     noun: str
     manifest: str
     version: int
@@ -60,7 +60,7 @@ class Destination:
     """Checked when it is made, so that a refusal comes before the work, and again just before it is written."""
 
     folder: Path
-    layout: Layout
+    layout: FolderLayout
     request: Mapping[str, Any]  # everything that decides the output
     overwrite: bool
     extras: tuple[str, ...] = ()  # entries that only some runs make, under names that a user may have taken

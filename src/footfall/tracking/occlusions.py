@@ -3,7 +3,7 @@
 import numpy as np
 
 from footfall.boxes import areas, body_lengths, centres, longer_sides, shared_areas
-from footfall.linking.links import TIME, UNIT, end_states, link_cost
+from footfall.tracking.links import TIME, UNIT, end_states, link_cost
 from footfall.types import Bools, Floats, Ints, Tracks
 
 MAX_GAP_S, MAX_OVERLAP_S = 5.0, 1.0
@@ -19,7 +19,7 @@ MAX_COST = 3.0  # nats; a dearer link is less likely than one person leaving as 
 
 def link_occlusions(tracks: Tracks) -> Ints:
     """For each track, the track that continues it, or -1. The cheapest links are made first."""
-    assert tracks.boxes is not None and tracks.looks is not None
+    assert tracks.boxes is not None and tracks.appearance is not None
     first, stop = tracks.offsets[:-1], tracks.offsets[1:]
     time, middles, walk = np.ascontiguousarray(tracks.time), centres(tracks.boxes), WALK * body_lengths(tracks.boxes)
     heads, tails = (
@@ -36,7 +36,7 @@ def link_occlusions(tracks: Tracks) -> Ints:
         resized = (gaps < RESIZE_S) & _share_a_head(tracks.boxes[[stop[earlier] - 1]], tracks.boxes[first[later]])
         links += [(RESIZE_COST, earlier, one) for one in later[resized]]
         later, gaps = (column[apart < REACH + 1.5 * gaps] for column in (later, gaps))
-        unlike = ((tracks.looks[later] - tracks.looks[earlier]) ** 2).sum(axis=1)
+        unlike = ((tracks.appearance[later] - tracks.appearance[earlier]) ** 2).sum(axis=1)
         # Light changes at a door, and nobody is replaced in an instant.
         look_costs = np.minimum(LOOK_WEIGHT * (unlike - EVEN_LOOK), np.interp(gaps, [0, LOOK_GAP_S], MAX_LOOK_COSTS))
         links += [

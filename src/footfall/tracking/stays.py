@@ -13,7 +13,7 @@ MAX_LOOK_DISTANCE = 4.0  # squared
 
 def link_stays(tracks: Tracks, successor: Ints) -> Ints:
     """`successor`, with a link added wherever a track ends at rest, and a like one begins at rest in its place."""
-    assert tracks.boxes is not None and tracks.looks is not None
+    assert tracks.boxes is not None and tracks.appearance is not None
     successor, starts, ends = successor.copy(), tracks.starts, tracks.ends
     first, last = tracks.offsets[:-1], tracks.offsets[1:] - 1
     heads = np.flatnonzero(_at_rest(tracks, first) & ~np.isin(np.arange(len(tracks)), successor))
@@ -22,7 +22,7 @@ def link_stays(tracks: Tracks, successor: Ints) -> Ints:
     tails = np.flatnonzero(_at_rest(tracks, last) & (successor < 0))
     for tail in tails[np.argsort(-ends[tails], stable=True)]:
         near = heads[slice(*np.searchsorted(head_times, ends[tail] + np.array([0, MAX_HIDDEN_S]), "right"))]
-        alike = ((tracks.looks[near] - tracks.looks[tail]) ** 2).sum(axis=1) < MAX_LOOK_DISTANCE
+        alike = ((tracks.appearance[near] - tracks.appearance[tail]) ** 2).sum(axis=1) < MAX_LOOK_DISTANCE
         fits = near[free[near] & alike & (iou(tracks.boxes[[last[tail]]], tracks.boxes[first[near]])[0] >= MIN_IOU)]
         if len(fits):
             successor[tail], free[fits[0]] = fits[0], False

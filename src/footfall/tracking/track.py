@@ -6,7 +6,7 @@ from array import array
 import numpy as np
 
 from footfall.boxes import BODY_ASPECT
-from footfall.tracking.pieces import COLUMNS
+from footfall.tracking.tracklets import COLUMNS
 from footfall.types import CLEAR_SCORE, Floats, Frame
 
 # Distances are in body lengths.
@@ -21,11 +21,11 @@ KEPT_SIGHTINGS = 20  # when a long piece is cut
 class Track:
     """A constant-velocity Kalman filter on the box's centre. Both axes share one covariance."""
 
-    def __init__(self, time: float, box: list[float], look: Floats) -> None:
+    def __init__(self, time: float, box: list[float], appearance: Floats) -> None:
         self.time = self.detected_at = self.seen_at = self.covered_at = time
         self.best_score, self.mean_score, self.traced = 0.0, 0.0, False
         self.frames = self.frames_doubled = 0
-        (self.centre, self.sides), self.velocity, self.look = _centre_and_sides(box), 0j, look
+        (self.centre, self.sides), self.velocity, self.appearance = _centre_and_sides(box), 0j, appearance
         self.place_variance, self.covariance, self.speed_variance = PLACE_NOISE**2, 0.0, FIRST_SPEED**2
         self.look_weight, self.sightings, self.rows = 0.0, 0, array("d")
         self.clarity = -math.inf
@@ -73,10 +73,10 @@ class Track:
         self.place_variance *= 1 - place_gain
         self.sides += 0.7 * place_gain * (sides - self.sides)
 
-    def remember(self, look: Floats, weight: float) -> None:
+    def remember(self, appearance: Floats, weight: float) -> None:
         """Keep a mean of the looks, in which the recent and the clear ones count most."""
         self.look_weight = self.look_weight * math.exp((self.seen_at - self.time) / LOOK_MEMORY_S) + weight
-        self.look = self.look + weight / self.look_weight * (look - self.look)
+        self.appearance = self.appearance + weight / self.look_weight * (appearance - self.appearance)
 
     def forget_guesses(self) -> None:
         """Drop the rows since the person was last seen."""

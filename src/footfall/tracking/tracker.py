@@ -11,9 +11,9 @@ import numpy as np
 
 from footfall.boxes import BODY_ASPECT, areas, body_lengths, centres, iou, shared_areas, transformed
 from footfall.tracking.flow import carry
-from footfall.tracking.pieces import BOX, COLUMNS, FEET, STIRRING, TIME, Piece
 from footfall.tracking.track import KEPT_SIGHTINGS, PLACE_NOISE, Track
-from footfall.types import CLEAR_SCORE, FAINT_SCORE, STIRS, Detections, Floats, Frame
+from footfall.tracking.tracklets import BOX, COLUMNS, FEET, MOTION, TIME, Tracklet
+from footfall.types import CLEAR_SCORE, FAINT_SCORE, MIN_MOTION, Detections, Floats, Frame
 
 SIZE_NOISE = 0.25  # of the logarithm of the height, and twice that of the width
 MAX_COST = 7.0  # nats
@@ -38,13 +38,16 @@ class Tracker:
     """`push` and `flush` return the pieces that have ended. One that lasts `longest_s` ends, and goes on as another."""
 
     def __init__(
-        self, picture_size: tuple[int, int], portray: Callable[[Frame, Floats], bytes], longest_s: float = math.inf
+        self,
+        picture_size: tuple[int, int],
+        make_thumbnail: Callable[[Frame, Floats], bytes],
+        longest_s: float = math.inf,
     ) -> None:
-        self._picture_size, self._portray, self._longest_s = picture_size, portray, longest_s
+        self._picture_size, self._portray, self._longest_s = picture_size, make_thumbnail, longest_s
         self._tracks: list[Track] = []
         self._recent: deque[tuple[Detections, Floats]] = deque()  # each with the boxes that belong to a track
 
-    def push(self, seen: Detections, frame: Frame) -> list[Piece]:
+    def push(self, seen: Detections, frame: Frame) -> list[Tracklet]:
         ended = self._retire(seen.time)
         steps = self._flow_steps(seen)
         for track, step in zip(self._tracks, steps, strict=True):
@@ -68,12 +71,12 @@ class Tracker:
             self._recent.popleft()
         return ended
 
-    def flush(self) -> list[Piece]:
+    def flush(self) -> list[Tracklet]:
         return self._retire(math.inf)
 
-    def peek(self) -> list[Piece]:
+    def peek(self) -> list[Tracklet]:
         """The pieces that are still growing, as they would end now."""
-        return [piece for track in self._tracks for piece in self._finished(track, track.table())]
+        return [tracklet for track in self._tracks for tracklet in self._finished(track, track.table())]
 
     def _follow(self, seen: Detections, frame: Frame) -> None:
         boxes, feet = transformed(seen.boxes, seen.pose), transformed(seen.feet, seen.pose)
@@ -86,20 +89,20 @@ class Tracker:
         crowded = (covers * (seen.scores >= FAINT_SCORE)).max(axis=1)
         walking = np.array([owner < 0 or self._tracks[owner].speed > MIN_SPEED for owner in owners])
         passed = (covers * (walking & (seen.scores >= FAINT_SCORE))).max(axis=1)
-        stirring = np.where(passed > MAX_STIRRING_COVER, np.nan, seen.stirring)
-        rows = np.column_stack([np.full(len(boxes), seen.time), seen.boxes, feet, seen.scores, stirring])
+        motion = np.where(passed > MAX_STIRRING_COVER, np.nan, seen.motion)
+        rows = np.column_stack([np.full(len(boxes), seen.time), seen.boxes, feet, seen.scores, motion])
         for index, (owner, box, score) in enumerate(zip(owners, boxes.tolist(), seen.scores.tolist(), strict=True)):
             if owner >= 0:
                 (track := self._tracks[owner]).correct(box, score)
                 track.forget_guesses()
             elif score >= (CLEAR_SCORE if doubled[index] > BIRTH_COVER else FAINT_SCORE):
-                self._tracks.append(track := Track(seen.time, box, seen.looks[index]))
+                self._tracks.append(track := Track(seen.time, box, seen.appearance[index]))
             else:
                 continue
             track.sightings += 1
             track.rows.extend(rows[index].tolist())
             clear = score * (1 - crowded[index])
-            track.remember(seen.looks[index], score * max(1 - crowded[index], 0.1) ** 2)
+            track.remember(seen.appearance[index], score * max(1 - crowded[index], 0.1) ** 2)
             track.detected_at = track.seen_at = track.covered_at = seen.time
             track.best_score = max(track.best_score, score)
             track.mean_score += (score - track.mean_score) / track.sightings
@@ -117,7 +120,7 @@ class Tracker:
             last = np.array([track.last_row() for track in self._tracks])
             close = np.count_nonzero(shared_areas(last[:, BOX], before.boxes), axis=1) > 1
             unsure = np.array([track.mean_score < FLOW_SCORE for track in self._tracks])
-            at_rest = last[:, STIRRING] <= STIRS  # which is false where it is not known
+            at_rest = last[:, MOTION] <= MIN_MOTION  # which is false where it is not known
             for index in np.flatnonzero(close & unsure & ~at_rest & (last[:, TIME] == before.time)):
                 if (step := carry(last[index, BOX], before, seen, taken)) is not None:
                     steps[index] = complex(*(step + seen.pose[:2, 2] - before.pose[:2, 2]))
@@ -169,7 +172,7 @@ class Tracker:
         # Where part of a body is hidden, one edge of its box still fits.
         misses = (misses - EDGE_FIT * np.abs(sides - their_sides)).clip(0)
         growth = np.log(their_sides / sides) / (2 * SIZE_NOISE, SIZE_NOISE)
-        unlike = ((np.array([one.look for one in self._tracks])[:, None] - seen.looks) ** 2).sum(-1)
+        unlike = ((np.array([one.appearance for one in self._tracks])[:, None] - seen.appearance) ** 2).sum(-1)
         costs = (
             (misses**2).sum(-1) / (2 * variance * BODY_ASPECT * areas(expected)[:, None])
             + np.log(variance / PLACE_NOISE**2)
@@ -180,7 +183,7 @@ class Tracker:
         )
         return list(lap.lapjv(costs, extend_cost=True, cost_limit=MAX_COST)[2])
 
-    def _retire(self, time: float) -> list[Piece]:
+    def _retire(self, time: float) -> list[Tracklet]:
         ended, kept = [], []
         for track in self._tracks:
             sure = track.sightings >= MIN_SIGHTINGS
@@ -195,10 +198,12 @@ class Tracker:
         self._tracks = kept
         return ended
 
-    def _finished(self, track: Track, rows: Floats) -> list[Piece]:
+    def _finished(self, track: Track, rows: Floats) -> list[Tracklet]:
         """Nothing, where the network never saw anyone clearly, or saw only someone else again."""
         own = track.best_score >= CLEAR_SCORE and track.frames_doubled <= MAX_DOUBLED * track.frames
-        return [Piece(rows, track.look, self._portray(*track.shot))] if own and len(rows) >= MIN_SIGHTINGS else []
+        return (
+            [Tracklet(rows, track.appearance, self._portray(*track.shot))] if own and len(rows) >= MIN_SIGHTINGS else []
+        )
 
     def _walks_off(self, track: Track) -> bool:
         """Without this, someone who leaves the picture hands their track to the next person to come in there."""

@@ -2,22 +2,21 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from footfall.action.describing import Describer
-from footfall.action.learning import fit
+from footfall.action.features import FeatureExtractor
+from footfall.action.fit import fit
 from footfall.action.model import ActionModel
 from footfall.action.motion import Motion, joined
 from footfall.action.options import Options
-from footfall.engine.acting import shots_of
-from footfall.engine.gathering import read_one
-from footfall.engine.models import Recogniser
 from footfall.errors import FootfallError
-from footfall.formats.hints import Hints
+from footfall.pipeline.actions import shots_of
+from footfall.pipeline.camera_tracks import CameraTracks
+from footfall.pipeline.models import Recogniser
 from footfall.training.clips import describe_clips, find_clips, usual_cache
 from footfall.training.examples import Examples, lone_class_notes, number_classes
 from footfall.types import Floats, Ints, Progress
@@ -53,6 +52,7 @@ def span_examples(
     options: Options,
     fps: float | None,
     windows: bool,
+    track: Callable[[Path], CameraTracks],
     progress: Progress | None,
 ) -> Examples:
     """Unlabelled time takes no part. A span with a person_id is of that tracked person, else of the one actor."""
@@ -63,7 +63,7 @@ def span_examples(
         if wanted := own["person_id"].drop_nulls().unique().to_list():
             whole |= {
                 (source, person): one
-                for person, one in _of_people(videos[source], wanted, options, fps, progress).items()
+                for person, one in _of_people(videos[source], track(videos[source]), wanted, options).items()
             }
     ids, motions = [], []
     for source, person, start, end in spans["source", "person_id", "start", "end"].rows():
@@ -79,17 +79,14 @@ def span_examples(
     )
 
 
-def _of_people(
-    path: Path, wanted: list[int], options: Options, fps: float | None, progress: Progress | None
-) -> dict[int, Motion]:
-    reading = read_one(path, Hints(fps), progress)
+def _of_people(path: Path, reading: CameraTracks, wanted: list[int], options: Options) -> dict[int, Motion]:
     people = reading.people
     if absent := [person for person in wanted if not 1 <= person <= len(people)]:
         raise FootfallError(path, f"it has no person {absent[0]}", "Use the ids that `footfall track` gives")
     wanted = sorted(wanted)
     parts: dict[int, list[Motion]] = defaultdict(list)
     people = people.only(np.isin(np.arange(1, len(people) + 1), wanted))
-    describers = [Describer(options.motion) for _ in wanted]
+    describers = [FeatureExtractor(options.motion) for _ in wanted]
     for shots in shots_of(reading.footage.parts, options.motion.rate, people):
         for track, own in shots.items():
             for frame, box in own:

@@ -10,12 +10,12 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from footfall.action.describing import describe
+from footfall.action.features import describe
 from footfall.action.model import FORMAT
 from footfall.action.motion import Motion
 from footfall.action.options import DEFAULT, Options
 from footfall.errors import FootfallError
-from footfall.formats.reading import check_file
+from footfall.formats.read import check_file
 from footfall.storage.atomic import new_file
 from footfall.storage.cache import cache_folder
 from footfall.threads import in_threads

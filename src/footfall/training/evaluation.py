@@ -7,13 +7,12 @@ import numpy as np
 import polars as pl
 
 from footfall.errors import FootfallError
-from footfall.metrics.calibration import calibration_error
-from footfall.metrics.intervals import wilson
+from footfall.statistics import calibration_error, wilson
 from footfall.training.examples import Examples
 from footfall.training.splits import Split, few_of_each, group_folds, stratified_folds
 from footfall.types import Ints
 
-MOST_GROUP_FOLDS = 12
+MAX_GROUP_FOLDS = 12
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,7 @@ def _splits(examples: Examples, folds: int | None, per_class: int | None, draws:
     if groups is None:
         return f"{folds or 5}-fold cross-validation", stratified_folds(examples.classes, folds or 5)
     actors = int(groups.max()) + 1
-    folds = min(folds or MOST_GROUP_FOLDS, actors)
+    folds = min(folds or MAX_GROUP_FOLDS, actors)
     return "leaving one actor out" if folds == actors else f"{folds} folds of actors", group_folds(groups, folds)
 
 

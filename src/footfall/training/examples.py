@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from footfall.activity.outlines import outline
 from footfall.activity.paper import steps_of
-from footfall.engine.models import Recogniser, TrackModel, chances
 from footfall.errors import FootfallError
-from footfall.motion.outlines import outline
+from footfall.pipeline.models import Recogniser, TrackModel, chances
 from footfall.training.paper import learn_paper_model
 from footfall.training.tracks import learn_likeness
 from footfall.types import Floats, Ints, Tracks

@@ -6,15 +6,15 @@ from itertools import groupby
 
 import numpy as np
 
-from footfall.activity.paper import LEAST_STEPS, PAPER_PATTERNS, PaperModel, fit_class
-from footfall.regimes.model import Regimes, fit_regimes, untrained_regimes
-from footfall.regimes.segmentation import segment_steps
+from footfall.activity.paper import MIN_STEPS, PAPER_PATTERNS, PaperModel, fit_class
+from footfall.activity.regimes import Regimes, fit_regimes, untrained_regimes
+from footfall.activity.segmentation import segment_steps
 from footfall.training.splits import cross_fitted_sharpness
 from footfall.types import REGIMES, Floats, Ints
 
-MOST_SEGMENTS = 3
+MAX_SEGMENTS = 3
 ROUNDS, FOLDS = 3, 3
-LEAST_FITTED = 5  # steps; a regime with fewer keeps its untrained shape
+MIN_FITTED = 5  # steps; a regime with fewer keeps its untrained shape
 
 
 def learn_paper_model(steps: Sequence[Floats], classes: Ints, labels: tuple[str, ...]) -> PaperModel:
@@ -39,10 +39,10 @@ def _fit(steps: Sequence[Floats], classes: Ints, labels: tuple[str, ...]) -> Pap
     )
     for _ in range(ROUNDS):
         path = np.concatenate(
-            [fit_class(one, regimes, sequences[k], LEAST_STEPS)[1] for one, k in zip(steps, classes, strict=True)]
+            [fit_class(one, regimes, sequences[k], MIN_STEPS)[1] for one, k in zip(steps, classes, strict=True)]
         )
         means, covariances = start.means.copy(), start.covariances.copy()
-        if (enough := np.bincount(path)[path] >= LEAST_FITTED).any():
+        if (enough := np.bincount(path)[path] >= MIN_FITTED).any():
             fitted = fit_regimes(pooled[enough], path[enough].tolist())
             order = [int(name) for name in fitted.names]
             means[order], covariances[order] = fitted.means, fitted.covariances
@@ -51,4 +51,4 @@ def _fit(steps: Sequence[Floats], classes: Ints, labels: tuple[str, ...]) -> Pap
 
 
 def _sequence(steps: Floats, regimes: Regimes) -> tuple[str, ...]:
-    return tuple(regimes.names[k] for k, _ in groupby(segment_steps(steps, regimes, MOST_SEGMENTS, LEAST_STEPS)[0]))
+    return tuple(regimes.names[k] for k, _ in groupby(segment_steps(steps, regimes, MAX_SEGMENTS, MIN_STEPS)[0]))

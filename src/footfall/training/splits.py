@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from footfall.metrics.calibration import fit_sharpness
+from footfall.statistics import fit_inverse_temperature
 from footfall.types import Floats, Ints
 
 Split = tuple[Ints, Ints]  # what to train on, and what to test
@@ -25,7 +25,7 @@ def cross_fitted_sharpness(held_out_costs: Callable[[Ints, Ints], Floats], class
     if not (splits := list(stratified_folds(classes, folds))):
         return 1.0
     scores = -np.concatenate([held_out_costs(train, test) for train, test in splits])
-    return fit_sharpness(scores, np.concatenate([classes[test] for _, test in splits]))
+    return fit_inverse_temperature(scores, np.concatenate([classes[test] for _, test in splits]))
 
 
 def group_folds(groups: Ints, folds: int) -> Iterator[Split]:

@@ -2,23 +2,23 @@
 
 import numpy as np
 
-from footfall.activity.learnt import LikenessModel, to_classes
-from footfall.activity.likeness import unlikeness
-from footfall.metrics.calibration import softmax
-from footfall.motion.outlines import Outlines
+from footfall.activity.distances import track_distances
+from footfall.activity.nearest_example import NearestExampleModel, to_classes
+from footfall.activity.outlines import Outlines
+from footfall.statistics import softmax
 from footfall.training.splits import cross_fitted_sharpness, few_of_each
 from footfall.types import Floats, Ints
 
-MOST_EXAMPLES = 40  # of a class; the cost of training grows with the square
+MAX_EXAMPLES = 40  # of a class; the cost of training grows with the square
 WEIGHT_COST, WEIGHT_FLOOR = 0.1, 0.05  # a gamma prior: most respects are irrelevant, but none is ruled out
 ROUNDS = 120
 FOLDS = 10
 
 
-def learn_likeness(outlines: Outlines, classes: Ints, labels: tuple[str, ...]) -> LikenessModel:
-    kept = few_of_each(classes, MOST_EXAMPLES)
+def learn_likeness(outlines: Outlines, classes: Ints, labels: tuple[str, ...]) -> NearestExampleModel:
+    kept = few_of_each(classes, MAX_EXAMPLES)
     examples, classes = outlines.take(kept), classes[kept]
-    apart = unlikeness(examples, examples)
+    apart = track_distances(examples, examples)
     apart[np.diag_indices(len(apart))] = np.nan
     scales = np.nanmean(apart, axis=(0, 1))
     scales[scales == 0] = 1.0  # the examples do not differ in this respect
@@ -33,7 +33,9 @@ def learn_likeness(outlines: Outlines, classes: Ints, labels: tuple[str, ...]) -
     costs = to_classes(apart, classes, len(labels)) @ weights
     own = np.arange(len(labels)) == classes[:, None]
     strange = max(1.25 * np.nan_to_num(costs[own]).max(), np.median(np.where(own, np.inf, costs).min(axis=1)))
-    return LikenessModel(labels, classes, examples.speeds, examples.routes, scales, weights, sharpness, float(strange))
+    return NearestExampleModel(
+        labels, classes, examples.speeds, examples.routes, scales, weights, sharpness, float(strange)
+    )
 
 
 def _fit_weights(apart: Floats, classes: Ints, count: int) -> Floats:

@@ -16,7 +16,7 @@ def tick_of(time: float, rate: float) -> int:
     return math.floor(time * rate + 0.25)
 
 
-class Thinner:
+class FrameSampler:
     """Picks frames at no more than a given rate."""
 
     def __init__(self, rate: float) -> None:

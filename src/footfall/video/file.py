@@ -12,9 +12,9 @@ from footfall.errors import FootfallError
 from footfall.threads import cores
 from footfall.types import Span
 from footfall.video.clock import HOLE_S, Clock
-from footfall.video.decoding import Decoding, Needs, Timed
+from footfall.video.decoder import Decoding, Needs, Timed
 from footfall.video.packets import Group, groups_of, stamps_of
-from footfall.video.shaping import MAX_PIXELS
+from footfall.video.shaper import MAX_PIXELS
 
 THREADED_PIXELS = 300_000  # smaller pictures decode no faster on more threads
 SEEK_EARLY_S = 1.0  # frames that are shown just before a key frame may be stored after it

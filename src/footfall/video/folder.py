@@ -9,10 +9,10 @@ import av
 
 from footfall.errors import FootfallError
 from footfall.types import Span
-from footfall.video.clock import Clock, Thinner
-from footfall.video.decoding import Needs, Timed
+from footfall.video.clock import Clock, FrameSampler
+from footfall.video.decoder import Needs, Timed
 from footfall.video.names import frames_in
-from footfall.video.shaping import MAX_PIXELS
+from footfall.video.shaper import MAX_PIXELS
 
 _CODECS = {b"\xff\xd8": "mjpeg", b"\x89P": "png", b"BM": "bmp", b"II": "tiff", b"MM": "tiff", b"RI": "webp"}
 
@@ -40,7 +40,7 @@ class FrameFolder:
 
     def pictures(self, start: float = 0.0) -> Iterator[Timed]:
         """Only as many as the rate asks for are opened."""
-        thinner, unread_since = Thinner(self._needs.rate), None
+        thinner, unread_since = FrameSampler(self._needs.rate), None
         for number, file in enumerate(self._files):
             time = self.clock.tick(number / self.rate)
             if time >= start and thinner.keeps(self._needs.offset + time):

@@ -5,7 +5,7 @@ from typing import Any
 
 import av
 
-MOST_PACKETS, MOST_BYTES = 1000, 64 << 20  # held at once; a longer group comes in pieces
+MAX_PACKETS, MAX_BYTES = 1000, 64 << 20  # held at once; a longer group comes in pieces
 
 Group = list["av.Packet[Any]"]
 
@@ -16,7 +16,7 @@ def groups_of(packets: Iterable["av.Packet[Any]"]) -> Iterator[Group]:
     size = 0
     try:
         for packet in packets:
-            if group and (packet.is_keyframe or len(group) >= MOST_PACKETS or size > MOST_BYTES):
+            if group and (packet.is_keyframe or len(group) >= MAX_PACKETS or size > MAX_BYTES):
                 yield group
                 group, size = [], 0
             if packet.size:

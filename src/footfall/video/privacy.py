@@ -11,7 +11,7 @@ from footfall.types import Floats, Image
 CELLS = 10  # along a body. A head is little more than one, and what is averaged away cannot be sharpened back.
 MARGIN = 0.15  # of the height, on every side: boxes are tight, and they lag
 CHANGE = 12  # levels of any colour, after smoothing. Low, as blurring a shadow does no harm.
-LEAST_PIXELS = 8  # of the view: nobody can be recognised by less
+MIN_PIXELS = 8  # of the view: nobody can be recognised by less
 LONGEST = 0.6  # of the picture's height: a change is blurred no harder than a person of this size
 
 
@@ -52,5 +52,5 @@ def _changes(picture: Image, view: Image) -> Floats:
     changed = cv2.bitwise_not(cv2.inRange(difference, np.zeros(3), np.full(3, float(least))))
     joined = cv2.morphologyEx(changed, cv2.MORPH_CLOSE, np.ones((7, 3), np.uint8))
     stats = cv2.connectedComponentsWithStats(joined)[2][1:]
-    corner, size = np.hsplit(stats[stats[:, cv2.CC_STAT_AREA] >= LEAST_PIXELS, :4], 2)
+    corner, size = np.hsplit(stats[stats[:, cv2.CC_STAT_AREA] >= MIN_PIXELS, :4], 2)
     return np.hstack([corner, corner + size]) * np.tile(np.divide(picture.shape[1::-1], view.shape[1::-1]), 2)

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from footfall.types import Frame, Part, Span
 from footfall.video.ahead import ahead
-from footfall.video.clock import HOLE_S, Thinner
-from footfall.video.decoding import Needs
+from footfall.video.clock import HOLE_S, FrameSampler
+from footfall.video.decoder import Needs
 from footfall.video.file import VideoFile, undecodable
 from footfall.video.folder import FrameFolder
-from footfall.video.shaping import ANALYSIS_PIXELS, ANALYSIS_RATE, Shaper
+from footfall.video.shaper import ANALYSIS_PIXELS, ANALYSIS_RATE, FrameConverter
 
 
 def open_part(part: Part, rate: float = ANALYSIS_RATE) -> VideoFile | FrameFolder:
@@ -45,7 +45,7 @@ class Video:
             raise undecodable(self._parts[0].path)
 
     def _chosen_frames(self, start: float, end: float) -> Generator[Frame, None, None]:
-        thinner, shaper = Thinner(self._rate), None
+        thinner, shaper = FrameSampler(self._rate), None
         self.end = start
         for part, until in self._parts_between(start, end):
             if part.start - self.end > HOLE_S:
@@ -53,7 +53,7 @@ class Video:
             with closing(open_part(part, self._rate)) as file:
                 self.duration, self.times = file.duration and part.start + file.duration, file.clock.times
                 for own_time, picture in file.pictures(start - part.start):
-                    shaper = shaper or Shaper(picture, self._pixels, file.pixel_aspect)
+                    shaper = shaper or FrameConverter(picture, self._pixels, file.pixel_aspect)
                     self.size = shaper.size
                     if (time := part.start + own_time) >= until:
                         break

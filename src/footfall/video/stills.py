@@ -9,7 +9,7 @@ from footfall.types import Footage, Image
 from footfall.video.privacy import obscure
 
 OPENING_S = 20.0  # the view is learnt from this much of a video
-LEAST_STAND_S = 5.0
+MIN_STAND_S = 5.0
 PHOTOGRAPH_BODIES = 9  # a user's picture is blurred as if so many people, one above the other, would fill it
 
 
@@ -34,7 +34,7 @@ def empty_scene(result: Result, footage: Footage, blur: bool = True) -> Image | 
         return photograph(result.scene.picture, blur)
     if blur and footage.size:
         own, lasts = pl.col("source") == footage.name, pl.col("end").clip(None, OPENING_S) - pl.col("start")
-        stands = result.segments.filter(own, pl.col("regime") == "stopped", lasts >= LEAST_STAND_S)
+        stands = result.segments.filter(own, pl.col("regime") == "stopped", lasts >= MIN_STAND_S)
         early = result.tracks.filter(own, pl.col("time") <= OPENING_S)
         for person, start, end in stands["person_id", "start", "end"].rows():
             box = (

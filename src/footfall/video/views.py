@@ -12,7 +12,7 @@ MIN_EDGES = 0.2  # of the picture: with fewer it is dark or blank, and shows no 
 MAX_UNRELATED = 0.12
 
 
-def layout_of(grey: Image) -> Image | None:
+def view_signature(grey: Image) -> Image | None:
     """The direction of the edges, as a unit vector. None for a picture that shows too little."""
     small = cv2.GaussianBlur(cv2.resize(grey, SIZE, interpolation=cv2.INTER_AREA).astype(np.float32), (0, 0), 1)
     gradient = (cv2.Sobel(small, -1, 1, 0) + 1j * cv2.Sobel(small, -1, 0, 1))[2:-2, 2:-2].ravel()

@@ -5,8 +5,8 @@ import torch
 import transformers
 
 from footfall.detection.networks.classes import person_classes
+from footfall.detection.networks.inputs import QUICK
 from footfall.detection.networks.outputs import MIN_CONFIDENCE, SOFTMAX_POWER
-from footfall.detection.networks.preprocessing import QUICK
 from footfall.errors import FootfallError
 from footfall.types import Floats, Image
 

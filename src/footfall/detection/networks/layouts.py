@@ -12,7 +12,7 @@ import numpy as np
 
 from footfall.detection.networks import outputs as read
 from footfall.detection.networks.classes import RF_DETR_KEY
-from footfall.detection.networks.preprocessing import (
+from footfall.detection.networks.inputs import (
     IMAGENET,
     LEGACY_YOLOX,
     LETTERBOX,
@@ -36,7 +36,7 @@ class UnknownLayoutError(ValueError):
 
 
 @dataclass(frozen=True)
-class Layout:
+class NetworkLayout:
     preprocessing: Preprocessing
     read: Callable[[Sequence[Floats]], read.Found]
     units: Literal["input", "picture", "shares"] = "input"  # of the boxes
@@ -54,7 +54,7 @@ class Evidence:
     probe: Callable[[Preprocessing], list[Floats]]  # the outputs for a test picture
 
 
-def identify(network: Evidence) -> Layout:
+def identify(network: Evidence) -> NetworkLayout:
     """Return the network's layout, or raise UnknownLayoutError."""
     if (task := network.metadata.get("task", "detect")) not in ("detect", "segment", "pose"):
         raise UnknownLayoutError(f"it was exported for the task {task}")
@@ -62,11 +62,13 @@ def identify(network: Evidence) -> Layout:
     first = outputs[0]
     if "orig_target_sizes" in network.inputs:  # the authors' RT-DETR, and D-FINE
         boxes, scores, labels = (network.outputs.index(name) for name in ("boxes", "scores", "labels"))
-        return Layout(
+        return NetworkLayout(
             STRETCH, lambda out: read.read_labelled(out[boxes][0], out[scores][0], out[labels][0], people), "picture"
         )
     if first.ndim == 2 and first.shape[1] == 7 and np.all(first[:, 0] == 0):  # YOLOv7 with NMS: the batch index first
-        return Layout(LETTERBOX, lambda out: read.read_labelled(out[0][:, 1:5], out[0][:, 6], out[0][:, 5], people))
+        return NetworkLayout(
+            LETTERBOX, lambda out: read.read_labelled(out[0][:, 1:5], out[0][:, 6], out[0][:, 5], people)
+        )
     if first.ndim != 3:
         raise UnknownLayoutError
     if len(outputs) > 1 and outputs[1].ndim == 3 and 4 in (first.shape[2], outputs[1].shape[2]):
@@ -74,30 +76,30 @@ def identify(network: Evidence) -> Layout:
     table = first[0]
     grids = {len(read.grid_cells(network.size, strides)): strides for strides in STRIDES}
     if table.shape[1] in grids and len(table) < table.shape[1]:  # YOLOv8 and later
-        return Layout(LETTERBOX, lambda out: read.read_class_scores(out[0][0].T, people))
+        return NetworkLayout(LETTERBOX, lambda out: read.read_class_scores(out[0][0].T, people))
     if len(table) / ANCHORS in grids:  # YOLOv5 and v7
-        return Layout(LETTERBOX, lambda out: read.read_objectness(out[0][0], people))
+        return NetworkLayout(LETTERBOX, lambda out: read.read_objectness(out[0][0], people))
     if len(table) in grids:
         return _row_per_cell(network, table, grids[len(table)], people)
     return _row_per_object(network, table, people)
 
 
-def _row_per_cell(network: Evidence, table: Floats, strides: Sequence[int], people: Sequence[int]) -> Layout:
+def _row_per_cell(network: Evidence, table: Floats, strides: Sequence[int], people: Sequence[int]) -> NetworkLayout:
     if table.shape[1] in (5, 4 + (network.classes or COCO_CLASSES)):  # YOLOv8, transposed
-        return Layout(LETTERBOX, lambda out: read.read_class_scores(out[0][0], people))
+        return NetworkLayout(LETTERBOX, lambda out: read.read_class_scores(out[0][0], people))
     if np.all(table[:, 4] == 1):  # YOLOv6 keeps the column of objectness, and fills it with ones
-        return Layout(LETTERBOX, lambda out: read.read_objectness(out[0][0], people))
+        return NetworkLayout(LETTERBOX, lambda out: read.read_objectness(out[0][0], people))
     if np.abs(table[:, :4]).max() < MAX_GRID_VALUE:
         # Legacy weights take normalised values. Given 0 to 255 they see objects all over the test picture's noise.
         current, legacy = (network.probe(way)[0][0, :, 4].mean() for way in (YOLOX, LEGACY_YOLOX))
         preprocessing = LEGACY_YOLOX if current > max(MAX_NOISE_OBJECTNESS, 10 * legacy) else YOLOX
-        return Layout(preprocessing, lambda out: read.read_grid(out[0][0], people, network.size, strides))
+        return NetworkLayout(preprocessing, lambda out: read.read_grid(out[0][0], people, network.size, strides))
     if network.outputs[0] == "output":  # YOLOX with --decode_in_inference
-        return Layout(YOLOX, lambda out: read.read_objectness(out[0][0], people))
+        return NetworkLayout(YOLOX, lambda out: read.read_objectness(out[0][0], people))
     raise UnknownLayoutError("it could be YOLOX or the first YOLOv6, which take different colours")
 
 
-def _row_per_object(network: Evidence, table: Floats, people: Sequence[int]) -> Layout:
+def _row_per_object(network: Evidence, table: Floats, people: Sequence[int]) -> NetworkLayout:
     boxes = table[:, :4]
     shares = boxes.any() and np.abs(boxes).max() <= MAX_SHARE  # with NMS, an empty picture gives zeros
     inverted = (boxes[:, 2:] < boxes[:, :2]).any(axis=1)  # as corners
@@ -109,17 +111,17 @@ def _row_per_object(network: Evidence, table: Floats, people: Sequence[int]) -> 
         return read.read_labelled(rows[:, :4], rows[:, 4], rows[:, 5], people, centres=rt_detr)
 
     if rt_detr and labelled and table.shape[1] == 6:
-        return Layout(STRETCH, read_rows, "shares")
+        return NetworkLayout(STRETCH, read_rows, "shares")
     if rt_detr:  # older Ultralytics exports give every class's score
-        return Layout(STRETCH, lambda out: read.read_class_scores(out[0][0], people), "shares")
+        return NetworkLayout(STRETCH, lambda out: read.read_class_scores(out[0][0], people), "shares")
     if shares:
         raise UnknownLayoutError("its boxes could be corners or centres, in a padded or a stretched picture")
     if labelled:  # YOLOv10 and 26, or NMS built in; masks and keypoints follow the sixth column
-        return Layout(LETTERBOX, read_rows)
+        return NetworkLayout(LETTERBOX, read_rows)
     raise UnknownLayoutError
 
 
-def _detr(network: Evidence, outputs: Sequence[Floats]) -> Layout:
+def _detr(network: Evidence, outputs: Sequence[Floats]) -> NetworkLayout:
     # With four classes both outputs have four columns, but logits range further than shares do.
     boxes = min((index for index in (0, 1) if outputs[index].shape[2] == 4), key=lambda i: np.abs(outputs[i]).max())
     logits = outputs[1 - boxes][0]
@@ -145,7 +147,7 @@ def _detr(network: Evidence, outputs: Sequence[Floats]) -> Layout:
         people = [0, 1]
     else:
         people = [1 if classes in (COCO_IDS, COCO_IDS + 1) else 0]
-    return Layout(
+    return NetworkLayout(
         preprocessing,
         lambda out: read.read_logits(out[1 - boxes][0], out[boxes][0], people, with_background),
         "shares",

@@ -7,9 +7,9 @@ import numpy as np
 import onnxruntime
 
 from footfall.detection.networks.classes import class_names, person_classes
-from footfall.detection.networks.layouts import Evidence, Layout, UnknownLayoutError, identify
+from footfall.detection.networks.inputs import Preprocessing, Size, detr_size
+from footfall.detection.networks.layouts import Evidence, NetworkLayout, UnknownLayoutError, identify
 from footfall.detection.networks.outputs import MIN_CONFIDENCE
-from footfall.detection.networks.preprocessing import Preprocessing, Size, detr_size
 from footfall.errors import FootfallError
 from footfall.types import Floats, Image
 
@@ -58,7 +58,7 @@ class OnnxNetwork:
             boxes *= np.tile(own, 2)
         return boxes, confidences[kept].astype(float)
 
-    def _identify(self) -> Layout:
+    def _identify(self) -> NetworkLayout:
         metadata = self._session.get_modelmeta().custom_metadata_map
         try:
             names = class_names(metadata)

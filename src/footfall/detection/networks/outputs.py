@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from footfall.detection.networks.preprocessing import Size
-from footfall.metrics.calibration import softmax
+from footfall.detection.networks.inputs import Size
+from footfall.statistics import softmax
 from footfall.types import Floats, Ints
 
 MIN_CONFIDENCE = 0.2

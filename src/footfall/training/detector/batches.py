@@ -9,7 +9,7 @@ import numpy as np
 
 from footfall.detection.contract import CHANGE_CURVE
 from footfall.training.detector.collages import Collages, log_uniform
-from footfall.training.detector.example import SIDE, Example
+from footfall.training.detector.example import SIDE, TrainingImage
 from footfall.training.detector.photos import Photo
 from footfall.training.detector.renders import Renders
 from footfall.types import Floats, Image, Ints
@@ -21,7 +21,7 @@ CAST = 12_000
 
 
 @dataclass(frozen=True)
-class Batch:
+class TrainingBatch:
     pictures: Image  # (n, side, side, 4): red, green, blue and change
     blame: Floats  # (n, cells, cells), as in Example
     people: Floats  # (m, 6): a box and the feet
@@ -35,21 +35,21 @@ class Batches:
         self._renders = Renders(self._collages, cast)
         self._noise = np.random.default_rng(seed).normal(0, 16, (2 * SIDE, 2 * SIDE, 3)).clip(-127, 127).astype(np.int8)
 
-    def batch(self, step: int, size: int) -> Batch:
+    def batch(self, step: int, size: int) -> TrainingBatch:
         """The same for the same seed and step, so that training can be resumed."""
         self._random.seed(f"{self._seed} {step}")
         examples, pictures = zip(*(self._example() for _ in range(size)), strict=True)
         people = np.array([person for one in examples for person in one.people], np.float32).reshape(-1, 6)
         owners = np.repeat(np.arange(size), [len(one.people) for one in examples])
-        return Batch(np.stack(pictures), np.stack([one.blame for one in examples]), people, owners)
+        return TrainingBatch(np.stack(pictures), np.stack([one.blame for one in examples]), people, owners)
 
-    def _example(self) -> tuple[Example, Image]:
+    def _example(self) -> tuple[TrainingImage, Image]:
         kind = self._random.random()
         moving = self._random.random() > (STILL_SCENES if kind < RENDERED_SHARE + PASTED_SHARE else STILL_PHOTOS)
         if kind < RENDERED_SHARE:
             example = self._renders.scene()
         elif kind < RENDERED_SHARE + PASTED_SHARE:
-            example = Example(floor := self._renders.floor(), floor.copy())
+            example = TrainingImage(floor := self._renders.floor(), floor.copy())
             self._collages.crowd(example)
         else:
             example = self._collages.mosaic(moving)

@@ -8,14 +8,14 @@ from torch.nn import functional
 
 from footfall.boxes import centres, iou
 from footfall.detection.proposals import nms
-from footfall.training.detector.batches import Batch
+from footfall.training.detector.batches import TrainingBatch
 from footfall.training.detector.example import CELL
 from footfall.training.detector.network import PersonNetwork, decode
 
 MIN_LOGIT = -2.5
 
 
-def calibrate(network: PersonNetwork, batches: Iterable[Batch]) -> None:
+def calibrate(network: PersonNetwork, batches: Iterable[TrainingBatch]) -> None:
     """Platt scaling, folded into the last layers. A box is right if it is the first to overlap someone by half."""
     logits, right = torch.tensor([row for batch in batches for row in _judged(network, batch)]).reshape(-1, 2).T
     if not 0 < right.sum() < len(right):  # it has learnt too little to tell
@@ -35,7 +35,7 @@ def calibrate(network: PersonNetwork, batches: Iterable[Batch]) -> None:
             level.output.bias[0] = line[0] * level.output.bias[0] + line[1]
 
 
-def _judged(network: PersonNetwork, batch: Batch) -> list[tuple[float, float]]:
+def _judged(network: PersonNetwork, batch: TrainingBatch) -> list[tuple[float, float]]:
     with torch.no_grad():
         all_logits, all_boxes, _ = decode(network(torch.from_numpy(batch.pictures).float().permute(0, 3, 1, 2)))
     rows = []

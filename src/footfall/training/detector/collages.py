@@ -7,7 +7,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from footfall.training.detector.example import MIN_VISIBLE, SIDE, UNASKED_BLAME, Example
+from footfall.training.detector.example import MIN_VISIBLE, SIDE, UNASKED_BLAME, TrainingImage
 from footfall.training.detector.photos import CROWD, MAX_OUTLINES, PERSON, THING, Photo
 from footfall.types import Floats, Image
 
@@ -59,9 +59,9 @@ class Collages:
         ]
         return cv2.resize(patch, (side, side))[..., :3]
 
-    def mosaic(self, moving: bool) -> Example:
+    def mosaic(self, moving: bool) -> TrainingImage:
         """One, two or four crops. With `moving`, most of their people are absent from the background."""
-        example = Example(picture := self.backdrop(), picture.copy())
+        example = TrainingImage(picture := self.backdrop(), picture.copy())
         x, y, layout = (
             self.random.randrange(90, SIDE - 90),
             self.random.randrange(100, SIDE - 100),
@@ -73,7 +73,7 @@ class Collages:
                 self._crop(example, np.array([left, top, right, bottom]), moving)
         return example
 
-    def crowd(self, example: Example) -> None:
+    def crowd(self, example: TrainingImage) -> None:
         """Paste people as a high camera sees them: smaller further up, and perhaps squashed or leaning."""
         random, size = self.random, log_uniform(self.random, 30, 190)
         squash, slope = random.uniform(0.55, 1.0) if random.random() < 0.4 else 1.0, random.uniform(0, 0.9)
@@ -91,7 +91,7 @@ class Collages:
             layers = [example.picture] if moved else [example.picture, example.background]
             self._paste(example, layers, random.choice(self._people), (x, y), height, squash, random.gauss(0, lean))
 
-    def clutter(self, example: Example) -> None:
+    def clutter(self, example: TrainingImage) -> None:
         """Paste things that move and are no people, and into the background alone, people who have since left."""
         random = self.random
         for _ in range(random.choice([0, 0, 0, 1, 1, 2]) if self._things else 0):
@@ -104,7 +104,7 @@ class Collages:
         if random.random() < DOOR_SHARE:
             self._door(example)
 
-    def _door(self, example: Example) -> None:
+    def _door(self, example: TrainingImage) -> None:
         """The frame and the glass of a door, which are as upright as a person and are not where they were."""
         random = self.random
         top, height = random.randrange(-40, SIDE // 2), int(log_uniform(random, 60, 1.2 * SIDE))
@@ -119,7 +119,7 @@ class Collages:
             cv2.addWeighted(cv2.fillPoly(layer.copy(), leaves, (220, 230, 235)), glare, layer, 1 - glare, 0, layer)
             cv2.polylines(layer, leaves, True, colour, thickness, cv2.LINE_AA)
 
-    def _crop(self, example: Example, tile: Floats, moving: bool) -> None:
+    def _crop(self, example: TrainingImage, tile: Floats, moving: bool) -> None:
         random, size = self.random, tile[2:] - tile[:2]
         photo = random.choice(self._partial if random.random() < PARTLY_LABELLED_SHARE else self._complete)
         boxes = photo.objects["box"][photo.of_kind(PERSON)]
@@ -159,7 +159,7 @@ class Collages:
 
     def _paste(
         self,
-        example: Example | None,
+        example: TrainingImage | None,
         layers: list[Image],
         cutout: tuple[Photo, int],
         place: tuple[float, float],
@@ -196,7 +196,7 @@ class Collages:
             example.add(np.array([a, b, a + width, b + height], float), standing, np.count_nonzero(solid) / area)
 
 
-def _hide(example: Example, cover: Image) -> None:
+def _hide(example: TrainingImage, cover: Image) -> None:
     """Stop asking for those who are now mostly covered. A body fills about two thirds of its box."""
     people, example.people = example.people, []
     for person in people:

@@ -14,7 +14,7 @@ UNASKED_BLAME = 0.3  # for seeing someone who is too small or too hidden to be a
 
 
 @dataclass
-class Example:
+class TrainingImage:
     picture: Image  # RGB
     background: Image  # the same view without whatever has moved
     people: list[Floats] = field(default_factory=list)  # a box and the feet, which are NaN if not known

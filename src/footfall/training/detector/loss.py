@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from footfall.detection.contract import STRIDES
-from footfall.training.detector.batches import Batch
+from footfall.training.detector.batches import TrainingBatch
 from footfall.training.detector.example import CELL, SIDE
 from footfall.training.detector.network import cell_centres, decode
 
@@ -16,7 +16,7 @@ BOX_WEIGHT, FEET_WEIGHT = 2.5, 0.8
 MAX_FEET_OFFSET = 2.0  # box sizes from the box's centre
 
 
-def detection_loss(maps: list[Tensor], batch: Batch) -> Tensor:
+def detection_loss(maps: list[Tensor], batch: TrainingBatch) -> Tensor:
     """The three parts: scores, boxes and feet."""
     logits, boxes, offsets = decode([raw.float() for raw in maps])
     people, owners = torch.from_numpy(batch.people), torch.from_numpy(batch.owners)

@@ -71,7 +71,7 @@ class Bottleneck(nn.Module):
         return result + features if self.residual else result
 
 
-class Level(nn.Module):
+class PyramidLevel(nn.Module):
     """One level of the pyramid: the backbone's features plus those of the coarser level, and the head on them."""
 
     def __init__(self, inputs: int, coarser: int, width: int) -> None:
@@ -103,7 +103,7 @@ class PersonNetwork(nn.Module):
             _stage(64, _STRIDE_16),
             _stage(96, _STRIDE_32),
         )
-        self.levels = nn.ModuleList([Level(64, 64, 48), Level(96, 96, 64), Level(128, 0, 96)])
+        self.levels = nn.ModuleList([PyramidLevel(64, 64, 48), PyramidLevel(96, 96, 64), PyramidLevel(128, 0, 96)])
 
     def forward(self, pictures: Tensor) -> list[Tensor]:
         fine = self.blocks[1](self.blocks[0](self.stem(pictures)))

@@ -5,11 +5,11 @@ import math
 import cv2
 import numpy as np
 
-from footfall.synthetic import bodies
-from footfall.synthetic.solids import OWNER, Canvas, Pinhole, flattened, placed
 from footfall.training.detector.collages import MOVING_SHARE, Collages, log_uniform
-from footfall.training.detector.example import SIDE, Example
+from footfall.training.detector.example import SIDE, TrainingImage
 from footfall.types import Floats, Image
+from footfall.video.synthetic import bodies
+from footfall.video.synthetic.solids import OWNER, Canvas, Pinhole, flattened, placed
 
 TEXTURE_SIDE, PATCH = 1024, 64
 FLOOR_SIDE = 384
@@ -27,7 +27,7 @@ class Renders:
         detail = cloth - cv2.blur(cloth, (17, 17))
         self._texture = detail / np.sqrt(cv2.blur(detail**2, (33, 33)) + 30) * np.float32(0.6)
 
-    def scene(self) -> Example:
+    def scene(self) -> TrainingImage:
         random, camera = self._random, self._camera()
         sun = np.array([random.gauss(0, 0.8), random.gauss(0, 0.8), random.uniform(0.5, 1.5)])
         light = sun / np.linalg.norm(sun), random.uniform(0.3, 0.8), self._texture
@@ -57,7 +57,7 @@ class Renders:
                 ghosts.picture, share := min(random.uniform(0.3, 1.3), 1), layers[0], 1 - share, 0
             )
 
-        example = Example(layers[1], layers[0])
+        example = TrainingImage(layers[1], layers[0])
         for owner, (solids, place) in enumerate(people, 1):
             seen = (canvas.owner == owner).view(np.uint8)
             if area := cv2.countNonZero(seen):

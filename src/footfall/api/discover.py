@@ -1,0 +1,95 @@
+"""`discover`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from footfall.activity.decoder import BLIP_S
+from footfall.activity.discovery.routes import Findings, find_structure
+from footfall.api.arguments import PathName, as_hints, as_scene
+from footfall.batch.recordings import read_recording
+from footfall.errors import FootfallError
+from footfall.reports.pages import render_discovery
+from footfall.storage.atomic import check_writable
+from footfall.storage.runs import Destination, FolderLayout, spreadsheet_safe
+from footfall.types import Progress, Tracks
+
+TABLES = ("regimes", "routes", "unusual")
+DISCOVERY = FolderLayout("discovery", "discovery.json", 1, ("report.html", *(f"{name}.csv" for name in TABLES)))
+MIN_TRACKS = 5
+
+
+@dataclass(frozen=True)
+class Discovery:
+    regimes: pl.DataFrame  # regime, share, mean velocity, speed and covariance
+    routes: pl.DataFrame  # route, tracks, share, seconds, and where it starts and ends
+    unusual: pl.DataFrame  # every track, most unusual first, with its route and description length
+
+
+def discover(
+    tracks: Any,
+    out: PathName | None = None,
+    *,
+    scene: PathName | None = None,
+    fps: float | None = None,
+    columns: str | Mapping[str, str] | None = None,
+    classes: str | Sequence[str | int] | None = None,
+    size: str | tuple[int, int] | None = None,
+    overwrite: bool = False,
+    progress: Progress | None = None,
+) -> Discovery:
+    """Find the motion regimes and the common routes of one source, and rank its tracks by how unusual they are.
+
+    `scene` only supplies the picture that the routes are drawn on.
+    """
+    zones, hints = as_scene(scene), as_hints(fps, columns, classes, size)
+    if out is not None:
+        check_writable(Path(out))
+    reading = read_recording(tracks, replace(hints, size=hints.size or zones.size), progress)
+    source = reading.footage
+    destination = None if out is None else Destination(Path(out), DISCOVERY, {"inputs": source.digest}, overwrite)
+    lengths = reading.people.ends - reading.people.starts
+    people = reading.people.only(lengths > min(BLIP_S, np.median(lengths) / 4 if len(lengths) else 0))
+    if len(people) < MIN_TRACKS:
+        cause = f"it has {len(people)} tracks that are more than blips"
+        raise FootfallError(source.name, cause, f"Give at least {MIN_TRACKS}")
+    findings = find_structure(people)
+    found = Discovery(_regimes(findings), *_routes_and_ranking(findings, people))
+    if destination:
+        with destination.writing({"source": source.name}) as stage:
+            for name in TABLES:
+                spreadsheet_safe(getattr(found, name)).write_csv(stage / f"{name}.csv")
+            page = render_discovery(findings, found.routes, found.unusual, reading.footage, zones)
+            (stage / "report.html").write_text(page, encoding="utf-8")
+    return found
+
+
+def _regimes(findings: Findings) -> pl.DataFrame:
+    unit = np.array(findings.walking_speed)
+    (vx, vy), spread = (findings.regimes.means * unit).T, findings.regimes.covariances * np.outer(unit, unit)
+    columns = {"share": findings.regime_shares, "vx": vx, "vy": vy, "speed": np.hypot(vx, vy)}
+    columns |= {"var_x": spread[:, 0, 0], "var_y": spread[:, 1, 1], "cov_xy": spread[:, 0, 1]}
+    return pl.DataFrame(columns).select(pl.all().round_sig_figs(4)).with_row_index("regime", 1)
+
+
+def _routes_and_ranking(findings: Findings, people: Tracks) -> tuple[pl.DataFrame, pl.DataFrame]:
+    route, motion = (nats - np.median(nats) for nats in (findings.route_nats, findings.motion_nats))
+    columns = {"track_ids": people.ids, "route": findings.route + 1, "start": people.starts, "end": people.ends}
+    table = pl.DataFrame(columns | {"description_length": route + motion, "route_nats": route, "motion_nats": motion})
+    table = table.with_columns(pl.col(pl.Float64).round(3), pl.col("route").replace(0, None))
+    ends = pl.DataFrame(findings.paths[:, [0, -1]].reshape(-1, 4), ["from_x", "from_y", "to_x", "to_y"], orient="row")
+    usual = [(pl.col("end") - pl.col("start")).alias("seconds").median(), pl.col(ends.columns).median()]
+    routes = (
+        table.hstack(ends)
+        .drop_nulls("route")
+        .group_by("route")
+        .agg(pl.len().alias("tracks"), (pl.len() / len(table)).alias("share"), *usual)
+    )
+    ranking = table.with_row_index("number").sort("description_length", descending=True, maintain_order=True)
+    return routes.sort("route").with_columns(pl.col(pl.Float64).round(3)), ranking.with_row_index("rank", 1).drop(
+        "number"
+    )

@@ -1,0 +1,51 @@
+"""Body actions of people who are already tracked: examples from their spans, and a model's word on them all."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from footfall.action.features import FeatureExtractor
+from footfall.action.model import ActionModel
+from footfall.action.motion import Motion, joined
+from footfall.action.options import DEFAULT, UNKNOWN
+from footfall.batch.checkpoints import Checkpoints
+from footfall.errors import FootfallError
+from footfall.pipeline.actions import ActionTask, shots_of
+from footfall.pipeline.camera_tracks import CameraTracks
+from footfall.pipeline.models import Model
+from footfall.storage.cache import cache_folder
+from footfall.tracking.postprocess import numbered
+from footfall.types import Footage, Progress, Span, Tracks
+
+LEAD_S = 1.0  # round a span, for the box to steady
+
+
+def describe_span(video: Footage, people: Tracks, track: int, span: Span) -> Motion:
+    near = (people.owner == track) & (people.time >= span[0] - LEAD_S) & (people.time <= span[1] + LEAD_S)
+    describer, parts = FeatureExtractor(DEFAULT.motion), []
+    for shots in shots_of(video.parts, DEFAULT.motion.rate, people.where(near)):
+        for frame, box in shots.get(0, ()):
+            parts += describer.push(frame.time, frame.luma, box)
+    if not (parts := parts + describer.flush()) or not len(motion := joined(parts).between(*span)):
+        subject = f"{video.name}, person {track + 1}, {span[0]:g} to {span[1]:g} s"
+        raise FootfallError(subject, "they are not seen in this span", "Remove that example")
+    return motion
+
+
+def with_actions(
+    reading: CameraTracks, video: Footage | None, models: Sequence[Model], progress: Progress | None
+) -> CameraTracks:
+    """What the models find replaces earlier bouts of the same names. It is cached: it takes a pass over the video."""
+    people = reading.people
+    if not models or not video or not len(people):
+        return reading
+    recognisers = tuple(model.recogniser for model in models if isinstance(model.recogniser, ActionModel))
+    digest = people.digest(*(model.digest for model in models))
+    task = ActionTask(f"{video.name}, actions", video.parts, digest, numbered(people), recognisers, 0.0)
+    cache = Checkpoints(folder := cache_folder("actions"), folder)
+    if (found := cache.load(task)) is None:
+        found = task(progress)
+        with suppress(FootfallError):
+            cache.save(task, found)
+    replaced = {UNKNOWN, *(label for model in models for label in model.labels)}
+    return replace(reading, actions=[*(one for one in reading.actions if one.name not in replaced), *found.actions])

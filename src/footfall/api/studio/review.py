@@ -1,0 +1,158 @@
+"""The rows to check, what has been said of them, and how many were wrong."""
+
+import os
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from footfall.api.studio.corrections import match
+from footfall.api.studio.counts import totals_as_json
+from footfall.api.studio.people import locator_of
+from footfall.api.studio.workspace import Workspace
+from footfall.errors import FootfallError
+from footfall.measures.counts import count_in_bins
+from footfall.reports.annotation.clips import clip_span
+from footfall.result import Result, Totals
+from footfall.scene.definitions import check_name
+from footfall.statistics import wilson
+from footfall.storage.atomic import new_file
+from footfall.storage.cache import cache_folder
+from footfall.storage.corrections import Correction, corrections_in
+from footfall.storage.runs import spreadsheet_safe
+from footfall.types import CROSSINGS, Span
+
+PAGE = 100
+MIN_SAMPLE = 5
+STAFF = "staff"  # as a label, it takes the row out of the counts
+ROUND_CROSSING_S = 2.0
+
+
+class Review:
+    def __init__(self, workspace: Workspace, result: Result) -> None:
+        self._workspace, self._result, self._stored = workspace, result, workspace.corrections.read()
+        self._matched, self._unmatched = match(self._stored, result.activities, workspace.readings)
+        said = [(row, one.label) for row, one in self._matched.items()]
+        labels = pl.DataFrame(said, {"id": pl.String, "label": pl.String}, orient="row").with_columns(checked=True)
+        verdict = (
+            pl.when(pl.col("label") == pl.col("activity"))
+            .then(pl.lit("confirmed"))
+            .when(pl.col("label").is_not_null())
+            .then(pl.lit("relabelled"))
+            .when("checked")
+            .then(pl.lit("removed"))
+        )
+        rows = result.activities.join(labels, "id", "left", maintain_order="left")
+        self.rows = rows.with_columns(verdict=verdict).drop("checked")
+
+    def as_json(self, order: str, source: str | None, activity: str | None, first: int | None) -> dict[str, Any]:
+        """One page of rows: from `first`, or else the page with the first that is unchecked."""
+        own = self.rows.filter(source=source) if source else self.rows
+        own = own.filter(activity=activity) if activity else own
+        keys = {"confidence": ["confidence", "id"], "time": ["source", "time", "id"], "random": ["id"]}
+        listed = own.sort(keys[order])
+        first = _checked_from_top(listed) if first is None else first
+        first = min(first, max(len(listed) - 1, 0)) // PAGE * PAGE
+        # An id is a digest, so their order is a random one, and a checked run from its top is a fair sample.
+        sample = (shuffled := own.sort("id")).head(_checked_from_top(shuffled))
+        return {
+            "rows": [row | {"span": self._span(row)} for row in listed.slice(first, PAGE).to_dicts()],
+            "first": first,
+            "page": PAGE,
+            "total": len(listed),
+            "checked": _error_rate(own.drop_nulls("verdict")),
+            "sample": _error_rate(sample) if len(sample) >= MIN_SAMPLE else None,
+            "corrected": totals_as_json(self._corrected_totals(source)) if self._matched else None,
+            "unmatched": [one.model_dump(mode="json") for one in self._unmatched],
+            "elsewhere": [(str(folder), len(found)) for folder, found in self._elsewhere().items()],
+        }
+
+    def corrected(self) -> pl.DataFrame:
+        """The activities as they should have been, with what was found beside them."""
+        kept = self.rows.filter(pl.col("verdict").ne_missing("removed"))
+        staff, activity = (
+            pl.col("label").eq_missing(STAFF),
+            pl.coalesce(pl.col("label").replace(STAFF, None), "activity"),
+        )
+        return kept.with_columns(found_as="activity", activity=activity, staff=pl.col("staff") | staff).drop("label")
+
+    def as_csv(self) -> str:
+        return spreadsheet_safe(self.corrected()).write_csv()
+
+    def correct(self, row_id: str, label: str | None) -> None:
+        """`label` is what really happened, or None for nothing."""
+        if (found := self.rows.filter(id=row_id)).is_empty():
+            raise FootfallError("The review", "that row is no longer in the results", "Reload the page")
+        row = found.row(0, named=True)
+        if label and label != STAFF:
+            check_name(label, "The review", "the new label")
+        correction = Correction(
+            **{key: row[key] for key in ("id", "activity", "start", "end")},
+            who=locator_of(self._workspace.readings, (row["source"], row["person_id"]), row["time"]),
+            verdict="removed" if label is None else "confirmed" if label == row["activity"] else "relabelled",
+            label=label,
+            made=datetime.now(UTC),
+        )
+        self._change([correction], row_id)
+
+    def undo(self, row_id: str) -> None:
+        """Of a row, or of a correction that fits none."""
+        self._change([], row_id)
+
+    def bring(self) -> None:
+        """Copy here what was said of the same recordings in other folders."""
+        self._change([one for found in self._elsewhere().values() for one in found], "")
+
+    def _span(self, row: dict[str, Any]) -> Span:
+        start, end, time = row["start"], row["end"], row["time"]
+        if row["activity"] in CROSSINGS:  # the walk up to the door can be long, and is not what is checked
+            start, end = max(start, time - ROUND_CROSSING_S), min(end, time + ROUND_CROSSING_S)
+        return clip_span(next(one for one in self._result.footage if one.name == row["source"]), start, end, time)
+
+    def _change(self, put: list[Correction], replaced: str) -> None:
+        earlier = self._matched.get(replaced)
+        with self._workspace.writing:
+            self._workspace.corrections.change(put, [earlier.id if earlier else replaced])
+        for digest in {one.who.digest for one in put if one.who.digest}:
+            with suppress(FootfallError), new_file(_pointer(digest)) as file:
+                file.write_bytes(os.fsencode(self._workspace.folder))
+
+    def _elsewhere(self) -> dict[Path, list[Correction]]:
+        found: dict[Path, list[Correction]] = {}
+        known = {*self._matched, *(one.id for one in self._stored)}
+        for digest in {footage.digest for footage in self._result.footage}:
+            with suppress(OSError, FootfallError):
+                if (folder := Path(os.fsdecode(_pointer(digest).read_bytes()))) != self._workspace.folder:
+                    theirs = corrections_in(folder).read()
+                    found.setdefault(folder, []).extend(
+                        one for one in theirs if one.who.digest == digest and one.id not in known
+                    )
+        return {folder: theirs for folder, theirs in found.items() if theirs}
+
+    def _corrected_totals(self, source: str | None) -> Totals:
+        result, rows = self._result, self.corrected()
+        names = tuple(dict.fromkeys([*result.activity_names, *rows["activity"].unique(maintain_order=True)]))
+        bin_s = self._workspace.counter.bin_s
+        counts = pl.concat(count_in_bins(rows.filter(source=one.name), names, one, bin_s) for one in result.footage)
+        return replace(result, counts=counts, activity_names=names).totals(source)
+
+
+def _pointer(digest: str) -> Path:
+    """Holds the folder in which a recording was last corrected."""
+    return cache_folder("corrections") / f"{Path(digest).name}.path"
+
+
+def _checked_from_top(rows: pl.DataFrame) -> int:
+    unchecked = rows["verdict"].is_null().arg_true()
+    return int(unchecked[0]) if len(unchecked) else len(rows)
+
+
+def _error_rate(checked: pl.DataFrame) -> dict[str, Any] | None:
+    if checked.is_empty():
+        return None
+    wrong = len(checked.filter(pl.col("verdict") != "confirmed"))
+    rate = wrong / len(checked)
+    return {"rows": len(checked), "wrong": wrong, "rate": rate, "interval": wilson(rate, len(checked))}

@@ -1,0 +1,144 @@
+"""`studio`."""
+
+import atexit
+import os
+import secrets
+import socket
+import threading
+import webbrowser
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Self
+
+import uvicorn
+
+from footfall.api.arguments import ClassNames, ColumnNames, PathName, PictureSize, as_model, as_scene, flattened
+from footfall.api.studio.folder import open_folder
+from footfall.api.studio.guards import LOOPBACK
+from footfall.api.studio.routes import build_app
+from footfall.api.studio.workspace import Workspace
+from footfall.detection.networks.function import DetectorFunction
+from footfall.errors import FootfallError
+from footfall.pipeline.models import Model
+from footfall.types import Progress
+
+
+class Studio:
+    """A studio that is running. `folder` holds its result and all that is saved in it."""
+
+    def __init__(self, workspace: Workspace, listener: socket.socket) -> None:
+        key = secrets.token_hex(16)
+        self.url, self.folder = f"http://{LOOPBACK}:{listener.getsockname()[1]}/{key}/", workspace.folder
+        config = uvicorn.Config(
+            build_app(workspace, key),
+            log_config=None,
+            ws="none",
+            lifespan="off",
+            proxy_headers=False,
+        )
+        self._server, self._closing = uvicorn.Server(config), workspace.closing
+        self._ended = threading.Event()  # after Ctrl+C during a join, Python 3.11 takes the thread to have ended
+        threading.Thread(target=self._serve, args=(listener,), daemon=True).start()
+        atexit.register(self.close)  # a thread that is still in native code at exit aborts the process
+
+    def wait(self) -> None:
+        """Serve until Ctrl+C."""
+        with self, suppress(KeyboardInterrupt):
+            while not self._ended.wait(0.5):  # on Windows, Ctrl+C does not end an endless wait
+                pass
+
+    def close(self) -> None:
+        """Once what is under way has ended."""
+        atexit.unregister(self.close)
+        self._closing.set()
+        self._server.should_exit = True
+        self._ended.wait()
+
+    def _serve(self, listener: socket.socket) -> None:
+        try:
+            self._server.run([listener])
+        finally:
+            self._ended.set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def studio(
+    *sources: PathName | Sequence[PathName],
+    out: PathName | None = None,
+    scene: PathName | None = None,
+    model: PathName | Model | Sequence[PathName | Model] | None = None,
+    picture: PathName | None = None,
+    fps: float | None = None,
+    start: str | datetime | None = None,
+    timezone: str | None = None,
+    columns: ColumnNames | None = None,
+    classes: ClassNames | None = None,
+    size: PictureSize | None = None,
+    detector: PathName | DetectorFunction | None = None,
+    blur: bool = True,
+    overwrite: bool = False,
+    port: int = 0,
+    browser: bool = True,
+    wait: bool = True,
+    progress: Progress | None = None,
+) -> Studio:
+    """Serve a page on this computer for drawing zones, checking rows and teaching.
+
+    Args:
+        sources: Videos, folders of them or track files, all of one view; or a result folder.
+        out: The folder for the result and all that is saved. By default it is the result that was named, or else
+            NAME-studio in the current folder.
+        scene: Zones to begin from. The file is never written to.
+        picture: A picture of the place, to draw a track file's zones on.
+        blur: Make people unrecognisable in clips.
+        port: By default, any that is free.
+        browser: Open the page.
+        wait: Print the address and serve until Ctrl+C. Otherwise it serves in the background until it is closed.
+
+    The other arguments are those of `analyze`.
+    """
+    named = flattened(sources)
+    if not named or not all(isinstance(one, str | os.PathLike) for one in named):
+        raise FootfallError("studio", "it opens files and folders", "Name a video, a track file or a result folder")
+    paths, zones = [Path(one) for one in named], None if scene is None else as_scene(scene)
+    models = [as_model(one) for one in flattened([model])]
+    options: dict[str, object] = {
+        "fps": fps,
+        "start": start,
+        "timezone": timezone,
+        "columns": columns,
+        "classes": classes,
+    }
+    options |= {"size": size, "detector": detector}
+    listener = _listen(port)  # first, so that a port in use shows before a long video is read
+    try:
+        into, backdrop = (Path(one) if one else None for one in (out, picture))
+        folder, stored = open_folder(paths, into, zones, models, options, backdrop, overwrite, progress)
+        near = [*paths, *(path.resolve().parent for path in paths), Path()]
+        workspace = Workspace(folder, stored, zones, models, backdrop, near, blur)
+        workspace.load_models(progress)
+        running = Studio(workspace, listener)
+    except BaseException:
+        listener.close()
+        raise
+    if browser:
+        threading.Thread(target=webbrowser.open, args=(running.url,), daemon=True).start()
+    if wait:
+        print(running.url, flush=True)
+        running.wait()
+    return running
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server((LOOPBACK, port))
+    except (OSError, OverflowError) as error:
+        cause = f"it cannot be used ({os.strerror(error.errno or 0) if isinstance(error, OSError) else error})"
+        raise FootfallError(f"port {port}", cause, "Choose another, or leave --port out") from None

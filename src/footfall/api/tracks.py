@@ -1,0 +1,79 @@
+"""`track` and `segment`: people's paths, without the activities."""
+
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from footfall.activity.regimes import Regimes, untrained_regimes
+from footfall.activity.segmentation import segment_samples
+from footfall.api.arguments import ClassNames, ColumnNames, PathName, PictureSize, as_hints, check_positive
+from footfall.detection.networks.function import DetectorFunction
+from footfall.errors import FootfallError
+from footfall.formats.read import check_file, read_tracks
+from footfall.formats.table import tracks_as_table, whole_ids
+from footfall.formats.write import check_track_suffix, write_tracks
+from footfall.pace import Pace, learn_pace
+from footfall.pipeline.tables import segments_table
+from footfall.samples import resample
+from footfall.storage.atomic import check_writable, new_file
+from footfall.types import Progress
+
+
+def track(
+    video: PathName,
+    out: PathName | None = None,
+    *,
+    fps: float | None = None,
+    detector: PathName | DetectorFunction | None = None,
+    detections: PathName | None = None,
+    every_frame: bool = False,
+    progress: Progress | None = None,
+) -> pl.DataFrame:
+    """Follow the people in a video. `out` is written as MOT (.txt), CVAT (.xml, .zip), CSV, Parquet or xlsx.
+
+    `detector` and `every_frame` are as in `analyze`. `detections` is a MOTChallenge file of another detector's boxes.
+    """
+    from footfall.pipeline.detector_factory import as_detector, choose_detector
+    from footfall.pipeline.track_video import track_video
+
+    check_positive("fps", fps)
+    if not (path := Path(video)).is_dir():
+        check_file(path)
+    if out is not None:
+        check_track_suffix(Path(out))
+        check_writable(Path(out))
+        if detections is not None and Path(out).resolve() == Path(detections).resolve():
+            raise FootfallError(
+                out, "the tracks would replace the detections that they are made from", "Choose another name"
+            )
+    factory = choose_detector(as_detector(detector), every_frame, None if detections is None else Path(detections))
+    footage, people, frame_times = track_video(path, path.name, fps, factory, progress)
+    if out is not None:
+        with new_file(Path(out)) as file:
+            assert footage.size
+            write_tracks(file, people, frame_times, footage.size)
+    return tracks_as_table(people).cast({"track_id": pl.Int64})
+
+
+def segment(
+    tracks: Any,
+    regimes: Regimes | None = None,
+    *,
+    fps: float | None = None,
+    columns: ColumnNames | None = None,
+    classes: ClassNames | None = None,
+    size: PictureSize | None = None,
+    timezone: str | None = None,
+) -> pl.DataFrame:
+    """Cut each track of a file or data frame into stretches of up, down, left, right and stopped.
+
+    Tracks are neither joined nor dropped, and `person_id` is the track's own id. `regimes` replaces the ones that come
+    from the tracks' walking speed; it is in the units of `track_steps`.
+    """
+    file = read_tracks(tracks, as_hints(fps, columns, classes, size, timezone))
+    source, read = file.name, file.tracks
+    samples, ids = resample(read), whole_ids(pl.Series(read.ids, dtype=pl.String))
+    pace, regimes = (Pace(1, 1), regimes) if regimes else (learn_pace(samples), untrained_regimes())
+    table = segments_table(source, segment_samples(samples, pace, regimes), regimes, ids, samples, None)
+    return table.drop("metres", "metres_per_s")

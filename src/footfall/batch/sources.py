@@ -1,0 +1,162 @@
+"""Turn what the user named into sources: checked, uniquely named, and not yet read."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from footfall.batch.folders import list_folder
+from footfall.errors import FootfallError
+from footfall.formats.hints import Hints
+from footfall.formats.names import listed
+from footfall.formats.read import TrackFile, check_file, holds_tracks, name_of, read_tracks
+from footfall.pipeline.camera_tracks import CameraTracks, readings_of
+from footfall.pipeline.stored import holds_result, open_result
+from footfall.video.digest import digest_of
+from footfall.video.names import PICTURE_SUFFIXES, counter_of, frames_in
+from footfall.video.stamps import camera_of, day_of, name_two_cameras, stamp_of
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    digest: str
+    path: Path | None = None
+    content: TrackFile | CameraTracks | None = None  # None for video
+    folders: tuple[str, ...] = ()  # to tell it from another source of the same name
+    action_names: tuple[str, ...] = ()  # of an earlier result
+    notes: tuple[str, ...] = ()
+
+
+def find_sources(given: Sequence[Any], hints: Hints) -> tuple[list[Source], list[FootfallError]]:
+    """The sources, and what was wrong with those that cannot be used."""
+    sources: list[Source] = []
+    failures: list[FootfallError] = []
+    for item in given:
+        path = Path(item) if isinstance(item, str | os.PathLike) else None
+        if path and path.is_dir() and (listing := list_folder(path)):
+            failures += listing.failures
+            sources += _opened(listing.videos, hints, failures) + _tracks_among(listing.tables, path, hints, failures)
+        else:
+            sources += _opened([path or item], hints, failures)
+    if not sources and not failures:
+        raise FootfallError("analyze", "no source was given", "Name a video, a folder of videos or a track file")
+    return _named_apart(_without_copies(sources)), failures
+
+
+def _opened(items: Iterable[Any], hints: Hints, failures: list[FootfallError]) -> list[Source]:
+    sources = []
+    for item in items:
+        try:
+            sources += _at_path(item, hints) if isinstance(item, Path) else [_of_tracks(read_tracks(item, hints))]
+        except FootfallError as error:
+            failures.append(error)
+    return sources
+
+
+def _tracks_among(tables: list[Path], folder: Path, hints: Hints, failures: list[FootfallError]) -> list[Source]:
+    """A folder of track files may also hold zones, sales or notes. A bad file that is named as they are fails."""
+    sources: list[Source] = []
+    errors: dict[Path, list[FootfallError]] = defaultdict(list)
+    for table in tables:
+        sources += _opened([table], hints, errors[table]) if holds_tracks(table) else []
+    bad = {table: found[0] for table, found in errors.items() if found}
+    if tables and not sources:
+        failures.append(bad[max(bad, key=lambda table: table.lstat().st_size)] if bad else _holds_nothing(folder))
+    if not sources:
+        return []
+    series = {_series(source.path) for source in sources if source.path}
+    failures += [error for table, error in bad.items() if _series(table) in series]
+    if others := [name_of(table) for table in bad if _series(table) not in series]:
+        note = f"{name_of(folder.resolve())}: passed over {listed(others, 5)}, in which no tracks could be read."
+        sources[0] = replace(sources[0], notes=(note,))
+    return sources
+
+
+def _holds_nothing(folder: Path) -> FootfallError:
+    return FootfallError(folder, "the folder holds no video or track files", "Check the path")
+
+
+def _series(path: Path) -> str:
+    """What the names of one tracker's files have in common."""
+    return camera_of(path) or (counter_of(path) or (str(path),))[0]
+
+
+def _without_copies(sources: list[Source]) -> list[Source]:
+    """Each content once. A result stands for the files that it was made from."""
+    neighbours = Counter(source.folders for source in sources)
+
+    def rank(source: Source) -> tuple[int, bool, int, int]:
+        """A dated name gives the clock, and a file among others may be joined to them."""
+        undated = not (source.path and camera_of(source.path))
+        return -len(_digests(source)), undated, -neighbours[source.folders], len(source.name)
+
+    holders: dict[str, list[int]] = defaultdict(list)
+    kept: dict[int, Source] = {}
+    for place, source in sorted(enumerate(sources), key=lambda one: rank(one[1])):
+        earlier = holders[source.digest] if source.digest else []
+        first = next((other for other in earlier if _is_copy(source, kept[other])), None)
+        if first is None:
+            kept[place] = source
+            for digest in _digests(source):
+                holders[digest].append(place)
+        elif (source.folders, source.name) != (kept[first].folders, kept[first].name):  # or it was just named twice
+            name = source.name if source.name != kept[first].name else "/".join([*source.folders[-1:], source.name])
+            note = f"{name} is a copy of footage in {kept[first].name}, and counts once."
+            kept[first] = replace(kept[first], notes=(*kept[first].notes, *source.notes, note))
+    return [kept[place] for place in sorted(kept)]
+
+
+def _digests(source: Source) -> set[str]:
+    parts = source.content.footage.parts if isinstance(source.content, CameraTracks) else ()
+    return {source.digest, *(part.digest for part in parts)}
+
+
+def _is_copy(source: Source, of: Source) -> bool:
+    """Equal contents under the names of two times, or of two cameras, are two recordings of nothing happening."""
+    one, other = (each.path or Path(each.name) for each in (source, of))
+    if len(_digests(of)) > 2 or one == other:
+        return True
+    if isinstance(source.content, TrackFile) and not len(source.content.tracks):
+        return False
+    ours, theirs = (stamp_of(path) or day_of(path) for path in (one, other))
+    return not (ours and theirs and ours.time != theirs.time) and not name_two_cameras(one, other)
+
+
+def _at_path(given: Path, hints: Hints) -> list[Source]:
+    path = given.resolve() if given.is_dir() else given.absolute().parent.resolve() / given.name
+    folders = path.parent.parts[1:]
+    if not given.is_dir():
+        check_file(given)
+    elif holds_result(given):
+        result = open_result(given)
+        return [
+            Source(one.footage.name, one.footage.digest, None, one, path.parts[1:], result.action_names)
+            for one in readings_of(result)
+        ]
+    if holds_tracks(given):
+        return [replace(_of_tracks(read_tracks(given, hints)), path=given, folders=folders)]
+    if given.is_dir() and not frames_in(given):
+        raise _holds_nothing(given)
+    if given.is_file() and given.suffix.lower() in PICTURE_SUFFIXES:
+        raise FootfallError(given, "this is a still picture", "Name a video, a folder of frames or a track file")
+    try:
+        return [Source(name_of(path), digest_of(path, hints.fps), given, None, folders)]
+    except OSError as error:
+        raise FootfallError(given, f"it cannot be read ({error.strerror})", "Check the disk") from None
+
+
+def _of_tracks(file: TrackFile) -> Source:
+    return Source(file.name, file.tracks.digest(*[file.clock] * bool(file.clock)), None, file)
+
+
+def _named_apart(sources: list[Source]) -> list[Source]:
+    """Sources of one name take on their folders' names, as far up as it takes, and after that a number."""
+    while clashing := {name for name, uses in Counter(source.name for source in sources).items() if uses > 1}:
+        for number, source in enumerate(sources):
+            if source.name in clashing:
+                name = f"{source.folders[-1]}/{source.name}" if source.folders else f"{source.name} {number + 1}"
+                sources[number] = replace(source, name=name, folders=source.folders[:-1])
+    return sources

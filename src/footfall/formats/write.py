@@ -1,0 +1,79 @@
+"""Tracks and tables as files that other tools read."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from footfall.errors import FootfallError
+from footfall.formats.mot import write_mot
+from footfall.formats.places import BOX
+from footfall.formats.table import tracks_as_table, whole_ids
+from footfall.formats.whole_frames import on_frames
+from footfall.types import Floats, Tracks
+
+MIN_IN_VIEW = 0.97
+FORMAT_OF_SUFFIX = {
+    ".txt": "mot", ".xml": "cvat", ".zip": "cvat", ".csv": "csv", ".tsv": "tsv", ".parquet": "parquet", ".xlsx": "xlsx",
+}  # fmt: skip
+IN_FRAMES = ("mot", "cvat")
+
+
+def check_track_suffix(path: Path) -> str:
+    """The format that it stands for."""
+    if path.suffix.lower() not in FORMAT_OF_SUFFIX:
+        fix = "End it in .txt (MOT), .xml or .zip (CVAT), .csv, .tsv, .parquet or .xlsx"
+        raise FootfallError(path, "the name does not say which format to write", fix)
+    return FORMAT_OF_SUFFIX[path.suffix.lower()]
+
+
+def write_tracks(path: Path, tracks: Tracks, frame_times: Floats, size: tuple[int, int]) -> None:
+    """A video's tracks. The formats that count frames get a row for every one, whichever were analysed.
+
+    There, boxes are cut to the picture, and someone who is partly beyond its side is not yet, or no longer, listed.
+    """
+    if (form := check_track_suffix(path)) not in IN_FRAMES:
+        table = tracks_as_table(tracks).with_columns(
+            whole_ids(pl.Series("track_id", tracks.ids, pl.String))[tracks.owner]
+        )
+        write_tables(
+            path, form, {"tracks": table if form == "parquet" else table.with_columns(pl.col(pl.Float64).round(3))}
+        )
+        return
+    numbers = np.interp(tracks.time, frame_times, np.arange(len(frame_times))) if len(tracks) else tracks.time
+    frames = on_frames(tracks, numbers, np.inf, path.name)
+    if tracks.boxes is not None:
+        width = pl.col("right") - pl.col("left")
+        cut = [pl.col(side).clip(0, size[number % 2]) for number, side in enumerate(BOX)]
+        frames = frames.with_columns(*cut, whole=width)
+        frames = frames.filter(width >= MIN_IN_VIEW * pl.col("whole"), pl.col("bottom") > pl.col("top"))
+    write_frames(path, form, frames, path.stem, len(frame_times), size)
+
+
+def write_frames(
+    path: Path, form: str, frames: pl.DataFrame, name: str, length: int, size: tuple[int, int] | None
+) -> None:
+    """From `on_frames`, of a video with `length` frames."""
+    if form == "mot":
+        write_mot(path, frames)
+    else:
+        from footfall.formats.cvat import write_cvat
+
+        write_cvat(path, frames, name, length, size)
+
+
+def write_tables(path: Path, form: str, tables: dict[str, pl.DataFrame]) -> None:
+    """Only a workbook can hold more than one."""
+    if form == "xlsx":
+        from footfall.formats.workbook import write_workbook
+
+        write_workbook(path, tables)
+        return
+    (table,) = tables.values()
+    try:
+        if form == "parquet":
+            table.write_parquet(path)
+        else:
+            table.write_csv(path, separator="\t" if form == "tsv" else ",", datetime_format="%Y-%m-%dT%H:%M:%S%.f%:z")
+    except pl.exceptions.ComputeError as error:  # how polars tells of a full disk
+        raise OSError(str(error).splitlines()[0]) from None

@@ -1,1 +1,0 @@
-"""Joins the pieces of one person's track, whichever tracker broke it."""

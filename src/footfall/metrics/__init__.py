@@ -1,1 +1,0 @@
-"""Statistics that say how far a figure can be trusted."""

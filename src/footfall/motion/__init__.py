@@ -1,1 +1,0 @@
-"""Tracks as evenly spaced, smoothed motion, in units of the scene's own walking speed."""

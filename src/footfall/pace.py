@@ -1,0 +1,90 @@
+"""The scene's own walking speed, which is the unit of everything that follows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from footfall.compiled import kernel
+from footfall.samples import Samples
+from footfall.types import Floats, Ints
+
+# In heights a second: the least, usual and greatest. Walking away from a camera shows as little movement.
+ACROSS = (0.45, 0.75, 1.3)
+IN_DEPTH = (0.15, 0.35, 1.3)
+FOOT_SLIP = 0.04  # heights a second by which the foot of a box wanders, too slowly to show as jitter
+NOISE_FLOOR = 8.0  # times the velocity noise: where nobody walks, jitter must not pass for walking
+
+
+@dataclass(frozen=True)
+class Pace:
+    """Walking speed along x and y: in heights a second where there are boxes, else in the tracks' own units."""
+
+    x: float
+    y: float
+
+    def units(self, samples: Samples) -> Floats:
+        """How far a second's walk is at each sample, along x and y."""
+        return samples.height[:, None] * (self.x, self.y)
+
+    def velocity(self, samples: Samples) -> Floats:
+        return samples.velocity / (self.x if samples.depth_axis is None else self.units(samples))
+
+    def noise(self, samples: Samples) -> Floats:
+        """The error of each spell's velocity, along x and y."""
+        noise = np.repeat(self.relative(samples, samples.velocity_noise)[:, None], 2, axis=1)
+        if (axis := samples.depth_axis) is not None:
+            noise[:, axis] = np.hypot(noise[:, axis], FOOT_SLIP / (self.x, self.y)[axis])
+        return noise
+
+    def relative(self, samples: Samples, amounts: Floats) -> Floats:
+        """One distance or speed for each spell, in seconds' walk."""
+        return amounts / (samples.height[(samples.offsets[:-1] + samples.offsets[1:]) // 2] * max(self.x, self.y))
+
+
+def learn_pace(samples: Samples) -> Pace:
+    speed = samples.speed if samples.seen.all() else samples.speed * samples.seen
+    if samples.depth_axis is None:
+        noise = _weighted_median(samples.velocity_noise, np.diff(samples.offsets))
+        usual = max(_usual_speed(speed, samples), NOISE_FLOOR * noise) or 1.0
+        return Pace(usual, usual)
+    speed, main_axis = speed / samples.height, np.abs(samples.velocity).argmax(axis=1)
+    speeds = []
+    for axis in range(2):
+        least, usual, greatest = IN_DEPTH if axis == samples.depth_axis else ACROSS
+        along = speed * ((main_axis == axis) & (speed > least))
+        trust = min(np.count_nonzero(along) / 25, 1.0)
+        speeds.append(float(np.clip(usual + trust * (_usual_speed(along, samples) - usual), least, greatest)))
+    return Pace(*speeds)
+
+
+def _usual_speed(speed: Floats, samples: Samples) -> float:
+    """The median of people's speeds, counting each by the ground they cover, so that standing adds nothing."""
+    own, ground = spell_speeds(np.ascontiguousarray(speed), samples.points, samples.offsets)
+    return _weighted_median(own, np.minimum(ground[:, 0] / samples.height[samples.offsets[:-1]], ground[:, 1]))
+
+
+def _weighted_median(values: Floats, weights: Floats | Ints) -> float:
+    return float(np.quantile(values, 0.5, weights=weights, method="inverted_cdf")) if weights.any() else 0.0
+
+
+@kernel
+def spell_speeds(speed: Floats, points: Floats, offsets: Ints) -> tuple[Floats, Floats]:
+    """Each spell's speed, weighted towards its faster moments; and its path's diagonal and the sum of its speeds."""
+    own, ground = np.zeros(len(offsets) - 1), np.zeros((len(offsets) - 1, 2))
+    for spell in range(len(own)):
+        total = squares = cubes = 0.0
+        left = right = points[offsets[spell], 0]
+        top = bottom = points[offsets[spell], 1]
+        for i in range(offsets[spell], offsets[spell + 1]):
+            total += speed[i]
+            squares += speed[i] ** 2
+            cubes += speed[i] ** 3
+            left, right, top, bottom = (
+                min(left, points[i, 0]),
+                max(right, points[i, 0]),
+                min(top, points[i, 1]),
+                max(bottom, points[i, 1]),
+            )
+        own[spell] = cubes / squares if squares else 0.0
+        ground[spell, 0], ground[spell, 1] = np.hypot(right - left, bottom - top), total
+    return own, ground

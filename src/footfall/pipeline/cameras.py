@@ -1,0 +1,158 @@
+"""Which of a result's sources show the same place."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import combinations, pairwise
+from pathlib import Path, PurePosixPath
+
+import cv2
+
+from footfall.formats.names import listed
+from footfall.result import Result
+from footfall.types import Footage, Image
+from footfall.video.names import shared_length
+from footfall.video.stamps import camera_of, folder_of
+from footfall.video.stills import decoded
+from footfall.video.views import differ, view_signature
+
+OVERLAP_S = 60.0  # one recorder's files may overlap by a little
+
+
+@dataclass(frozen=True)
+class Camera:
+    """Either all of its footage has a clock, and is in order of time, or none has."""
+
+    name: str
+    footage: tuple[Footage, ...]
+
+    @property
+    def longest(self) -> Footage:
+        return max(self.footage, key=lambda footage: footage.seconds_seen)
+
+
+def cameras_of(result: Result) -> list[Camera]:
+    clocked = sorted((footage for footage in result.footage if footage.clock), key=lambda one: _unix(one, one.start))
+    unclocked = [footage for footage in result.footage if not footage.clock]
+    groups = [
+        lane
+        for named in _grouped(clocked, lambda one: (_label(one), bool(one.size)))
+        for placed in _by_folder(named)
+        for lane in _by_time(placed)
+    ]
+    groups.sort(key=_name)
+    groups += [group for named in _grouped(unclocked, _label) for group in _by_view(named, bool(result.scene.zones))]
+    names = [_name(group) for group in groups]
+    return [
+        Camera(_with_folder(name, group[0]) if names.count(name) > 1 or not _label(group[0]) else name, tuple(group))
+        for name, group in zip(names, groups, strict=True)
+    ]
+
+
+def notes_on_cameras(result: Result) -> list[str]:
+    """That several cameras were given one set of zones, where that is so."""
+    if not result.scene.zones or len(result.footage) < 2 or len(cameras := cameras_of(result)) < 2:
+        return []
+    return [
+        f"These are {len(cameras)} cameras ({listed([camera.name for camera in cameras], 5)}), which are counted apart "
+        "but with the same zones. Unless they show the same view, analyse each with a scene of its own."
+    ]
+
+
+def _grouped(footage: Iterable[Footage], key: Callable[[Footage], Hashable]) -> list[list[Footage]]:
+    groups = defaultdict(list)
+    for one in footage:
+        groups[key(one)].append(one)
+    return list(groups.values())
+
+
+def _unix(footage: Footage, seconds: float) -> float:
+    return footage.clock_at(seconds).timestamp()
+
+
+def _label(footage: Footage) -> str:
+    """What a dated name says of the camera. A live camera has no files, and a name of its own."""
+    if footage.size and not footage.parts and not camera_of(Path(footage.name)):
+        return footage.name
+    camera = camera_of(Path("/", PurePosixPath(footage.name).name)) or ""
+    before, _, after = camera.rpartition("/")[2].partition("*")
+    return " ".join(_words(before) + _words(re.sub(r"\d{4,}", "", after)))
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+|\d+", name.casefold())
+
+
+def _folder(footage: Footage) -> str:
+    return footage.folder or folder_of(Path("/", footage.name)).partition("/")[2]
+
+
+def _by_folder(footage: list[Footage]) -> list[list[Footage]]:
+    """Folders may be weeks of one camera. They are cameras if two of them run at once, or show different places."""
+    if len(folders := _grouped(footage, _folder)) < 2:
+        return folders
+    views = [_layout(max(own, key=lambda one: one.seconds_seen)) for own in folders]
+    at_once = len(_lanes(footage)) > max(len(_lanes(own)) for own in folders)
+    return folders if at_once or any(differ(*pair) for pair in combinations(views, 2)) else [footage]
+
+
+def _by_time(footage: list[Footage]) -> list[list[Footage]]:
+    """Where files run at once, the part of their names in which they differ is the camera's."""
+    if len(lanes := _lanes(footage)) < 2:
+        return lanes
+    words = {one.name: _words(PurePosixPath(one.name).stem) for one in footage}
+    together = [(words[one.name], words[other.name]) for one, other in pairwise(footage) if _run_at_once(one, other)]
+    head = min(map(shared_length, together), default=0)
+    tail = min((shared_length([one[::-1], other[::-1]]) for one, other in together), default=0)
+    named = _grouped(footage, lambda one: tuple(words[one.name][head : -tail or None]))
+    split = [lane for own in named for lane in _lanes(own)]
+    return lanes if len(split) > 2 * len(lanes) else split  # or else the names say nothing of cameras
+
+
+def _run_at_once(earlier: Footage, later: Footage) -> bool:
+    begins = _unix(later, later.start) + min(OVERLAP_S, (later.end - later.start) / 10)
+    return _unix(earlier, earlier.end) > begins
+
+
+def _lanes(footage: list[Footage]) -> list[list[Footage]]:
+    lanes: list[list[Footage]] = []
+    for one in footage:
+        if not (lane := next((lane for lane in lanes if not _run_at_once(lane[-1], one)), [])):
+            lanes.append(lane)
+        lane.append(one)
+    return lanes
+
+
+def _by_view(footage: list[Footage], zoned: bool) -> list[list[Footage]]:
+    """Video goes by its view. Track files are of one place if one set of zones was given for them."""
+    groups: list[tuple[Image | None, list[Footage]]] = []
+    for one in footage:
+        layout = _layout(one) if len(footage) > 1 else None
+        for known, group in groups:
+            same = not differ(layout, known) if one.view and group[0].view else zoned or bool(_label(one))
+            if same and group[0].size == one.size:
+                group.append(one)
+                break
+        else:
+            groups.append((layout, [one]))
+    return [group for _, group in groups]
+
+
+def _layout(footage: Footage) -> Image | None:
+    view = decoded(footage.view)
+    return None if view is None else view_signature(cv2.cvtColor(view, cv2.COLOR_BGR2GRAY))
+
+
+def _name(footage: Sequence[Footage]) -> str:
+    first = footage[0].name
+    if len(footage) == 1:
+        return first
+    cameras = {camera_of(Path("/", PurePosixPath(one.name).name)) for one in footage}
+    camera = (cameras.pop() or "") if len(cameras) == 1 else ""
+    name = re.sub(r"[-_ .,]*\*[-_ .,]*", " ", camera.rpartition("/")[2]).strip()
+    return name or f"{first} and {len(footage) - 1} more"
+
+
+def _with_folder(name: str, footage: Footage) -> str:
+    return f"{folder}/{name}" if (folder := _folder(footage)) and "/" not in name else name

@@ -1,0 +1,93 @@
+"""Trained models, and what they say about tracks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from footfall.action.model import ActionModel
+from footfall.activity.nearest_example import NearestExampleModel
+from footfall.activity.paper import PaperModel
+from footfall.activity.patterns import OTHER
+from footfall.scene.zones import Scene
+from footfall.statistics import softmax
+from footfall.storage.models import from_fields, read_model, split_fields, write_model
+from footfall.storage.runs import Destination
+from footfall.types import Activity, Bools, Floats, Tracks
+
+TrackModel = NearestExampleModel | PaperModel
+Recogniser = TrackModel | ActionModel
+KINDS: dict[str, type[Recogniser]] = {
+    "tracks": NearestExampleModel,
+    "tracks, paper preset": PaperModel,
+    "actions": ActionModel,
+}
+
+
+@dataclass(frozen=True)
+class Model:
+    recogniser: Recogniser = field(repr=False)
+    digest: str  # of what it was trained on
+    notes: tuple[str, ...] = ()
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.recogniser.labels
+
+    @property
+    def kind(self) -> str:
+        return next(kind for kind, form in KINDS.items() if isinstance(self.recogniser, form))
+
+
+def save_model(destination: Destination, model: Model) -> None:
+    recogniser = model.recogniser
+    write_model(
+        destination,
+        model.kind,
+        *(recogniser.to_parts() if isinstance(recogniser, ActionModel) else split_fields(recogniser)),
+    )
+
+
+def load_model(folder: Path) -> Model:
+    def build(kind: str, values: dict[str, Any], arrays: dict[str, Any]) -> Recogniser:
+        return (
+            ActionModel.from_parts(values, arrays, folder)
+            if kind == "actions"
+            else from_fields(KINDS[kind], values, arrays)
+        )
+
+    return Model(*read_model(folder, build))
+
+
+def chances(recogniser: TrackModel, tracks: Tracks) -> tuple[Floats, Bools]:
+    """Each track's chance of each label, and whether it is like none of the examples."""
+    costs = recogniser.costs(tracks)
+    return softmax(-recogniser.sharpness * costs), costs.min(axis=1) > recogniser.strange
+
+
+def with_learnt(
+    found: Sequence[Activity], models: Sequence[TrackModel], people: Tracks, scene: Scene
+) -> list[Activity]:
+    """Each model names each person once. Its word replaces the built-in activities of the same names, and all of them
+    where they rest on motion alone.
+    """
+    if not models:
+        return list(found)
+    taught = {OTHER, *(label for model in models for label in model.labels)}
+    zoned = scene.of_kind("entrance") or scene.of_kind("window")
+    rows = {(one.track, one.name, one.start): one for one in found if zoned and one.name not in taught}
+    built_in, present = {(one.track, one.name): one for one in found}, {one.track for one in found}
+    starts, ends = people.starts.tolist(), people.ends.tolist()
+    for model in models:
+        odds, strange = chances(model, people)
+        for track in (track for track in present if not strange[track]):
+            name, start, end = model.labels[odds[track].argmax()], starts[track], ends[track]
+            # Where the built-in patterns agree, they know better when and where it happened.
+            row = built_in.get((track, name)) or Activity(track, name, start, end, (start + end) / 2, "", 0)
+            rows[track, name, row.start] = replace(row, confidence=float(odds[track].max()))
+    unnamed = present - {track for track, _, _ in rows}
+    others = [
+        Activity(track, OTHER, starts[track], ends[track], (starts[track] + ends[track]) / 2, "", 0.5)
+        for track in unnamed
+    ]
+    return [*rows.values(), *others]

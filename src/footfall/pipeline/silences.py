@@ -1,0 +1,30 @@
+"""Mark the silences of a track file in which its tracker must have been down."""
+
+from dataclasses import replace
+
+from footfall.formats.names import listed
+from footfall.measures.outages import with_outages
+from footfall.pipeline.camera_tracks import CameraTracks
+from footfall.types import Footage, Span
+
+
+def with_silences_judged(reading: CameraTracks) -> CameraTracks:
+    if reading.log is None:
+        return reading
+    rows, empty = (seconds[seconds >= reading.footage.start - 1] for seconds in reading.log)
+    footage = with_outages(reading.footage, reading.people.starts, rows, empty)
+    notes = list(reading.notes)
+    if footage.missing:
+        when = listed([_when(footage, span) for span in footage.missing], 3)
+        notes.append(
+            f"{footage.name}: its tracker seems to have been down, as it has no rows from {when}. "
+            "If the place was only empty, say when the tracker ran with --ran."
+        )
+    return replace(reading, footage=footage, notes=notes, log=None)
+
+
+def _when(footage: Footage, span: Span) -> str:
+    if footage.clock is None:
+        return f"{span[0]:.0f} to {span[1]:.0f} s"
+    start, end = map(footage.clock_at, span)
+    return f"{start:%Y-%m-%d %H:%M} to {end:{'%H:%M' if end.date() == start.date() else '%Y-%m-%d %H:%M'}}"

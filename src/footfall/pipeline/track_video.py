@@ -1,0 +1,125 @@
+"""From a stretch of video to the pieces of tracks in it, and from the stretches of a recording to its people."""
+
+import math
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from footfall.boxes import transformed
+from footfall.pipeline.detector_factory import DetectorFactory
+from footfall.pipeline.track_frames import TrackingPipeline
+from footfall.tracking.postprocess import link_tracklets
+from footfall.tracking.tracklets import BOX, COLUMNS, FEET, Tracklet, thumbnail_of
+from footfall.types import (
+    Floats,
+    Footage,
+    Image,
+    Ints,
+    Progress,
+    Span,
+    Tracks,
+    UnreliableInterval,
+    merge_spans,
+    offsets_of,
+)
+from footfall.video.reader import Video, whole
+
+LEAD_IN_S, LEAD_OUT_S = 20.0, 5.0  # read as well, so that the cut falls in the middle of whatever is going on
+
+
+@dataclass(frozen=True)
+class TrackedStretch:
+    """One stretch. Its pieces are packed into arrays, to be stored or sent."""
+
+    end: float
+    size: tuple[int, int]
+    missing: list[Span]
+    unreliable: list[UnreliableInterval]
+    poses: Floats  # at its start and at its end, as in Detections
+    view: Image  # the bytes of a JPEG
+    rows: Floats
+    offsets: Ints
+    appearance: Floats
+    thumbnails: Image
+
+    def tracklets(self) -> list[Tracklet]:
+        return list(map(Tracklet, np.split(self.rows, self.offsets[1:-1]), self.appearance, self.thumbnails.tolist()))
+
+
+def track_stretch(
+    video: Video, name: str, span: Span, factory: DetectorFactory, blur: bool, progress: Progress | None
+) -> TrackedStretch:
+    start, end = span
+    tracklets: list[Tracklet] = []
+    tracking, poses = None, np.stack([np.eye(3)] * 2)
+    with closing(video.frames(max(start - LEAD_IN_S, 0), end + LEAD_OUT_S)) as frames:
+        for frame in frames:
+            tracking = tracking or TrackingPipeline(factory, video.size, blur)
+            tracklets += tracking.push(frame)
+            poses[frame.time < np.array(span)] = tracking.pose
+            if progress:
+                progress(name, frame.time, video.duration)
+    end = max(min(video.end, end), start)
+    missing = [(max(a, start), min(b, end)) for a, b in video.missing if a < end and b > start]
+    if tracking is None:
+        return TrackedStretch(end, (0, 0), missing, [], poses, np.empty(0, np.uint8), *_packed([]))
+    tracklets += tracking.flush()
+    tracklets = [replace(one, rows=one.rows[(one.time >= start) & (one.time < end)]) for one in tracklets]
+    detector = tracking.detector
+    unreliable = [
+        UnreliableInterval(max(a, start), min(b, end), why)
+        for a, b, why in detector.conditions.unreliable(video.end)
+        if a < end and b > start
+    ]
+    assert detector.view.picture is not None
+    view = cv2.imencode(".jpg", detector.view.picture)[1].ravel()
+    return TrackedStretch(end, video.size, missing, unreliable, poses, view, *_packed(tracklets))
+
+
+def stitch(
+    name: str, starts: Sequence[float], stretches: Sequence[TrackedStretch]
+) -> tuple[Footage, Tracks, list[bytes]]:
+    """What the recording covers, its people, numbered from 1, and their thumbnails."""
+    first = next((one for one in stretches if one.size != (0, 0)), stretches[0])
+    tracklets, pose = [], np.eye(3)
+    for stretch in (one for one in stretches if one.size != (0, 0)):
+        # Each stretch knows how the camera moved since its own first frame. They agree on the moment of the cut.
+        scale = np.divide(first.size, stretch.size)
+        to_first = pose @ np.diag([*scale, 1]) @ np.linalg.inv(stretch.poses[0])
+        pose = to_first @ stretch.poses[1] @ np.diag([*1 / scale, 1])
+        for tracklet in stretch.tracklets():
+            rows = tracklet.rows.copy()
+            rows[:, BOX] *= np.tile(scale, 2)
+            rows[:, FEET] = transformed(rows[:, FEET], to_first)
+            tracklets.append(replace(tracklet, rows=rows))
+    # A stretch that ends before the next begins has lost its end.
+    lost = [(one.end, following) for one, following in zip(stretches, starts[1:], strict=False) if one.end < following]
+    missing = tuple(merge_spans([*lost, *(span for one in stretches for span in one.missing)]))
+    unreliable = tuple(doubt for one in stretches for doubt in one.unreliable)
+    people, own = link_tracklets(tracklets)
+    footage = Footage(name, 0.0, stretches[-1].end, first.size, missing, unreliable, view=first.view.tobytes())
+    return footage, people, list(map(thumbnail_of, own))
+
+
+def track_video(
+    path: Path, name: str, fps: float | None, factory: DetectorFactory, progress: Progress | None
+) -> tuple[Footage, Tracks, Floats]:
+    """In one stretch: what a file covers, its people, and the time of each of its frames."""
+    video = Video(whole(path, fps), factory.rate, factory.pixels)
+    watched = track_stretch(video, name, (0.0, math.inf), factory, True, progress)
+    factory.check_length(len(video.times))
+    return *stitch(name, [0.0], [watched])[:2], np.array(video.times)
+
+
+def _packed(tracklets: Sequence[Tracklet]) -> tuple[Floats, Ints, Floats, Image]:
+    kept = [tracklet for tracklet in tracklets if len(tracklet.rows)]
+    rows = np.concatenate([np.empty((0, COLUMNS)), *(tracklet.rows for tracklet in kept)])
+    offsets, appearance = (
+        offsets_of([len(tracklet.rows) for tracklet in kept]),
+        np.array([tracklet.appearance for tracklet in kept]),
+    )
+    return rows, offsets, appearance, np.array([tracklet.thumbnail for tracklet in kept], bytes)

@@ -1,0 +1,99 @@
+"""Sales against the people who entered, over only the time for which both are known."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from footfall.errors import FootfallError
+from footfall.reports import spans, wording
+from footfall.reports.logbook import Logbook
+from footfall.reports.periods import DAY, HOUR, WHOLE, period_bounds
+from footfall.reports.sales import Sales
+from footfall.types import Bools
+
+MIN_TRADING_S = 6 * HOUR  # with no opening hours, less footage than this is not taken for a whole day's trade
+
+
+@dataclass(frozen=True)
+class Takings:
+    label: str
+    entered: int
+    sales: float | None
+    amount: float | None
+
+    @property
+    def conversion(self) -> float | None:
+        return None if self.sales is None else wording.ratio(self.sales, self.entered)
+
+    @property
+    def per_visitor(self) -> float | None:
+        return None if self.amount is None else wording.ratio(self.amount, self.entered)
+
+
+@dataclass(frozen=True)
+class Conversion:
+    total: Takings | None  # None where no time has both
+    days: list[tuple[Takings | None, str, str]]  # each day's figures, its name, and why they are absent or partial
+    method: str
+
+
+def convert(sales: Sales, log: Logbook) -> Conversion:
+    if not log.zone:
+        cause = "its clock time is not known, so sales cannot be matched to it"
+        raise FootfallError(log.footage[0].name, cause, 'Analyse it again with --start "2027-01-02 09:30"')
+    time = np.array([row.time.replace(tzinfo=row.time.tzinfo or log.zone).timestamp() for row in sales.rows])
+    values = np.array([(row.count, row.amount or 0.0) for row in sales.rows]).reshape(-1, 2)
+    usable = log.seen
+    if sales.period_s:
+        starts, ends = period_bounds(log, sales.period_s)
+        due = spans.seconds_between(log.due, starts, ends)
+        if not log.hours:
+            due = np.maximum(due, MIN_TRADING_S) if sales.period_s == DAY else ends - starts
+        whole = (due > 0) & (spans.seconds_between(log.seen, starts, ends) >= WHOLE * due)
+        usable = np.column_stack([starts, ends])[whole]
+    matched = spans.holds(usable, time)
+    entered = log.stages["entered"][spans.holds(usable, log.stages["entered"])]
+    priced = any(row.amount is not None for row in sales.rows)
+    # Takings that lack a period's would seem low beside all its visitors.
+    unpriced = np.array([bool(sales.period_s and row.count) and row.amount is None for row in sales.rows], bool)
+
+    def takings(label: str, people: int, rows: Bools) -> Takings:
+        count, amount = values[rows].sum(axis=0).tolist()
+        known = priced and not unpriced[rows].any()
+        return Takings(label, people, count if sales.counted else None, amount if known else None)
+
+    days: list[tuple[Takings | None, str, str]] = []
+    for date, start, end in zip(log.days, *period_bounds(log, DAY), strict=True):
+        today, label, listed = np.array([[start, end]]), wording.day(date), (time >= start) & (time < end)
+        due_s, seen_s = (spans.total(spans.common(one, today)) for one in (log.due, log.seen))
+        used_s = spans.total(spans.common(spans.common(usable, log.seen), today))
+        if used_s and listed.any():
+            figures = takings(label, int(spans.holds(today, entered).sum()), listed & matched)
+            days.append((figures, label, f"from {wording.duration(used_s)} of footage" * (used_s < WHOLE * due_s)))
+        elif due_s:
+            days.append(
+                (
+                    None,
+                    label,
+                    "no footage" if not seen_s else "footage is incomplete" if listed.any() else "no sales in the file",
+                )
+            )
+    known = [figures for figures, *_ in days if figures]
+    total = takings("All", sum(one.entered for one in known), matched) if known else None
+    if sales.unsure and total and (total.conversion or 0) > 1:
+        cause = f"{sales.counted} adds up to more than the people who entered, so it may be money"
+        raise FootfallError(sales.path, cause, 'Name it "transactions" if it counts sales, or "amount" if it is money')
+    return Conversion(total, days, _method(sales, log))
+
+
+def _method(sales: Sales, log: Logbook) -> str:
+    source = f"Sales are counted from {sales.counted} in {sales.path.name}"
+    if not sales.counted:
+        source = f"Conversion needs a “transactions” or a “receipt” column in {sales.path.name}"
+    if not sales.period_s:
+        return f"{source}. Refunds, and sales made while there was no footage, are left out."
+    unit = {DAY: "day", HOUR: "hour"}.get(sales.period_s, f"{sales.period_s // 60} minutes")
+    advice = " With no --hours, a day's trade is taken to be the hours that were recorded, if they are six or more."
+    return f"{source}, which has totals for each {unit}. Any {unit} with missing footage is left out." + advice * (
+        sales.period_s == DAY and not log.hours
+    )

@@ -1,0 +1,141 @@
+"""The observations of one camera's shoppers, with what the drawings and the zone tables need to know of each."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from footfall.pipeline.cameras import Camera
+from footfall.reports import spans
+from footfall.reports.logbook import Logbook, by_source
+from footfall.result import Result
+from footfall.samples import TRACK_BREAK_S
+from footfall.scene.extent import frame_round
+from footfall.scene.geometry import depths
+from footfall.scene.zones import Scene
+from footfall.types import CROSSINGS, Bools, Floats, Ints
+
+WHO = ("source", "person_id")
+RETURN_S = 1.0  # someone back in a zone this soon never left it
+MIN_VISIT_S = 0.5
+FRAMING_POINTS = 50_000
+
+
+@dataclass(frozen=True)
+class Crowd:
+    """Rows are in order of person, then time. People are in order of arrival, and times are the logbook's."""
+
+    scene: Scene
+    people: pl.DataFrame  # source, person_id, and `who`: the place in this order
+    who: Ints
+    time: Floats
+    points: Floats
+    seconds: Floats  # that each row stands for; 0 in an ignored zone or outside opening hours
+    segments: pl.DataFrame  # with `who`, and `from` and `to` in the logbook's time
+    crossings: pl.DataFrame  # who, activity and zone of each entry and exit, in order of time
+
+    @cached_property
+    def offsets(self) -> Ints:
+        return np.searchsorted(self.who, np.arange(len(self.people) + 1))
+
+    @cached_property
+    def first(self) -> Floats:
+        return self.time[self.offsets[:-1]]
+
+    @cached_property
+    def last(self) -> Floats:
+        return self.time[self.offsets[1:] - 1]
+
+    @cached_property
+    def stopped(self) -> Bools:
+        stops = self.segments.filter(regime="stopped")
+        edges = [self._key(stops["who"].to_numpy(), stops[edge].to_numpy()) for edge in ("from", "to")]
+        return spans.holds(np.column_stack([edges[0], edges[1] + 1e-3]), self._keys)
+
+    @cached_property
+    def inside(self) -> dict[str, Bools]:
+        """For each name of a zone that shoppers may be in."""
+        zones = [zone for zone in self.scene.zones if zone.kind != "ignore"]
+        inside = {
+            name: depths([z for z in zones if z.name == name], self.points, self.offsets, self.scene.size)[0] > 0
+            for name in dict.fromkeys(zone.name for zone in zones)
+        }
+        # A track may end on the threshold. Whoever was counted as going in ends inside, so that the flows agree.
+        began = self.crossings.filter(pl.col("who").is_first_distinct(), activity="exiting")
+        ended = self.crossings.filter(pl.col("who").is_last_distinct(), activity="entering")
+        for ends, rows in ((began, self.offsets[:-1]), (ended, self.offsets[1:] - 1)):
+            for name, marked in inside.items():
+                marked[rows[ends.filter(zone=name)["who"].to_numpy()]] = True
+        return {name: marked & (self.seconds > 0) for name, marked in inside.items()}
+
+    def places(self, who: Ints, time: Floats) -> Floats:
+        """Where each of these people was at each of these times."""
+        keys = self._key(who, time)
+        return (
+            np.column_stack([np.interp(keys, self._keys, column) for column in self._columns])
+            if len(keys)
+            else np.empty((0, 2))
+        )
+
+    def visits(self, inside: Bools) -> tuple[Ints, Ints]:
+        """The first and last row of each stay among the marked rows."""
+        rows = np.flatnonzero(inside)
+        away = (np.diff(rows) > 1) & (np.diff(self.time[rows]) > RETURN_S)
+        breaks = (np.diff(self.who[rows]) != 0) | away | (np.diff(self.time[rows]) > TRACK_BREAK_S)
+        if not len(rows):
+            return rows, rows
+        begins = np.flatnonzero(np.append(True, breaks))
+        first, last = rows[begins], rows[np.append(begins[1:], len(rows)) - 1]
+        cut_short = (first == self.offsets[self.who[first]]) | (last + 1 == self.offsets[self.who[last] + 1])
+        kept = cut_short | (np.add.reduceat(self.seconds[rows], begins) >= MIN_VISIT_S)
+        return first[kept], last[kept]
+
+    @cached_property
+    def _columns(self) -> Floats:
+        return np.ascontiguousarray(self.points.T)
+
+    @cached_property
+    def _keys(self) -> Floats:
+        return self._key(self.who, self.time)
+
+    def _key(self, who: Ints, time: Floats) -> Floats:
+        """Everyone's stay laid end to end, so that one search serves them all."""
+        stays = self.last - self.first
+        return (np.cumsum(stays + 1) - stays)[who] + np.clip(time - self.first[who], 0, stays[who])
+
+
+def gather_crowd(result: Result, camera: Camera, log: Logbook) -> Crowd:
+    """Those with an activity, which leaves out blips. Staff are left out too."""
+    size, shift = camera.longest.size, by_source(log.shifts)
+    rows = result.activities.filter(pl.col("source").is_in(list(log.shifts)), ~pl.col("staff"))
+    rows = rows.select(*WHO, "activity", "zone", at=pl.col("time") + shift)
+    rows = rows.filter(spans.holds(log.due, rows["at"].to_numpy())) if log.hours else rows
+
+    tracks = result.tracks.select(*WHO, "time", "x", "y").filter(pl.col("source").is_in(list(log.shifts)))
+    stays = tracks.with_row_index("row").group_by(WHO).agg("row", pl.col("time").min(), pl.len())
+    people = stays.join(rows, WHO, "semi").sort(pl.col("time") + shift, *WHO)
+    people = people.with_row_index("who").cast({"who": pl.Int64})
+    sizes = people["len"].to_numpy().astype(np.int64)
+    who = np.repeat(np.arange(len(people)), sizes)
+    taken = people["row"].explode().drop_nulls().to_numpy()
+    time = tracks["time"].to_numpy()[taken] + people.select(shift).to_series().to_numpy()[who]
+    points = np.column_stack([tracks[axis].to_numpy()[taken] for axis in "xy"])
+    if size and any(one.size != size for one in camera.footage):
+        scales = {one.name: np.divide(size, one.size or size) for one in camera.footage}
+        points *= np.array([scales[source] for source in people["source"]]).reshape(-1, 2)[who]
+
+    scene, steps = result.scene.fitted_to(size), np.diff(time)
+    if not frame_round(scene, points[:: len(points) // FRAMING_POINTS + 1])[2]:
+        scene = replace(scene, size=None)  # its picture's edges mean nothing to tracks that are not on it
+    steps[(np.diff(who) != 0) | (steps > TRACK_BREAK_S)] = 0
+    seconds = (np.append(steps, 0) + np.append(0, steps))[: len(time)] / 2
+    if ignored := scene.of_kind("ignore"):
+        seconds *= depths(ignored, points, np.array([0, len(points)]), scene.size)[0] < 0
+    if log.hours:
+        seconds *= spans.holds(log.due, time)
+    people = people.select("who", *WHO)
+    segments = result.segments.select(*WHO, "regime", "start", "end").join(people, WHO).sort("who", "start")
+    segments = segments.with_columns((pl.col("start") + shift).alias("from"), to=pl.col("end") + shift)
+    crossings = rows.filter(pl.col("activity").is_in(CROSSINGS)).join(people, WHO).sort("at")
+    return Crowd(scene, people, who, time, points, seconds, segments, crossings["who", "activity", "zone"])

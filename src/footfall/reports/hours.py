@@ -1,0 +1,173 @@
+"""Opening hours, as people write them."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta, tzinfo
+from itertools import groupby
+
+from footfall.errors import FootfallError
+from footfall.reports.spans import as_spans
+from footfall.types import Floats
+
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+DAY_MINUTES = 1440
+FIX = 'Write them as "9:00-18:00", or as "Mon-Fri 9:00-18:00, Sat 10:00-16:00"'
+_GROUPS = {"daily": range(7), "weekdays": range(5), "weekend": range(5, 7), "weekends": range(5, 7)}
+_TIME, _TO = r"(\d{1,2})(?:[:.h]?([0-5]\d)|h)?(?:\s*([ap])\.?(?:m\b\.?|\b))?", r"\s*(?:[-–—]|\b(?:to|till|until)\b)\s*"
+_TOKEN = re.compile(rf"{_TIME}{_TO}{_TIME}|([a-z]+)\.?(?:{_TO}([a-z]+)\.?)?|[\s,;:=&/]+")
+_WORDS = {r"(12 *)?(noon|midday)": "12pm", r"(12 *)?midnight": "12am", "24/7": "0-24", "every ?day": "daily"}
+NOON = 12 * 60
+
+
+@dataclass(frozen=True)
+class Hours:
+    """For each weekday from Monday, the minutes after its midnight at which the shop opens and closes."""
+
+    week: tuple[tuple[tuple[int, int], ...], ...]
+    text: str = ""  # on the 24-hour clock
+
+    def on(self, days: Iterable[date], zone: tzinfo) -> Floats:
+        """As Unix times. What runs past midnight is on the next day."""
+        return as_spans(
+            (moment(day, max(opens - shift, 0), zone), moment(day, min(closes - shift, DAY_MINUTES), zone))
+            for day in days
+            for shift, weekday in ((DAY_MINUTES, day.weekday() - 1), (0, day.weekday()))
+            for opens, closes in self.week[weekday]
+        )
+
+
+def moment(day: date, minute: float, zone: tzinfo) -> float:
+    """The Unix time at which the clock's face shows this."""
+    return (datetime.combine(day, time(), zone) + timedelta(minutes=minute)).timestamp()
+
+
+def parse_hours(text: str) -> Hours:
+    """Times belong to the days named before them, or else to every day. Days named later override earlier ones."""
+    plain = text.lower()
+    for pattern, meaning in _WORDS.items():
+        plain = re.sub(pattern, meaning, plain)
+    if _TOKEN.sub("", plain):
+        raise FootfallError("hours", f'"{text}" cannot be read as opening hours', FIX)
+    tokens = list(_TOKEN.finditer(plain))
+    rules: list[tuple[list[int], list[re.Match[str]]]] = []
+    for token in tokens:
+        if token[1] or token[7] == "closed":
+            rules = rules or [([*range(7)], [])]
+            rules[-1][1].append(token)
+        elif token[7] and token[7] != "and":
+            if not rules or rules[-1][1]:
+                rules.append(([], []))
+            rules[-1][0].extend(_days(token[7], token[8]))
+    if rules and not rules[-1][1]:
+        raise FootfallError("hours", f'"{text}" ends with a day that has no times', FIX)
+    full_clock = any(_on_full_clock(token[n]) for token in tokens for n in (1, 4) if token[1])
+    week: dict[int, tuple[tuple[int, int], ...]] = {}
+    for place, (days, ranges) in enumerate(rules):
+        # To name just the same days again is to add to their hours, as overriding would undo the rule whole.
+        again = week[days[0]] if place and rules[place - 1][0] == days and ranges[0][1] else ()
+        week |= dict.fromkeys(days, _spans([token for token in ranges if token[1]], again, full_clock))
+    if not any(week.values()):
+        raise FootfallError("hours", f'by "{text}" the shop is never open', FIX)
+    whole = tuple(week.get(day, ()) for day in range(7))
+    return Hours(whole, _written(whole))
+
+
+def _written(week: tuple[tuple[tuple[int, int], ...], ...]) -> str:
+    def face(minute: int) -> str:
+        return "{:02}:{:02}".format(*divmod(minute if minute == DAY_MINUTES else minute % DAY_MINUTES, 60))
+
+    rules = []
+    for spans, run in groupby(range(7), week.__getitem__):
+        names = [WEEKDAYS[day][:3] for day in run]
+        days = "daily" if len(names) == 7 else "-".join(dict.fromkeys((names[0], names[-1])))
+        if spans:
+            rules.append(" ".join([days, *(f"{face(opens)}-{face(closes)}" for opens, closes in spans)]))
+    return ", ".join(rules)
+
+
+def _days(first: str, last: str | None) -> Iterable[int]:
+    if first in _GROUPS and not last:
+        return _GROUPS[first]
+    start, end = _weekday(first), _weekday(last or first)
+    return ((start + step) % 7 for step in range((end - start) % 7 + 1))
+
+
+def _weekday(word: str) -> int:
+    for number, name in enumerate(WEEKDAYS):
+        if len(word) > 1 and name.lower().startswith(word):
+            return number
+    raise FootfallError("hours", f'"{word}" is not a day of the week', FIX)
+
+
+def _on_full_clock(hour: str) -> bool:
+    """Whether an hour, as it is written, can only be of the 24-hour clock."""
+    return hour.startswith("0") or int(hour) > 12
+
+
+def _spans(
+    ranges: list[re.Match[str]], earlier: tuple[tuple[int, int], ...], full_clock: bool
+) -> tuple[tuple[int, int], ...]:
+    """One day's. `full_clock` is whether any of the week's times is on the 24-hour clock."""
+    spans = list(earlier)
+    for token in ranges:
+        opens, closes = _minutes(token, spans[-1][1] if spans else 0, full_clock)
+        if any(opens < end and start < closes for start, end in spans):
+            raise FootfallError("hours", f'"{token[0].strip()}" overlaps other hours of the same day', FIX)
+        spans.append((opens, closes))
+    return tuple(spans)
+
+
+def _minutes(token: re.Match[str], after: int, full_clock: bool) -> tuple[int, int]:
+    """When a range opens and closes. `after` is when the day's range before it closed."""
+    halved = bool(token[3] or token[6])
+    starts, ends = (_readings(token[n], token[n + 1], token[n + 2], halved) for n in (1, 4))
+    if starts[0] >= DAY_MINUTES or ends[0] > DAY_MINUTES:
+        raise FootfallError("hours", f'"{token[0].strip()}" has a time that does not exist', FIX)
+
+    def closing(opens: int) -> int:
+        return min(end if end > opens else end + DAY_MINUTES for end in ends)
+
+    if len(starts) == 1:
+        opens = starts[0]
+    elif token[6]:  # 2-6pm and 9-5pm: whichever is nearer before the end, unless the shop was open then
+        opens = min(starts, key=lambda start: (start < after, closing(start) - start))
+    else:
+        opens = _bare_start(token, starts, len(ends) == 1, after, full_clock)
+    closes = closing(opens)
+    if len(ends) > 1 and not halved and full_clock:
+        if opens >= NOON + 60 and len(starts) == 1:
+            closes = ends[0] + DAY_MINUTES  # 16-6 is a night, and not two hours
+        elif opens <= NOON < closes and int(token[4]) < 4:
+            raise _unclear(token, "end in the afternoon or in the night")
+    return opens, closes
+
+
+def _readings(hour: str, minute: str | None, half: str | None, halved: bool) -> list[int]:
+    """The minutes after midnight that a time may mean. Beside am or pm, a leading zero says nothing."""
+    written = 60 * int(hour) + int(minute or 0)
+    if int(hour) > 12 or not int(hour) or (hour.startswith("0") and not halved):
+        return [written]
+    return [written % NOON + NOON * (one == "p") for one in half or "ap"]
+
+
+def _bare_start(token: re.Match[str], starts: list[int], end_is_sure: bool, after: int, full_clock: bool) -> int:
+    """Of a range with no am or pm, such as 9-18, 1-5, or the second of "9-12 2-6"."""
+    morning, afternoon = starts
+    hour = int(token[1])
+    if hour == 12:
+        return afternoon
+    if end_is_sure:
+        return morning
+    if morning < after <= afternoon and (hour < 7 or not full_clock):
+        return afternoon
+    if hour < 4:
+        return afternoon  # no shop opens in the small hours and shuts by noon
+    if hour < 7 and hour < int(token[4]) < 12 and not full_clock:
+        raise _unclear(token, "be in the morning or in the evening")
+    return morning
+
+
+def _unclear(token: re.Match[str], ways: str) -> FootfallError:
+    fix = 'Add am or pm, or use the 24-hour clock, as in "09:00-17:00" or "10:00-02:00"'
+    return FootfallError("hours", f'"{token[0].strip()}" could {ways}', fix)

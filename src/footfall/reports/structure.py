@@ -1,0 +1,49 @@
+"""Drawings of discovered regimes and routes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from footfall.activity.discovery.routes import Findings
+from footfall.reports.paths import Drawing
+
+INKS = 12  # the .own classes of the page's style
+MAX_DOTS, MAX_PATHS = 2500, 400
+REACH = 200  # from the middle of the regimes' plot to its edge
+ARROW = 0.018  # of the picture's width
+
+
+@dataclass(frozen=True)
+class RegimePlot:
+    dots: str  # an SVG path
+    ellipses: list[list[float]]  # x, y, two radii at two deviations, degrees
+    shares: list[float]
+
+
+def own_ink(number: int) -> str:
+    return f"own{number % INKS}"
+
+
+def draw_regimes(findings: Findings) -> RegimePlot:
+    regimes, steps = findings.regimes, findings.steps[:: len(findings.steps) // MAX_DOTS + 1]
+    scale = REACH / (1.15 * max(np.quantile(np.abs(steps), 0.998), np.abs(regimes.means).max() + 0.3))
+    spreads, axes = np.linalg.eigh(regimes.covariances)
+    degrees = np.degrees(np.arctan2(axes[:, 1, 0], axes[:, 0, 0]))
+    ellipses = np.column_stack([regimes.means * scale, 2 * np.sqrt(spreads) * scale, degrees]).round(1)
+    dots = "".join(f"M{x:.0f} {y:.0f}h0" for x, y in (steps * scale).tolist())
+    return RegimePlot(dots, ellipses.tolist(), findings.regime_shares.tolist())
+
+
+def add_routes(drawing: Drawing, findings: Findings) -> None:
+    """A sample of the tracks, and over them the middle of each route, with an arrow."""
+    for path in findings.paths[:: len(findings.paths) // MAX_PATHS + 1]:
+        drawing.add_line(path, "path faint", "")
+    for route in range(findings.route.max() + 1):
+        middle = np.median(findings.paths[findings.route == route], axis=0)
+        tip, heading = complex(*middle[-1]), np.angle(complex(*(middle[-1] - middle[-4])))
+        barbs = tip - ARROW * drawing.width / drawing.scale * np.exp(1j * (heading + np.array([0.45, -0.45])))
+        arrow = np.array([barbs[0], tip, barbs[1]])
+        drawing.add_line(
+            np.vstack([middle, np.column_stack([arrow.real, arrow.imag])]), own_ink(route), f"Route {route + 1}"
+        )
+        drawing.add_label(middle[-5], str(route + 1))

@@ -1,0 +1,165 @@
+"""Resample tracks evenly and smooth them. Raw steps are often exactly zero, or mostly jitter."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from footfall.compiled import kernel
+from footfall.threads import across_cores
+from footfall.types import Bools, Floats, Ints, Tracks, offsets_of
+
+STEP_S = 0.2
+SMOOTHING_S = 0.3
+BRIDGED_S = 3.0  # across a longer hole, the path is not evidence of anything
+TRACK_BREAK_S = 10.0  # a longer hole ends a spell
+STRAY_ROWS = 100  # of a spell, which are enough to show its jitter
+SLENDER = 1.4
+REACH = int(3 * SMOOTHING_S / STEP_S)  # samples to each side that smoothing draws on
+
+
+def _line_fits() -> Floats:
+    """For so many neighbours before and after: what each adds to the level, and to the slope, of the line."""
+    lags = np.arange(-REACH, REACH + 1)
+    counts = np.arange(REACH + 1)[:, None]
+    roots = np.exp(-0.25 * (lags * STEP_S / SMOOTHING_S) ** 2) * ((lags >= -counts)[:, None] & (lags <= counts))
+    return np.ascontiguousarray(np.linalg.pinv(roots[..., None] * (lags[:, None] ** [0, 1])) * roots[:, :, None])
+
+
+FITS = _line_fits()
+
+
+@dataclass(frozen=True)
+class Samples:
+    """Spells of presence, each sampled about every STEP_S from its first observation to its last."""
+
+    track: Ints  # of each spell
+    offsets: Ints
+    jitter: Floats  # of each spell: how far an observation strays, along one axis
+    velocity_noise: Floats  # of each spell: what is left of the jitter in `velocity`
+    time: Floats
+    points: Floats
+    velocity: Floats
+    speed: Floats
+    height: Floats  # of the person, or 1 where there are no boxes
+    seen: Bools
+    depth_axis: int | None  # the axis that people stand along, where there are boxes to tell
+
+    @cached_property
+    def track_segment(self) -> Ints:
+        return np.repeat(np.arange(len(self.track)), np.diff(self.offsets))
+
+    def edges(self, first: Ints, stop: Ints, spell: Ints) -> tuple[Floats, Floats]:
+        """When half-open runs of samples start and end: midway between samples, or at the spell's own ends."""
+        before, after = np.maximum(first - 1, self.offsets[spell]), np.minimum(stop, self.offsets[spell + 1] - 1)
+        return (self.time[before] + self.time[first]) / 2, (self.time[stop - 1] + self.time[after]) / 2
+
+
+def resample(tracks: Tracks) -> Samples:
+    breaks = np.flatnonzero(tracks.time[1:] > tracks.time[:-1] + TRACK_BREAK_S) + 1
+    bounds = np.union1d(breaks, tracks.offsets)
+    duration = tracks.time[bounds[1:] - 1] - tracks.time[bounds[:-1]]
+    offsets = offsets_of(np.maximum(np.round(duration / STEP_S), duration > 0).astype(np.int64) + 1)
+
+    values, depth_axis = np.ascontiguousarray(tracks.points), None
+    if tracks.boxes is not None and len(tracks):
+        sides = tracks.boxes[:, 2:] - tracks.boxes[:, :2]
+        usual = np.median(sides, axis=0)
+        if usual.max() > SLENDER * usual.min():  # a box of a head, or from overhead, says nothing of height
+            values, depth_axis = np.column_stack([values, sides.max(axis=1)]), int(usual.argmax())
+    total = offsets[-1]
+    time, smooth, velocity, speed = (
+        np.empty(total),
+        np.empty((total, values.shape[1])),
+        np.empty((total, 2)),
+        np.empty(total),
+    )
+    seen, jitter = np.empty(total, bool), np.empty(len(duration))
+    given = (np.ascontiguousarray(tracks.time), values, bounds, offsets)
+    across_cores(partial(_resample_spells, given, (time, smooth, velocity, speed, seen, jitter)), offsets)
+
+    interval = np.maximum(duration, STEP_S) / np.maximum(np.diff(bounds) - 1, 1)
+    # The slope of a Gaussian-weighted line fit; or a plain difference, where observations are further apart than that.
+    noise = jitter * np.minimum(np.sqrt(interval / (4 * np.sqrt(np.pi) * SMOOTHING_S**3)), 1 / interval)
+    track = np.searchsorted(tracks.offsets, bounds[:-1], "right") - 1
+    height = np.broadcast_to(1.0, total) if depth_axis is None else np.maximum(smooth[:, 2], 1e-9)
+    return Samples(track, offsets, jitter, noise, time, smooth[:, :2], velocity, speed, height, seen, depth_axis)
+
+
+@kernel
+def _resample_spells(
+    given: tuple[Floats, Floats, Ints, Ints],
+    made: tuple[Floats, Floats, Floats, Floats, Bools, Floats],
+    first: int,
+    stop: int,
+) -> None:
+    (time, values, bounds, offsets), (grid, smooth, velocity, speed, seen, jitter) = given, made
+    for spell in range(first, stop):
+        raw, out = slice(bounds[spell], bounds[spell + 1]), slice(offsets[spell], offsets[spell + 1])
+        means = cell_means(time[raw], values[raw], grid[out], seen[out])
+        fit_lines(grid[out], means, smooth[out], velocity[out])
+        jitter[spell] = stray(time[raw], values[raw])
+        for i in range(offsets[spell], offsets[spell + 1]):
+            speed[i] = np.sqrt(velocity[i, 0] ** 2 + velocity[i, 1] ** 2)
+
+
+@kernel
+def cell_means(time: Floats, values: Floats, grid: Floats, seen: Bools) -> Floats:
+    """Fill `grid` evenly, and average the straight-line path over a cell centred on each grid time."""
+    count, last = len(grid), len(time) - 1
+    step = (time[last] - time[0]) / max(count - 1, 1)
+    means, rate = np.empty((count, values.shape[1])), 1 / step
+    for i in range(count):
+        grid[i], seen[i] = time[0] + i * step, True
+    for column in range(values.shape[1]):
+        # A cell's mean is the difference of the path's integral at its two edges.
+        row, whole, previous, origin = 0, 0.0, 0.0, values[0, column]
+        for i in range(count - 1 if last else 0):
+            edge, shortest = grid[i] + step / 2, time[row + 1] - time[row]
+            while time[row + 1] < edge and row + 1 < last:
+                whole += (time[row + 1] - time[row]) * ((values[row, column] + values[row + 1, column]) / 2 - origin)
+                row += 1
+                shortest = min(shortest, time[row + 1] - time[row])
+            into, rise = edge - time[row], values[row + 1, column] - values[row, column]
+            integral = whole + into * (values[row, column] - origin + rise * into / (2 * (time[row + 1] - time[row])))
+            means[i, column], seen[i], previous = origin + (integral - previous) * rate, shortest <= BRIDGED_S, integral
+        for i in range(0 if last else count):
+            means[i, column] = origin
+        means[0, column], means[count - 1, column], seen[0] = origin, values[last, column], True
+    return means
+
+
+@kernel
+def fit_lines(grid: Floats, values: Floats, level: Floats, slope: Floats) -> None:
+    """A Gaussian-weighted line through each sample's neighbours. Unlike an average, it is true at the ends."""
+    rate = 1 / (grid[1] - grid[0]) if len(grid) > 1 else 0.0
+    for i in range(len(grid)):
+        before, after = min(i, REACH), min(len(grid) - 1 - i, REACH)
+        for column in range(values.shape[1]):
+            height = rise = 0.0
+            if before == after == REACH:  # with constant bounds, the compiler unrolls the usual case
+                for lag in range(1, REACH + 1):
+                    height += FITS[REACH, REACH, 0, REACH + lag] * (
+                        values[i + lag, column] + values[i - lag, column] - 2 * values[i, column]
+                    )
+                    rise += FITS[REACH, REACH, 1, REACH + lag] * (values[i + lag, column] - values[i - lag, column])
+            else:
+                for lag in range(-before, after + 1):
+                    height += FITS[before, after, 0, REACH + lag] * (values[i + lag, column] - values[i, column])
+                    rise += FITS[before, after, 1, REACH + lag] * (values[i + lag, column] - values[i, column])
+            level[i, column] = values[i, column] + height
+            if column < slope.shape[1]:
+                slope[i, column] = rise * rate
+
+
+@kernel
+def stray(time: Floats, values: Floats) -> float:
+    """The jitter along one axis, from how far observations lie off the line between their neighbours."""
+    total, rows = 0.0, range(1, len(time) - 1, len(time) // STRAY_ROWS + 1)
+    for i in rows:
+        share = (time[i] - time[i - 1]) / (time[i + 1] - time[i - 1])
+        off_x = values[i, 0] - values[i - 1, 0] - share * (values[i + 1, 0] - values[i - 1, 0])
+        off_y = values[i, 1] - values[i - 1, 1] - share * (values[i + 1, 1] - values[i - 1, 1])
+        total += np.sqrt(np.sqrt(off_x * off_x + off_y * off_y))
+    # A mean of roots shrugs off the odd wild point; 1.41 makes it the deviation of Gaussian jitter.
+    return float((total / max(len(rows), 1)) ** 2 / 1.41)

@@ -1,0 +1,106 @@
+"""Read the database of a live run, which may still be going on."""
+
+import hashlib
+import json
+import sqlite3
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import pairwise
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from footfall.errors import FootfallError
+from footfall.storage.database_rows import CAMERAS, DATABASE, VERSION, ActivityRow, Setup, TrackRow, unpacked
+from footfall.types import Footage, UnreliableInterval, merge_spans
+
+
+@dataclass(frozen=True)
+class StoredCamera:
+    footage: Footage
+    setup: Setup | None  # None if it has never given a picture
+    tracks: list[TrackRow]  # in order of person_id, then time
+    activities: list[ActivityRow]  # those that have been published
+
+
+def locate_database(folder: Path) -> tuple[Path, str | None] | None:
+    """The folder of a live run, and the camera, where `folder` is the one that stands for a single camera."""
+    if (folder / DATABASE).is_file():
+        return folder, None
+    place = folder.resolve()
+    if place.parent.name == CAMERAS and (place.parent.parent / DATABASE).is_file():
+        return place.parent.parent, place.name
+    return None
+
+
+def check_version(connection: sqlite3.Connection, folder: Path) -> int:
+    """0 for a database that has no tables yet."""
+    (version,) = connection.execute("PRAGMA user_version").fetchone()
+    if version > VERSION:
+        raise FootfallError(folder, f"it has format version {version}, from a later footfall", "Upgrade footfall")
+    return int(version)
+
+
+def read_database(folder: Path, only: str | None = None) -> tuple[list[StoredCamera], float]:
+    """The cameras as they were at one moment, and the length of a bin."""
+    try:
+        # Not read-only, as that could not undo a write that a kill cut short.
+        with closing(sqlite3.connect(folder / DATABASE, 30)) as sql:
+            sql.execute("BEGIN")
+            names = sql.execute("SELECT name FROM cameras ORDER BY name") if check_version(sql, folder) else ()
+            cameras = [_camera(sql, name) for (name,) in list(names) if only in (None, name)]
+            if cameras := [*cameras, *(one for one in _unseen(sql) if only in (None, one.footage.name))]:
+                return cameras, sql.execute("SELECT bin_s FROM run").fetchone()[0]
+    except (sqlite3.Error, ValueError, KeyError, TypeError) as error:
+        raise FootfallError(
+            folder / DATABASE, f"it cannot be read ({error})", "Check the disk, or restore it"
+        ) from None
+    raise FootfallError(folder, "no camera has given a picture yet", "See what watch says about its cameras")
+
+
+def _unseen(sql: sqlite3.Connection) -> list[StoredCamera]:
+    """Return the cameras that have never given a picture, with all the time that they were watched as missing."""
+    if not sql.execute("SELECT 1 FROM sqlite_master WHERE name = 'unseen'").fetchone():
+        return []
+    query = "SELECT name, timezone, start, end FROM unseen WHERE name NOT IN (SELECT name FROM cameras) ORDER BY name"
+    cameras = []
+    for name, timezone, start, end in sql.execute(query):
+        span, clock = (0.0, round(end - start, 3)), datetime.fromtimestamp(round(start, 3), ZoneInfo(timezone))
+        footage = Footage(name, *span, missing=(span,), digest=_digest(name, start, 0.0), clock=clock)
+        cameras.append(StoredCamera(footage, None, [], []))
+    return cameras
+
+
+def _digest(name: str, epoch: float, start: float) -> str:
+    return hashlib.sha256(f"{name} {epoch} {start}".encode()).hexdigest()[:16]
+
+
+def _camera(sql: sqlite3.Connection, name: str) -> StoredCamera:
+    def rows(query: str) -> sqlite3.Cursor:
+        return sql.execute(query, (name,))
+
+    facts = rows("SELECT epoch, timezone, width, height, start, end FROM cameras WHERE name = ?").fetchone()
+    epoch, timezone, width, height, start, end = facts
+    seen = merge_spans((max(a, start), b) for a, b in rows("SELECT start, end FROM seen WHERE source = ?") if b > start)
+    unreliable = rows("SELECT start, end, cause FROM doubts WHERE source = ? ORDER BY start")
+    footage = Footage(
+        name,
+        start,
+        end,
+        (width, height),
+        missing=tuple((a, b) for (_, a), (b, _) in pairwise([(start, start), *seen, (end, end)]) if b > a),
+        unreliable=tuple(UnreliableInterval(max(a, start), b, cause) for a, b, cause in unreliable if b > start),
+        digest=_digest(name, epoch, start),
+        view=next((jpeg for (jpeg,) in rows("SELECT jpeg FROM views WHERE source = ?")), None),
+        clock=datetime.fromtimestamp(epoch, ZoneInfo(timezone)),
+    )
+    tracks = [
+        TrackRow(key, person_id, unpacked(blob), tuple(map(tuple, json.loads(actions))), thumbnail)
+        for key, person_id, blob, actions, thumbnail in rows(
+            "SELECT key, person_id, observations, actions, thumbnail FROM tracks "
+            "WHERE source = ? AND person_id IS NOT NULL ORDER BY person_id, start"
+        )
+    ]
+    activities = [ActivityRow(*row) for row in rows("SELECT * FROM activities WHERE source = ? AND state != 'pending'")]
+    setup = Setup(**json.loads(rows("SELECT setup FROM setups WHERE source = ?").fetchone()[0]))
+    return StoredCamera(footage, setup, tracks, activities)

@@ -1,0 +1,69 @@
+"""A scripted person: where they are at each moment, and what they are meant to be doing."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from footfall.video.synthetic.stage import THRESHOLD_ROW, WIDTH, person_height
+
+WALKING_SPEED = 0.75  # heights a second
+FORESHORTENING = 0.45  # how much of a step away from the camera shows in the picture
+Colour = tuple[int, int, int]  # blue, green, red
+
+
+@dataclass(frozen=True)
+class Actor:
+    """Built up step by step: `Actor.at(0, -20, 260).walk(200, 230).browse(4).walk(660, 260)`."""
+
+    waypoints: tuple[tuple[float, float, float], ...]  # time, x, y of the feet
+    truth: tuple[tuple[str, float], ...] = ()  # activity and its time
+    shirt: Colour = (60, 60, 180)
+    trousers: Colour = (80, 55, 40)
+    stature: float = 1.0
+
+    @classmethod
+    def at(cls, time: float, x: float, y: float) -> Actor:
+        return cls(((time, x, y),))
+
+    def dressed(self, shirt: Colour, trousers: Colour = (80, 55, 40), stature: float = 1.0) -> Actor:
+        return replace(self, shirt=shirt, trousers=trousers, stature=stature)
+
+    def walk(self, x: float, y: float, pace: float = 1.0) -> Actor:
+        """Walk in a straight line. Crossing the threshold is noted as entering or exiting."""
+        time, from_x, from_y = self.waypoints[-1]
+        ground = math.hypot(x - from_x, (y - from_y) / FORESHORTENING)
+        seconds = ground / (pace * WALKING_SPEED * person_height((y + from_y) / 2))
+        truth = self.truth
+        if (y < THRESHOLD_ROW) != (from_y < THRESHOLD_ROW):
+            crossing = time + seconds * (THRESHOLD_ROW - from_y) / (y - from_y)
+            truth += (("entering" if y < from_y else "exiting", crossing),)
+        return replace(self, waypoints=(*self.waypoints, (time + seconds, x, y)), truth=truth)
+
+    def stand(self, seconds: float) -> Actor:
+        time, x, y = self.waypoints[-1]
+        return replace(self, waypoints=(*self.waypoints, (time + seconds, x, y)))
+
+    def browse(self, seconds: float) -> Actor:
+        return replace(self.stand(seconds), truth=(*self.truth, ("browsing", self.waypoints[-1][0] + seconds / 2)))
+
+    def pass_by(self, pace: float = 1.0) -> Actor:
+        """Walk right across the picture from just outside it."""
+        time, x, y = self.waypoints[-1]
+        walked = self.walk(WIDTH - x, y, pace)
+        return replace(walked, truth=(*self.truth, ("passing", (time + walked.waypoints[-1][0]) / 2)))
+
+    def present(self, time: float) -> bool:
+        return self.waypoints[0][0] <= time <= self.waypoints[-1][0]
+
+    def place(self, time: float) -> tuple[float, float]:
+        times, xs, ys = zip(*self.waypoints, strict=True)
+        return float(np.interp(time, times, xs)), float(np.interp(time, times, ys))
+
+    def ground_covered(self, time: float) -> float:
+        """In heights, which is what sets the phase of the stride."""
+        times, xs, ys = np.array(self.waypoints).T
+        legs = np.hypot(np.diff(xs), np.diff(ys) / FORESHORTENING) / [person_height(y) for y in ys[1:]]
+        return float(np.interp(time, times, np.append(0, np.cumsum(legs))))

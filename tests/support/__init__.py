@@ -1,0 +1,1 @@
+"""What the tests and the benchmarks are given to work on. Each module is named for what it makes."""
