@@ -1,5 +1,6 @@
 from .activity.regimes import Regimes
 from .api.analyze import analyze, load
+from .api.arguments import SourceOptions
 from .api.demo import Demo, demo
 from .api.discover import Discovery, discover
 from .api.explain import Explanation, explain
@@ -15,15 +16,17 @@ from .api.watch import watch
 from .errors import FootfallError, IncompleteError
 from .formats.collector import Collector
 from .pipeline.models import Model
-from .result import Result, Totals
+from .project import Calibration, Camera, Project, Site
+from .result import Failure, Result, Totals
 from .scene.zones import Scene, Zone
 from .training.agreement import Agreement
 from .training.evaluation import Evaluation
 
 __version__: str
 __all__ = [
-    "Agreement", "Collector", "Demo", "Discovery", "Evaluation", "Explanation", "FootfallError", "IncompleteError",
-    "Model", "Regimes", "Report", "Result", "Scene", "Totals", "Zone", "analyze", "classify", "demo", "discover",
-    "evaluate", "explain", "export", "fit_regimes", "load", "optical_flow", "pattern_costs", "report", "segment",
-    "segment_steps", "studio", "track", "track_steps", "train", "train_detector", "watch",
+    "Agreement", "Calibration", "Camera", "Collector", "Demo", "Discovery", "Evaluation", "Explanation", "Failure",
+    "FootfallError", "IncompleteError", "Model", "Project", "Regimes", "Report", "Result", "Scene", "Site",
+    "SourceOptions", "Totals", "Zone", "analyze", "classify", "demo", "discover", "evaluate", "explain", "export",
+    "fit_regimes", "load", "optical_flow", "pattern_costs", "report", "segment", "segment_steps", "studio", "track",
+    "track_steps", "train", "train_detector", "watch",
 ]  # fmt: skip

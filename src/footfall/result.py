@@ -1,49 +1,91 @@
-"""What an analysis returns."""
+"""What an analysis returns: its tables, their columns, and the cameras that they are of."""
+
+from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
+from footfall.project import Camera, Project
 from footfall.scene.zones import Scene
 from footfall.types import ACTIVITIES, Footage
 
 CAPTURE_RATE_FORMULA = "people who entered ÷ (people who entered + people who passed or browsed and never entered)"
+SOURCE_TABLES = ("activities", "segments", "counts", "tracks", "actions", "thumbnails")  # in which rows have a source
+DWELL_BANDS_S = (2, 5, 10, 30, 60, 300)
+DWELL_BANDS = (*(f"under_{seconds}_s" for seconds in DWELL_BANDS_S), "longer")
 
-_PERSON = {"source": pl.String, "person_id": pl.Int64}
+
+def _columns(text: str = "", whole: str = "", real: str = "") -> dict[str, Any]:
+    """Return the types of columns, whose names are separated by spaces."""
+    kinds = ((text, pl.String), (whole, pl.Int64), (real, pl.Float64))
+    return {name: kind for names, kind in kinds for name in names.split()}
+
+
+_CAMERA, _PERSON = _columns("camera site"), _columns("source", "person_id")
+_CLOCKS = _columns("clock_start clock_end")
 ACTIVITY_COLUMNS = pl.Schema(
-    {"id": pl.String, **_PERSON, "activity": pl.String}
-    | dict.fromkeys(("start", "end", "time"), pl.Float64)
-    | {"zone": pl.String, "confidence": pl.Float64, "track_ids": pl.String, "group_id": pl.Int64, "staff": pl.Boolean}
+    _columns("id")
+    | _PERSON
+    | _columns("activity", real="start end time")
+    | _columns("zone", real="confidence")
+    | _columns("track_ids", "group_id")
+    | {"staff": pl.Boolean}
+    | _columns("clock_start clock_end clock_time camera site origin")
 )
-ACTION_COLUMNS = pl.Schema(_PERSON | {"action": pl.String} | dict.fromkeys(("start", "end", "confidence"), pl.Float64))
 SEGMENT_COLUMNS = pl.Schema(
-    _PERSON | {"regime": pl.String} | dict.fromkeys(("start", "end", "speed", "metres", "metres_per_s"), pl.Float64)
+    _PERSON | _columns("regime", real="start end speed metres metres_per_s") | _CLOCKS | _CAMERA
 )
-THUMBNAIL_COLUMNS = pl.Schema(_PERSON | {"jpeg": pl.Binary})
-
-
-def clocked(columns: pl.Schema) -> pl.Schema:
-    """With the clock time that follows, in a Result, for each column of seconds."""
-    return pl.Schema(
-        {**columns, **{f"clock_{name}": pl.String() for name in ("start", "end", "time") if name in columns}}
-    )
+ACTION_COLUMNS = pl.Schema(_PERSON | _columns("action", real="start end confidence") | _CLOCKS | _CAMERA)
+THUMBNAIL_COLUMNS = pl.Schema(_PERSON | {"jpeg": pl.Binary} | _CAMERA)
+MEASURE_COLUMNS = {
+    "funnel": pl.Schema(
+        _CAMERA | _columns("", "entered went_by stopped stopped_then_entered", "capture_rate stop_rate window_rate")
+    ),
+    "dwell": pl.Schema(
+        _CAMERA
+        | _columns("zone kind", "people", "median_s mean_s p90_s")
+        | dict.fromkeys(DWELL_BANDS, pl.Int64)
+        | _columns(whole="max_people", real="mean_people")
+    ),
+    "occupancy": pl.Schema(_CAMERA | _columns("place", real="time") | _columns("clock_time", "people")),
+    "flows": pl.Schema(_CAMERA | _columns("from to", "people", "from_x from_y to_x to_y")),
+}
 
 
 def count_columns(names: Sequence[str]) -> pl.Schema:
+    """Return the columns of `counts`, which has one for each activity's name."""
     return pl.Schema(
-        {"source": pl.String, "start": pl.Float64, "end": pl.Float64}
-        | dict.fromkeys((*names, "people_entered", "people_went_by"), pl.Int64)
-        | {"capture_rate": pl.Float64, "seconds_seen": pl.Float64, "seconds_unreliable": pl.Float64, "staff": pl.Int64}
-        | dict.fromkeys((*(f"{name}_groups" for name in names), "groups_entered", "groups_went_by"), pl.Int64)
-        | {"group_capture_rate": pl.Float64}
+        _columns("source", real="start end")
+        | dict.fromkeys(names, pl.Int64)
+        | _columns(whole="people_entered people_went_by", real="capture_rate seconds_seen seconds_unreliable")
+        | dict.fromkeys(("staff", *(f"{name}_groups" for name in names)), pl.Int64)
+        | _columns(whole="groups_entered groups_went_by", real="group_capture_rate")
+        | _CLOCKS
+        | _CAMERA
     )
+
+
+def capture_rate(entered: float, went_by: float) -> float | None:
+    """Return the share of people who entered, or None where nobody entered or went by."""
+    return entered / (entered + went_by) if entered + went_by else None
+
+
+class Failure(NamedTuple):
+    """A source that could not be read, and is not in the result."""
+
+    source: str
+    cause: str
+
+    def __str__(self) -> str:
+        return f"{self.source} is left out: {self.cause}."
 
 
 @dataclass(frozen=True)
 class Totals:
-    """Of people, or of groups. Staff are left out."""
+    """The sums of `counts`, for people or for groups. Staff are left out."""
 
     counts: dict[str, int]  # of each activity
     entered: int
@@ -53,52 +95,76 @@ class Totals:
 
     @property
     def capture_rate(self) -> float | None:
-        """None where nobody entered or went by."""
-        return self.entered / (self.entered + self.went_by) if self.entered + self.went_by else None
+        return capture_rate(self.entered, self.went_by)
 
 
 @dataclass(frozen=True)
 class Result:
-    """The tables of a result folder, as polars frames, and what they were made from."""
+    """The tables of a result folder, as polars frames, and what they were made from. docs/results.md lists them."""
 
     activities: pl.DataFrame
     segments: pl.DataFrame = field(repr=False)
     counts: pl.DataFrame = field(repr=False)
     tracks: pl.DataFrame = field(repr=False)
     actions: pl.DataFrame = field(repr=False)
+    thumbnails: pl.DataFrame = field(repr=False)
     footage: tuple[Footage, ...]
-    scene: Scene = field(repr=False)
+    project: Project
     activity_names: tuple[str, ...] = ACTIVITIES
     action_names: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
-    thumbnails: pl.DataFrame = field(default_factory=THUMBNAIL_COLUMNS.to_frame, repr=False)
-    as_html: Callable[["Result"], str] | None = field(default=None, repr=False, compare=False)  # for Jupyter
+    failures: tuple[Failure, ...] = ()
+    funnel: pl.DataFrame = field(default_factory=MEASURE_COLUMNS["funnel"].to_frame, repr=False)
+    dwell: pl.DataFrame = field(default_factory=MEASURE_COLUMNS["dwell"].to_frame, repr=False)
+    occupancy: pl.DataFrame = field(default_factory=MEASURE_COLUMNS["occupancy"].to_frame, repr=False)
+    flows: pl.DataFrame = field(default_factory=MEASURE_COLUMNS["flows"].to_frame, repr=False)
+    as_html: Callable[[Result], str] | None = field(default=None, repr=False, compare=False)  # draws it in Jupyter
+
+    @property
+    def cameras(self) -> Sequence[Camera]:
+        return self.project.cameras
+
+    @property
+    def scene(self) -> Scene:
+        """The scene of the first camera, which most results have only one of."""
+        return self.cameras[0].scene
+
+    def footage_of(self, camera: str) -> list[Footage]:
+        """Return what each source of a camera covers, in the camera's own order."""
+        by_name = {footage.name: footage for footage in self.footage}
+        return [by_name[source] for source in self.project.camera(camera).sources]
 
     @property
     def time_budget(self) -> pl.DataFrame:
         """For each person and each of their activities and actions: the bouts, and the time that they took."""
         who, length = ("source", "person_id"), pl.col("end") - pl.col("start")
         bouts = pl.concat(
-            table.select(*who, "start", "end", kind=pl.lit(kind), name=kind)
+            table.select(*who, *_CAMERA, "start", "end", kind=pl.lit(kind), name=kind)
             for kind, table in (("activity", self.activities), ("action", self.actions))
         )
-        budget = bouts.group_by(*who, "kind", "name").agg(
+        budget = bouts.group_by(*who, *_CAMERA, "kind", "name").agg(
             bouts=pl.len(), seconds=length.sum(), mean_bout_s=length.mean(), first_at=pl.col("start").min()
         )
         stays = self.tracks.group_by(who).agg(stay_s=pl.col("time").max() - pl.col("time").min())
         budget = budget.join(stays, who).with_columns(share=(pl.col("seconds") / pl.col("stay_s")).clip(0, 1))
+        budget = budget.select(pl.exclude(*_CAMERA), *_CAMERA)
         return budget.with_columns(pl.col(pl.Float64).round(3)).sort(*who, "kind", "first_at", "name")
 
-    def _repr_html_(self) -> str | None:
-        return self.as_html(self) if self.as_html else None
+    def totals(
+        self, source: str | Sequence[str] | None = None, *, camera: str | None = None, groups: bool = False
+    ) -> Totals:
+        """Return the totals of some sources, of one camera, or else of everything.
 
-    def totals(self, source: str | Sequence[str] | None = None, *, groups: bool = False) -> Totals:
-        """For one source, for several, or for all, whichever cameras they are from."""
-        names = [source] if isinstance(source, str) else source
-        counts = self.counts if names is None else self.counts.filter(pl.col("source").is_in(list(names)))
+        Two cameras may see the same people, so a sum over them counts those twice. With `groups`, people who walk
+        together count as one.
+        """
+        counts = self.counts if camera is None else self.counts.filter(camera=self.project.camera(camera).name)
+        if source is not None:
+            counts = counts.filter(pl.col("source").is_in([source] if isinstance(source, str) else list(source)))
         return self._totals({column.name: column.sum() for column in counts if column.dtype.is_numeric()}, groups)
 
     def totals_by_source(self) -> dict[str, Totals]:
+        """Return the totals of each source, by its name."""
         sums = self.counts.group_by("source", maintain_order=True).agg(pl.col(pl.Int64, pl.Float64).sum())
         return {row["source"]: self._totals(row, False) for row in sums.to_dicts()}
 
@@ -107,3 +173,6 @@ class Result:
         by_activity = {name: int(sums[name + ending]) for name in self.activity_names}
         entered, went_by, staff = (int(sums[name]) for name in (f"{unit}_entered", f"{unit}_went_by", "staff"))
         return Totals(by_activity, entered, went_by, staff, round(float(sums["seconds_seen"]), 3))
+
+    def _repr_html_(self) -> str | None:
+        return self.as_html(self) if self.as_html else None

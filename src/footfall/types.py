@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +25,8 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Image = NDArray[Any]
 Span = tuple[float, float]
+Origin = Literal["built-in", "scene", "model"]
+"""What found an activity: footfall's own patterns, a definition in the scene, or a trained model."""
 Progress = Callable[[str, float, float | None], None]
 """Called with a source's name, the seconds of it that are done, and its length where that is known."""
 
@@ -188,6 +190,8 @@ class Footage:
     folder: str = ""  # where sources came from several folders, the part of this one's that is its own
     quiet: tuple[Span, ...] = ()  # time with no rows, before, after or in `missing`, that may only have had no people
     metres_per_unit: float | None = None  # where the places are on the ground, in a stated unit
+    camera: str = ""  # empty until one is assigned
+    site: str | None = None
 
     def clock_at(self, seconds: float) -> datetime:
         """By way of UTC, as a clock's face skips or repeats an hour twice a year."""
@@ -214,3 +218,5 @@ class Activity:
     time: float  # the moment of crossing, or else the middle
     zone: str
     confidence: float
+    origin: Origin | None = "built-in"  # None in what an earlier version stored
+    id: str = ""  # where it already has one

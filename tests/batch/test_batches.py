@@ -165,8 +165,8 @@ def test_with_no_room_the_error_is_clear_and_the_earlier_result_whole(clip, tmp_
 @pytest.mark.parametrize(
     ("victim", "allocation"),
     [
-        ("footfall.api.analyze.interpret", "numpy.empty(1 << 50)"),
-        ("footfall.api.analyze.interpret", "cv2.resize(numpy.zeros((2, 2)), (1 << 24, 1 << 24))"),
+        ("footfall.pipeline.run.tabulate", "numpy.empty(1 << 50)"),
+        ("footfall.pipeline.run.tabulate", "cv2.resize(numpy.zeros((2, 2)), (1 << 24, 1 << 24))"),
         ("av.open", "bytearray(1 << 50)"),
     ],
 )

@@ -226,7 +226,7 @@ def test_a_later_format_and_a_second_writer_are_refused(tmp_path):
     with pytest.raises(FootfallError, match="no camera has given a picture"):
         footfall.load(tmp_path)
     with closing(sqlite3.connect(tmp_path / "footfall.sqlite")) as connection:
-        connection.execute("PRAGMA user_version = 2")
+        connection.execute("PRAGMA user_version = 99")
     with pytest.raises(FootfallError, match="later footfall"):
         footfall.load(tmp_path)
     with pytest.raises(FootfallError, match="later footfall"), writing_database(tmp_path):

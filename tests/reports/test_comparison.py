@@ -11,7 +11,7 @@ from support.scripted_sources import as_tracks
 from support.trade_days import steady_day, write_recording
 
 import footfall
-from footfall.reports.hours import parse_hours
+from footfall.measures.hours import parse_hours
 from footfall.video.synthetic.scripts import DEMO_ACTORS
 from footfall.video.synthetic.stage import SCENE
 

@@ -9,7 +9,7 @@ import footfall
 from footfall.formats.hints import Hints
 from footfall.formats.read import read_tracks
 from footfall.formats.workbook import write_workbook
-from footfall.reports.sales import read_sales
+from footfall.measures.sales import read_sales
 
 
 @pytest.fixture

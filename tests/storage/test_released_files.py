@@ -15,6 +15,7 @@ from support.paths import RELEASED
 from support.scripted_sources import as_tracks, as_video
 
 import footfall
+from footfall.activity.explanation import BY_MODEL
 from footfall.video.synthetic.scripts import DEMO_ACTORS
 from footfall.video.writer import write_video
 
@@ -29,7 +30,9 @@ def test_a_result_opens_whole_and_can_be_a_source(tmp_path):
     for name in ("activities", "segments", "counts"):
         stored = pl.read_csv(FIRST / "result" / f"{name}.csv", schema_overrides={"track_ids": pl.String})
         assert getattr(result, name)[stored.columns].rows() == stored.rows()
-    assert result.tracks.drop("clock_time").equals(pl.read_parquet(FIRST / "result" / "tracks.parquet"))
+    assert result.tracks.drop("clock_time", "camera", "site").equals(
+        pl.read_parquet(FIRST / "result" / "tracks.parquet")
+    )
     (footage,) = result.footage
     assert (footage.clock, footage.parts[0].name, footage.view[:2]) == (None, "door.mp4", b"\xff\xd8")
     again = footfall.analyze(FIRST / "result", scene=FIRST / "scene.json", out=tmp_path / "again")
@@ -149,7 +152,6 @@ def test_a_result_has_its_scene_and_the_reasons_that_it_had(second, name, scene)
     assert reasons_of(result) == ANSWERS[name]["reasons"]
 
 
-@pytest.mark.xfail(strict=True, reason="a result of cameras with different scenes is explained as if it had no scene")
 def test_a_whole_live_folder_is_explained_by_each_cameras_scene(second):
     door, street = (ANSWERS[f"live/cameras/{camera}"]["reasons"] for camera in ("door", "street"))
     assert reasons_of(footfall.load(second / "live")) == door | street
@@ -176,7 +178,9 @@ def test_a_result_as_a_source_gives_the_same_tables_in_todays_format(second, nam
     again = footfall.load(second / "again")
     assert_has_tables(again, stored_tables(name))
     assert [describe_footage(footage) for footage in again.footage] == ANSWERS[name]["footage"]
-    assert reasons_of(again) == ANSWERS[name]["reasons"]
+    # 0.2.0 credited a model's row to the built-in rule, if that had the same name.
+    by_model = dict.fromkeys(again.activities.filter(origin="model")["id"], BY_MODEL)
+    assert (reasons_of(again), bool(by_model)) == (ANSWERS[name]["reasons"] | by_model, "model" in options)
     for table in (*CSV_TABLES, "tracks", "thumbnails"):
         assert getattr(footfall.load(second / name), table).schema == getattr(again, table).schema
 

@@ -8,8 +8,10 @@ import numpy as np
 from footfall.live.activity_log import ActivityLog
 from footfall.live.analyser import LiveAnalyser
 from footfall.live.decisions import Rules
-from footfall.live.plans import Plan
+from footfall.live.plan import Plan
 from footfall.pipeline.detector_factory import choose_detector
+from footfall.pipeline.run import Pipeline
+from footfall.project import Camera
 from footfall.storage.database_rows import CameraRow, Changes
 from footfall.tracking.postprocess import smooth_tracklet
 from footfall.tracking.tracklets import Tracklet
@@ -19,7 +21,7 @@ from footfall.video.synthetic.stage import HEIGHT, SCENE, WIDTH, person_height
 
 
 def plan_for(scene=SCENE, models=()):
-    return Plan(choose_detector(None, False), scene, ZoneInfo("UTC"), tuple(models))
+    return Plan(Camera("door", scene=scene), Pipeline(models), choose_detector(None, False), ZoneInfo("UTC"))
 
 
 def tracklets_of(actor, jitter=0.5, breaks=(), seed=0, rate=10):

@@ -9,28 +9,19 @@ from footfall.activity.pattern_search import cost_without
 from footfall.activity.patterns import OTHER, built_in_patterns
 from footfall.activity.viterbi import viterbi
 from footfall.scene.zones import Scene
-from footfall.types import CROSSINGS, Floats
+from footfall.types import Floats
 
 BY_MODEL = "The trained model found this path most like its examples."
 
 
-def with_reasons(activities: pl.DataFrame, segments: pl.DataFrame, scene: Scene) -> pl.DataFrame:
-    """Adds `reason`, a sentence. The segments are those of the same people."""
-    who, seconds = ("source", "person_id"), pl.col("end") - pl.col("start")
-    stays = segments.group_by(who).agg(stay=seconds.sum(), stood=(seconds * (pl.col("regime") == "stopped")).sum())
-    # A model names a whole stay, and knows of no zone or moment within it.
-    whole = (seconds > pl.col("stay") - 0.01) & pl.col("zone").is_null()
-    no_moment = (2 * pl.col("time") - pl.col("start") - pl.col("end")).abs() < 0.005
-    unlike = pl.col("activity").is_in(CROSSINGS) | (
-        (pl.col("activity") == "browsing") & (pl.col("stood") < pl.col("stay") / 2)
-    )
-    rules = {name: text.split("{}") for name, text in _rules(scene).items()}
-    before, after = ({name: parts[n] for name, parts in rules.items() if parts[n:]} for n in (0, 1))
-    zone = pl.col("zone") + pl.col("activity").replace_strict(after, default=None, return_dtype=pl.String)
-    rule = pl.col("activity").replace_strict(before, default=BY_MODEL) + zone.fill_null("")
-    lacks_zone = pl.col("activity").is_in(list(after)) & pl.col("zone").is_null()
-    reason = pl.when(lacks_zone | (whole & no_moment & unlike)).then(pl.lit(BY_MODEL)).otherwise(rule)
-    return activities.join(stays, who, "left", maintain_order="left").select(*activities.columns, reason=reason)
+def with_reasons(activities: pl.DataFrame, scene: Scene) -> pl.DataFrame:
+    """Add `reason` to rows of a camera with this scene: a sentence on why each was found."""
+    rules = _rules(scene)
+    reasons = [
+        BY_MODEL if origin == "model" else rules.get(name, BY_MODEL).replace("{}", zone or "")
+        for name, zone, origin in activities["activity", "zone", "origin"].iter_rows()
+    ]
+    return activities.with_columns(reason=pl.Series(reasons, dtype=pl.String))
 
 
 def _rules(scene: Scene) -> dict[str, str]:
@@ -49,7 +40,7 @@ def _rules(scene: Scene) -> dict[str, str]:
         rules["browsing"] = "Stood in “{}” for about two seconds or more."
     for definition in scene.activities:
         steps = (step.activity or step.action or " or ".join(step.regime) or "present" for step in definition.steps)
-        places = (f" in {' or '.join(step.within)}" * bool(step.within) for step in definition.steps)
+        places = (f" in {' or '.join(step.within)}" if step.within else "" for step in definition.steps)
         told = ", then ".join(step + place for step, place in zip(steps, places, strict=True))
         rules[definition.name] = f"Fits the scene file's definition: {told.replace('{}', '{ }')}."
     return rules

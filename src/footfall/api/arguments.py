@@ -4,8 +4,9 @@ import math
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, Unpack
 from zoneinfo import ZoneInfo
 
 from footfall.errors import FootfallError
@@ -17,13 +18,26 @@ from footfall.formats.names import OUR_NAMES, TRACKS, by_place
 from footfall.pipeline.models import Model, load_model
 from footfall.pipeline.stored import holds_result, open_result
 from footfall.result import Result
-from footfall.scene.files import parse_scene, read_scene, scene_as_json
-from footfall.scene.zones import Scene
 
 PathName = str | os.PathLike[str]
 ColumnNames = str | Mapping[str, str] | Sequence[str]
-ClassNames = str | int | Sequence[str | int]
 PictureSize = str | tuple[int, int]
+Models = PathName | Model | Sequence[PathName | Model]
+
+
+class SourceOptions(TypedDict, total=False):
+    """What a source may not say itself. Every verb that reads tracks takes these, also as the command writes them."""
+
+    fps: float | None
+    """The true frame rate, where a file has none or a wrong one."""
+    columns: ColumnNames | None
+    """A track file's own names for its columns, by footfall's, as {"x": "foot_x"} or "x=foot_x"."""
+    classes: str | int | Sequence[str | int] | None
+    """A track file's classes to keep, in place of people."""
+    size: PictureSize | None
+    """The picture that tracks are pixels or shares of, as (1920, 1080) or "1920x1080". By default, the scene's."""
+    timezone: str | None
+    """The place's zone, such as "Europe/Lisbon". By default, this computer's."""
 
 
 def check_positive(name: str, value: float | None) -> None:
@@ -31,18 +45,16 @@ def check_positive(name: str, value: float | None) -> None:
         raise FootfallError(name, f"{value:g} is not a positive number", "Give a value above 0")
 
 
-def as_hints(
-    fps: float | None = None,
-    columns: ColumnNames | None = None,
-    classes: ClassNames | None = None,
-    size: PictureSize | None = None,
-    timezone: str | None = None,
-) -> Hints:
-    """Each may be given as on the command line: "x=foot_x,y=foot_y", "person,cart", "1920x1080"."""
-    check_positive("fps", fps)
+def as_hints(**options: Unpack[SourceOptions]) -> Hints:
+    """Check and convert the options of a source."""
+    if unknown := options.keys() - SourceOptions.__annotations__.keys():
+        raise TypeError(f"got an unexpected keyword argument {min(unknown)!r}")
+    check_positive("fps", fps := options.get("fps"))
+    classes = options.get("classes")
     kept = classes.split(",") if isinstance(classes, str) else [classes] if isinstance(classes, int) else classes or ()
     names = tuple(filter(None, (str(name).strip().lower() for name in kept)))
-    return Hints(fps, _as_columns(columns or {}), names, _as_size(size), as_timezone(timezone))
+    columns, size = _as_columns(options.get("columns") or {}), _as_size(options.get("size"))
+    return Hints(fps, columns, names, size, as_timezone(options.get("timezone")))
 
 
 def _as_columns(columns: ColumnNames) -> dict[str, str]:
@@ -95,13 +107,24 @@ def as_result(given: Any) -> Result | None:
     return given if isinstance(given, Result) else None
 
 
-def as_scene(scene: PathName | Scene | dict[str, Any] | None) -> Scene:
-    if isinstance(scene, Scene):
-        return parse_scene(scene_as_json(scene), Path(scene.name))  # the same checks as a file gets
-    if isinstance(scene, dict):
-        return parse_scene(scene, Path("the scene"))
-    return Scene() if scene is None else read_scene(Path(scene))
-
-
 def as_model(model: PathName | Model) -> Model:
     return model if isinstance(model, Model) else load_model(Path(model))
+
+
+def as_models(given: Models | None) -> list[Model]:
+    return [as_model(one) for one in flattened([given])]
+
+
+def as_start(start: str | datetime | None, hints: Hints) -> datetime | None:
+    """Return the clock time that the user gave for the start of a recording, with its zone."""
+    try:
+        moment = datetime.fromisoformat(start.strip()) if isinstance(start, str) else start
+    except ValueError:
+        raise FootfallError("start", f'"{start}" is not a date and time', 'Write it as "2027-01-02 09:30"') from None
+    if moment is None or moment.tzinfo:
+        return moment.astimezone(hints.timezone) if moment and hints.timezone else moment
+    first, second = (moment.replace(tzinfo=hints.zone(), fold=fold) for fold in (0, 1))
+    if first.utcoffset() != second.utcoffset():
+        cause = f"in {hints.zone()} the clocks changed then, so {moment} came twice or never"
+        raise FootfallError("start", cause, f"Add the offset, as in {first.isoformat()}")
+    return first

@@ -1,18 +1,18 @@
 """`discover`."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
 
 from footfall.activity.decoder import BLIP_S
 from footfall.activity.discovery.routes import Findings, find_structure
-from footfall.api.arguments import PathName, as_hints, as_scene
+from footfall.api.arguments import PathName, SourceOptions, as_hints
 from footfall.batch.recordings import read_recording
 from footfall.errors import FootfallError
+from footfall.project import as_scene
 from footfall.reports.pages import render_discovery
 from footfall.storage.atomic import check_writable
 from footfall.storage.runs import Destination, FolderLayout, spreadsheet_safe
@@ -35,25 +35,22 @@ def discover(
     out: PathName | None = None,
     *,
     scene: PathName | None = None,
-    fps: float | None = None,
-    columns: str | Mapping[str, str] | None = None,
-    classes: str | Sequence[str | int] | None = None,
-    size: str | tuple[int, int] | None = None,
     overwrite: bool = False,
     progress: Progress | None = None,
+    **options: Unpack[SourceOptions],
 ) -> Discovery:
     """Find the motion regimes and the common routes of one source, and rank its tracks by how unusual they are.
 
     `scene` only supplies the picture that the routes are drawn on.
     """
-    zones, hints = as_scene(scene), as_hints(fps, columns, classes, size)
+    zones, hints = as_scene(scene), as_hints(**options)
     if out is not None:
         check_writable(Path(out))
-    reading = read_recording(tracks, replace(hints, size=hints.size or zones.size), progress)
-    source = reading.footage
+    recording = read_recording(tracks, replace(hints, size=hints.size or zones.size), progress)
+    source = recording.footage
     destination = None if out is None else Destination(Path(out), DISCOVERY, {"inputs": source.digest}, overwrite)
-    lengths = reading.people.ends - reading.people.starts
-    people = reading.people.only(lengths > min(BLIP_S, np.median(lengths) / 4 if len(lengths) else 0))
+    lengths = recording.people.ends - recording.people.starts
+    people = recording.people.only(lengths > min(BLIP_S, np.median(lengths) / 4 if len(lengths) else 0))
     if len(people) < MIN_TRACKS:
         cause = f"it has {len(people)} tracks that are more than blips"
         raise FootfallError(source.name, cause, f"Give at least {MIN_TRACKS}")
@@ -63,7 +60,7 @@ def discover(
         with destination.writing({"source": source.name}) as stage:
             for name in TABLES:
                 spreadsheet_safe(getattr(found, name)).write_csv(stage / f"{name}.csv")
-            page = render_discovery(findings, found.routes, found.unusual, reading.footage, zones)
+            page = render_discovery(findings, found.routes, found.unusual, recording.footage, zones)
             (stage / "report.html").write_text(page, encoding="utf-8")
     return found
 

@@ -1,6 +1,6 @@
 """`explain`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
@@ -8,8 +8,8 @@ import polars as pl
 from footfall.activity.explanation import pattern_costs, with_reasons
 from footfall.api.arguments import PathName
 from footfall.errors import FootfallError
-from footfall.pipeline.camera_tracks import stored_people
-from footfall.pipeline.decode import prepare
+from footfall.pipeline.camera_tracks import recordings_of
+from footfall.pipeline.run import Pipeline
 from footfall.pipeline.stored import open_result
 from footfall.result import Result
 
@@ -32,14 +32,16 @@ def explain(result: Result | PathName, person_id: int, source: str | None = None
         names = ", ".join(footage.name for footage in result.footage[:10])
         raise FootfallError("source", "it must name one of the result's sources", f"Give one of {names}")
     (footage,) = chosen
-    people = stored_people(result.tracks.filter(source=footage.name))
-    if not 1 <= person_id <= len(people):
-        raise FootfallError(footage.name, f"there is no person {person_id}", f"Give a number from 1 to {len(people)}")
-    _, person_ids, fitter = prepare(footage, people, result.scene)
-    rows = pattern_costs(fitter, person_ids.tolist().index(person_id)) if person_id in person_ids else []
+    own = replace(result, footage=(footage,), tracks=result.tracks.filter(source=footage.name))
+    (recording,) = recordings_of(own)
+    if not 1 <= person_id <= (people := len(recording.people)):
+        raise FootfallError(footage.name, f"there is no person {person_id}", f"Give a number from 1 to {people}")
+    decoded = Pipeline().decode(result.project.camera(footage.camera), recording)
+    places = decoded.movement.places.tolist()
+    rows = pattern_costs(decoded.fitter, places.index(person_id - 1)) if person_id - 1 in places else []
     costs = pl.DataFrame(rows, {"activity": pl.String, "cost": pl.Float64, "cost_without": pl.Float64}, orient="row")
     activities, segments = (
         table.filter(source=footage.name, person_id=person_id) for table in (result.activities, result.segments)
     )
     costs = costs.with_columns(margin=pl.col("cost_without") - pl.col("cost")).sort("cost")
-    return Explanation(with_reasons(activities, segments, result.scene), segments, costs)
+    return Explanation(with_reasons(activities, decoded.scene), segments, costs)

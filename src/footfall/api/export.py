@@ -5,12 +5,12 @@ import math
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
 
-from footfall.api.arguments import ClassNames, ColumnNames, PathName, PictureSize, as_hints, as_result
+from footfall.api.arguments import PathName, SourceOptions, as_hints, as_result
 from footfall.errors import FootfallError
 from footfall.formats.boris import aggregated_events, importable_events
 from footfall.formats.hints import Hints
@@ -19,14 +19,15 @@ from footfall.formats.read import TrackFile, holds_tracks, read_tracks
 from footfall.formats.table import BOX, tracks_as_table, usual_interval, whole_ids
 from footfall.formats.whole_frames import on_frames
 from footfall.formats.write import FORMAT_OF_SUFFIX, IN_FRAMES, check_track_suffix, write_frames, write_tables
-from footfall.result import Result
+from footfall.measures.tables import with_measures
+from footfall.result import MEASURE_COLUMNS, SOURCE_TABLES, Result
 from footfall.storage.atomic import new_file
-from footfall.storage.folder import TABLES
+from footfall.storage.folder import FIRST_TABLES
 from footfall.storage.runs import spreadsheet_safe
 from footfall.types import Footage
 
 FORMATS = (*dict.fromkeys(FORMAT_OF_SUFFIX.values()), "boris")
-RESULT_TABLES = (*TABLES, "tracks")
+RESULT_TABLES = (*FIRST_TABLES, "tracks", *MEASURE_COLUMNS)
 
 
 def export(
@@ -36,12 +37,8 @@ def export(
     format: str | None = None,
     table: str | None = None,
     only: str | None = None,
-    fps: float | None = None,
-    columns: ColumnNames | None = None,
-    classes: ClassNames | None = None,
-    size: PictureSize | None = None,
-    timezone: str | None = None,
     overwrite: bool = False,
+    **options: Unpack[SourceOptions],
 ) -> Path:
     """Write a result or tracks for another tool.
 
@@ -55,7 +52,7 @@ def export(
         fps: The frame rate that MOT and CVAT count in, and that of a track file which has none.
         overwrite: Let `out` replace a different file.
     """
-    path, hints = Path(out), as_hints(fps, columns, classes, size, timezone)
+    path, hints = Path(out), as_hints(**options)
     asked = format and format.lower()
     if asked not in (None, *FORMATS):
         raise FootfallError("format", f'there is no format called "{format}"', f"Use one of {', '.join(FORMATS)}")
@@ -71,7 +68,7 @@ def export(
     given = _opened(source, hints, only, needs_result=asked == "boris" or table not in (None, "tracks"))
     with new_file(path) as file:
         if form in IN_FRAMES:
-            _write_in_frames(file, form, _tracks_of(given) if isinstance(given, Result) else given, fps)
+            _write_in_frames(file, form, _tracks_of(given) if isinstance(given, Result) else given, hints.fps)
         else:
             tables = _tables(given, "boris" if asked == "boris" else table, form == "xlsx")
             in_text = form in ("csv", "tsv")
@@ -95,8 +92,9 @@ def _opened(source: Any, hints: Hints, only: str | None, needs_result: bool) -> 
     if not (footage := tuple(one for one in result.footage if one.name == only)):
         names = ", ".join(one.name for one in result.footage[:5])
         raise FootfallError("only", f'the result has no source called "{only}"', f"Use one of {names}")
-    stored = [name for name in RESULT_TABLES if name != "time_budget"]
-    return replace(result, footage=footage, **{name: getattr(result, name).filter(source=only) for name in stored})
+    tables = {name: getattr(result, name).filter(source=only) for name in SOURCE_TABLES}
+    camera = replace(result.project.camera(footage[0].camera), sources=[only])
+    return with_measures(replace(result, footage=footage, project=replace(result.project, cameras=[camera]), **tables))
 
 
 def _tables(given: Result | TrackFile, name: str | None, in_workbook: bool) -> dict[str, pl.DataFrame]:

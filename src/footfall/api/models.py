@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
@@ -12,10 +12,8 @@ import polars as pl
 from footfall.action.model import ActionModel
 from footfall.action.options import PRESETS, UNKNOWN, Options
 from footfall.api.arguments import (
-    ClassNames,
-    ColumnNames,
     PathName,
-    PictureSize,
+    SourceOptions,
     as_hints,
     as_model,
     as_result,
@@ -53,13 +51,9 @@ def train(
     *,
     labels: Any = None,
     preset: str | None = None,
-    fps: float | None = None,
-    columns: ColumnNames | None = None,
-    classes: ClassNames | None = None,
-    size: PictureSize | None = None,
-    timezone: str | None = None,
     overwrite: bool = False,
     progress: Progress | None = None,
+    **options: Unpack[SourceOptions],
 ) -> Model:
     """Learn activities or body actions from a few examples.
 
@@ -75,7 +69,7 @@ def train(
         columns, classes, size, timezone: As in `analyze`. `columns` also names those of the labels.
         overwrite: Let `out` replace a different model.
     """
-    examples = _examples(data, labels, preset, as_hints(fps, columns, classes, size, timezone), True, progress)
+    examples = _examples(data, labels, preset, as_hints(**options), True, progress)
     request = {"examples": examples.digest, "preset": preset}
     destination = None if out is None else Destination(Path(out), MODEL, request, overwrite)
     model = Model(examples.fit(np.arange(len(examples.ids))), f"{examples.digest} {preset}", tuple(examples.notes))
@@ -88,24 +82,20 @@ def classify(
     *inputs: Any,
     model: PathName | Model,
     min_confidence: float = 0.0,
-    fps: float | None = None,
-    columns: ColumnNames | None = None,
-    classes: ClassNames | None = None,
-    size: PictureSize | None = None,
-    timezone: str | None = None,
     progress: Progress | None = None,
+    **options: Unpack[SourceOptions],
 ) -> pl.DataFrame:
     """One row of id, label and confidence for each track or clip.
 
     With a `min_confidence`, a label becomes "unknown" if it is less sure, or if the input is like none of the examples.
     With several track files, an id is the file's name, a colon and the track's id.
     """
-    hints = as_hints(fps, columns, classes, size, timezone)
+    hints = as_hints(**options)
     if not 0 <= min_confidence <= 1:
         raise FootfallError("min_confidence", f"{min_confidence:g} is not a probability", "Give a value from 0 to 1")
     recogniser, given = as_model(model).recogniser, flattened(inputs)
     if isinstance(recogniser, ActionModel):
-        rows = _of_clips(given, recogniser, fps, progress)
+        rows = _of_clips(given, recogniser, hints.fps, progress)
     else:
         rows = [row for item in given for row in _of_tracks(item, recogniser, hints, len(given) > 1)]
     named = [
@@ -151,13 +141,9 @@ def evaluate(
     examples_per_class: int | None = None,
     draws: int = 10,
     out: PathName | None = None,
-    fps: float | None = None,
-    columns: ColumnNames | None = None,
-    classes: ClassNames | None = None,
-    size: PictureSize | None = None,
-    timezone: str | None = None,
     overwrite: bool = False,
     progress: Progress | None = None,
+    **options: Unpack[SourceOptions],
 ) -> Evaluation | Agreement:
     """Cross-validate what `train` would learn from the same arguments.
 
@@ -170,7 +156,7 @@ def evaluate(
     check_positive("draws", draws)
     if folds is not None and folds < 2:
         raise FootfallError("folds", f"{folds} folds leave nothing to train on", "Give 2 or more")
-    hints = as_hints(fps, columns, classes, size, timezone)
+    hints = as_hints(**options)
     if result := as_result(data):
         return _agreement(result, labels, out, hints)
     examples = _examples(data, labels, preset, hints, False, progress)

@@ -1,7 +1,7 @@
 """The first paper's method on bare steps, for experiments. A track's steps are an (n, 2) array of displacements."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from footfall.activity import regimes as model
 from footfall.activity import segmentation
 from footfall.activity.paper import PAPER_PATTERNS, Patterns, fit_class, steps_of
 from footfall.activity.regimes import Regimes
-from footfall.api.arguments import ClassNames, ColumnNames, PictureSize, as_hints
+from footfall.api.arguments import SourceOptions, as_hints
 from footfall.errors import FootfallError
 from footfall.formats.read import read_tracks
 from footfall.types import Floats, Ints
@@ -17,15 +17,10 @@ from footfall.types import Floats, Ints
 
 def track_steps(
     tracks: Any,
-    *,
-    fps: float | None = None,
-    columns: ColumnNames | None = None,
-    classes: ClassNames | None = None,
-    size: PictureSize | None = None,
-    timezone: str | None = None,
+    **options: Unpack[SourceOptions],
 ) -> dict[str, Floats]:
     """Each track's steps as the paper preset takes them: its smoothed velocity, five times a second."""
-    read = read_tracks(tracks, as_hints(fps, columns, classes, size, timezone)).tracks
+    read = read_tracks(tracks, as_hints(**options)).tracks
     return dict(zip(read.ids, steps_of(read), strict=True))
 
 

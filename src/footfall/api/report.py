@@ -10,12 +10,12 @@ import polars as pl
 
 from footfall.api.arguments import PathName, flattened
 from footfall.errors import FootfallError
+from footfall.measures.hours import parse_hours
+from footfall.measures.sales import read_sales
+from footfall.measures.summary import summarise
 from footfall.pipeline.stored import open_result
-from footfall.reports.hours import parse_hours
 from footfall.reports.pages import MARK, render_comparison, render_full_report, sections_of
-from footfall.reports.sales import read_sales
 from footfall.reports.sections import Section
-from footfall.reports.summary import summarise
 from footfall.result import Result
 from footfall.storage.atomic import new_file, writing_to
 
@@ -62,9 +62,7 @@ def report(
     opening = None if hours is None else parse_hours(", ".join(flattened([hours])))
     opened = [one if isinstance(one, Result) else open_result(Path(one)) for one in given]
     sections = _named([sections_of(result, opening) for result in opened], labels or _folder_names(given))
-    if not sections:
-        raise FootfallError("report", "the results hold no footage yet", "Try again once a camera has been read")
-    days = {day for section in sections for day in section.log.days}
+    days = {day for section in sections for day in section.timeline.days}
     summary = summarise(sections, [read_sales(Path(file), days) for file in flattened([sales])])
     page = render_comparison(summary) if len(opened) > 1 else render_full_report(opened[0], sections, summary)
     if path:

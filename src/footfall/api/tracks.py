@@ -1,13 +1,12 @@
 """`track` and `segment`: people's paths, without the activities."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import polars as pl
 
 from footfall.activity.regimes import Regimes, untrained_regimes
-from footfall.activity.segmentation import segment_samples
-from footfall.api.arguments import ClassNames, ColumnNames, PathName, PictureSize, as_hints, check_positive
+from footfall.api.arguments import PathName, SourceOptions, as_hints, check_positive
 from footfall.detection.networks.function import DetectorFunction
 from footfall.errors import FootfallError
 from footfall.formats.read import check_file, read_tracks
@@ -59,21 +58,16 @@ def track(
 def segment(
     tracks: Any,
     regimes: Regimes | None = None,
-    *,
-    fps: float | None = None,
-    columns: ColumnNames | None = None,
-    classes: ClassNames | None = None,
-    size: PictureSize | None = None,
-    timezone: str | None = None,
+    **options: Unpack[SourceOptions],
 ) -> pl.DataFrame:
     """Cut each track of a file or data frame into stretches of up, down, left, right and stopped.
 
     Tracks are neither joined nor dropped, and `person_id` is the track's own id. `regimes` replaces the ones that come
     from the tracks' walking speed; it is in the units of `track_steps`.
     """
-    file = read_tracks(tracks, as_hints(fps, columns, classes, size, timezone))
+    file = read_tracks(tracks, as_hints(**options))
     source, read = file.name, file.tracks
     samples, ids = resample(read), whole_ids(pl.Series(read.ids, dtype=pl.String))
     pace, regimes = (Pace(1, 1), regimes) if regimes else (learn_pace(samples), untrained_regimes())
-    table = segments_table(source, segment_samples(samples, pace, regimes), regimes, ids, samples, None)
-    return table.drop("metres", "metres_per_s")
+    table = segments_table(ids, samples, pace, regimes, None).drop("metres", "metres_per_s")
+    return table.select(pl.lit(source).alias("source"), pl.all())

@@ -6,48 +6,53 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from threading import Event
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 from footfall.action.model import ActionModel
-from footfall.api.arguments import PathName, as_hints, as_model, as_scene, flattened
+from footfall.api.arguments import Models, PathName, as_hints, as_models, flattened
 from footfall.detection.networks.function import DetectorFunction
 from footfall.errors import FootfallError
 from footfall.live.addresses import CameraAddress, camera_address
 from footfall.live.config import CameraConfig, Config, configure
 from footfall.live.monitor import parse_listen
-from footfall.live.plans import Note, Plan
+from footfall.live.plan import Note, Plan
 from footfall.live.publisher import Callback, Sink
 from footfall.live.service import LiveCamera, serve
 from footfall.live.tls import load_trust
-from footfall.pipeline.decode import activity_names
 from footfall.pipeline.detector_factory import DetectorFactory, as_detector, choose_detector
-from footfall.pipeline.models import Model
-from footfall.scene.zones import Scene
+from footfall.pipeline.run import Pipeline
+from footfall.project import Camera, SceneLike, as_scene
 from footfall.storage.database import writing_database
+
+
+class WatchOptions(TypedDict, total=False):
+    """The settings that a config file may also have. `watch` and `analyze` describe them."""
+
+    out: PathName | None
+    scene: SceneLike | None
+    model: Models | None
+    detector: PathName | DetectorFunction | None
+    every_frame: bool | None
+    timezone: str | None
+    staff_after_minutes: float | None
+    bin_minutes: float | None
+    blur: bool | None
+    certificate: PathName | None
+    verify_certificate: bool | None
+    mqtt: str | None
+    mqtt_prefix: str | None
+    webhook: str | Sequence[str] | None
+    listen: str | int | None
+    keep_days: float | None
 
 
 def watch(
     *cameras: PathName | int | Mapping[str, Any],
-    out: PathName | None = None,
     config: PathName | None = None,
-    scene: PathName | Scene | dict[str, Any] | None = None,
-    model: PathName | Model | Sequence[PathName | Model] | None = None,
-    detector: PathName | DetectorFunction | None = None,
-    every_frame: bool | None = None,
-    timezone: str | None = None,
-    staff_after_minutes: float | None = None,
-    bin_minutes: float | None = None,
-    blur: bool | None = None,
-    certificate: PathName | None = None,
-    verify_certificate: bool | None = None,
-    mqtt: str | None = None,
-    mqtt_prefix: str | None = None,
-    webhook: str | Sequence[str] | None = None,
-    listen: str | int | None = None,
-    keep_days: float | None = None,
     on_message: Callable[[dict[str, Any]], object] | None = None,
     on_note: Callable[[str], None] | None = None,
     stop: Event | None = None,
+    **options: Unpack[WatchOptions],
 ) -> None:
     """Watch live cameras, and store and publish what people do, until SIGTERM, Ctrl-C or `stop`.
 
@@ -72,24 +77,8 @@ def watch(
     Raises:
         FootfallError: A setting is bad, or the database cannot be written. A camera that is down is no error.
     """
-    given = {
-        "out": out,
-        "scene": scene,
-        "model": model or None,
-        "detector": as_detector(detector),
-        "every_frame": every_frame,
-        "timezone": timezone,
-        "staff_after_minutes": staff_after_minutes,
-        "bin_minutes": bin_minutes,
-        "blur": blur,
-        "certificate": certificate,
-        "verify_certificate": verify_certificate,
-        "mqtt": mqtt,
-        "mqtt_prefix": mqtt_prefix,
-        "webhook": webhook or None,
-        "listen": listen,
-        "keep_days": keep_days,
-    }
+    given = {key: value for key, value in options.items() if value not in ([], ())}
+    given["detector"] = as_detector(options.get("detector"))
     settings = configure(None if config is None else Path(config), flattened(cameras), given)
     if not settings.cameras:
         raise FootfallError("watch", "no camera was given", "Name one, as in rtsp://host/stream, or add --config")
@@ -127,18 +116,14 @@ def _check_distinct(names: Sequence[str | None], addresses: Sequence[CameraAddre
             raise FootfallError(f"camera {number}", cause, "Leave one out, or name them apart, as in door=ADDRESS")
 
 
-def _plan(camera: CameraConfig, factory: DetectorFactory) -> Plan:
-    scene, recognisers = as_scene(camera.scene), [as_model(one).recogniser for one in camera.model]
-    plan = Plan(
-        factory,
-        replace(scene, staff_after_minutes=camera.staff_after_minutes or scene.staff_after_minutes),
-        as_hints(timezone=camera.timezone).zone(),
-        tuple(one for one in recognisers if not isinstance(one, ActionModel)),
-        tuple(one for one in recognisers if isinstance(one, ActionModel)),
-        camera.blur,
-    )
-    activity_names(plan.scene, plan.track_models, plan.action_names)  # a mistake in a definition shows at once
-    return plan
+def _plan(settings: CameraConfig, factory: DetectorFactory) -> Plan:
+    scene, models = as_scene(settings.scene), as_models(settings.model)
+    scene = replace(scene, staff_after_minutes=settings.staff_after_minutes or scene.staff_after_minutes)
+    pipeline = Pipeline.with_models(models)
+    pipeline.check(scene)  # a mistake in a definition shows at once
+    of_actions = tuple(one.recogniser for one in models if isinstance(one.recogniser, ActionModel))
+    camera, zone = Camera(settings.name or "", scene=scene), as_hints(timezone=settings.timezone).zone()
+    return Plan(camera, pipeline, factory, zone, of_actions, settings.blur)
 
 
 def _sinks(settings: Config, on_message: Callable[[dict[str, Any]], object] | None, note: Note) -> list[Sink]:

@@ -1,1 +1,1 @@
-"""Share tasks among cores or machines, and keep their outcomes so that a run can be resumed."""
+"""Feeds the pipeline from files: finds recordings among them, and shares out the work so that it can be resumed."""

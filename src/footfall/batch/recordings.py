@@ -21,12 +21,13 @@ from footfall.batch.repeats import without_repeats
 from footfall.batch.sequences import EXACT_S, Evidence, File, Run, find_runs
 from footfall.batch.sources import Source, find_sources
 from footfall.batch.tasks import InTurn, Runner
+from footfall.batch.video_options import VideoOptions
 from footfall.errors import FootfallError
 from footfall.formats.hints import Hints
 from footfall.formats.names import listed
 from footfall.formats.read import TrackFile
 from footfall.formats.table import TrackerLog
-from footfall.pipeline.camera_tracks import CameraTracks, VideoOptions
+from footfall.pipeline.camera_tracks import CameraTracks
 from footfall.pipeline.models import Model
 from footfall.tracking.imported import repair_tracks
 from footfall.types import DAY_S, Footage, Part, Progress, Tracks, offsets_of

@@ -13,10 +13,10 @@ from footfall.types import Span
 from footfall.video.stamps import name_two_cameras
 
 
-def without_repeats(readings: Sequence[CameraTracks], kinds: Sequence[object]) -> list[CameraTracks]:
+def without_repeats(recordings: Sequence[CameraTracks], kinds: Sequence[object]) -> list[CameraTracks]:
     """Each reading from where those before it end. Two of one kind, other than None, have been compared as files."""
-    kept: list[CameraTracks | None] = list(readings)
-    spans = {place: _clock_span(one) for place, one in enumerate(readings) if one.footage.clock}
+    kept: list[CameraTracks | None] = list(recordings)
+    spans = {place: _clock_span(one) for place, one in enumerate(recordings) if one.footage.clock}
     running: list[int] = []
     for later in sorted(spans, key=lambda place: (round(spans[place][0]), -spans[place][1])):
         running = [earlier for earlier in running if spans[earlier][1] > spans[later][0] + EXACT_S]
@@ -28,8 +28,8 @@ def without_repeats(readings: Sequence[CameraTracks], kinds: Sequence[object]) -
     return [one for one in kept if one]
 
 
-def _clock_span(reading: CameraTracks) -> Span:
-    footage = reading.footage
+def _clock_span(recording: CameraTracks) -> Span:
+    footage = recording.footage
     return footage.clock_at(footage.start).timestamp(), footage.clock_at(footage.end).timestamp()
 
 

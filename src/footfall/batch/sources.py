@@ -12,7 +12,7 @@ from footfall.errors import FootfallError
 from footfall.formats.hints import Hints
 from footfall.formats.names import listed
 from footfall.formats.read import TrackFile, check_file, holds_tracks, name_of, read_tracks
-from footfall.pipeline.camera_tracks import CameraTracks, readings_of
+from footfall.pipeline.camera_tracks import CameraTracks, recordings_of
 from footfall.pipeline.stored import holds_result, open_result
 from footfall.video.digest import digest_of
 from footfall.video.names import PICTURE_SUFFIXES, counter_of, frames_in
@@ -132,9 +132,12 @@ def _at_path(given: Path, hints: Hints) -> list[Source]:
         check_file(given)
     elif holds_result(given):
         result = open_result(given)
+        # An inferred camera is inferred again, together with the other sources.
+        inferred = {camera.name for camera in result.cameras if camera.inferred}
+        footage = tuple(replace(one, camera="") if one.camera in inferred else one for one in result.footage)
         return [
             Source(one.footage.name, one.footage.digest, None, one, path.parts[1:], result.action_names)
-            for one in readings_of(result)
+            for one in recordings_of(replace(result, footage=footage))
         ]
     if holds_tracks(given):
         return [replace(_of_tracks(read_tracks(given, hints)), path=given, folders=folders)]

@@ -12,9 +12,10 @@ import numpy as np
 from footfall.action.model import ActionModel
 from footfall.batch.probes import VideoMetadata
 from footfall.batch.tasks import Runner, run_grouped
+from footfall.batch.video_options import VideoOptions
 from footfall.errors import FootfallError
 from footfall.pipeline.actions import ActionTask
-from footfall.pipeline.camera_tracks import CameraTracks, VideoOptions
+from footfall.pipeline.camera_tracks import CameraTracks
 from footfall.pipeline.detector_factory import DetectorFactory, choose_detector
 from footfall.pipeline.models import Model
 from footfall.pipeline.track_video import TrackedStretch, stitch, track_stretch

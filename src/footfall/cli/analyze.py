@@ -1,134 +1,99 @@
-"""`demo`, `analyze`, `track` and `flow`."""
+"""The verbs that count and report: `demo`, `analyze`, `track`, `studio`, `report` and `export`."""
 
+import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-import typer
+from typer import Argument, Option
 
 import footfall
-from footfall.cli.options import Classes, Columns, Detector, EveryFrame, Fps, Overwrite, Size, Timezone
+from footfall.cli import display
+from footfall.cli.options import CAMERA, SOURCE, takes
 
 
-def demo(out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")] = Path("footfall-demo")) -> None:
+def demo(out: Annotated[Path, Option(metavar="DIR", help="Where to write.")] = Path("footfall-demo")) -> None:
     """Render a shop front, analyse it, and compare with the script."""
-    from footfall.cli import display
-
-    with display.progress_bar() as progress:
-        shown = footfall.demo(out, progress=progress)
+    shown = display.with_progress(footfall.demo, out)
     display.show_comparison(shown.comparison)
     display.show_summary(shown.result)
     print(f"Video:  {shown.video}\nReport: {shown.report}")
 
 
+@takes(*CAMERA, "start", "ran", *SOURCE, "video", "clips", "scheduler", "overwrite")
 def analyze(
     sources: Annotated[
-        list[Path],
-        typer.Argument(
-            metavar="SOURCE...", help="Videos, folders of videos or frames, track files or earlier results."
-        ),
+        list[Path], Argument(metavar="SOURCE...", help="Videos, folders of videos or frames, track files or results.")
     ],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The result folder.")],
-    scene: Annotated[Path | None, typer.Option(metavar="FILE", help="Zones, as LabelMe or footfall JSON.")] = None,
-    model: Annotated[list[Path] | None, typer.Option(metavar="DIR", help="A trained model. May be repeated.")] = None,
-    fps: Fps = None,
-    start: Annotated[
-        str | None, typer.Option(metavar="TIME", help='When the recording begins, as "2027-01-02 09:30".')
-    ] = None,
-    timezone: Timezone = None,
-    ran: Annotated[
-        list[str] | None,
-        typer.Option(metavar="WHEN", help='When a tracker ran: "Mon-Sat 9-18", or START/END. May be repeated.'),
-    ] = None,
-    columns: Columns = None,
-    classes: Classes = None,
-    size: Size = None,
-    detector: Detector = None,
-    every_frame: EveryFrame = False,
-    bin_minutes: Annotated[float, typer.Option(metavar="N", help="The length of the bins in counts.csv.")] = 15,
-    staff_after_minutes: Annotated[
-        float | None,
-        typer.Option(metavar="N", help="Whoever stays longer is staff, unless they come and go like a customer."),
-    ] = None,
-    skip_idle: Annotated[bool, typer.Option(hidden=True)] = False,
-    video: Annotated[bool, typer.Option("--video", help="Also write an annotated video of each source.")] = False,
-    clips: Annotated[bool, typer.Option("--clips", help="Also write a short clip of each activity.")] = False,
-    blur: Annotated[bool, typer.Option(help="Make people unrecognisable in thumbnails and video.")] = True,
-    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
-    overwrite: Overwrite = False,
+    out: Annotated[Path, Option(metavar="DIR", help="The result folder.")],
+    skip_idle: Annotated[bool, Option(hidden=True)] = False,
+    **options: Any,
 ) -> None:
     """Find who entered, exited, passed and browsed."""
-    from footfall.cli import display
-
     if skip_idle:
-        typer.echo("--skip-idle has no effect: empty stretches are analysed like any other.", err=True)
+        print("--skip-idle has no effect: empty stretches are analysed like any other.", file=sys.stderr)
 
     def show(result: "footfall.Result") -> None:
-        display.show_summary(result)
+        told = set(map(str, result.failures))  # by the error
+        display.show_summary(replace(result, notes=tuple(note for note in result.notes if note not in told)))
         print(f"Report: {out / 'report.html'}")
-        print(f"Videos: {out / 'videos'}\n" * video + f"Clips:  {out / 'clips'}\n" * clips, end="")
+        if "video" in options:
+            print(f"Videos: {out / 'videos'}")
+        if "clips" in options:
+            print(f"Clips:  {out / 'clips'}")
 
     try:
-        with display.progress_bar() as progress:
-            result = footfall.analyze(
-                *sources,
-                out=out,
-                scene=scene,
-                model=model,
-                fps=fps,
-                start=start,
-                timezone=timezone,
-                ran=ran,
-                columns=columns,
-                classes=classes,
-                size=size,
-                detector=detector,
-                every_frame=every_frame,
-                bin_minutes=bin_minutes,
-                staff_after_minutes=staff_after_minutes,
-                video=video,
-                clips=clips,
-                blur=blur,
-                scheduler=scheduler,
-                overwrite=overwrite,
-                progress=progress,
-            )
+        show(display.with_progress(footfall.analyze, *sources, out=out, **options))
     except footfall.IncompleteError as error:
-        show(replace(error.result, notes=error.result.notes[len(error.failures) :]))
+        show(error.result)
         raise
-    show(result)
 
 
+@takes("fps", "detector", "every_frame", "detections")
 def track(
-    video: Annotated[Path, typer.Argument(metavar="VIDEO")],
-    out: Annotated[Path, typer.Option(metavar="FILE", help="MOTChallenge .txt, .csv or .parquet.")],
-    fps: Fps = None,
-    detector: Detector = None,
-    every_frame: EveryFrame = False,
-    detections: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Another detector's boxes, as MOT text.")
-    ] = None,
+    video: Annotated[Path, Argument(metavar="VIDEO")],
+    out: Annotated[Path, Option(metavar="FILE", help="MOTChallenge .txt, .csv or .parquet.")],
+    **options: Any,
 ) -> None:
     """Write the tracks of the people in a video."""
-    from footfall.cli import display
-
-    with display.progress_bar() as progress:
-        tracks = footfall.track(
-            video, out, fps=fps, detector=detector, every_frame=every_frame, detections=detections, progress=progress
-        )
-    people = tracks["track_id"].n_unique()
+    people = display.with_progress(footfall.track, video, out, **options)["track_id"].n_unique()
     print(f"{people} {'person' if people == 1 else 'people'}: {out}")
 
 
-def flow(
-    first: Annotated[Path, typer.Argument(metavar="IMAGE")],
-    second: Annotated[Path, typer.Argument(metavar="IMAGE")],
-    out: Annotated[Path, typer.Option(metavar="FILE", help="Middlebury .flo, or a colour-wheel .png.")],
-    method: Annotated[str, typer.Option(metavar="NAME", help="brox, brox-fast, jet or dis.")] = "brox",
+@takes("scene", "picture", "model", "blur", "browser", "port", "detector", "start", *SOURCE, "overwrite")
+def studio(
+    sources: Annotated[list[Path], Argument(metavar="SOURCE...", help="Videos or tracks of one view, or a result.")],
+    out: Annotated[Path | None, Option(metavar="DIR", help="By default the result, or NAME-studio.")] = None,
+    **options: Any,
 ) -> None:
-    """Write the optical flow from one picture to another."""
-    footfall.optical_flow(first, second, method=method, out=out)
-    print(f"Flow: {out}")
+    """Draw zones, check the counts and teach new activities, in your browser."""
+    running = display.with_progress(footfall.studio, *sources, out=out, wait=False, **options)
+    print(f"Studio: {running.url}", flush=True)
+    print(f"Your work is saved in {running.folder}. Press Ctrl+C to stop.", file=sys.stderr)
+    running.wait()
 
 
-VERBS = (demo, analyze, track, flow)
+@takes("hours", "sales", "overwrite")
+def report(
+    results: Annotated[list[Path], Argument(metavar="RESULT...", help="Folders that analyze or watch wrote.")],
+    out: Annotated[Path, Option(metavar="FILE", help="The HTML file to write.")],
+    name: Annotated[list[str] | None, Option(metavar="TEXT", help="What to call a result; once for each.")] = None,
+    **options: Any,
+) -> None:
+    """Compare weeks, cameras or shops, within opening hours and against sales."""
+    display.show_report(footfall.report(results, out=out, names=name, **options), "sales" in options)
+    print(f"Report: {out}")
+
+
+@takes("format", "table", "only", *SOURCE, "overwrite")
+def export(
+    source: Annotated[Path, Argument(metavar="SOURCE", help="A result folder or a track file.")],
+    out: Annotated[Path, Option(metavar="FILE", help=".txt (MOT), .xml or .zip (CVAT), .csv, .tsv, .parquet, .xlsx.")],
+    **options: Any,
+) -> None:
+    """Write a result or tracks as MOT, CVAT, BORIS, CSV, Parquet or xlsx."""
+    footfall.export(source, out, **options)
+    print(f"Exported: {out}")
+
+
+VERBS = (demo, analyze, track, studio, report, export)

@@ -3,29 +3,31 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from rich import box, progress
 from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from footfall.wording import duration, number, rate, ratio
+
 if TYPE_CHECKING:
     import polars as pl
 
+    from footfall.api.report import Report
     from footfall.result import Result, Totals
     from footfall.training.agreement import Agreement
     from footfall.training.evaluation import Evaluation
-    from footfall.types import Progress
 
 MAX_SOURCES = 40
 UNWRAPPED = 400  # columns, where the output is not a terminal
+_Outcome = TypeVar("_Outcome")
 
 
-@contextmanager
-def progress_bar() -> Iterator[Progress]:
+def with_progress(verb: Callable[..., _Outcome], *arguments: Any, **options: Any) -> _Outcome:
+    """Call a verb of the API with a progress bar."""
     console = Console(stderr=True)
     columns = (
         progress.TextColumn("{task.description}", markup=False),
@@ -47,29 +49,53 @@ def progress_bar() -> Iterator[Progress]:
         bar.update(task, completed=done)
 
     with bar:
-        yield advance
+        return verb(*arguments, progress=advance, **options)
 
 
 def show_summary(result: Result) -> None:
-    from footfall.pipeline.cameras import cameras_of
-
     show_notes(result.notes)
-    overall, groups, cameras = result.totals(), result.totals(groups=True), cameras_of(result)
+    overall, groups = result.totals(), result.totals(groups=True)
     rows = [(Text(footage.name), result.totals(footage.name)) for footage in result.footage[:MAX_SOURCES]]
-    if len(cameras) > 1:  # two cameras may see the same people, so their sum means nothing
-        for camera in cameras:
-            if len(camera.footage) > 1 or len(result.footage) > MAX_SOURCES:
-                title = Text(f"{camera.name}: all {len(camera.footage)}", "bold")
-                rows.append((title, result.totals([footage.name for footage in camera.footage])))
+    if len(result.cameras) > 1:  # two cameras may see the same people, so their sum means nothing
+        for camera in result.cameras:
+            if len(camera.sources) > 1 or len(result.footage) > MAX_SOURCES:
+                title = Text(f"{camera.name}: all {len(camera.sources)}", "bold")
+                rows.append((title, result.totals(camera=camera.name)))
     else:
-        rows += [(Text(f"all {len(result.footage)}", "bold"), overall)] * (len(result.footage) > 1)
-        rows += [(Text("as groups"), groups)] * (groups != overall)
+        if len(result.footage) > 1:
+            rows.append((Text(f"all {len(result.footage)}", "bold"), overall))
+        if groups != overall:
+            rows.append((Text("as groups"), groups))
     show_table(["source", *overall.counts, "capture"], ([name, *_cells(totals)] for name, totals in rows))
     if result.action_names:
         budget = result.time_budget.filter(kind="action").drop("kind").rename({"name": "action"})
         show_frame(budget["action", "bouts", "seconds"].group_by("action").sum().sort("action"))
     if overall.staff:
         print(f"Staff, left out of these counts: {overall.staff}")
+
+
+def show_report(report: Report, with_sales: bool) -> None:
+    show_notes(report.notes)
+    rows: list[dict[str, str | Text]] = [
+        {
+            "name": Text(row["name"]),
+            "seen": duration(3600 * row["hours_seen"]),
+            "missing": duration(3600 * row["hours_missing"]),
+            "entered": number(row["entered"]),
+            "went by": number(row["went_by"]),
+            "capture": rate(row["capture_rate"], 1),
+            "entered/hour": number(ratio(row["entered"], row["hours_seen"]), 1),
+            "like for like": number(row["entered_per_hour"], 1),
+            "conversion": rate(row["conversion"], 1),
+        }
+        for row in report.table.to_dicts()
+    ]
+    shown = {
+        "like for like": any(row["like for like"] != row["entered/hour"] for row in rows),
+        "conversion": with_sales,
+    }
+    headings = [heading for heading in rows[0] if shown.get(heading, True)]
+    show_table(headings, ([row[heading] for heading in headings] for row in rows))
 
 
 def show_notes(notes: Iterable[str]) -> None:
@@ -97,10 +123,10 @@ def show_agreement(scored: Agreement) -> None:
 
 def _show_confusion(corner: str, labels: Sequence[str], matrix: list[list[float]]) -> None:
     rows = (
-        [f"{number:>2} {label}", *(str(cell or "·") for cell in cells)]
-        for number, (label, cells) in enumerate(zip(labels, matrix, strict=True), 1)
+        [f"{place:>2} {label}", *(str(cell or "·") for cell in cells)]
+        for place, (label, cells) in enumerate(zip(labels, matrix, strict=True), 1)
     )
-    show_table([corner, *(str(number + 1) for number in range(len(labels)))], rows)
+    show_table([corner, *(str(place + 1) for place in range(len(labels)))], rows)
 
 
 def show_frame(frame: pl.DataFrame) -> None:
@@ -125,8 +151,8 @@ def show_comparison(comparison: pl.DataFrame) -> None:
 
 
 def _cells(totals: Totals) -> list[str]:
-    rate = totals.capture_rate
-    return [*(f"{count:,}" for count in totals.counts.values()), "-" if rate is None else f"{rate:.0%}"]
+    share = totals.capture_rate
+    return [*(f"{count:,}" for count in totals.counts.values()), "-" if share is None else f"{share:.0%}"]
 
 
 def _ranged(share: float | None, low: float, high: float) -> str:

@@ -10,7 +10,7 @@ import typer
 from typer.core import TyperGroup
 
 import footfall
-from footfall.cli import analyze, export, models, report, studio, watch
+from footfall.cli import analyze, models, watch
 from footfall.errors import out_of_memory, redact
 
 
@@ -32,7 +32,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for verb in (*analyze.VERBS, *studio.VERBS, *report.VERBS, *watch.VERBS, *models.VERBS, *export.VERBS):
+for verb in (*analyze.VERBS, watch.watch, *models.VERBS):
     app.command()(verb)
 
 

@@ -1,114 +1,48 @@
-"""`train`, `classify`, `evaluate` and `discover`."""
+"""The verbs that learn: `train`, `classify`, `evaluate`, `discover`, `train-detector` and `flow`."""
 
+import logging
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-import typer
+from typer import Argument, Option
 
 import footfall
-from footfall.cli.options import Classes, Columns, Data, Fps, Labels, Overwrite, Preset, Size, Timezone
+from footfall.cli import display
+from footfall.cli.options import SOURCE, takes
+
+Data = Annotated[Path, Argument(metavar="DATA", help="A track file, a folder of class folders of clips, or video.")]
 
 
-def train(
-    data: Data,
-    out: Annotated[Path, typer.Option(metavar="MODEL", help="The model folder.")],
-    labels: Labels = None,
-    preset: Preset = None,
-    fps: Fps = None,
-    columns: Columns = None,
-    classes: Classes = None,
-    size: Size = None,
-    timezone: Timezone = None,
-    overwrite: Overwrite = False,
-) -> None:
+@takes("labels", "preset", *SOURCE, "overwrite")
+def train(data: Data, out: Annotated[Path, Option(metavar="MODEL", help="The model folder.")], **options: Any) -> None:
     """Learn activities or body actions from a few examples."""
-    from footfall.cli import display
-
-    with display.progress_bar() as progress:
-        model = footfall.train(
-            data,
-            out,
-            labels=labels,
-            preset=preset,
-            fps=fps,
-            columns=columns,
-            classes=classes,
-            size=size,
-            timezone=timezone,
-            overwrite=overwrite,
-            progress=progress,
-        )
+    model = display.with_progress(footfall.train, data, out, **options)
     display.show_notes(model.notes)
     print(f"Learnt: {', '.join(model.labels)}\nBy:     {model.recogniser.basis}\nModel:  {out}")
 
 
+@takes("min_confidence", *SOURCE)
 def classify(
-    inputs: Annotated[list[str], typer.Argument(metavar="INPUT...", help="Track files, or clips.")],
-    model: Annotated[Path, typer.Option("--model", metavar="MODEL", help="The model folder.")],
-    min_confidence: Annotated[float, typer.Option(metavar="P", help='Call anything less sure "unknown".')] = 0.0,
-    fps: Fps = None,
-    columns: Columns = None,
-    classes: Classes = None,
-    size: Size = None,
-    timezone: Timezone = None,
+    inputs: Annotated[list[str], Argument(metavar="INPUT...", help="Track files, or clips.")],
+    model: Annotated[Path, Option("--model", metavar="MODEL", help="The model folder.")],
+    **options: Any,
 ) -> None:
     """Print id,label,confidence for each track or clip, as CSV."""
-    from footfall.cli import display
     from footfall.storage.runs import spreadsheet_safe
 
-    with display.progress_bar() as progress:
-        table = footfall.classify(
-            *inputs,
-            model=model,
-            min_confidence=min_confidence,
-            fps=fps,
-            columns=columns,
-            classes=classes,
-            size=size,
-            timezone=timezone,
-            progress=progress,
-        )
+    table = display.with_progress(footfall.classify, *inputs, model=model, **options)
     sys.stdout.write(spreadsheet_safe(table).write_csv())
 
 
+@takes("labels", "preset", "folds", "examples_per_class", "draws", *SOURCE, "overwrite")
 def evaluate(
     data: Data,
-    labels: Labels = None,
-    preset: Preset = None,
-    folds: Annotated[int | None, typer.Option(metavar="N", help="Folds of the cross-validation.")] = None,
-    examples_per_class: Annotated[
-        int | None, typer.Option(metavar="N", help="Train on N of each, test on the rest.")
-    ] = None,
-    draws: Annotated[int, typer.Option(metavar="N", help="How often to draw those examples.")] = 10,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write tables and a page here.")] = None,
-    fps: Fps = None,
-    columns: Columns = None,
-    classes: Classes = None,
-    size: Size = None,
-    timezone: Timezone = None,
-    overwrite: Overwrite = False,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Also write tables and a page here.")] = None,
+    **options: Any,
 ) -> None:
     """Measure how well the examples can be learnt, or how well a result agrees with a coding."""
-    from footfall.cli import display
-
-    with display.progress_bar() as progress:
-        scored = footfall.evaluate(
-            data,
-            labels=labels,
-            preset=preset,
-            folds=folds,
-            examples_per_class=examples_per_class,
-            draws=draws,
-            out=out,
-            fps=fps,
-            columns=columns,
-            classes=classes,
-            size=size,
-            timezone=timezone,
-            overwrite=overwrite,
-            progress=progress,
-        )
+    scored = display.with_progress(footfall.evaluate, data, out=out, **options)
     if isinstance(scored, footfall.Agreement):
         display.show_agreement(scored)
     else:
@@ -117,50 +51,43 @@ def evaluate(
         print(f"Report: {out / 'evaluation.html'}")
 
 
+@takes(*SOURCE, "overwrite")
 def discover(
-    tracks: Annotated[Path, typer.Argument(metavar="TRACKS", help="A track file, a video or a result.")],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")],
-    scene: Annotated[Path | None, typer.Option(metavar="FILE", help="A scene whose picture to draw on.")] = None,
-    fps: Fps = None,
-    columns: Columns = None,
-    classes: Classes = None,
-    size: Size = None,
-    overwrite: Overwrite = False,
+    tracks: Annotated[Path, Argument(metavar="TRACKS", help="A track file, a video or a result.")],
+    out: Annotated[Path, Option(metavar="DIR", help="Where to write.")],
+    scene: Annotated[Path | None, Option(metavar="FILE", help="A scene whose picture to draw on.")] = None,
+    **options: Any,
 ) -> None:
     """Find regimes, common routes and unusual tracks, without labels."""
-    from footfall.cli import display
-
-    with display.progress_bar() as progress:
-        found = footfall.discover(
-            tracks,
-            out,
-            scene=scene,
-            fps=fps,
-            columns=columns,
-            classes=classes,
-            size=size,
-            overwrite=overwrite,
-            progress=progress,
-        )
-    for table in (found.regimes[:, :5], found.routes, found.unusual[:10, :6]):
-        display.show_frame(table)
+    found = display.with_progress(footfall.discover, tracks, out, scene=scene, **options)
+    display.show_frame(found.regimes.drop("var_x", "var_y", "cov_xy"))
+    display.show_frame(found.routes)
+    display.show_frame(found.unusual.head(10).drop("route_nats", "motion_nats"))
     print(f"Report: {out / 'report.html'}")
 
 
+@takes("partly_labelled", "steps")
 def train_detector(
-    folders: Annotated[list[Path], typer.Argument(metavar="FOLDER...", help="Photographs in COCO's format.")],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write. Running again goes on from there.")],
-    partly_labelled: Annotated[
-        list[Path] | None, typer.Option(metavar="FOLDER", help="Photographs in which some people have no box.")
-    ] = None,
-    steps: Annotated[int, typer.Option(help="Of 32 pictures each.")] = 10_000,
+    folders: Annotated[list[Path], Argument(metavar="FOLDER...", help="Photographs in COCO's format.")],
+    out: Annotated[Path, Option(metavar="DIR", help="Where to write. Running again goes on from there.")],
+    **options: Any,
 ) -> None:
     """Train the network that finds people. It needs the train extra."""
-    import logging
-
     logging.basicConfig(format="%(message)s")
     logging.getLogger("footfall").setLevel(logging.INFO)
-    print(footfall.train_detector(*folders, out=out, partly_labelled=partly_labelled or (), steps=steps))
+    print(footfall.train_detector(*folders, out=out, **options))
 
 
-VERBS = (train, classify, evaluate, discover, train_detector)
+@takes("method")
+def flow(
+    first: Annotated[Path, Argument(metavar="IMAGE")],
+    second: Annotated[Path, Argument(metavar="IMAGE")],
+    out: Annotated[Path, Option(metavar="FILE", help="Middlebury .flo, or a colour-wheel .png.")],
+    **options: Any,
+) -> None:
+    """Write the optical flow from one picture to another."""
+    footfall.optical_flow(first, second, out=out, **options)
+    print(f"Flow: {out}")
+
+
+VERBS = (train, classify, evaluate, discover, train_detector, flow)

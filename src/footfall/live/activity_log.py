@@ -60,7 +60,7 @@ class ActivityLog:
     def _row(self, one: Activity, visit: Visit) -> ActivityRow:
         start, end, time, confidence = (round(float(n), 3) for n in (one.start, one.end, one.time, one.confidence))
         facts = (one.name, start, end, time, one.zone or None, confidence, visit.staff)
-        return ActivityRow("", self._camera.name, visit.key, visit.person_id, *facts)
+        return ActivityRow("", self._camera.name, visit.key, visit.person_id, *facts, origin=one.origin)
 
     def _await(self, entry: _Entry, now: float, changes: Changes, closing: bool) -> bool:
         """Whether an activity that is no longer found may come back under its id, as a close call does."""

@@ -2,18 +2,17 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from footfall.errors import FootfallError
 from footfall.live.actions import LiveActions
 from footfall.live.matches import match_people
 from footfall.live.messages import new_id
-from footfall.live.plans import Plan
+from footfall.live.plan import Plan
 from footfall.live.window import Person, Window
-from footfall.measures.staff import crossings_by_track, from_staff_zone, stays_like_staff
-from footfall.pipeline.camera_tracks import CameraTracks
-from footfall.pipeline.decode import activity_names, find_all, prepare, scene_notes, with_sides
-from footfall.pipeline.stored_live import as_actions, as_tracks
+from footfall.measures.staff import crossings_by_track, stays_like_staff
+from footfall.pipeline.camera_tracks import CameraTracks, people_in_rows
 from footfall.scene.files import scene_as_json
 from footfall.storage.database_rows import Bout, Setup
 from footfall.tracking.tracklets import Tracklet
@@ -46,28 +45,23 @@ class LiveAnalyser:
         self.window = Window()
         self.actions = LiveActions(plan.action_models, size)
         self._visits: list[Visit] = []
-        self._scene, self._line_notes = with_sides(plan.scene, [CameraTracks(self._footage, as_tracks([], []))])
-        self._sides_known = not self._line_notes
+        self._camera, self._notes = plan.pipeline.calibrate(plan.camera, [CameraTracks(self._footage, _tracks([]))])
+        self._sides_known = not self._camera.calibration.lines
 
     @property
     def setup(self) -> Setup:
-        plan = self._plan
-        names = activity_names(plan.scene, plan.track_models, plan.action_names)
-        notes = (*self._line_notes, *scene_notes(plan.scene, bool(plan.track_models)))
-        return Setup(scene_as_json(self._scene), names, plan.action_names, notes)
+        pipeline, camera = self._plan.pipeline, self._camera
+        names = pipeline.activity_names([camera])
+        return Setup(scene_as_json(camera.scene), names, pipeline.action_names, tuple(self._notes))
 
     def analyse(self, unended: Sequence[Tracklet], now: float, tracked_until: float) -> list[Visit]:
         """Everyone who is not yet settled. Those who are ripe come for the last time."""
         idle = self.window.empty and not unended
         context, people = ([], []) if idle else self.window.people(unended, tracked_until)
         visits = self._recognise(people, now)
-        if self._plan.action_models:
-            for visit, bouts in zip(
-                visits, self.actions.advance(_tracks(visits), max(now, tracked_until)), strict=True
-            ):
-                visit.actions = bouts
+        actions = self.actions.advance(_tracks(visits), max(now, tracked_until)) if self._plan.action_models else []
         if visits:
-            self._interpret(visits, context)
+            self._decode(visits, context, actions)
         self.window.settle(people, [visit.person for visit in visits])
         return visits
 
@@ -84,34 +78,29 @@ class LiveAnalyser:
         self._visits = [visit for visit in recent if not visit.person.final]
         return list(visits.values())
 
-    def _interpret(self, visits: list[Visit], context: Sequence[Person]) -> None:
-        everyone = _tracks(visits, context)
+    def _decode(self, visits: list[Visit], context: Sequence[Person], actions: Sequence[Activity]) -> None:
+        """Run the pipeline on the visits, with some settled people beside them to learn the pace from."""
+        pipeline, recent = self._plan.pipeline, CameraTracks(self._footage, _tracks(visits, context), actions=actions)
         if not self._sides_known:
-            try:
-                self._scene, self._line_notes = with_sides(self._plan.scene, [CameraTracks(self._footage, everyone)])
+            with suppress(FootfallError):  # a draw so far, which the next person may break
+                self._camera, self._notes = pipeline.calibrate(self._plan.camera, [recent])
                 self._sides_known = len(context) >= SIDES_KNOWN
-            except FootfallError:
-                pass  # a draw so far, which the next person may break
-        people, person_ids, fitter = prepare(self._footage, everyone, self._scene)
-        places = (person_ids - 1).tolist()
-        staff = set(person_ids[from_staff_zone(fitter.samples, fitter.scene, len(people))] - 1)
-        found = find_all(people, person_ids, fitter, self._plan.track_models, _actions(visits))
-        crossings = {places[track]: own for track, own in crossings_by_track(found).items()}
-        for place, visit in enumerate(visits):
+        decoded = pipeline.decode(self._camera, recent)
+        crossings, from_staff_zone = crossings_by_track(decoded.activities), decoded.from_staff_zone.tolist()
+        for track, visit in enumerate(visits):
             if visit.prequel:
                 visit.crossed_earlier = visit.prequel.crossings
-            visit.crossings = (*visit.crossed_earlier, *crossings.get(place, ()))
+            visit.crossings = (*visit.crossed_earlier, *crossings[track])
             stay_s = visit.person.end - min(visit.arrived, visit.person.start)
-            visit.activities, visit.staff = [], place in staff or stays_like_staff(stay_s, visit.crossings, self._scene)
-        for one in found:
-            if places[one.track] < len(visits):
-                visits[places[one.track]].activities.append(one)
+            visit.staff = from_staff_zone[track] or stays_like_staff(stay_s, visit.crossings, decoded.scene)
+            visit.activities, visit.actions = [], ()
+        for one in decoded.activities:
+            if one.track < len(visits):
+                visits[one.track].activities.append(one)
+        for one in actions:
+            visits[one.track].actions += ((one.name, one.start, one.end, one.confidence),)
 
 
 def _tracks(visits: Sequence[Visit], context: Sequence[Person] = ()) -> Tracks:
     people = [*(visit.person for visit in visits), *context]
-    return as_tracks([visit.key for visit in visits] + [""] * len(context), [one.observations for one in people])
-
-
-def _actions(visits: Sequence[Visit]) -> list[Activity]:
-    return [action for track, visit in enumerate(visits) for action in as_actions(track, visit.actions)]
+    return people_in_rows([visit.key for visit in visits] + [""] * len(context), [one.observations for one in people])

@@ -7,7 +7,7 @@ import cv2
 from footfall.live.activity_log import ActivityLog
 from footfall.live.analyser import LiveAnalyser
 from footfall.live.decisions import Rules
-from footfall.live.plans import Plan
+from footfall.live.plan import Plan
 from footfall.live.window import MAX_TRACKLET_S
 from footfall.pipeline.track_frames import TrackingPipeline
 from footfall.storage.database_rows import CameraRow, Changes, Setup

@@ -40,7 +40,7 @@ class _Looking(BaseModel):
 
 
 class CameraConfig(_Looking):
-    url: str = Field(repr=False)
+    url: Annotated[str, BeforeValidator(str)] = Field(repr=False)
     name: str | None = None
 
 

@@ -4,7 +4,7 @@ A track that is cut off at the present looks like one that ended there: a step o
 and someone on their way to the door like a passer-by.
 """
 
-from footfall.live.plans import Plan
+from footfall.live.plan import Plan
 from footfall.samples import TRACK_BREAK_S
 from footfall.storage.database_rows import ActivityRow
 from footfall.types import CROSSINGS
@@ -17,10 +17,10 @@ OUT_OF_SIGHT_S, GONE_S = 3.0, TRACK_BREAK_S + 2.0
 
 class Rules:
     def __init__(self, plan: Plan) -> None:
-        self._taught = {label for model in plan.track_models for label in model.labels}
+        self._taught = {label for model in plan.pipeline.models for label in model.labels}
         self.of_whole_stay = {"passing", "other", *self._taught} - set(CROSSINGS)
         self._crossings, self._brief = set(CROSSINGS), set[str]()
-        for definition in plan.scene.activities:
+        for definition in plan.camera.scene.activities:
             used = {step.activity for step in definition.steps}
             for kind in (self.of_whole_stay, self._crossings, self._brief):
                 if used & kind:

@@ -11,7 +11,7 @@ import av
 from footfall.live.clock import LiveClock
 from footfall.live.freeze import Stillness
 from footfall.live.load_shed import Shedder
-from footfall.live.plans import Plan
+from footfall.live.plan import Plan
 from footfall.live.receiver import Arrival, Connection
 from footfall.samples import TRACK_BREAK_S
 from footfall.storage.database_rows import CameraRow

@@ -1,13 +1,15 @@
-"""Tell which people and activities of one analysis are those of the one before. Hindsight may have moved them all."""
+"""Tell which people and activities of one analysis are those of the one before. Linking may have moved them all."""
 
-from collections import defaultdict
+import math
 from collections.abc import Sequence
-from itertools import product
 
 import numpy as np
 
+from footfall.boxes import longer_sides
+from footfall.pipeline.matching import EarlierRow, Row, match_rows
 from footfall.storage.database_rows import ActivityRow
 from footfall.tracking.assignment import assign_greedily
+from footfall.tracking.tracklets import BOX, FEET, TIME
 from footfall.types import Floats
 
 NEAR = 0.7  # heights between two readings of one person's feet
@@ -22,7 +24,10 @@ def match_people(earlier: Sequence[Floats], named: Sequence[bool], later: Sequen
     left, options = set(range(len(earlier))) - set(same.values()), []
     for new in set(range(len(later))) - same.keys():
         for old in left:
-            start, end = max(earlier[old][0, 0], later[new][0, 0]), min(earlier[old][-1, 0], later[new][-1, 0])
+            start, end = (
+                max(earlier[old][0, TIME], later[new][0, TIME]),
+                min(earlier[old][-1, TIME], later[new][-1, TIME]),
+            )
             if end > start:
                 apart = _apart(earlier[old], later[new], np.linspace(start, end, PROBES))
                 if likeness := float(np.maximum(1 - apart / NEAR, 0).mean()):
@@ -35,27 +40,26 @@ def match_people(earlier: Sequence[Floats], named: Sequence[bool], later: Sequen
 def match_activities(
     earlier: Sequence[tuple[ActivityRow, Floats]], later: Sequence[tuple[ActivityRow, Floats]]
 ) -> dict[int, int]:
-    """Each comes with its person's track, as an activity keeps its id when it turns out to be someone else's."""
-    by_track = defaultdict(list)
-    for old, (was, _) in enumerate(earlier):
-        by_track[was.track].append((old, was))
-    own = assign_greedily(
-        (abs(row.time - was.time), new, old)
-        for new, (row, _) in enumerate(later)
-        for old, was in by_track[row.track]
-        if _alike(was, row)
-    )
-    options = []
-    for old, new in product(set(range(len(earlier))) - set(own.values()), set(range(len(later))) - own.keys()):
-        (was, old_track), (row, track) = earlier[old], later[new]
-        if _alike(was, row) and track[0, 0] - SLACK_S < was.time < track[-1, 0] + SLACK_S:
-            apart = float(_apart(old_track, track, np.array([was.time]))[0])
-            options += [(abs(row.time - was.time) + apart, new, old)] * (apart < 2 * NEAR)
-    return own | assign_greedily(options)
+    """Return the earlier row that each later one continues. Each comes with its person's observations.
 
-
-def _alike(was: ActivityRow, row: ActivityRow) -> bool:
-    return was.activity == row.activity and was.start - SLACK_S < row.end and row.start - SLACK_S < was.end
+    An activity keeps its id when it turns out to be of someone else, who was at that place at that time.
+    """
+    was = {
+        old: EarlierRow({row.track: 0}, row.activity, row.start, row.end, row.time)
+        for old, (row, _) in enumerate(earlier)
+    }
+    rows = {new: Row(row.track, row.activity, row.start, row.end, row.time) for new, (row, _) in enumerate(later)}
+    own = match_rows(was, rows, SLACK_S, math.inf)
+    rows = {new: row for new, row in rows.items() if new not in own}
+    others, moved = {row.person: later[new][1] for new, row in rows.items()}, {}
+    for old in was.keys() - own.values():
+        time, near = was[old].time, {}
+        for key, track in others.items():
+            present = track[0, TIME] - SLACK_S < time < track[-1, TIME] + SLACK_S
+            if present and (apart := float(_apart(earlier[old][1], track, np.array([time]))[0])) < 2 * NEAR:
+                near[key] = apart
+        moved[old] = was[old]._replace(people=near)
+    return own | match_rows(moved, rows, SLACK_S, math.inf)
 
 
 def _fingerprint(rows: Floats) -> bytes:
@@ -63,6 +67,10 @@ def _fingerprint(rows: Floats) -> bytes:
 
 
 def _apart(first: Floats, second: Floats, times: Floats) -> Floats:
-    x, y = (np.interp(times, first[:, 0], first[:, n]) - np.interp(times, second[:, 0], second[:, n]) for n in (5, 6))
-    boxes = first[np.searchsorted(first[:-1, 0], times), 1:5]
-    return np.hypot(x, y) / np.maximum((boxes[:, 2:] - boxes[:, :2]).max(axis=1), 1)
+    """Return how far apart two tracks' feet are at each time, in the first's heights."""
+    x, y = (
+        np.interp(times, first[:, TIME], ours) - np.interp(times, second[:, TIME], theirs)
+        for ours, theirs in zip(first[:, FEET].T, second[:, FEET].T, strict=True)
+    )
+    boxes = first[np.searchsorted(first[:-1, TIME], times), BOX]
+    return np.hypot(x, y) / np.maximum(longer_sides(boxes), 1)

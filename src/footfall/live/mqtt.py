@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from footfall.errors import FootfallError
 from footfall.live.addresses import split_url
-from footfall.live.plans import Note
+from footfall.live.plan import Note
 from footfall.live.publisher import RefusedError, RejectedError, UndeliveredError
 
 PORTS = {"mqtt": 1883, "mqtts": 8883}

@@ -10,7 +10,7 @@ from threading import Event
 from typing import Any, Protocol
 
 from footfall.live.backoff import BackOff
-from footfall.live.plans import Note
+from footfall.live.plan import Note
 from footfall.storage.database import Database
 
 BATCH = 100

@@ -15,7 +15,7 @@ import cv2
 from footfall.live.activity_log import close_unfinished
 from footfall.live.addresses import CameraAddress
 from footfall.live.monitor import Monitor, serving
-from footfall.live.plans import Note, Plan
+from footfall.live.plan import Note, Plan
 from footfall.live.publisher import Publisher, Sink
 from footfall.live.receiver import Receiver
 from footfall.live.warm_up import rehearse

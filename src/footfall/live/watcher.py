@@ -11,7 +11,7 @@ from footfall.errors import FootfallError
 from footfall.live.camera_run import CameraRun
 from footfall.live.feed import BREAK_S, Feed, Frozen, Shot
 from footfall.live.messages import camera_message
-from footfall.live.plans import Note, Plan
+from footfall.live.plan import Note, Plan
 from footfall.live.receiver import Arrival, Loss, Receiver
 from footfall.storage.database import Database
 from footfall.storage.database_rows import Changes

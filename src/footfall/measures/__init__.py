@@ -1,1 +1,1 @@
-"""Counts and rates in bins of time."""
+"""Counts, the funnel, dwell, occupancy, flows and conversion: every figure that a table or a report gives."""

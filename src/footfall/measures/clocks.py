@@ -1,23 +1,31 @@
-"""Clock time beside seconds, and bins that begin when the clock says."""
+"""Clock time beside seconds, and the other columns that say where a row is from."""
 
-import math
-from datetime import datetime, time, timedelta
+from datetime import datetime, timedelta
 
 import numpy as np
 import polars as pl
 
-from footfall.types import DAY_S, Floats, Footage
+from footfall.types import Floats, Footage
 
-HOUR_S = 3600
 _QUARTER_MS = 900_000  # no zone changes its offset at any finer time
 
 
-def with_clock(table: pl.DataFrame, footage: Footage, *columns: str) -> pl.DataFrame:
-    """Adds `clock_start` for `start`, and so on: ISO 8601 with the offset, or null where the clock is not known."""
-    return table.with_columns(_readings(table[column], footage).alias(f"clock_{column}") for column in columns)
+def camera_columns(footage: Footage) -> dict[str, pl.Expr]:
+    return {"camera": pl.lit(footage.camera), "site": pl.lit(footage.site, pl.String)}
 
 
-def _readings(seconds: pl.Series, footage: Footage) -> pl.Series:
+def labelled(table: pl.DataFrame, footage: Footage, columns: pl.Schema) -> pl.DataFrame:
+    """Return a table with these columns, once it has been given the footage's source, camera, site and clock times.
+
+    `clock_start` is `start` in ISO 8601 with its offset, and so on. It is null where the clock is not known.
+    """
+    timed = (name for name in ("start", "end", "time") if f"clock_{name}" in columns)
+    clocks = {f"clock_{name}": _clock_times(table[name], footage) for name in timed}
+    table = table.with_columns(source=pl.lit(footage.name), **camera_columns(footage), **clocks)
+    return table[columns.names()].cast(columns)
+
+
+def _clock_times(seconds: pl.Series, footage: Footage) -> pl.Series:
     if footage.clock is None or seconds.is_empty():
         return pl.repeat(None, len(seconds), dtype=pl.String, eager=True)
     unix_ms = ((seconds + footage.clock.timestamp()) * 1000).round().cast(pl.Int64)
@@ -39,19 +47,3 @@ def face_seconds(seconds: Floats, footage: Footage) -> Floats:
     moments = (datetime.fromtimestamp(one * _QUARTER_MS / 1000, footage.clock.tzinfo) for one in quarters.tolist())
     leads = np.array([(moment.utcoffset() or timedelta()).total_seconds() for moment in moments])
     return np.maximum.accumulate(unix + leads[places])
-
-
-def bin_edges(footage: Footage, bin_s: float) -> Floats:
-    """From the footage's start to its end. With a clock, bins count from each midnight."""
-    if footage.clock is None:
-        cuts = np.arange(math.floor(footage.start / bin_s), math.ceil(footage.end / bin_s)) * bin_s
-    else:
-        first, last = (footage.clock_at(moment).date() for moment in (footage.start, footage.end))
-        days = range(0, (last - first).days + 1, max(round(bin_s / DAY_S), 1))
-        midnight = datetime.combine(first, time(), footage.clock.tzinfo)
-        faces = [midnight + timedelta(day, second) for day in days for second in np.arange(0, DAY_S, bin_s).tolist()]
-        # The hour that autumn repeats has bins of its own, unless they are longer than it.
-        folds = (0, 1) if bin_s <= HOUR_S else (0,)
-        instants = [face.replace(fold=fold).timestamp() for face in faces for fold in folds]
-        cuts = np.unique((np.array(instants) - footage.clock.timestamp()).round(6))
-    return np.array([footage.start, *cuts[(cuts > footage.start) & (cuts < footage.end)], footage.end])

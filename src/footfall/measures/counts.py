@@ -1,50 +1,58 @@
 """One source's activities, counted in bins."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
 import numpy as np
 import polars as pl
 
 from footfall.errors import FootfallError
-from footfall.measures.clocks import bin_edges, with_clock
-from footfall.result import count_columns
-from footfall.types import DAY_S, Footage
+from footfall.measures import intervals
+from footfall.measures.bins import DAY, clock_bins, plain_bins
+from footfall.measures.clocks import labelled
+from footfall.measures.funnel import funnel_stages
+from footfall.result import capture_rate, count_columns
+from footfall.types import Floats, Footage
 
 MAX_BINS = 200_000
 TOGETHER_S = 10.0  # members of a group who do the same thing this close in time do it once
 
 
 def count_in_bins(activities: pl.DataFrame, names: Sequence[str], footage: Footage, bin_s: float) -> pl.DataFrame:
-    """Staff are in their own column and no other. A bin with no footage has empty counts, not zeros."""
-    if (footage.end - footage.start) / bin_s > MAX_BINS or (footage.clock and DAY_S / bin_s > MAX_BINS):
-        cause = f"its times run from {footage.start:g} to {footage.end:g} s, which is more than {MAX_BINS:,} bins"
-        raise FootfallError(footage.name, cause, "Look for a stray time, or use longer bins")
-    edges = bin_edges(footage, bin_s)
-    bins = len(edges) - 1
-    seen = np.diff(edges) - sum(np.diff(edges.clip(start, end)) for start, end in footage.missing)
-    doubtful = np.zeros(bins) + sum(np.diff(edges.clip(start, end)) for start, end, _ in footage.unreliable)
-
+    """Return a source's rows of `counts`. Staff are in their own column alone, and a bin with no footage is null."""
+    edges = _edges(footage, bin_s)
+    starts, ends = edges[:-1], edges[1:]
+    seen = intervals.seconds_between(intervals.seen_in(footage), starts, ends)
+    unreliable = intervals.as_intervals((one.start, one.end) for one in footage.unreliable)
     counts = {
-        column: np.bincount(np.searchsorted(edges[1:-1], rows["time"].to_numpy(), "right"), None, bins)
+        column: np.bincount(np.searchsorted(edges[1:-1], rows["time"].to_numpy(), "right"), None, len(starts))
         for column, rows in _counted_rows(activities, names).items()
     }
-    unwatched = pl.Series((seen.round(3) <= 0) & ~np.any(list(counts.values()), axis=0))
+    unwatched = pl.Series((seen <= 0) & ~np.any(list(counts.values()), axis=0))
     table = pl.DataFrame([pl.Series(column, values).set(unwatched, None) for column, values in counts.items()])
-    rates = {
-        rate: (table[f"{unit}_entered"] / (table[f"{unit}_entered"] + table[f"{unit}_went_by"])).fill_nan(None).round(4)
-        for rate, unit in (("capture_rate", "people"), ("group_capture_rate", "groups"))
-    }
-    times = {"start": edges[:-1].round(3), "end": edges[1:].round(3), "seconds_seen": seen.round(3)}
-    table = table.with_columns(source=pl.lit(footage.name), seconds_unreliable=doubtful.round(3), **times, **rates)
-    return with_clock(table[count_columns(names).names()], footage, "start", "end")
+    for rate, unit in (("capture_rate", "people"), ("group_capture_rate", "groups")):
+        rates = map(capture_rate, counts[f"{unit}_entered"].tolist(), counts[f"{unit}_went_by"].tolist())
+        table = table.with_columns(pl.Series(rate, list(rates), pl.Float64).round(4))
+    seconds = {"seconds_seen": seen, "seconds_unreliable": intervals.seconds_between(unreliable, starts, ends)}
+    table = table.with_columns(start=starts.round(3), end=ends.round(3), **seconds)
+    return labelled(table, footage, count_columns(names))
+
+
+def _edges(footage: Footage, bin_s: float) -> Floats:
+    """Return the edges of the bins in the source's seconds. The first and the last are cut to the footage."""
+    if (footage.end - footage.start) / bin_s > MAX_BINS or (footage.clock and DAY / bin_s > MAX_BINS):
+        cause = f"its times run from {footage.start:g} to {footage.end:g} s, which is more than {MAX_BINS:,} bins"
+        raise FootfallError(footage.name, cause, "Look for a stray time, or use longer bins")
+    cuts = plain_bins(footage.start, footage.end, bin_s)[0]
+    if footage.clock and (zone := footage.clock.tzinfo):
+        first, last = (footage.clock_at(moment).date() for moment in (footage.start, footage.end))
+        days = [first + timedelta(n) for n in range(0, (last - first).days + 1, max(round(bin_s / DAY), 1))]
+        cuts = (clock_bins(days, bin_s, zone)[0] - footage.clock.timestamp()).round(6)
+    return np.array([footage.start, *cuts[(cuts > footage.start) & (cuts < footage.end)], footage.end])
 
 
 def _counted_rows(activities: pl.DataFrame, names: Sequence[str]) -> dict[str, pl.DataFrame]:
-    """For each column, the rows whose times it counts."""
-
-    def earliest(rows: pl.DataFrame, of: str) -> pl.DataFrame:
-        return rows.group_by(of).agg(pl.col("time").min())
-
+    """Return, for each column of counts, the rows whose `time` it counts."""
     shoppers = activities.filter(~pl.col("staff")).sort("time")
     lag = pl.col("time").diff().over("group_id", "activity")
     again = pl.col("person_id").diff().over("group_id", "activity") == 0
@@ -52,7 +60,6 @@ def _counted_rows(activities: pl.DataFrame, names: Sequence[str]) -> dict[str, p
     rows = {name: shoppers.filter(activity=name) for name in names}
     rows |= {f"{name}_groups": groups.filter(activity=name) for name in names}
     for unit, key in (("people", "person_id"), ("groups", "group_id")):
-        entered = rows[f"{unit}_entered"] = earliest(rows["entering"], key)
-        went_by = earliest(pl.concat([rows["passing"], rows["browsing"]]), key)
-        rows[f"{unit}_went_by"] = went_by.join(entered, key, "anti")
-    return rows | {"staff": earliest(activities.filter("staff"), "person_id")}
+        stages = funnel_stages(shoppers, key)
+        rows |= {f"{unit}_{stage}": stages.filter(stage) for stage in ("entered", "went_by")}
+    return rows | {"staff": activities.filter("staff").group_by("person_id").agg(pl.col("time").min())}

@@ -1,1 +1,1 @@
-"""Wires the stages together: sources to people, and people to a Result."""
+"""Takes a camera from frames or tracks to tables. A batch, a live run and the studio all run these same steps."""

@@ -1,9 +1,11 @@
 """What each tracked person's body does: a second pass over the video, now that it is known who is where."""
 
+import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
-from functools import partial
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import ClassVar
 
@@ -11,8 +13,9 @@ import numpy as np
 
 from footfall.action.model import ActionModel
 from footfall.action.spotter import ActionSpan, Spotter
+from footfall.pipeline.camera_tracks import whole_span
 from footfall.threads import in_threads, serial_algebra
-from footfall.types import Activity, Floats, Frame, Part, Progress, Span, Tracks, merge_spans
+from footfall.types import Activity, Floats, Frame, Part, Progress, Tracks, merge_spans
 from footfall.video.reader import Video
 
 CHUNK = 30  # frames that are shared out among the threads at a time
@@ -41,30 +44,77 @@ class ActionTask:
 
     def __call__(self, progress: Progress | None) -> ActionOutcome:
         found = []
-        for rate in dict.fromkeys(model.options.motion.rate for model in self.models):
-            models = [model for model in self.models if model.options.motion.rate == rate]
-            found += spot_actions(self._told(shots_of(self.parts, rate, self.people), progress), models)
-        numbers = self.people.ids
-        return ActionOutcome([as_activity(int(numbers[track]) - 1, span) for track, span in found])
-
-    def _told(self, chunks: Iterator[dict[int, Shots]], progress: Progress | None) -> Iterator[dict[int, Shots]]:
-        for shots in chunks:
-            yield shots
-            if progress and (times := [own[-1][0].time for own in shots.values() if own]):
-                progress(self.name, max(times), float(self.people.ends.max()))
-
-
-def as_activity(track: int, span: ActionSpan) -> Activity:
-    return Activity(track, span.action, span.start, span.end, (span.start + span.end) / 2, "", span.confidence)
+        for rate, models in by_rate(self.models).items():
+            spotter = PeopleSpotter(models)
+            with serial_algebra():
+                for size, frames in frames_with(self.parts, rate, self.people):
+                    spotter.push(frames, size, self.people)
+                    spotter.finish_before(frames[-1].time, self.people)
+                    if progress:
+                        progress(self.name, frames[-1].time, float(self.people.ends.max()))
+                spotter.finish_before(math.inf, self.people)
+            found += [replace(one, track=int(self.people.ids[one.track]) - 1) for one in spotter.actions(self.people)]
+        return ActionOutcome(found)
 
 
-def shots_of(parts: Sequence[Part], rate: float, people: Tracks) -> Iterator[dict[int, Shots]]:
-    """A few frames at a time, for each person who is in them: the frames, with that person's box in their pixels."""
-    for start, end in _peopled(people):
+class PeopleSpotter:
+    """Names the actions of several people, with models that share a frame rate. Each person must keep their id."""
+
+    def __init__(self, models: Sequence[ActionModel]) -> None:
+        self._models = models
+        self._spotters: dict[str, list[Spotter]] = defaultdict(lambda: [Spotter(model) for model in models])
+        self._ended: dict[str, list[ActionSpan]] = defaultdict(list)
+
+    def push(self, frames: Sequence[Frame], size: tuple[int, int], people: Tracks) -> None:
+        """Take the next frames of a source of that width and height."""
+
+        def follow(track: int) -> None:
+            spotters, ended = self._spotters[people.ids[track]], self._ended[people.ids[track]]
+            for spotter in spotters:
+                for frame, box in shots[track]:
+                    ended += spotter.push(frame.time, frame.luma, box)
+
+        shots = shots_in(frames, size, people)
+        in_threads(follow, list(shots))
+
+    def finish_before(self, time: float, people: Tracks) -> None:
+        """End the actions of those who left before `time`, and forget whoever is no longer among the people."""
+        ends = dict(zip(people.ids, people.ends.tolist(), strict=True))
+        for key in [key for key in self._spotters if ends.get(key, -math.inf) < time]:
+            self._ended[key] += [span for spotter in self._spotters.pop(key) for span in spotter.flush()]
+        for key in self._ended.keys() - ends.keys():
+            del self._ended[key]
+
+    def actions(self, people: Tracks) -> list[Activity]:
+        """Return everyone's actions, with those under way as they would end now."""
+        found, shared = [], {id(model.of_windows): model.of_windows for model in self._models}
+        for track, key in enumerate(people.ids):
+            spotters = deepcopy(self._spotters.get(key, []), dict(shared))
+            spans = [*self._ended.get(key, ()), *(span for spotter in spotters for span in spotter.flush())]
+            found += [whole_span(track, one.action, one.start, one.end, one.confidence) for one in spans]
+        return found
+
+
+def by_rate(models: Sequence[ActionModel]) -> dict[float, list[ActionModel]]:
+    """Group models by the frames a second that they take."""
+    groups = defaultdict(list)
+    for model in models:
+        groups[model.options.motion.rate].append(model)
+    return groups
+
+
+def frames_with(parts: Sequence[Part], rate: float, people: Tracks) -> Iterator[tuple[tuple[int, int], list[Frame]]]:
+    """Yield the source's size and a few frames at a time, leaving out long stretches without these people."""
+    for start, end in merge_spans(zip(people.starts.tolist(), people.ends.tolist(), strict=True), WORTH_SEEKING_S):
         video = Video(parts, rate)
         with closing(video.frames(start, end + 1e-3)) as frames:
             while chunk := list(islice(frames, CHUNK)):
-                yield shots_in(chunk, video.size, people)
+                yield video.size, chunk
+
+
+def shots_of(parts: Sequence[Part], rate: float, people: Tracks) -> Iterator[dict[int, Shots]]:
+    """Yield a few frames at a time, for each person who is in them: the frames, with that person's box in them."""
+    return (shots_in(frames, size, people) for size, frames in frames_with(parts, rate, people))
 
 
 def shots_in(frames: Sequence[Frame], source_size: tuple[int, int], people: Tracks) -> dict[int, Shots]:
@@ -76,29 +126,6 @@ def shots_in(frames: Sequence[Frame], source_size: tuple[int, int], people: Trac
         present = [frame for frame in frames if starts[track] <= frame.time <= ends[track]]
         shots[track] = [(frame, _box_at(time, boxes, frame.time, scale)) for frame in present]
     return shots
-
-
-def spot_actions(chunks: Iterator[dict[int, Shots]], models: Sequence[ActionModel]) -> list[tuple[int, ActionSpan]]:
-    spotters: dict[int, list[Spotter]] = {}
-
-    def follow(shots: dict[int, Shots], track: int) -> list[tuple[int, ActionSpan]]:
-        pushed = (one.push(frame.time, frame.luma, box) for one in spotters[track] for frame, box in shots[track])
-        return [(track, span) for ended in pushed for span in ended]
-
-    def finish(tracks: set[int]) -> list[tuple[int, ActionSpan]]:
-        return [(track, span) for track in sorted(tracks) for one in spotters.pop(track) for span in one.flush()]
-
-    spans = []
-    with serial_algebra():
-        for shots in chunks:
-            spans += finish(spotters.keys() - shots.keys())
-            spotters |= {track: [Spotter(model) for model in models] for track in shots.keys() - spotters.keys()}
-            spans += [span for found in in_threads(partial(follow, shots), list(shots)) for span in found]
-        return spans + finish(set(spotters))
-
-
-def _peopled(people: Tracks) -> list[Span]:
-    return merge_spans(zip(people.starts.tolist(), people.ends.tolist(), strict=True), WORTH_SEEKING_S)
 
 
 def _box_at(time: Floats, boxes: Floats, moment: float, scale: Floats) -> Floats | None:

@@ -1,4 +1,4 @@
-"""How a source is read, and what that gives before any zone is looked at."""
+"""The people of one recording, before any zone is looked at: what every kind of source is turned into."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,60 +6,63 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from footfall.detection.networks.function import FunctionNetwork
 from footfall.formats.table import BOX, TrackerLog
 from footfall.result import Result
-from footfall.types import Activity, Footage, Tracks, offsets_of
+from footfall.tracking import tracklets
+from footfall.types import Activity, Floats, Footage, Tracks, offsets_of
 
 
-@dataclass(frozen=True)
-class VideoOptions:
-    """How video is read."""
-
-    detector: str | FunctionNetwork | None = None
-    identity: str | None = None  # of the detector's file
-    every_frame: bool = False
-    blur: bool = True
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class CameraTracks:
+    """One recording of one camera. A person's `person_id` is their place in `people`, plus 1."""
+
     footage: Footage
     people: Tracks
     notes: Sequence[str] = ()
     actions: Sequence[Activity] = ()
-    thumbnails: Sequence[bytes] = ()  # one for each person, or none
-    log: TrackerLog | None = None  # of a tracker whose silences have yet to be judged
+    thumbnails: Sequence[bytes] = ()  # a JPEG for each person, or none
+    log: TrackerLog | None = None  # of a track file whose outages have yet to be found
+    published: Sequence[Activity] | None = None  # of a live run, which are used in place of decoding
 
 
-def readings_of(result: Result) -> list[CameraTracks]:
-    """A result's sources, to be interpreted afresh."""
+def recordings_of(result: Result) -> list[CameraTracks]:
+    """Return the people of each source of a result, to be analysed again."""
     tables = (result.tracks, result.actions, result.thumbnails)
     by_source = [table.partition_by("source", as_dict=True) for table in tables]
-    return [
-        _stored(
-            footage,
-            *(parts.get((footage.name,), table.clear()) for parts, table in zip(by_source, tables, strict=True)),
-        )
-        for footage in result.footage
-    ]
+    recordings = []
+    for footage in result.footage:
+        own = (parts.get((footage.name,), table.clear()) for parts, table in zip(by_source, tables, strict=True))
+        recordings.append(_from_tables(footage, *own))
+    return recordings
 
 
-def _stored(footage: Footage, tracks: pl.DataFrame, actions: pl.DataFrame, thumbnails: pl.DataFrame) -> CameraTracks:
+def _from_tables(
+    footage: Footage, tracks: pl.DataFrame, actions: pl.DataFrame, thumbnails: pl.DataFrame
+) -> CameraTracks:
     place = {person: track for track, person in enumerate(tracks["person_id"].unique(maintain_order=True))}
-    bouts = [
-        Activity(place[person], name, start, end, (start + end) / 2, "", sure)
-        for person, name, start, end, sure in actions["person_id", "action", "start", "end", "confidence"].rows()
-    ]
+    rows = actions["person_id", "action", "start", "end", "confidence"].rows()
+    bouts = [whole_span(place[person], *bout) for person, *bout in rows]
     pictures = dict(thumbnails["person_id", "jpeg"].iter_rows())
-    return CameraTracks(footage, stored_people(tracks), (), bouts, [pictures.get(person, b"") for person in place])
+    return CameraTracks(footage, _people_in_table(tracks), (), bouts, [pictures.get(person, b"") for person in place])
 
 
-def stored_people(table: pl.DataFrame) -> Tracks:
-    """From one source's rows of a Result's tracks."""
+def _people_in_table(table: pl.DataFrame) -> Tracks:
+    """Return the people in one source's rows of a Result's `tracks`."""
     people = table.group_by("person_id", maintain_order=True).agg(pl.col("track_ids").first(), pl.len())
     time, points, boxes = (
         np.array(table[columns].to_numpy(), order="C") for columns in ("time", ["x", "y"], list(BOX))
     )
     offsets = offsets_of(people["len"].to_numpy())
     return Tracks(people["track_ids"].to_list(), offsets, time, points, None if np.isnan(boxes).any() else boxes)
+
+
+def people_in_rows(ids: Sequence[str], observations: Sequence[Floats]) -> Tracks:
+    """Return people from the (n, 7) rows of each: time, box and feet, in the order that a tracklet has them."""
+    rows = np.concatenate([np.empty((0, tracklets.FEET.stop)), *observations])
+    time, feet, boxes = (np.array(rows[:, part], order="C") for part in (tracklets.TIME, tracklets.FEET, tracklets.BOX))
+    return Tracks(ids, offsets_of([len(own) for own in observations]), time, feet, boxes)
+
+
+def whole_span(track: int, name: str, start: float, end: float, confidence: float) -> Activity:
+    """Return what a model says of a span of time, in which it knows of no zone or special moment."""
+    return Activity(track, name, start, end, (start + end) / 2, "", confidence, "model")

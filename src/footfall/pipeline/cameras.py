@@ -1,16 +1,15 @@
-"""Which of a result's sources show the same place."""
+"""Tell which recordings are of one camera, where no project says so."""
 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
-from itertools import combinations, pairwise
+from dataclasses import replace
+from itertools import chain, combinations, count, pairwise
 from pathlib import Path, PurePosixPath
 
 import cv2
 
-from footfall.formats.names import listed
-from footfall.result import Result
+from footfall.project import Camera
 from footfall.types import Footage, Image
 from footfall.video.names import shared_length
 from footfall.video.stamps import camera_of, folder_of
@@ -20,21 +19,25 @@ from footfall.video.views import differ, view_signature
 OVERLAP_S = 60.0  # one recorder's files may overlap by a little
 
 
-@dataclass(frozen=True)
-class Camera:
-    """Either all of its footage has a clock, and is in order of time, or none has."""
+def infer_cameras(template: Camera, footage: Sequence[Footage]) -> tuple[list[Camera], list[Footage]]:
+    """Return a copy of `template` for each camera that the footage is of, and the footage with its cameras' names."""
+    groups = _grouped_by_camera(footage, bool(template.scene.zones))
+    names, cameras = [_name(group) for group in groups], {}
+    for name, group in zip(names, groups, strict=True):
+        first = group[0]
+        if names.count(name) > 1 or not _label(first):
+            name = _with_folder(name, first)
+        name = next(one for one in chain([name], (f"{name} ({n})" for n in count(2))) if one not in cameras)
+        sources = [one.name for one in group]
+        cameras[name] = replace(template, name=name, sources=sources, site=first.site, inferred=not first.camera)
+    camera_of_source = {source: camera.name for camera in cameras.values() for source in camera.sources}
+    return list(cameras.values()), [replace(one, camera=camera_of_source[one.name]) for one in footage]
 
-    name: str
-    footage: tuple[Footage, ...]
 
-    @property
-    def longest(self) -> Footage:
-        return max(self.footage, key=lambda footage: footage.seconds_seen)
-
-
-def cameras_of(result: Result) -> list[Camera]:
-    clocked = sorted((footage for footage in result.footage if footage.clock), key=lambda one: _unix(one, one.start))
-    unclocked = [footage for footage in result.footage if not footage.clock]
+def _grouped_by_camera(footage: Sequence[Footage], zoned: bool) -> list[list[Footage]]:
+    """Either all of a group has a clock, and is in order of time, or none of it has."""
+    clocked = sorted((one for one in footage if one.clock), key=lambda one: _unix(one, one.start))
+    unclocked = [one for one in footage if not one.clock]
     groups = [
         lane
         for named in _grouped(clocked, lambda one: (_label(one), bool(one.size)))
@@ -42,22 +45,7 @@ def cameras_of(result: Result) -> list[Camera]:
         for lane in _by_time(placed)
     ]
     groups.sort(key=_name)
-    groups += [group for named in _grouped(unclocked, _label) for group in _by_view(named, bool(result.scene.zones))]
-    names = [_name(group) for group in groups]
-    return [
-        Camera(_with_folder(name, group[0]) if names.count(name) > 1 or not _label(group[0]) else name, tuple(group))
-        for name, group in zip(names, groups, strict=True)
-    ]
-
-
-def notes_on_cameras(result: Result) -> list[str]:
-    """That several cameras were given one set of zones, where that is so."""
-    if not result.scene.zones or len(result.footage) < 2 or len(cameras := cameras_of(result)) < 2:
-        return []
-    return [
-        f"These are {len(cameras)} cameras ({listed([camera.name for camera in cameras], 5)}), which are counted apart "
-        "but with the same zones. Unless they show the same view, analyse each with a scene of its own."
-    ]
+    return groups + [group for named in _grouped(unclocked, _label) for group in _by_view(named, zoned)]
 
 
 def _grouped(footage: Iterable[Footage], key: Callable[[Footage], Hashable]) -> list[list[Footage]]:
@@ -72,9 +60,9 @@ def _unix(footage: Footage, seconds: float) -> float:
 
 
 def _label(footage: Footage) -> str:
-    """What a dated name says of the camera. A live camera has no files, and a name of its own."""
-    if footage.size and not footage.parts and not camera_of(Path(footage.name)):
-        return footage.name
+    """Return the camera that an earlier result gave it, or else what a dated file name says of the camera."""
+    if footage.camera:
+        return footage.camera
     camera = camera_of(Path("/", PurePosixPath(footage.name).name)) or ""
     before, _, after = camera.rpartition("/")[2].partition("*")
     return " ".join(_words(before) + _words(re.sub(r"\d{4,}", "", after)))
@@ -146,12 +134,12 @@ def _layout(footage: Footage) -> Image | None:
 
 def _name(footage: Sequence[Footage]) -> str:
     first = footage[0].name
-    if len(footage) == 1:
-        return first
+    if footage[0].camera:
+        return footage[0].camera
     cameras = {camera_of(Path("/", PurePosixPath(one.name).name)) for one in footage}
     camera = (cameras.pop() or "") if len(cameras) == 1 else ""
     name = re.sub(r"[-_ .,]*\*[-_ .,]*", " ", camera.rpartition("/")[2]).strip()
-    return name or f"{first} and {len(footage) - 1} more"
+    return name or (first if len(footage) == 1 else f"{first} and {len(footage) - 1} more")
 
 
 def _with_folder(name: str, footage: Footage) -> str:

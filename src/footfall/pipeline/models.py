@@ -39,6 +39,11 @@ class Model:
         return next(kind for kind, form in KINDS.items() if isinstance(self.recogniser, form))
 
 
+def action_models(models: Sequence[Model]) -> list[Model]:
+    """Return the models of body actions among these."""
+    return [model for model in models if isinstance(model.recogniser, ActionModel)]
+
+
 def save_model(destination: Destination, model: Model) -> None:
     recogniser = model.recogniser
     write_model(
@@ -84,7 +89,7 @@ def with_learnt(
             name, start, end = model.labels[odds[track].argmax()], starts[track], ends[track]
             # Where the built-in patterns agree, they know better when and where it happened.
             row = built_in.get((track, name)) or Activity(track, name, start, end, (start + end) / 2, "", 0)
-            rows[track, name, row.start] = replace(row, confidence=float(odds[track].max()))
+            rows[track, name, row.start] = replace(row, confidence=float(odds[track].max()), origin="model")
     unnamed = present - {track for track, _, _ in rows}
     others = [
         Activity(track, OTHER, starts[track], ends[track], (starts[track] + ends[track]) / 2, "", 0.5)

@@ -8,19 +8,19 @@ from footfall.pipeline.camera_tracks import CameraTracks
 from footfall.types import Footage, Span
 
 
-def with_silences_judged(reading: CameraTracks) -> CameraTracks:
-    if reading.log is None:
-        return reading
-    rows, empty = (seconds[seconds >= reading.footage.start - 1] for seconds in reading.log)
-    footage = with_outages(reading.footage, reading.people.starts, rows, empty)
-    notes = list(reading.notes)
+def with_silences_judged(recording: CameraTracks) -> CameraTracks:
+    if recording.log is None:
+        return recording
+    rows, empty = (seconds[seconds >= recording.footage.start - 1] for seconds in recording.log)
+    footage = with_outages(recording.footage, recording.people.starts, rows, empty)
+    notes = list(recording.notes)
     if footage.missing:
         when = listed([_when(footage, span) for span in footage.missing], 3)
         notes.append(
             f"{footage.name}: its tracker seems to have been down, as it has no rows from {when}. "
             "If the place was only empty, say when the tracker ran with --ran."
         )
-    return replace(reading, footage=footage, notes=notes, log=None)
+    return replace(recording, footage=footage, notes=notes, log=None)
 
 
 def _when(footage: Footage, span: Span) -> str:

@@ -1,10 +1,14 @@
-"""Open what an earlier run has left, whether a batch or a live one."""
+"""Open what an earlier run has left, whether a batch or a live one, and whichever version wrote it."""
 
+from dataclasses import replace
 from pathlib import Path
 
-from footfall.result import Result
+import polars as pl
+
+from footfall.result import SOURCE_TABLES, Result
 from footfall.storage.database_reader import locate_database
 from footfall.storage.folder import is_result, read_result
+from footfall.storage.migrations import with_origins
 
 
 def holds_result(folder: Path) -> bool:
@@ -12,8 +16,23 @@ def holds_result(folder: Path) -> bool:
 
 
 def open_result(folder: Path) -> Result:
+    """Return the result in a folder that `analyze` or `watch` wrote."""
     if found := locate_database(folder):
         from footfall.pipeline.stored_live import live_result  # a result folder opens without Numba
 
-        return live_result(*found)
-    return read_result(folder)
+        return with_origins(live_result(*found))
+    result = read_result(folder)
+    return result if result.cameras[0].name else _with_cameras(result)
+
+
+def _with_cameras(result: Result) -> Result:
+    """Formats 1 and 2 had one scene, and no cameras or measures."""
+    from footfall.measures.tables import with_measures
+    from footfall.pipeline.cameras import infer_cameras
+
+    cameras, footage = infer_cameras(result.cameras[0], result.footage)
+    camera = pl.col("source").replace_strict({one.name: one.camera for one in footage}, return_dtype=pl.String)
+    site = pl.lit(None, pl.String)
+    tables = {name: getattr(result, name).with_columns(camera=camera, site=site) for name in SOURCE_TABLES}
+    project = replace(result.project, cameras=cameras)
+    return with_measures(replace(result, footage=tuple(footage), project=project, **tables))

@@ -8,8 +8,9 @@ from datetime import date
 import numpy as np
 import polars as pl
 
-from footfall.reports import wording
-from footfall.reports.periods import DAY, HOUR, Periods
+from footfall import wording
+from footfall.measures.bins import DAY, HOUR
+from footfall.measures.periods import Periods
 from footfall.types import Floats
 
 MAX_BARS = 120
@@ -72,7 +73,7 @@ def chart_counts(periods: Periods, clocked: bool) -> Counts:
     rows = table.tail(MAX_ROWS).to_dicts()
     counts = np.column_stack(list(periods.activities.values()))[-MAX_ROWS:].tolist()
     for row, own in zip(rows, counts, strict=True):
-        row |= {"counts": own, "capture_rate": wording.ratio(row["entered"], row["entered"] + row["went_by"])}
+        row["counts"] = own
     top = round_top(max([2, *(row["entered"] + row["went_by"] for row in rows)]))
     ticks = spread_ticks([row["tick"] for row in rows])
     return Counts(periods, rows, top, ticks, _calendar(periods, clocked) if as_calendar else None)
@@ -87,7 +88,7 @@ def _calendar(periods: Periods, clocked: bool) -> Calendar:
         .then(pl.lit("missing"))
         .when((pl.col("missing") | pl.col("partial")).any())
         .then(pl.lit("partial"))
-        .when(pl.col("doubted").sum() > 0)
+        .when(pl.col("unreliable").sum() > 0)
         .then(pl.lit("doubt"))
         .otherwise(pl.lit("")),
     )

@@ -5,7 +5,7 @@ import base64
 import cv2
 import numpy as np
 
-from footfall.reports.crowd import Crowd
+from footfall.measures.observations import Observations
 from footfall.reports.paths import CANVAS, Drawing
 from footfall.types import Floats
 
@@ -14,19 +14,21 @@ SAMPLES = 400_000  # sparse tracks are filled in up to about so many points
 MAX_FILLED = 12
 
 
-def heat_of_paths(crowd: Crowd, drawing: Drawing) -> str | None:
+def heat_of_paths(observations: Observations, drawing: Drawing) -> str | None:
     """By ground covered, so that a slow walker weighs no more than a fast one."""
-    walking = (crowd.seconds > 0) & ~crowd.stopped
-    rows = np.flatnonzero(walking[:-1] & walking[1:] & (np.diff(crowd.who) == 0))
-    begins, steps = crowd.points[rows], crowd.points[rows + 1] - crowd.points[rows]
+    walking = (observations.seconds > 0) & ~observations.stopped
+    rows = np.flatnonzero(walking[:-1] & walking[1:] & (np.diff(observations.who) == 0))
+    begins, steps = observations.points[rows], observations.points[rows + 1] - observations.points[rows]
     parts = int(np.clip(SAMPLES // max(len(rows), 1), 1, MAX_FILLED))
     lengths = np.hypot(*steps.T)
     grids = (_grid(drawing, begins + steps * (part + 0.5) / parts, lengths) for part in range(parts))
     return _coloured(np.sum(list(grids), axis=0), 1.8)
 
 
-def heat_of_stops(crowd: Crowd, drawing: Drawing) -> str | None:
-    return _coloured(_grid(drawing, crowd.points[crowd.stopped], crowd.seconds[crowd.stopped]), 3.0)
+def heat_of_stops(observations: Observations, drawing: Drawing) -> str | None:
+    return _coloured(
+        _grid(drawing, observations.points[observations.stopped], observations.seconds[observations.stopped]), 3.0
+    )
 
 
 def _grid(drawing: Drawing, points: Floats, weights: Floats) -> Floats:

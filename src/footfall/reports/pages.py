@@ -9,18 +9,17 @@ import numpy as np
 import polars as pl
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from footfall import wording
 from footfall.activity.discovery.routes import Findings
-from footfall.pipeline.cameras import cameras_of
-from footfall.reports import wording
-from footfall.reports.funnel import added
-from footfall.reports.hours import Hours
-from footfall.reports.logbook import count_of
+from footfall.measures.hours import Hours
+from footfall.measures.summary import Summary, summarise
+from footfall.measures.tables import with_measures
+from footfall.reports.charts import chart_lines, spread_ticks
 from footfall.reports.paths import draw_scene
 from footfall.reports.people import cards_of
 from footfall.reports.sections import Section, action_inks_of, inks_of
 from footfall.reports.structure import add_routes, draw_regimes, own_ink
-from footfall.reports.summary import Summary, summarise
-from footfall.result import CAPTURE_RATE_FORMULA, Result
+from footfall.result import CAPTURE_RATE_FORMULA, DWELL_BANDS, Result
 from footfall.scene.zones import Scene
 from footfall.types import Footage
 from footfall.video.stills import decoded, photograph
@@ -32,21 +31,23 @@ MAX_UNUSUAL = 8
 
 
 def sections_of(result: Result, hours: Hours | None = None) -> list[Section]:
-    return [Section(camera.name, result, camera, hours) for camera in cameras_of(result)]
+    """Return a section for each camera. With `hours`, the measures are taken again within them."""
+    measured = with_measures(result, hours) if hours else result
+    return [Section(camera.name, measured, camera, hours) for camera in result.cameras]
 
 
 def render_report(result: Result) -> str:
     sections = sections_of(result)
-    comparable = len(sections) <= MAX_COMPARED and all(section.log.zone for section in sections)
+    comparable = len(sections) <= MAX_COMPARED and all(section.timeline.zone for section in sections)
     return render_full_report(result, sections, summarise(sections) if comparable else None)
 
 
 def render_full_report(result: Result, sections: Sequence[Section], summary: Summary | None) -> str:
     drawn = sections[:MAX_CAMERAS]
-    people = sum(len(section.crowd.people) for section in drawn)
+    people = sum(len(section.observations.people) for section in drawn)
     cards = [
-        cards_of(result, one.crowd, one.log, one.drawing, len(one.crowd.people) / people)
-        if len(one.crowd.people)
+        cards_of(result, one.observations, one.timeline, one.drawing, len(one.observations.people) / people)
+        if len(one.observations.people)
         else None
         for one in drawn
     ]
@@ -97,7 +98,8 @@ def _templates() -> Environment:
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, optimized=False
     )
     templates.filters |= {one.__name__: one for one in (wording.clock, wording.duration, wording.number, wording.rate)}
-    templates.filters |= {"ink": own_ink, "added": added, "count_of": count_of}
-    templates.globals |= {"formula": CAPTURE_RATE_FORMULA, "mark": MARK}
+    templates.filters |= {"ink": own_ink}
+    templates.globals |= {"formula": CAPTURE_RATE_FORMULA, "mark": MARK, "dwell_bands": DWELL_BANDS}
+    templates.globals |= {"chart_lines": chart_lines, "spread_ticks": spread_ticks}
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return templates

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import polars as pl
 
-from footfall.reports.crowd import WHO, Crowd
+from footfall.measures.observations import WHO, Observations
 from footfall.scene.extent import frame_round
 from footfall.scene.zones import Kind, Scene
 from footfall.types import Floats, Footage, Image
@@ -61,7 +61,7 @@ def draw_scene(footage: Footage, scene: Scene, points: Floats, picture: Image | 
 
 def add_people(
     drawing: Drawing,
-    crowd: Crowd,
+    observations: Observations,
     shifts: Mapping[str, float],
     shown: pl.DataFrame,
     activities: pl.DataFrame,
@@ -69,7 +69,10 @@ def add_people(
 ) -> None:
     # The commonest first, so that they do not hide the rare.
     common_first = activities.sort(pl.len().over("activity"), descending=True, maintain_order=True)
-    lines = [(who, crowd.first[who], crowd.last[who], "path", f"Person {person}") for who, _, person in shown.rows()]
+    lines = [
+        (who, observations.first[who], observations.last[who], "path", f"Person {person}")
+        for who, _, person in shown.rows()
+    ]
     lines += [
         (who, start + shifts[source], end + shifts[source], inks[name], f"Person {person}: {name}")
         for who, source, person, name, start, end in common_first["who", *WHO, "activity", "start", "end"].rows()
@@ -78,12 +81,12 @@ def add_people(
     if not lines:
         return
     sizes = [len(own) for own in moments]
-    places = crowd.places(np.repeat([line[0] for line in lines], sizes), np.concatenate(moments))
+    places = observations.places(np.repeat([line[0] for line in lines], sizes), np.concatenate(moments))
     for (*_, ink, title), points in zip(lines, np.split(places, np.cumsum(sizes)[:-1]), strict=True):
         drawing.add_line(points, ink, title)
-    changes = crowd.segments.join(shown, "who", "semi").with_columns(before=pl.col("regime").shift().over("who"))
+    changes = observations.segments.join(shown, "who", "semi").with_columns(before=pl.col("regime").shift().over("who"))
     changes = changes.drop_nulls("before").group_by("who", maintain_order=True).head(MAX_SWITCHES)
-    places = drawing.placed(crowd.places(changes["who"].to_numpy(), changes["from"].to_numpy()))
+    places = drawing.placed(observations.places(changes["who"].to_numpy(), changes["from"].to_numpy()))
     rows = changes["person_id", "start", "before", "regime"].rows()
     for place, (person, start, before, regime) in zip(places.tolist(), rows, strict=True):
         drawing.switches.append((place, f"Person {person}: {before} to {regime} at {start:.1f} s"))

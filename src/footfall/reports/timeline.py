@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from footfall.reports.wording import clock
 from footfall.types import ACTIVITIES, CROSSINGS, Footage
+from footfall.wording import clock
 
 TICK_STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 43200, 86400)
 MAX_TICKS = 7
@@ -13,7 +13,7 @@ LANE_GAP = 0.01  # of the length, between two people in one lane
 
 
 @dataclass(frozen=True)
-class Timeline:
+class TimelineChart:
     lanes: int
     bars: list[
         tuple[int, float, float, float | None, bool, str, str]
@@ -22,7 +22,7 @@ class Timeline:
     ticks: list[tuple[float, str]]
 
 
-def draw_timeline(footage: Footage, activities: pl.DataFrame) -> Timeline:
+def draw_timeline(footage: Footage, activities: pl.DataFrame) -> TimelineChart:
     length = max(footage.end - footage.start, 1.0)
 
     def percent(time: float) -> float:
@@ -53,4 +53,4 @@ def draw_timeline(footage: Footage, activities: pl.DataFrame) -> Timeline:
     ticks = [(percent(f - lead), footage.clock_at(f - lead).strftime(form) if origin else clock(f)) for f in faces]
     spans = [*((start, end, "") for start, end in footage.missing), *footage.unreliable]
     shaded = [(percent(start), percent(end) - percent(start), cause) for start, end, cause in spans]
-    return Timeline(max(len(free_at), 1), bars, shaded, ticks)
+    return TimelineChart(max(len(free_at), 1), bars, shaded, ticks)

@@ -249,6 +249,8 @@ def _set_up(connection: sqlite3.Connection, folder: Path) -> None:
     if not version:
         first_row = f"INSERT INTO run VALUES ('{secrets.token_hex(16)}', 900)"
         connection.executescript(f"BEGIN; {SCHEMA} {first_row}; PRAGMA user_version = {VERSION}; COMMIT")
+    if version == 1:
+        connection.executescript("BEGIN; ALTER TABLE activities ADD origin TEXT; PRAGMA user_version = 2; COMMIT")
     connection.executescript(ADDED_SCHEMA)
 
 

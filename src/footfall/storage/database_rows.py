@@ -5,9 +5,9 @@ from typing import Literal
 
 import numpy as np
 
-from footfall.types import Floats, Span, UnreliableInterval
+from footfall.types import Floats, Origin, Span, UnreliableInterval
 
-DATABASE, CAMERAS, VERSION = "footfall.sqlite", "cameras", 1
+DATABASE, CAMERAS, VERSION = "footfall.sqlite", "cameras", 2
 TRACK_COLUMNS = 7  # time, box, feet
 
 SCHEMA = """
@@ -33,7 +33,7 @@ CREATE INDEX unnumbered_tracks ON tracks (source) WHERE person_id IS NULL;
 CREATE TABLE activities (
     id TEXT PRIMARY KEY, source TEXT NOT NULL, track TEXT NOT NULL, person_id INTEGER, activity TEXT NOT NULL,
     start REAL NOT NULL, end REAL NOT NULL, time REAL NOT NULL, zone TEXT, confidence REAL NOT NULL,
-    staff INTEGER NOT NULL, state TEXT NOT NULL, revision INTEGER NOT NULL
+    staff INTEGER NOT NULL, state TEXT NOT NULL, revision INTEGER NOT NULL, origin TEXT
 );
 CREATE INDEX activities_by_track ON activities (track);
 CREATE INDEX unfinished_activities ON activities (source) WHERE state != 'final';
@@ -105,6 +105,7 @@ class ActivityRow:
     staff: bool
     state: Literal["pending", "open", "final"] = "pending"  # not yet published; published; never to change again
     revision: int = 0  # the number of messages about it
+    origin: Origin | None = None  # version 1 did not record it
 
 
 @dataclass

@@ -1,50 +1,35 @@
 """The result folder."""
 
-import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from footfall.errors import FootfallError
+from footfall.project import Project, Site
 from footfall.result import (
     ACTION_COLUMNS,
     ACTIVITY_COLUMNS,
+    MEASURE_COLUMNS,
     SEGMENT_COLUMNS,
     THUMBNAIL_COLUMNS,
+    Failure,
     Result,
-    clocked,
     count_columns,
 )
-from footfall.scene.files import parse_scene, scene_as_json
-from footfall.storage.footage import footage_as_json, parse_footage
+from footfall.scene.files import scene_as_json
+from footfall.storage.manifest import camera_as_json, footage_as_json, parse_camera, parse_footage
+from footfall.storage.migrations import unlisted_files, upgraded_run, with_origins
 from footfall.storage.runs import Destination, FolderLayout, read_table, spreadsheet_safe
 
 REPORT, TRACKS, THUMBNAILS, VIEWS = "report.html", "tracks.parquet", "thumbnails.parquet", "views"
-TABLES = ("activities", "segments", "counts", "actions", "time_budget")
-
-
-def _unlisted_files(folder: Path, run: Mapping[str, Any]) -> list[str]:
-    """Version 0.2.0 named each view by its source's number, each video by its source and each clip by its activity."""
-
-    def letters(name: str) -> str:
-        return re.sub(r"\W", "", name)
-
-    names = []
-    with suppress(OSError, KeyError, TypeError, pl.exceptions.PolarsError):
-        for number, source in enumerate(run["sources"], 1):
-            names += [f"{VIEWS}/{number}.jpg", f"videos/{Path(source['name']).with_suffix('')}_annotated.mp4"]
-        rows = read_table(folder / "activities.csv", ACTIVITY_COLUMNS)["activity", "id"]
-        names += [f"clips/{activity}_{key}.mp4" for activity, key in rows.iter_rows()]
-    made = (f"{name}/{file.name}" for name in (VIEWS, *run.get("extras", ())) for file in (folder / name).glob("*"))
-    known = set(map(letters, names))
-    return [name for name in made if letters(name) in known]
-
-
-_ENTRIES = (REPORT, TRACKS, THUMBNAILS, VIEWS, *(f"{name}.csv" for name in TABLES))
-RESULT = FolderLayout("result", "run.json", 2, _ENTRIES, _unlisted_files)
+FIRST_TABLES = ("activities", "segments", "counts", "actions", "time_budget")
+# The manifest lists the tables that came later, as an older folder may hold a file of the user's under such a name.
+_ENTRIES = (REPORT, TRACKS, THUMBNAILS, VIEWS, *(f"{name}.csv" for name in FIRST_TABLES))
+RESULT = FolderLayout("result", "run.json", 3, _ENTRIES, unlisted_files)
 
 
 def is_result(folder: Path) -> bool:
@@ -53,62 +38,66 @@ def is_result(folder: Path) -> bool:
 
 @contextmanager
 def writing_result(destination: Destination, result: Result, more: Mapping[str, Any]) -> Iterator[Path]:
-    """Yields the folder before it takes its place, for the report and whatever else. `more` goes in the manifest."""
+    """Write a result. The folder is yielded before it takes its place, and `more` goes in its run.json."""
+    views = [footage.view for footage in result.footage]
+    views += dict.fromkeys(one.calibration.view for one in result.cameras if one.calibration.view not in views)
     manifest = {
         "scene": scene_as_json(result.scene),
+        "sites": [asdict(site) for site in result.project.sites],
+        "cameras": [camera_as_json(camera, views) for camera in result.cameras],
         "sources": [footage_as_json(footage) for footage in result.footage],
         "activities": result.activity_names,
         "actions": result.action_names,
         "notes": result.notes,
+        "left_out": [failure._asdict() for failure in result.failures],
         **more,
     }
     with destination.writing(manifest) as stage:
         try:
-            for name in TABLES:
+            for name in (*FIRST_TABLES, *MEASURE_COLUMNS):
                 spreadsheet_safe(getattr(result, name)).write_csv(stage / f"{name}.csv")
             result.tracks.write_parquet(stage / TRACKS)
             if len(result.thumbnails):
                 result.thumbnails.write_parquet(stage / THUMBNAILS)
         except pl.exceptions.ComputeError as error:  # how polars tells of a full disk
             raise OSError(str(error).splitlines()[0]) from None
-        for number, footage in enumerate(result.footage, 1):
-            if footage.view:
+        for number, view in enumerate(views, 1):
+            if view:
                 (stage / VIEWS).mkdir(exist_ok=True)
-                (stage / VIEWS / f"{number}.jpg").write_bytes(footage.view)
+                (stage / VIEWS / f"{number}.jpg").write_bytes(view)
         yield stage
 
 
 def read_result(folder: Path) -> Result:
+    """Return what a result folder holds. One of format 1 or 2 has a single camera with no name, and no measures."""
     run = RESULT.read_manifest(folder)
     try:
+        columns = {"activities": ACTIVITY_COLUMNS, "segments": SEGMENT_COLUMNS, "actions": ACTION_COLUMNS}
+        columns["counts"] = count_columns(run["activities"])
+        if run["format_version"] < RESULT.version:
+            run = upgraded_run(run)
+        else:
+            columns |= MEASURE_COLUMNS
+        tables = {name: read_table(folder / f"{name}.csv", schema) for name, schema in columns.items()}
         tracks = pl.read_parquet(folder / TRACKS, glob=False)
         if run["format_version"] == 1:
             tracks = tracks.with_columns(clock_time=pl.lit(None, pl.Datetime("ms", "UTC")))
-            run["sources"] = [_source_from_version_1(source, run) for source in run["sources"]]
-        views = (folder / VIEWS / f"{number + 1}.jpg" for number in range(len(run["sources"])))
-        pictures = [view.read_bytes() if view.is_file() else None for view in views]
-        has_thumbnails = (folder / THUMBNAILS).is_file()
-        return Result(
-            activities=read_table(folder / "activities.csv", clocked(ACTIVITY_COLUMNS)),
-            segments=read_table(folder / "segments.csv", clocked(SEGMENT_COLUMNS)),
-            counts=read_table(folder / "counts.csv", clocked(count_columns(run["activities"]))),
-            actions=read_table(folder / "actions.csv", clocked(ACTION_COLUMNS)),
+        pictured = (folder / THUMBNAILS).is_file()
+        files = {n + 1: folder / VIEWS / f"{n + 1}.jpg" for n in range(len(run["sources"]) + len(run["cameras"]))}
+        views = {number: file.read_bytes() for number, file in files.items() if file.is_file()}
+        cameras = tuple(parse_camera(camera, views, folder / RESULT.manifest) for camera in run["cameras"])
+        result = Result(
+            **tables,  # type: ignore[arg-type]
             tracks=tracks,
-            footage=tuple(map(parse_footage, run["sources"], pictures)),
-            scene=parse_scene(run["scene"], folder / RESULT.manifest),
+            thumbnails=pl.read_parquet(folder / THUMBNAILS, glob=False) if pictured else THUMBNAIL_COLUMNS.to_frame(),
+            footage=tuple(parse_footage(one, views.get(number)) for number, one in enumerate(run["sources"], 1)),
+            project=Project(cameras, tuple(Site(**site) for site in run["sites"])),
             activity_names=tuple(run["activities"]),
             action_names=tuple(run["actions"]),
             notes=tuple(run["notes"]),
-            thumbnails=pl.read_parquet(folder / THUMBNAILS, glob=False)
-            if has_thumbnails
-            else THUMBNAIL_COLUMNS.to_frame(),
+            failures=tuple(Failure(**failure) for failure in run["left_out"]),
         )
+        return with_origins(result)
     except (OSError, KeyError, TypeError, ValueError, pl.exceptions.PolarsError) as error:
         cause = f"the result is damaged or has been edited ({str(error).splitlines()[0]})"
         raise FootfallError(folder, cause, "Analyse its sources again") from None
-
-
-def _source_from_version_1(source: dict[str, Any], run: dict[str, Any]) -> dict[str, Any]:
-    """It had no clock, and each video was one file."""
-    part = {"name": source["name"], "start": 0.0, "digest": source["digest"], "fps": run["request"]["settings"]["fps"]}
-    return source | {"clock": None, "timezone": None, "rate": part["fps"], "parts": [part] if source["size"] else []}

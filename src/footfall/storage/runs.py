@@ -14,6 +14,7 @@ from footfall.errors import FootfallError
 from footfall.storage.atomic import check_writable, new_folder
 
 _FORMULA = r"('*[=+\-@\t\r])"  # a spreadsheet would run such a cell, so it is written behind an apostrophe
+_ADDED_COLUMNS = ("clock_start", "clock_end", "clock_time", "camera", "site", "origin")
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class FolderLayout:
         return manifest
 
     def inner_files(self, folder: Path) -> list[str]:
-        """Return the files that footfall wrote in the subfolders of `folder`. All others there are the user's."""
+        """Return the files that footfall wrote in `folder`, other than the entries. All the rest are the user's."""
         with suppress(FootfallError):
             manifest = self.read_manifest(folder)
             return list(manifest["files"] if "files" in manifest else self.unlisted_files(folder, manifest))
@@ -86,7 +87,8 @@ class Destination:
         kept = [name for name in own if same and name.split("/")[0] in set(made) - set(self.extras)]
         with new_folder(self.folder, self.layout.outdated) as stage:
             yield stage
-            written = [file.relative_to(stage).as_posix() for file in stage.glob("*/**/*") if file.is_file()]
+            names = (file.relative_to(stage).as_posix() for file in stage.rglob("*") if file.is_file())
+            written = [name for name in names if name not in self.layout.entries]
             # A folder that stays for the user's own files in it is still one that footfall made.
             dropped = {self.folder / name for name in set(own) - set(kept)}
             staying = [name for name in made if set((self.folder / name).glob("*")) - dropped]
@@ -131,12 +133,10 @@ def spreadsheet_safe(table: pl.DataFrame) -> pl.DataFrame:
 
 
 def read_table(path: Path, columns: pl.Schema) -> pl.DataFrame:
-    """Undoes `spreadsheet_safe`. A column of clock times that the file lacks is empty."""
+    """Undoes `spreadsheet_safe`. A column that an earlier format lacked is empty."""
     names = {_quoted(name): name for name in columns}
     table = pl.read_csv(path, infer_schema=False, glob=False)
-    table = table.with_columns(
-        pl.lit(None, pl.String).alias(key) for key in names if key.startswith("clock_") and key not in table
-    )
+    table = table.with_columns(pl.lit(None, pl.String).alias(key) for key in _ADDED_COLUMNS if key not in table)
     return table[list(names)].rename(names).select(_typed(name, kind) for name, kind in columns.items())
 
 

@@ -31,7 +31,8 @@ def photograph(picture: bytes | None, blur: bool = True) -> Image | None:
 def empty_scene(result: Result, footage: Footage, blur: bool = True) -> Image | None:
     """The view, in which whoever stood through the video's opening may show, or else the scene's photograph."""
     if (view := decoded(footage.view)) is None:
-        return photograph(result.scene.picture, blur)
+        camera = result.project.camera(footage.camera)
+        return photograph(camera.scene.picture, blur) if camera.scene.picture else decoded(camera.calibration.view)
     if blur and footage.size:
         own, lasts = pl.col("source") == footage.name, pl.col("end").clip(None, OPENING_S) - pl.col("start")
         stands = result.segments.filter(own, pl.col("regime") == "stopped", lasts >= MIN_STAND_S)

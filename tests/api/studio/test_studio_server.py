@@ -19,7 +19,7 @@ from support.scripted_sources import as_tracks, as_video
 import footfall
 from footfall.activity.discovery.zones import suggest_zones
 from footfall.api.studio.guards import MAX_BYTES
-from footfall.pipeline.camera_tracks import readings_of
+from footfall.pipeline.camera_tracks import recordings_of
 from footfall.scene.files import read_scene, scene_as_json
 from footfall.scene.geometry import depths
 from footfall.statistics import wilson
@@ -300,7 +300,7 @@ def test_spans_teach_a_body_action():
 @pytest.mark.parametrize("place", ["zara01", "zara02"])
 def test_the_first_suggested_entrance_is_the_shop_door(shared, place):
     result = footfall.analyze(shared / f"tracks/{place}/as_tracked.csv", scene=shared / f"tracks/{place}/zones.json")
-    (people,) = (reading.people for reading in readings_of(result))
+    (people,) = (recording.people for recording in recordings_of(result))
     door = suggest_zones([people])[0].zone
     ends_there = depths([door], people.points, people.offsets, None)[0][people.offsets[1:] - 1] > 0
     entered = result.activities.filter(activity="entering")["person_id"].to_numpy() - 1

@@ -33,12 +33,12 @@ def describe_span(video: Footage, people: Tracks, track: int, span: Span) -> Mot
 
 
 def with_actions(
-    reading: CameraTracks, video: Footage | None, models: Sequence[Model], progress: Progress | None
+    recording: CameraTracks, video: Footage | None, models: Sequence[Model], progress: Progress | None
 ) -> CameraTracks:
     """What the models find replaces earlier bouts of the same names. It is cached: it takes a pass over the video."""
-    people = reading.people
+    people = recording.people
     if not models or not video or not len(people):
-        return reading
+        return recording
     recognisers = tuple(model.recogniser for model in models if isinstance(model.recogniser, ActionModel))
     digest = people.digest(*(model.digest for model in models))
     task = ActionTask(f"{video.name}, actions", video.parts, digest, numbered(people), recognisers, 0.0)
@@ -48,4 +48,4 @@ def with_actions(
         with suppress(FootfallError):
             cache.save(task, found)
     replaced = {UNKNOWN, *(label for model in models for label in model.labels)}
-    return replace(reading, actions=[*(one for one in reading.actions if one.name not in replaced), *found.actions])
+    return replace(recording, actions=[*(one for one in recording.actions if one.name not in replaced), *found.actions])

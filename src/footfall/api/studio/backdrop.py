@@ -38,9 +38,9 @@ def picture_for_tracks(folder: Path, named: Path | None, of_scene: bytes | None)
     return picture
 
 
-def empty_scene(reading: CameraTracks, video: Footage | None) -> Image | None:
+def empty_scene(recording: CameraTracks, video: Footage | None) -> Image | None:
     """A large video's stored view is soft, so it is made again as the median of a few frames, with people blurred."""
-    view, people, size = decoded(reading.footage.view), reading.people, reading.footage.size
+    view, people, size = decoded(recording.footage.view), recording.people, recording.footage.size
     if not video or not size or people.boxes is None or (view is not None and size[0] < 1.3 * view.shape[1]):
         return view
     frames, seconds = [], min(SHARP_S, video.end - video.start)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from footfall.api.analyze import analyze, load
-from footfall.api.arguments import as_hints
+from footfall.api.arguments import SourceOptions, as_hints
 from footfall.api.studio.backdrop import read_picture
 from footfall.batch.sources import find_sources
 from footfall.errors import FootfallError, IncompleteError
@@ -23,7 +23,8 @@ from footfall.storage.folder import RESULT, is_result
 from footfall.types import Progress
 
 MARK = "studio.json"
-HINTS = ("fps", "columns", "classes", "size", "timezone")
+# A folder is known again by a digest of these, so their order must stay.
+READING_OPTIONS = ("fps", "start", "timezone", "columns", "classes", "size", "detector")
 
 
 def open_folder(
@@ -45,7 +46,7 @@ def open_folder(
             return sources[0], load(sources[0])
     stated = options["size"] or (scene and scene.size)
     size = stated or (picture and read_picture(picture).shape[1::-1])
-    hinted: dict[str, Any] = {name: options[name] for name in HINTS} | {"size": size}
+    hinted: dict[str, Any] = {name: options[name] for name in SourceOptions.__annotations__} | {"size": size}
     found, failures = find_sources(sources, as_hints(**hinted))
     if not found:
         raise failures[0]

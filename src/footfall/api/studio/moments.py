@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from footfall.api.studio.counts import in_units_of
-from footfall.api.studio.people import Person, places_at, reading_of
+from footfall.api.studio.people import Person, places_at, recording_of
 from footfall.api.studio.workspace import Workspace
 from footfall.errors import FootfallError
+from footfall.pipeline.calibrate import in_units_of
 from footfall.reports.annotation.clips import write_clip
 from footfall.result import Result
 from footfall.scene.extent import frame_round
@@ -21,8 +21,8 @@ MAX_S, PLAY_STEP_S = 60.0, 0.2
 
 def all_paths(workspace: Workspace, source: str | None) -> dict[str, Any]:
     """An even share of them, where there are too many to see or to draw quickly."""
-    readings = [one for one in workspace.readings if source in (None, one.footage.name)]
-    sources = [(one.footage.name, in_units_of(workspace.scene.size, one)) for one in readings]
+    recordings = [one for one in workspace.recordings if source in (None, one.footage.name)]
+    sources = [(one.footage.name, in_units_of(workspace.scene.size, one)) for one in recordings]
     everyone = [(name, people, track) for name, people in sources for track in range(len(people))]
     chosen = np.unique(np.linspace(0, len(everyone) - 1, min(len(everyone), MAX_PATHS)).round().astype(int))
     paths = [
@@ -34,7 +34,7 @@ def all_paths(workspace: Workspace, source: str | None) -> dict[str, Any]:
 
 def frame_of(workspace: Workspace) -> list[float]:
     """Left, top, right and bottom of what is drawn, with room for zones that run a little off the picture."""
-    points = np.concatenate([in_units_of(workspace.scene.size, reading).points for reading in workspace.readings])
+    points = np.concatenate([in_units_of(workspace.scene.size, recording).points for recording in workspace.recordings])
     origin, extent, on_picture = frame_round(workspace.scene, points)
     corners = np.array([origin, origin + extent, *(point for zone in workspace.scene.zones for point in zone.points)])
     corners = corners.clip(origin - 0.1 * extent, origin + 1.1 * extent)
@@ -45,8 +45,8 @@ def frame_of(workspace: Workspace) -> list[float]:
 
 def moment(workspace: Workspace, person: Person, span: Span | None) -> dict[str, Any]:
     """Everyone's movement in a span, which by default is the beginning of this person's stay."""
-    reading, marked = reading_of(workspace.readings, person), person[1] - 1
-    people, footage = in_units_of(workspace.scene.size, reading), reading.footage
+    recording, marked = recording_of(workspace.recordings, person), person[1] - 1
+    people, footage = in_units_of(workspace.scene.size, recording), recording.footage
     stay = float(people.starts[marked]), float(people.ends[marked])
     start = max((span or stay)[0], footage.start)
     end = max(min((span or stay)[1], footage.end, start + MAX_S), start + PLAY_STEP_S)
@@ -61,7 +61,7 @@ def moment(workspace: Workspace, person: Person, span: Span | None) -> dict[str,
 
 
 def clip(workspace: Workspace, result: Result, person: Person, span: Span) -> bytes:
-    reading_of(workspace.readings, person)
+    recording_of(workspace.recordings, person)
     if not (video := workspace.videos.get(person[0])):
         raise FootfallError(person[0], "the video cannot be found", "Put it beside the result, and start again")
     start, end = span[0], min(span[1], span[0] + MAX_S)

@@ -15,11 +15,11 @@ ROUNDING_S = 0.001
 Person = tuple[str, int]  # the source and the person_id
 
 
-def reading_of(readings: Sequence[CameraTracks], person: Person) -> CameraTracks:
+def recording_of(recordings: Sequence[CameraTracks], person: Person) -> CameraTracks:
     source, number = person
-    for reading in readings:
-        if reading.footage.name == source and 1 <= number <= len(reading.people):
-            return reading
+    for recording in recordings:
+        if recording.footage.name == source and 1 <= number <= len(recording.people):
+            return recording
     raise FootfallError(source, f"it has no person {number}", "Choose one on the picture")
 
 
@@ -28,25 +28,25 @@ def places_at(people: Tracks, track: int, times: Floats) -> Floats:
     return np.column_stack([np.interp(times, people.time[rows], axis) for axis in people.points[rows].T])
 
 
-def locator_of(readings: Sequence[CameraTracks], person: Person, time: float) -> PersonLocator:
-    reading, track = reading_of(readings, person), person[1] - 1
-    people, boxes = reading.people, reading.people.boxes
+def locator_of(recordings: Sequence[CameraTracks], person: Person, time: float) -> PersonLocator:
+    recording, track = recording_of(recordings, person), person[1] - 1
+    people, boxes = recording.people, recording.people.boxes
     if boxes is None:
         reach = REACH_OF_SCENE * np.ptp(people.points, axis=0).max()
     else:
         reach = REACH_OF_BOX * np.median((boxes[people.rows(track), 2:] - boxes[people.rows(track), :2]).max(axis=1))
     ((x, y),) = places_at(people, track, np.array([time]))
     return PersonLocator(
-        source=person[0], digest=reading.footage.digest, track_ids=people.ids[track], time=time, x=x, y=y, reach=reach
+        source=person[0], digest=recording.footage.digest, track_ids=people.ids[track], time=time, x=x, y=y, reach=reach
     )
 
 
-def find_again(readings: Sequence[CameraTracks], who: PersonLocator) -> Person | None:
+def find_again(recordings: Sequence[CameraTracks], who: PersonLocator) -> Person | None:
     """Whoever is nearest to that place at that time, in the same recording under any name."""
-    same = [one for one in readings if who.digest and one.footage.digest == who.digest]
-    named = [one for one in readings if one.footage.name == who.source]
-    for reading in [one for one in same if one.footage.name == who.source] or same or named:
-        people = reading.people
+    same = [one for one in recordings if who.digest and one.footage.digest == who.digest]
+    named = [one for one in recordings if one.footage.name == who.source]
+    for recording in [one for one in same if one.footage.name == who.source] or same or named:
+        people = recording.people
         present = np.flatnonzero((people.starts <= who.time + ROUNDING_S) & (people.ends >= who.time - ROUNDING_S))
         offs = [
             (np.hypot(*(places_at(people, track, np.array([who.time]))[0] - (who.x, who.y))), track)
@@ -59,5 +59,5 @@ def find_again(readings: Sequence[CameraTracks], who: PersonLocator) -> Person |
             if off <= who.reach and (same or people.ids[track] == who.track_ids)
         ]
         if near:
-            return reading.footage.name, min(near)[2] + 1
+            return recording.footage.name, min(near)[2] + 1
     return None

@@ -34,7 +34,7 @@ ROUND_CROSSING_S = 2.0
 class Review:
     def __init__(self, workspace: Workspace, result: Result) -> None:
         self._workspace, self._result, self._stored = workspace, result, workspace.corrections.read()
-        self._matched, self._unmatched = match(self._stored, result.activities, workspace.readings)
+        self._matched, self._unmatched = match(self._stored, result.activities, workspace.recordings)
         said = [(row, one.label) for row, one in self._matched.items()]
         labels = pl.DataFrame(said, {"id": pl.String, "label": pl.String}, orient="row").with_columns(checked=True)
         verdict = (
@@ -91,7 +91,7 @@ class Review:
             check_name(label, "The review", "the new label")
         correction = Correction(
             **{key: row[key] for key in ("id", "activity", "start", "end")},
-            who=locator_of(self._workspace.readings, (row["source"], row["person_id"]), row["time"]),
+            who=locator_of(self._workspace.recordings, (row["source"], row["person_id"]), row["time"]),
             verdict="removed" if label is None else "confirmed" if label == row["activity"] else "relabelled",
             label=label,
             made=datetime.now(UTC),
@@ -135,7 +135,7 @@ class Review:
     def _corrected_totals(self, source: str | None) -> Totals:
         result, rows = self._result, self.corrected()
         names = tuple(dict.fromkeys([*result.activity_names, *rows["activity"].unique(maintain_order=True)]))
-        bin_s = self._workspace.counter.bin_s
+        bin_s = self._workspace.counter.pipeline.bin_s
         counts = pl.concat(count_in_bins(rows.filter(source=one.name), names, one, bin_s) for one in result.footage)
         return replace(result, counts=counts, activity_names=names).totals(source)
 

@@ -16,13 +16,14 @@ from footfall.activity.discovery.zones import suggest_zones
 from footfall.api.studio import moments
 from footfall.api.studio import requests as ask
 from footfall.api.studio.backdrop import as_jpeg, empty_scene
-from footfall.api.studio.counts import counts_as_json, in_units_of
+from footfall.api.studio.counts import counts_as_json
 from footfall.api.studio.guards import Guard
 from footfall.api.studio.review import Review
 from footfall.api.studio.scenes import SCENE
 from footfall.api.studio.teacher import Teacher
 from footfall.api.studio.workspace import Workspace
 from footfall.errors import FootfallError
+from footfall.pipeline.calibrate import in_units_of
 from footfall.result import CAPTURE_RATE_FORMULA
 from footfall.scene.files import scene_as_json
 from footfall.storage.folder import REPORT
@@ -68,7 +69,7 @@ def _zones(app: FastAPI, workspace: Workspace) -> None:
             {"name": one.footage.name, "people": len(one.people), "filmed": bool(one.footage.parts)}
             | {"playable": one.footage.name in workspace.videos}
             | {"pictured": workspace.picture is not None or bool(one.footage.view)}
-            for one in workspace.readings
+            for one in workspace.recordings
         ]
         return {
             "sources": sources,
@@ -86,8 +87,8 @@ def _zones(app: FastAPI, workspace: Workspace) -> None:
 
     @app.post("/api/suggestions")
     def suggestions(view: ask.View) -> Any:
-        readings = [one for one in workspace.readings if view.source in (None, one.footage.name)]
-        found = suggest_zones([in_units_of(workspace.scene.size, one) for one in readings])
+        recordings = [one for one in workspace.recordings if view.source in (None, one.footage.name)]
+        found = suggest_zones([in_units_of(workspace.scene.size, one) for one in recordings])
         return [{"kind": one.zone.kind, "polygon": one.zone.points, "people": one.people} for one in found]
 
     @app.post("/api/save")
@@ -148,9 +149,9 @@ def _pictures(app: FastAPI, workspace: Workspace) -> None:
     @cache
     def backdrop_of(source: str) -> bytes:
         picture = workspace.picture
-        for reading in workspace.readings:
-            if picture is None and reading.footage.name == source:
-                picture = empty_scene(reading, workspace.videos.get(source))
+        for recording in workspace.recordings:
+            if picture is None and recording.footage.name == source:
+                picture = empty_scene(recording, workspace.videos.get(source))
         if picture is None:
             raise HTTPException(404)
         return as_jpeg(picture)

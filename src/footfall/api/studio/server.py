@@ -10,18 +10,18 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from typing import Self
+from typing import Self, Unpack
 
 import uvicorn
 
-from footfall.api.arguments import ClassNames, ColumnNames, PathName, PictureSize, as_model, as_scene, flattened
-from footfall.api.studio.folder import open_folder
+from footfall.api.arguments import Models, PathName, SourceOptions, as_hints, as_models, flattened
+from footfall.api.studio.folder import READING_OPTIONS, open_folder
 from footfall.api.studio.guards import LOOPBACK
 from footfall.api.studio.routes import build_app
 from footfall.api.studio.workspace import Workspace
 from footfall.detection.networks.function import DetectorFunction
 from footfall.errors import FootfallError
-from footfall.pipeline.models import Model
+from footfall.project import as_scene
 from footfall.types import Progress
 
 
@@ -73,14 +73,9 @@ def studio(
     *sources: PathName | Sequence[PathName],
     out: PathName | None = None,
     scene: PathName | None = None,
-    model: PathName | Model | Sequence[PathName | Model] | None = None,
+    model: Models | None = None,
     picture: PathName | None = None,
-    fps: float | None = None,
     start: str | datetime | None = None,
-    timezone: str | None = None,
-    columns: ColumnNames | None = None,
-    classes: ClassNames | None = None,
-    size: PictureSize | None = None,
     detector: PathName | DetectorFunction | None = None,
     blur: bool = True,
     overwrite: bool = False,
@@ -88,6 +83,7 @@ def studio(
     browser: bool = True,
     wait: bool = True,
     progress: Progress | None = None,
+    **options: Unpack[SourceOptions],
 ) -> Studio:
     """Serve a page on this computer for drawing zones, checking rows and teaching.
 
@@ -108,19 +104,13 @@ def studio(
     if not named or not all(isinstance(one, str | os.PathLike) for one in named):
         raise FootfallError("studio", "it opens files and folders", "Name a video, a track file or a result folder")
     paths, zones = [Path(one) for one in named], None if scene is None else as_scene(scene)
-    models = [as_model(one) for one in flattened([model])]
-    options: dict[str, object] = {
-        "fps": fps,
-        "start": start,
-        "timezone": timezone,
-        "columns": columns,
-        "classes": classes,
-    }
-    options |= {"size": size, "detector": detector}
+    models, given = as_models(model), {**options, "start": start, "detector": detector}
+    as_hints(**options)
+    reading = {name: given.get(name) for name in READING_OPTIONS}
     listener = _listen(port)  # first, so that a port in use shows before a long video is read
     try:
         into, backdrop = (Path(one) if one else None for one in (out, picture))
-        folder, stored = open_folder(paths, into, zones, models, options, backdrop, overwrite, progress)
+        folder, stored = open_folder(paths, into, zones, models, reading, backdrop, overwrite, progress)
         near = [*paths, *(path.resolve().parent for path in paths), Path()]
         workspace = Workspace(folder, stored, zones, models, backdrop, near, blur)
         workspace.load_models(progress)

@@ -5,6 +5,7 @@ import secrets
 import threading
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,9 @@ import polars as pl
 
 from footfall.action.options import DEFAULT, UNKNOWN
 from footfall.api.studio.actions import describe_span
-from footfall.api.studio.people import Person, find_again, locator_of, reading_of
+from footfall.api.studio.people import Person, find_again, locator_of, recording_of
 from footfall.api.studio.workspace import MODELS, Workspace
 from footfall.errors import FootfallError
-from footfall.pipeline.decode import activity_names
 from footfall.pipeline.models import Model, TrackModel, save_model
 from footfall.result import Result
 from footfall.scene.definitions import check_name
@@ -43,7 +43,7 @@ class Teacher:
 
     def add(self, person: Person, label: str, span: Span | None) -> None:
         """It replaces what was said of the same track, or of the same stretch of it."""
-        workspace, people = self._workspace, reading_of(self._workspace.readings, person).people
+        workspace, people = self._workspace, recording_of(self._workspace.recordings, person).people
         check_name(label, _SUBJECT, "the name")
         start, end = float(people.starts[person[1] - 1]), float(people.ends[person[1] - 1])
         if span:
@@ -51,7 +51,7 @@ class Teacher:
             start, end = span = max(start, span[0]), min(end, span[1])
         known = self._known()
         label = next((one.label for one, _ in known if one.label.casefold() == label.casefold()), label)
-        who = locator_of(workspace.readings, person, (start + end) / 2)
+        who = locator_of(workspace.recordings, person, (start + end) / 2)
         same = [one.id for one, whose in known if whose == person and _is_same_stretch(one.span, span)]
         with workspace.writing:
             workspace.examples.change([Example(id=secrets.token_hex(6), label=label, who=who, span=span)], same)
@@ -105,7 +105,7 @@ class Teacher:
         self._step, self._error = ("Training", None), None
 
     def _known(self) -> list[tuple[Example, Person | None]]:
-        return [(one, find_again(self._workspace.readings, one.who)) for one in self._workspace.examples.read()]
+        return [(one, find_again(self._workspace.recordings, one.who)) for one in self._workspace.examples.read()]
 
     def _folder(self, kind: str) -> Path:
         return self._workspace.folder / MODELS[kind]
@@ -148,7 +148,7 @@ class Teacher:
         self._tell("Training", 0, None)
         recogniser = examples.fit(np.arange(len(examples.ids)))
         if isinstance(recogniser, TrackModel):  # the scene's own activities must get on with it
-            activity_names(self._workspace.scene, [recogniser], self._workspace.counter.action_names)
+            replace(self._workspace.counter.pipeline, models=[recogniser]).check(self._workspace.scene)
         with self._workspace.writing:
             destination = Destination(self._folder(kind), MODEL, {"examples": examples.digest, "preset": None}, True)
             save_model(destination, Model(recogniser, examples.digest))
@@ -156,7 +156,7 @@ class Teacher:
 
     def _of_tracks(self, pairs: list[tuple[Example, Person]]) -> Examples:
         labelled = {person: one.label for one, person in pairs}
-        sources = [(reading_of(self._workspace.readings, person).people, person[1] - 1) for person in labelled]
+        sources = [(recording_of(self._workspace.recordings, person).people, person[1] - 1) for person in labelled]
         parts = [people.where(people.owner == track) for people, track in sources]
         boxes = [part.boxes for part in parts if part.boxes is not None]
         tracks = Tracks(
@@ -174,7 +174,7 @@ class Teacher:
             self._tell("Watching the examples", done, len(pairs))
             if not one.span or not (video := self._workspace.videos.get(person[0])):
                 raise FootfallError(person[0], "its video cannot be found", "Put it beside the result, and start again")
-            people = reading_of(self._workspace.readings, person).people
+            people = recording_of(self._workspace.recordings, person).people
             motions.append(describe_span(video, people, person[1] - 1, one.span))
         ids, labels = [one.id for one, _ in pairs], [one.label for one, _ in pairs]
         return motion_examples(ids, motions, labels, actors, DEFAULT, True, _SUBJECT)

@@ -6,22 +6,23 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from footfall.action.model import ActionModel
+from footfall.api.result_folder import write_result
 from footfall.api.studio.actions import with_actions
 from footfall.api.studio.backdrop import picture_for_tracks
-from footfall.api.studio.counts import Counter
+from footfall.api.studio.counts import Recounter, edited_cameras
 from footfall.api.studio.folder import request_of
 from footfall.api.studio.scenes import SCENE, latest_scene, revision_of, save_scene, scene_text
 from footfall.batch.checkpoints import claim
-from footfall.pipeline.camera_tracks import readings_of
-from footfall.pipeline.models import Model, load_model
+from footfall.formats.names import listed
+from footfall.pipeline.camera_tracks import recordings_of
+from footfall.pipeline.models import Model, action_models, load_model
 from footfall.pipeline.replay import located
-from footfall.reports.pages import render_report
+from footfall.pipeline.run import Pipeline
 from footfall.result import Result
 from footfall.scene.files import parse_scene, scene_as_json
 from footfall.scene.zones import Scene
 from footfall.storage.corrections import corrections_in, examples_in
-from footfall.storage.folder import REPORT, RESULT, is_result, writing_result
+from footfall.storage.folder import RESULT, is_result
 from footfall.storage.models import MODEL
 from footfall.storage.runs import Destination
 from footfall.types import ACTIVITIES, Progress
@@ -45,7 +46,7 @@ class Workspace:
         self.corrections, self.examples = corrections_in(self.folder), examples_in(self.folder)
         self.writing = threading.Lock()  # nothing is saved into the folder while it is being replaced
         self.closing = threading.Event()
-        self.readings = readings_of(stored)
+        self.recordings = recordings_of(stored)
         self.videos = {one.name: video for one in stored.footage if (video := located(one, near))}
         self.result_folder = (
             self.folder if is_result(folder) else self.folder / "result"
@@ -64,16 +65,15 @@ class Workspace:
         folders = {kind: self.folder / name for kind, name in MODELS.items()}
         self.taught = {kind: load_model(path) for kind, path in folders.items() if (path / MODEL.manifest).exists()}
         self._models = list({model.digest: model for model in (*self._given, *self.taught.values())}.values())
-        of_actions = [model for model in self._models if isinstance(model.recogniser, ActionModel)]
-        to_apply = [model for model in of_actions if model.digest not in self._request.get("models", ())]
-        names = (*self.stored.action_names, *(label for model in of_actions for label in model.labels))
-        self.counter = Counter(
-            [with_actions(one, self.videos.get(one.footage.name), to_apply, progress) for one in self.readings],
-            [model.recogniser for model in self._models if not isinstance(model.recogniser, ActionModel)],
-            tuple(dict.fromkeys(names)),
-            60 * self._request.get("settings", {}).get("bin_minutes", 15),
+        to_apply = [one for one in action_models(self._models) if one.digest not in self._request.get("models", ())]
+        recordings = [
+            with_actions(one, self.videos.get(one.footage.name), to_apply, progress) for one in self.recordings
+        ]
+        bin_s = 60 * self._request.get("settings", {}).get("bin_minutes", 15)
+        self.counter = Recounter(
+            self.stored, recordings, Pipeline.with_models(self._models, self.stored.action_names, bin_s)
         )
-        known = {*ACTIVITIES, *(one.name for one in self.stored.scene.activities)}
+        known = {*ACTIVITIES, *(one.name for camera in self.stored.cameras for one in camera.scene.activities)}
         self._lacking = [name for name in self.stored.activity_names if name not in known and not self._models]
         # A live run's published rows, or those of a model that is not open, cannot be made again.
         self._as_stored = self._as_stored and not self._models and bool(self._lacking or not self._request)
@@ -84,8 +84,10 @@ class Workspace:
 
     @property
     def notes(self) -> list[str]:
-        notes = self._left_out()
-        if self.counter.action_names and self._models:
+        notes, edited = list(map(str, self.stored.failures)), edited_cameras(self.stored)
+        if len(edited) < len(self.stored.cameras):
+            notes.append(f"These are the zones of {listed(edited, 5)}. The other cameras keep their own.")
+        if self.counter.pipeline.action_names and self._models:
             lost = [one.name for one in self.stored.footage if one.name not in self.videos]
             notes += [f"{name}: no new actions can be found without its video." for name in lost]
         if self._as_stored and self._lacking:
@@ -103,8 +105,11 @@ class Workspace:
     def result_for(self, zones: Zones, *, whole: bool = False) -> Result:
         scene = self.scene_with(zones)
         if self._as_stored and scene == self.stored.scene.fitted_to(scene.size):
-            return replace(self.stored, scene=scene)
-        return (self.counter.whole if whole else self.counter.counted)(scene)
+            first, *others = self.stored.cameras
+            return replace(
+                self.stored, project=replace(self.stored.project, cameras=[replace(first, scene=scene), *others])
+            )
+        return self.counter.result(scene, whole)
 
     def save(self, zones: Zones, began_from: str | None) -> tuple[str, Path | None]:
         scene = self.result_for(zones).scene  # with the side of each line settled
@@ -115,15 +120,7 @@ class Workspace:
 
     def update_result(self, zones: Zones) -> None:
         result, folder = self.result_for(zones, whole=True), self.result_folder
-        result = replace(result, notes=tuple(dict.fromkeys([*self._left_out(), *result.notes])))
         models = [model.digest for model in self._models]
         request = self._request | {"scene": scene_as_json(result.scene), "models": models}
-        with (
-            self.writing,
-            claim(folder, RESULT),
-            writing_result(Destination(folder, RESULT, request, True), result, {}) as stage,
-        ):
-            (stage / REPORT).write_text(render_report(result), encoding="utf-8")
-
-    def _left_out(self) -> list[str]:
-        return [note for note in self.stored.notes if " is left out: " in note]
+        with self.writing, claim(folder, RESULT):
+            write_result(Destination(folder, RESULT, request, True), result, {})

@@ -26,7 +26,10 @@ DRAWN_SIDE, DRAWN_RATE, GROUND = 960, 10, 70  # where there is no video
 class Film:
     def __init__(self, result: Result, footage: Footage, span: Span, blur: bool) -> None:
         self._footage, self._blur, self._cast = footage, blur, Cast(result, footage, span)
-        self._scene, self._view = result.scene.fitted_to(footage.size), decoded(footage.view)
+        self._scene, self._view = (
+            result.project.camera(footage.camera).scene.fitted_to(footage.size),
+            decoded(footage.view),
+        )
         self._filmed = bool(footage.parts) and all(part.path for part in footage.parts)
         points = (
             result.tracks.filter(source=footage.name)["x", "y"].to_numpy() if not footage.size else np.empty((0, 2))

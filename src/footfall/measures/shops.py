@@ -7,9 +7,9 @@ from itertools import combinations
 
 from footfall.errors import FootfallError
 from footfall.formats.names import listed
-from footfall.reports import spans
-from footfall.reports.logbook import Logbook
-from footfall.reports.sales import Sales
+from footfall.measures import intervals
+from footfall.measures.sales import Sales
+from footfall.measures.timeline import Timeline
 
 # Words that name a time or a kind of folder, and so no other shop than the one in the file.
 _NO_PLACE = re.compile(
@@ -19,13 +19,16 @@ _NO_PLACE = re.compile(
 )
 
 
-def share_out(files: Sequence[Sales], names: Sequence[str], logs: Sequence[Logbook]) -> list[Sales | None]:
+def share_out(files: Sequence[Sales], names: Sequence[str], timelines: Sequence[Timeline]) -> list[Sales | None]:
     """Each camera's own sales: by the order of the files, by the shop column, or by date."""
     if len(files) > 1:
         if len(files) != len(names):
             cause = f"there are {len(files)} files for {len(names)} to compare ({', '.join(names)})"
             raise FootfallError("sales", cause, "Give one file for all, or one for each in that order")
-        return [share_out([file], [name], [log])[0] for file, name, log in zip(files, names, logs, strict=True)]
+        return [
+            share_out([file], [name], [timeline])[0]
+            for file, name, timeline in zip(files, names, timelines, strict=True)
+        ]
     (sales,) = files
     shops = sorted({row.shop for row in sales.rows} - {""})
     own = [_shop_named(name, shops) for name in names]
@@ -35,7 +38,7 @@ def share_out(files: Sequence[Sales], names: Sequence[str], logs: Sequence[Logbo
         raise FootfallError(sales.path, cause, fix)
     for one, other in combinations(range(len(names)), 2):
         shared = own[one] == own[other] and (own[one] or not any(own))
-        if shared and len(spans.common(logs[one].seen, logs[other].seen)):
+        if shared and len(intervals.intersection(timelines[one].seen, timelines[other].seen)):
             cause = f"it does not say which of {names[one]} and {names[other]} each sale belongs to"
             raise FootfallError(sales.path, cause, "Add a shop column with those names, or give --sales once for each")
     if not any(own):

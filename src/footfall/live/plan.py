@@ -6,21 +6,17 @@ from zoneinfo import ZoneInfo
 
 from footfall.action.model import ActionModel
 from footfall.pipeline.detector_factory import DetectorFactory
-from footfall.pipeline.models import TrackModel
-from footfall.scene.zones import Scene
+from footfall.pipeline.run import Pipeline
+from footfall.project import Camera
 
 Note = Callable[[str], None]
 
 
 @dataclass(frozen=True)
 class Plan:
+    camera: Camera
+    pipeline: Pipeline
     factory: DetectorFactory
-    scene: Scene
     timezone: ZoneInfo
-    track_models: tuple[TrackModel, ...] = ()
     action_models: tuple[ActionModel, ...] = ()
     blur: bool = True
-
-    @property
-    def action_names(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(name for model in self.action_models for name in model.labels))

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from footfall import wording
 from footfall.errors import FootfallError
-from footfall.reports import spans, wording
-from footfall.reports.logbook import Logbook
-from footfall.reports.periods import DAY, HOUR, WHOLE, period_bounds
-from footfall.reports.sales import Sales
+from footfall.measures import intervals
+from footfall.measures.bins import DAY, HOUR
+from footfall.measures.periods import WHOLE, period_bounds
+from footfall.measures.sales import Sales
+from footfall.measures.timeline import Timeline
 from footfall.types import Bools
 
 MIN_TRADING_S = 6 * HOUR  # with no opening hours, less footage than this is not taken for a whole day's trade
@@ -37,22 +39,22 @@ class Conversion:
     method: str
 
 
-def convert(sales: Sales, log: Logbook) -> Conversion:
-    if not log.zone:
+def convert(sales: Sales, timeline: Timeline) -> Conversion:
+    if not timeline.zone:
         cause = "its clock time is not known, so sales cannot be matched to it"
-        raise FootfallError(log.footage[0].name, cause, 'Analyse it again with --start "2027-01-02 09:30"')
-    time = np.array([row.time.replace(tzinfo=row.time.tzinfo or log.zone).timestamp() for row in sales.rows])
+        raise FootfallError(timeline.footage[0].name, cause, 'Analyse it again with --start "2027-01-02 09:30"')
+    time = np.array([row.time.replace(tzinfo=row.time.tzinfo or timeline.zone).timestamp() for row in sales.rows])
     values = np.array([(row.count, row.amount or 0.0) for row in sales.rows]).reshape(-1, 2)
-    usable = log.seen
+    usable = timeline.seen
     if sales.period_s:
-        starts, ends = period_bounds(log, sales.period_s)
-        due = spans.seconds_between(log.due, starts, ends)
-        if not log.hours:
-            due = np.maximum(due, MIN_TRADING_S) if sales.period_s == DAY else ends - starts
-        whole = (due > 0) & (spans.seconds_between(log.seen, starts, ends) >= WHOLE * due)
+        starts, ends = period_bounds(timeline, sales.period_s)
+        expected = intervals.seconds_between(timeline.expected, starts, ends)
+        if not timeline.hours:
+            expected = np.maximum(expected, MIN_TRADING_S) if sales.period_s == DAY else ends - starts
+        whole = (expected > 0) & (intervals.seconds_between(timeline.seen, starts, ends) >= WHOLE * expected)
         usable = np.column_stack([starts, ends])[whole]
-    matched = spans.holds(usable, time)
-    entered = log.stages["entered"][spans.holds(usable, log.stages["entered"])]
+    matched = intervals.contains(usable, time)
+    entered = timeline.stages["entered"][intervals.contains(usable, timeline.stages["entered"])]
     priced = any(row.amount is not None for row in sales.rows)
     # Takings that lack a period's would seem low beside all its visitors.
     unpriced = np.array([bool(sales.period_s and row.count) and row.amount is None for row in sales.rows], bool)
@@ -63,12 +65,14 @@ def convert(sales: Sales, log: Logbook) -> Conversion:
         return Takings(label, people, count if sales.counted else None, amount if known else None)
 
     days: list[tuple[Takings | None, str, str]] = []
-    for date, start, end in zip(log.days, *period_bounds(log, DAY), strict=True):
+    for date, start, end in zip(timeline.days, *period_bounds(timeline, DAY), strict=True):
         today, label, listed = np.array([[start, end]]), wording.day(date), (time >= start) & (time < end)
-        due_s, seen_s = (spans.total(spans.common(one, today)) for one in (log.due, log.seen))
-        used_s = spans.total(spans.common(spans.common(usable, log.seen), today))
+        due_s, seen_s = (
+            intervals.total(intervals.intersection(one, today)) for one in (timeline.expected, timeline.seen)
+        )
+        used_s = intervals.total(intervals.intersection(intervals.intersection(usable, timeline.seen), today))
         if used_s and listed.any():
-            figures = takings(label, int(spans.holds(today, entered).sum()), listed & matched)
+            figures = takings(label, int(intervals.contains(today, entered).sum()), listed & matched)
             days.append((figures, label, f"from {wording.duration(used_s)} of footage" * (used_s < WHOLE * due_s)))
         elif due_s:
             days.append(
@@ -83,10 +87,10 @@ def convert(sales: Sales, log: Logbook) -> Conversion:
     if sales.unsure and total and (total.conversion or 0) > 1:
         cause = f"{sales.counted} adds up to more than the people who entered, so it may be money"
         raise FootfallError(sales.path, cause, 'Name it "transactions" if it counts sales, or "amount" if it is money')
-    return Conversion(total, days, _method(sales, log))
+    return Conversion(total, days, _method(sales, timeline))
 
 
-def _method(sales: Sales, log: Logbook) -> str:
+def _method(sales: Sales, timeline: Timeline) -> str:
     source = f"Sales are counted from {sales.counted} in {sales.path.name}"
     if not sales.counted:
         source = f"Conversion needs a “transactions” or a “receipt” column in {sales.path.name}"
@@ -95,5 +99,5 @@ def _method(sales: Sales, log: Logbook) -> str:
     unit = {DAY: "day", HOUR: "hour"}.get(sales.period_s, f"{sales.period_s // 60} minutes")
     advice = " With no --hours, a day's trade is taken to be the hours that were recorded, if they are six or more."
     return f"{source}, which has totals for each {unit}. Any {unit} with missing footage is left out." + advice * (
-        sales.period_s == DAY and not log.hours
+        sales.period_s == DAY and not timeline.hours
     )

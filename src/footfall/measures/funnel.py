@@ -1,19 +1,19 @@
 """How many of those who came by stopped, and how many came in."""
 
-from collections.abc import Iterable
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 import polars as pl
 
-from footfall.reports.wording import ratio
+from footfall.result import capture_rate
 from footfall.statistics import wilson
+from footfall.wording import ratio
 
 STAGES = ("entered", "went_by", "stopped", "stopped_then_entered")
 
 
 @dataclass(frozen=True)
 class Funnel:
-    """Of people, each of whom counts once."""
+    """The people at each stage, each of whom counts once."""
 
     entered: float
     went_by: float  # and never entered
@@ -26,7 +26,7 @@ class Funnel:
 
     @property
     def capture_rate(self) -> float | None:
-        return ratio(self.entered, self.everyone)
+        return capture_rate(self.entered, self.went_by)
 
     @property
     def capture_interval(self) -> tuple[float, float]:
@@ -41,26 +41,22 @@ class Funnel:
         return ratio(self.stopped_then_entered, self.stopped)
 
 
-def added(funnels: Iterable[Funnel]) -> Funnel:
-    return Funnel(*map(sum, zip((0, 0, 0, 0), *map(astuple, funnels), strict=True)))
-
-
-def stages_of(activities: pl.DataFrame) -> pl.DataFrame:
-    """A row for each person who came by: when they count (`at`), and a flag for each stage."""
+def funnel_stages(activities: pl.DataFrame, who: str = "person_id") -> pl.DataFrame:
+    """Return a row for each person or group who came by: the `time` at which they count, and a flag for each stage."""
 
     def times(*names: str) -> pl.Expr:
-        return pl.when(pl.col("activity").is_in(names)).then("at")
+        return pl.when(pl.col("activity").is_in(names)).then("time")
 
-    people = activities.group_by("source", "person_id").agg(
+    people = activities.group_by("source", who).agg(
         first_in=times("entering").min(),
         last_in=times("entering").max(),
         first_stop=times("browsing").min(),
         first_by=times("passing", "browsing").min(),
     )
     return people.select(
-        at=pl.coalesce("first_in", "first_by"),
+        time=pl.coalesce("first_in", "first_by"),
         entered=pl.col("first_in").is_not_null(),
         went_by=pl.col("first_in").is_null(),
         stopped=pl.col("first_stop").is_not_null(),
         stopped_then_entered=(pl.col("first_stop") < pl.col("last_in")).fill_null(False),
-    ).drop_nulls("at")
+    ).drop_nulls("time")

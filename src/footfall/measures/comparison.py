@@ -7,12 +7,12 @@ from datetime import date
 import numpy as np
 import polars as pl
 
-from footfall.reports import wording
-from footfall.reports.charts import Lines, chart_lines, spread_ticks
-from footfall.reports.funnel import STAGES, Funnel
-from footfall.reports.hours import WEEKDAYS
-from footfall.reports.logbook import Logbook
-from footfall.reports.periods import HOUR, QUARTER, count_periods
+from footfall import wording
+from footfall.measures.bins import HOUR, QUARTER
+from footfall.measures.funnel import STAGES, Funnel
+from footfall.measures.hours import WEEKDAYS
+from footfall.measures.periods import count_periods
+from footfall.measures.timeline import Timeline
 from footfall.types import Floats
 
 MIN_COMMON = 0.5  # of the week that the shortest has seen: with less in common, weekdays are not matched
@@ -36,12 +36,11 @@ class Profile:
     title: str
     labels: list[str]
     series: list[Floats]
-    lines: Lines
     is_share: bool
 
 
-def quarters_of(log: Logbook) -> pl.DataFrame:
-    table = count_periods(log, QUARTER).table
+def quarters_of(timeline: Timeline) -> pl.DataFrame:
+    table = count_periods(timeline, QUARTER).table
     return table.with_columns(weekday=(pl.col("day") - date(2024, 1, 1).toordinal()) % 7, hour=pl.col("minute") // 60)
 
 
@@ -49,27 +48,29 @@ def _slots(quarters: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
     return quarters.group_by(keys).agg(pl.col("seen", *STAGES).sum())
 
 
-def set_apart(logs: Sequence[Logbook]) -> dict[int, str]:
+def set_apart(timelines: Sequence[Timeline]) -> dict[int, str]:
     """The places of those that cannot be matched with the others, and why."""
-    longest = max((log.seconds_seen for log in logs if log.zone), default=0)
+    longest = max((timeline.seconds_seen for timeline in timelines if timeline.zone), default=0)
     reasons = {}
-    for place, log in enumerate(logs):
-        if not log.zone:
+    for place, timeline in enumerate(timelines):
+        if not timeline.zone:
             reasons[place] = "has no clock time"
-        elif 0 < log.seconds_seen < min(SAMPLE_S, SAMPLE_SHARE * longest):
-            reasons[place] = f"has only {wording.duration(log.seconds_seen)} of footage"
+        elif 0 < timeline.seconds_seen < min(SAMPLE_S, SAMPLE_SHARE * longest):
+            reasons[place] = f"has only {wording.duration(timeline.seconds_seen)} of footage"
     return reasons
 
 
-def match(logs: Sequence[Logbook], quarters: dict[int, pl.DataFrame], apart: dict[int, str]) -> Matched:
+def match(timelines: Sequence[Timeline], quarters: dict[int, pl.DataFrame], apart: dict[int, str]) -> Matched:
     """Each quarter of an hour of the week weighs the same for all, and as much as the one that saw least of it saw.
 
     So footage that one lacks on a busy Saturday afternoon neither lowers its rates nor raises the others'.
     `quarters` are those of each log that is not `apart`, by its place.
     """
     rates = [
-        Funnel(*(len(log.stages[stage]) * HOUR / log.seconds_seen for stage in STAGES)) if log.seconds_seen else None
-        for log in logs
+        Funnel(*(len(timeline.stages[stage]) * HOUR / timeline.seconds_seen for stage in STAGES))
+        if timeline.seconds_seen
+        else None
+        for timeline in timelines
     ]
     for by, keys in _MATCHES.items():
         slots = {place: _slots(table, keys).filter(pl.col("seen") > 0) for place, table in quarters.items()}
@@ -108,8 +109,7 @@ def profiles(quarters: Sequence[pl.DataFrame]) -> list[Profile]:
             series = [np.array([values.get(place) for place in places], float) for values in tables]
             if np.isfinite(series).sum() < 2:
                 continue
-            lines = chart_lines(series, spread_ticks(labels, 8), stepped=False)
-            found.append(Profile(f"{title}, by {by}", labels, series, lines, is_share))
+            found.append(Profile(f"{title}, by {by}", labels, series, is_share))
     return found
 
 

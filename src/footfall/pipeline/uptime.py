@@ -8,10 +8,10 @@ from itertools import pairwise
 import numpy as np
 
 from footfall.errors import FootfallError
+from footfall.measures import intervals
+from footfall.measures.hours import Hours, parse_hours, unix_time
 from footfall.measures.outages import MIN_OUTAGE_S
 from footfall.pipeline.camera_tracks import CameraTracks
-from footfall.reports import spans
-from footfall.reports.hours import Hours, moment, parse_hours
 from footfall.types import Footage, Span, merge_spans
 
 _FIX = 'Write it as "Mon-Sat 9-18", as "2027-01-02 09:00/2027-01-02 12:30", or in seconds as 0/3600'
@@ -44,12 +44,12 @@ def parse_uptime(texts: Sequence[str]) -> Uptime:
     return Uptime(tuple(hours), tuple(periods), tuple(seconds))
 
 
-def with_uptime(readings: Sequence[CameraTracks], uptime: Uptime) -> list[CameraTracks]:
+def with_uptime(recordings: Sequence[CameraTracks], uptime: Uptime) -> list[CameraTracks]:
     """Each source of tracks covers the stated time on its own days, and whenever else it has someone in view."""
-    tracked = [one.footage for one in readings if not one.footage.parts]
+    tracked = [one.footage for one in recordings if not one.footage.parts]
     if not tracked:
         raise FootfallError("ran", "it is for tracks, and a video shows its own gaps", "Leave it out")
-    return [one if one.footage.parts else _covering(one, _stated(one.footage, uptime, tracked)) for one in readings]
+    return [one if one.footage.parts else _covering(one, _stated(one.footage, uptime, tracked)) for one in recordings]
 
 
 def _stated(footage: Footage, uptime: Uptime, others: Sequence[Footage]) -> list[Span]:
@@ -66,18 +66,18 @@ def _stated(footage: Footage, uptime: Uptime, others: Sequence[Footage]) -> list
     # The files before and after have their share of the time in between.
     start, end = first.timestamp(), last.timestamp()
     clocked = [[one.clock_at(edge).timestamp() for edge in (one.start, one.end)] for one in others if one.clock]
-    low, high = moment(days[0], 0, zone), moment(days[-1] + timedelta(1), 0, zone)
+    low, high = unix_time(days[0], 0, zone), unix_time(days[-1] + timedelta(1), 0, zone)
     low = max([low, *((b + start) / 2 for _, b in clocked if low <= b < start)])
     high = min([high, *((a + end) / 2 for a, _ in clocked if end < a < high)])
-    own = spans.common(spans.as_spans((a, b) for a, b in stated), np.array([[low, high]])) - origin
+    own = intervals.intersection(intervals.as_intervals((a, b) for a, b in stated), np.array([[low, high]])) - origin
     return [*uptime.seconds, *((a, b) for a, b in own.tolist())]
 
 
-def _covering(reading: CameraTracks, stated: Sequence[Span]) -> CameraTracks:
-    people = reading.people
+def _covering(recording: CameraTracks, stated: Sequence[Span]) -> CameraTracks:
+    people = recording.people
     in_view = merge_spans(zip(people.starts.tolist(), people.ends.tolist(), strict=True), MIN_OUTAGE_S)
     if not (seen := merge_spans([*stated, *in_view])):
-        return reading
+        return recording
     missing = tuple((end, start) for (_, end), (start, _) in pairwise(seen))
-    footage = replace(reading.footage, start=seen[0][0], end=seen[-1][1], missing=missing, quiet=())
-    return replace(reading, footage=footage)
+    footage = replace(recording.footage, start=seen[0][0], end=seen[-1][1], missing=missing, quiet=())
+    return replace(recording, footage=footage)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from footfall.reports import wording
-from footfall.reports.comparison import Matched, Profile, match, profiles, quarters_of, set_apart
-from footfall.reports.conversion import Conversion, convert
-from footfall.reports.sales import Sales
-from footfall.reports.sections import Section
-from footfall.reports.shops import share_out
+from footfall import wording
+from footfall.measures.comparison import Matched, Profile, match, profiles, quarters_of, set_apart
+from footfall.measures.conversion import Conversion, convert
+from footfall.measures.sales import Sales
+from footfall.measures.shops import share_out
+from footfall.measures.tables import CameraResult
 
 COLUMNS = pl.Schema(
     {"name": pl.String, "period": pl.String}
@@ -23,7 +23,7 @@ COLUMNS = pl.Schema(
 
 @dataclass(frozen=True)
 class Summary:
-    sections: Sequence[Section]
+    cameras: Sequence[CameraResult]
     conversions: list[Conversion | None]
     matched: Matched
     profiles: list[Profile]
@@ -45,45 +45,47 @@ class Summary:
         if matched.by == "day":
             told.append("They have too few weekdays in common, so different weekdays are compared.")
         alone = [
-            f"{self.sections[place].name} {why}, so it is not matched with the others."
+            f"{self.cameras[place].name} {why}, so it is not matched with the others."
             for place, why in matched.apart.items()
         ]
         return " ".join(alone + told)
 
     @property
     def notes(self) -> tuple[str, ...]:
-        notes = [f"Opening hours: {hours.text}."] if (hours := self.sections[0].hours) else []
-        if len(self.sections) > 1:
+        notes = [f"Opening hours: {hours.text}." for one in self.cameras if (hours := one.timeline.hours)]
+        if len(self.cameras) > 1:
             notes.append(self.basis)
-        for section, conversion in zip(self.sections, self.conversions, strict=True):
+        for camera, conversion in zip(self.cameras, self.conversions, strict=True):
             if conversion:
                 notes.append(conversion.method)
             if conversion and not conversion.total:
-                notes.append(f"{section.name}: no day has both sales and enough footage.")
+                notes.append(f"{camera.name}: no day has both sales and enough footage.")
             elif not conversion and any(self.conversions):
-                notes.append(f"{section.name}: no shop in the sales file has this name.")
+                notes.append(f"{camera.name}: no shop in the sales file has this name.")
         return tuple(dict.fromkeys(notes))
 
     @property
     def table(self) -> pl.DataFrame:
         rows = []
-        for section, conversion, hourly in zip(self.sections, self.conversions, self.matched.per_hour, strict=True):
-            log, sold = section.log, conversion and conversion.total
-            funnel = log.funnel
-            counts = (funnel.entered, funnel.went_by, funnel.stopped) if log.seconds_seen else (None,) * 3
+        for camera, conversion, hourly in zip(self.cameras, self.conversions, self.matched.per_hour, strict=True):
+            timeline, sold = camera.timeline, conversion and conversion.total
+            funnel = timeline.funnel
+            counts = (funnel.entered, funnel.went_by, funnel.stopped) if timeline.seconds_seen else (None,) * 3
             rates = (hourly.entered, hourly.went_by, hourly.capture_rate) if hourly else (None,) * 3
             sales = (sold.sales, sold.conversion, sold.amount) if sold else (None,) * 3
-            hours = (log.seconds_seen / 3600, log.seconds_missing / 3600)
-            rows.append((section.name, log.period, *hours, *counts, funnel.capture_rate, *rates, *sales))
+            hours = (timeline.seconds_seen / 3600, timeline.seconds_missing / 3600)
+            rows.append((camera.name, timeline.period, *hours, *counts, funnel.capture_rate, *rates, *sales))
         return pl.DataFrame(rows, COLUMNS, orient="row").with_columns(pl.col(pl.Float64).round(6))
 
 
-def summarise(sections: Sequence[Section], sales: Sequence[Sales] = ()) -> Summary:
-    logs = [section.log for section in sections]
-    shares = share_out(sales, [section.name for section in sections], logs) if sales else [None] * len(logs)
-    conversions = [convert(share, log) if share else None for share, log in zip(shares, logs, strict=True)]
-    apart = set_apart(logs)
-    quarters = {place: quarters_of(log) for place, log in enumerate(logs) if place not in apart}
+def summarise(cameras: Sequence[CameraResult], sales: Sequence[Sales] = ()) -> Summary:
+    timelines = [camera.timeline for camera in cameras]
+    shares = share_out(sales, [camera.name for camera in cameras], timelines) if sales else [None] * len(timelines)
+    conversions = [
+        convert(share, timeline) if share else None for share, timeline in zip(shares, timelines, strict=True)
+    ]
+    apart = set_apart(timelines)
+    quarters = {place: quarters_of(timeline) for place, timeline in enumerate(timelines) if place not in apart}
     first = next(iter(quarters.values()), None)
-    drawn = [] if first is None else [quarters.get(place, first.clear()) for place in range(len(logs))]
-    return Summary(sections, conversions, match(logs, quarters, apart), profiles(drawn))
+    drawn = [] if first is None else [quarters.get(place, first.clear()) for place in range(len(timelines))]
+    return Summary(cameras, conversions, match(timelines, quarters, apart), profiles(drawn))

@@ -6,9 +6,8 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from footfall.pipeline.cameras import Camera
-from footfall.reports import spans
-from footfall.reports.logbook import Logbook, by_source
+from footfall.measures import intervals
+from footfall.measures.timeline import Timeline, by_source
 from footfall.result import Result
 from footfall.samples import TRACK_BREAK_S
 from footfall.scene.extent import frame_round
@@ -23,8 +22,8 @@ FRAMING_POINTS = 50_000
 
 
 @dataclass(frozen=True)
-class Crowd:
-    """Rows are in order of person, then time. People are in order of arrival, and times are the logbook's."""
+class Observations:
+    """Rows are in order of person, then time. People are in order of arrival, and times are the timeline's."""
 
     scene: Scene
     people: pl.DataFrame  # source, person_id, and `who`: the place in this order
@@ -32,7 +31,7 @@ class Crowd:
     time: Floats
     points: Floats
     seconds: Floats  # that each row stands for; 0 in an ignored zone or outside opening hours
-    segments: pl.DataFrame  # with `who`, and `from` and `to` in the logbook's time
+    segments: pl.DataFrame  # with `who`, and `from` and `to` in the timeline's time
     crossings: pl.DataFrame  # who, activity and zone of each entry and exit, in order of time
 
     @cached_property
@@ -49,13 +48,14 @@ class Crowd:
 
     @cached_property
     def stopped(self) -> Bools:
+        """Whether the person stands still at each row."""
         stops = self.segments.filter(regime="stopped")
         edges = [self._key(stops["who"].to_numpy(), stops[edge].to_numpy()) for edge in ("from", "to")]
-        return spans.holds(np.column_stack([edges[0], edges[1] + 1e-3]), self._keys)
+        return intervals.contains(np.column_stack([edges[0], edges[1] + 1e-3]), self._keys)
 
     @cached_property
     def inside(self) -> dict[str, Bools]:
-        """For each name of a zone that shoppers may be in."""
+        """Whether each row is in a zone, by the zone's name."""
         zones = [zone for zone in self.scene.zones if zone.kind != "ignore"]
         inside = {
             name: depths([z for z in zones if z.name == name], self.points, self.offsets, self.scene.size)[0] > 0
@@ -70,7 +70,7 @@ class Crowd:
         return {name: marked & (self.seconds > 0) for name, marked in inside.items()}
 
     def places(self, who: Ints, time: Floats) -> Floats:
-        """Where each of these people was at each of these times."""
+        """Return where each of these people was at each of these times, as (n, 2)."""
         keys = self._key(who, time)
         return (
             np.column_stack([np.interp(keys, self._keys, column) for column in self._columns])
@@ -79,7 +79,7 @@ class Crowd:
         )
 
     def visits(self, inside: Bools) -> tuple[Ints, Ints]:
-        """The first and last row of each stay among the marked rows."""
+        """Return the first and the last row of each stay among the marked rows."""
         rows = np.flatnonzero(inside)
         away = (np.diff(rows) > 1) & (np.diff(self.time[rows]) > RETURN_S)
         breaks = (np.diff(self.who[rows]) != 0) | away | (np.diff(self.time[rows]) > TRACK_BREAK_S)
@@ -105,14 +105,14 @@ class Crowd:
         return (np.cumsum(stays + 1) - stays)[who] + np.clip(time - self.first[who], 0, stays[who])
 
 
-def gather_crowd(result: Result, camera: Camera, log: Logbook) -> Crowd:
-    """Those with an activity, which leaves out blips. Staff are left out too."""
-    size, shift = camera.longest.size, by_source(log.shifts)
-    rows = result.activities.filter(pl.col("source").is_in(list(log.shifts)), ~pl.col("staff"))
+def gather_observations(result: Result, scene: Scene, timeline: Timeline) -> Observations:
+    """Return the observations of everyone on a timeline who has an activity and is not staff."""
+    size, shift = timeline.longest.size, by_source(timeline.shifts)
+    rows = result.activities.filter(pl.col("source").is_in(list(timeline.shifts)), ~pl.col("staff"))
     rows = rows.select(*WHO, "activity", "zone", at=pl.col("time") + shift)
-    rows = rows.filter(spans.holds(log.due, rows["at"].to_numpy())) if log.hours else rows
+    rows = rows.filter(intervals.contains(timeline.expected, rows["at"].to_numpy())) if timeline.hours else rows
 
-    tracks = result.tracks.select(*WHO, "time", "x", "y").filter(pl.col("source").is_in(list(log.shifts)))
+    tracks = result.tracks.select(*WHO, "time", "x", "y").filter(pl.col("source").is_in(list(timeline.shifts)))
     stays = tracks.with_row_index("row").group_by(WHO).agg("row", pl.col("time").min(), pl.len())
     people = stays.join(rows, WHO, "semi").sort(pl.col("time") + shift, *WHO)
     people = people.with_row_index("who").cast({"who": pl.Int64})
@@ -121,21 +121,21 @@ def gather_crowd(result: Result, camera: Camera, log: Logbook) -> Crowd:
     taken = people["row"].explode().drop_nulls().to_numpy()
     time = tracks["time"].to_numpy()[taken] + people.select(shift).to_series().to_numpy()[who]
     points = np.column_stack([tracks[axis].to_numpy()[taken] for axis in "xy"])
-    if size and any(one.size != size for one in camera.footage):
-        scales = {one.name: np.divide(size, one.size or size) for one in camera.footage}
+    if size and any(one.size != size for one in timeline.footage):
+        scales = {one.name: np.divide(size, one.size or size) for one in timeline.footage}
         points *= np.array([scales[source] for source in people["source"]]).reshape(-1, 2)[who]
 
-    scene, steps = result.scene.fitted_to(size), np.diff(time)
+    scene, steps = scene.fitted_to(size), np.diff(time)
     if not frame_round(scene, points[:: len(points) // FRAMING_POINTS + 1])[2]:
         scene = replace(scene, size=None)  # its picture's edges mean nothing to tracks that are not on it
     steps[(np.diff(who) != 0) | (steps > TRACK_BREAK_S)] = 0
     seconds = (np.append(steps, 0) + np.append(0, steps))[: len(time)] / 2
     if ignored := scene.of_kind("ignore"):
         seconds *= depths(ignored, points, np.array([0, len(points)]), scene.size)[0] < 0
-    if log.hours:
-        seconds *= spans.holds(log.due, time)
+    if timeline.hours:
+        seconds *= intervals.contains(timeline.expected, time)
     people = people.select("who", *WHO)
     segments = result.segments.select(*WHO, "regime", "start", "end").join(people, WHO).sort("who", "start")
     segments = segments.with_columns((pl.col("start") + shift).alias("from"), to=pl.col("end") + shift)
     crossings = rows.filter(pl.col("activity").is_in(CROSSINGS)).join(people, WHO).sort("at")
-    return Crowd(scene, people, who, time, points, seconds, segments, crossings["who", "activity", "zone"])
+    return Observations(scene, people, who, time, points, seconds, segments, crossings["who", "activity", "zone"])

@@ -7,7 +7,7 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from itertools import groupby
 
 from footfall.errors import FootfallError
-from footfall.reports.spans import as_spans
+from footfall.measures.intervals import as_intervals
 from footfall.types import Floats
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -29,15 +29,15 @@ class Hours:
 
     def on(self, days: Iterable[date], zone: tzinfo) -> Floats:
         """As Unix times. What runs past midnight is on the next day."""
-        return as_spans(
-            (moment(day, max(opens - shift, 0), zone), moment(day, min(closes - shift, DAY_MINUTES), zone))
+        return as_intervals(
+            (unix_time(day, max(opens - shift, 0), zone), unix_time(day, min(closes - shift, DAY_MINUTES), zone))
             for day in days
             for shift, weekday in ((DAY_MINUTES, day.weekday() - 1), (0, day.weekday()))
             for opens, closes in self.week[weekday]
         )
 
 
-def moment(day: date, minute: float, zone: tzinfo) -> float:
+def unix_time(day: date, minute: float, zone: tzinfo) -> float:
     """The Unix time at which the clock's face shows this."""
     return (datetime.combine(day, time(), zone) + timedelta(minutes=minute)).timestamp()
 
@@ -74,7 +74,7 @@ def parse_hours(text: str) -> Hours:
 
 
 def _written(week: tuple[tuple[tuple[int, int], ...], ...]) -> str:
-    def face(minute: int) -> str:
+    def local_time(minute: int) -> str:
         return "{:02}:{:02}".format(*divmod(minute if minute == DAY_MINUTES else minute % DAY_MINUTES, 60))
 
     rules = []
@@ -82,7 +82,7 @@ def _written(week: tuple[tuple[tuple[int, int], ...], ...]) -> str:
         names = [WEEKDAYS[day][:3] for day in run]
         days = "daily" if len(names) == 7 else "-".join(dict.fromkeys((names[0], names[-1])))
         if spans:
-            rules.append(" ".join([days, *(f"{face(opens)}-{face(closes)}" for opens, closes in spans)]))
+            rules.append(" ".join([days, *(f"{local_time(opens)}-{local_time(closes)}" for opens, closes in spans)]))
     return ", ".join(rules)
 
 

@@ -1,0 +1,102 @@
+"""Read the sources of a project's cameras, and give each recording its camera."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from footfall.batch.recordings import gather
+from footfall.batch.sources import Source, find_sources
+from footfall.batch.tasks import Runner
+from footfall.batch.video_options import VideoOptions
+from footfall.errors import FootfallError
+from footfall.formats.hints import Hints
+from footfall.formats.names import listed
+from footfall.pipeline.camera_tracks import CameraTracks
+from footfall.pipeline.cameras import infer_cameras
+from footfall.pipeline.models import Model
+from footfall.pipeline.silences import with_silences_judged
+from footfall.pipeline.units import at_scale_of
+from footfall.pipeline.uptime import Uptime, with_uptime
+from footfall.project import Camera
+
+
+@dataclass(frozen=True)
+class CameraInput:
+    """A camera with its sources found. One with no name stands for however many cameras they prove to be of."""
+
+    camera: Camera
+    sources: list[Source]
+    video: VideoOptions
+
+
+def find_inputs(
+    cameras: Sequence[Camera], hints: Hints, every_frame: bool, blur: bool, absolute: bool
+) -> tuple[list[CameraInput], list[FootfallError]]:
+    """Return each camera's sources, named apart from all others, and what was wrong with any that cannot be used.
+
+    `absolute` paths are for workers, which have another current folder.
+    """
+    inputs, errors = [], []
+    for camera in cameras:
+        if camera.name and not camera.sources:
+            raise FootfallError(camera.name, "the camera has no sources", "Name its video, its folder or its tracks")
+        sources, unusable = find_sources(camera.sources, replace(hints, size=hints.size or camera.scene.size))
+        if absolute:
+            sources = [replace(source, path=source.path and source.path.absolute()) for source in sources]
+        inputs.append(CameraInput(camera, sources, VideoOptions.of(camera.detector, every_frame, blur)))
+        errors += unusable
+    uses = Counter(source.name for one in inputs for source in one.sources)
+    for one in inputs:
+        for place, source in enumerate(one.sources):
+            if uses[source.name] > 1:
+                one.sources[place] = replace(source, name=f"{one.camera.name}/{source.name}")
+    return inputs, errors
+
+
+def read_cameras(
+    inputs: Sequence[CameraInput],
+    hints: Hints,
+    start: datetime | None,
+    uptime: Uptime | None,
+    action_models: Sequence[Model],
+    run: Runner,
+) -> tuple[list[Camera], list[CameraTracks], list[FootfallError]]:
+    """Return the cameras as a Result holds them, their recordings, and what was wrong with any that were not read."""
+    cameras, recordings, errors = [], [], []
+    for given in (one for one in inputs if one.sources):
+        scene, fitting = given.camera.scene, []
+        # Whoever names a camera has said that its files show one place.
+        one_view = scene.name if scene.zones and not given.camera.name else None
+        read, unread = gather(given.sources, hints, start, given.video, action_models, run, one_view)
+        errors += unread
+        for recording in read:
+            try:
+                fitting.append(at_scale_of(scene, recording, hints.size))
+            except FootfallError as error:
+                errors.append(error)
+        if fitting:
+            fitting = with_uptime(fitting, uptime) if uptime else list(map(with_silences_judged, fitting))
+            own, assigned = _assign(replace(given.camera, detector=given.video.identity), fitting)
+            cameras += own
+            recordings += assigned
+    return cameras, recordings, errors
+
+
+def _assign(camera: Camera, recordings: Sequence[CameraTracks]) -> tuple[list[Camera], list[CameraTracks]]:
+    footage = [one.footage for one in recordings]
+    if camera.name:
+        footage = [replace(one, camera=camera.name, site=camera.site) for one in footage]
+        in_order = sorted(footage, key=lambda one: one.clock_at(one.start).timestamp() if one.clock else math.inf)
+        cameras = [replace(camera, sources=[one.name for one in in_order])]
+    else:
+        cameras, footage = infer_cameras(camera, footage)
+    assigned = [replace(one, footage=own) for one, own in zip(recordings, footage, strict=True)]
+    if len(cameras) > 1 and camera.scene.zones:
+        note = (
+            f"These are {len(cameras)} cameras ({listed([one.name for one in cameras], 5)}), which are counted apart "
+            "but with the same zones. Unless they show the same view, analyse each with a scene of its own."
+        )
+        assigned[0] = replace(assigned[0], notes=[note, *assigned[0].notes])
+    return cameras, assigned

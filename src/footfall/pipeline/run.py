@@ -1,0 +1,94 @@
+"""The order of the steps from people's tracks to a Result."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import polars as pl
+
+from footfall.measures.tables import with_measures
+from footfall.pipeline.calibrate import fit_scene, with_calibration, with_line_sides
+from footfall.pipeline.camera_tracks import CameraTracks
+from footfall.pipeline.decode import DecodedTracks, Movement, measure_movement
+from footfall.pipeline.models import Model, TrackModel, action_models
+from footfall.pipeline.notes import footage_notes, scene_notes
+from footfall.pipeline.tables import tabulate
+from footfall.project import Camera, Project
+from footfall.result import SOURCE_TABLES, Failure, Result
+from footfall.scene.definitions import check_name, check_references
+from footfall.scene.zones import Scene
+from footfall.types import ACTIVITIES
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """Calibrates each camera, decodes each of its recordings, makes the tables, and takes the measures."""
+
+    models: Sequence[TrackModel] = ()
+    action_names: tuple[str, ...] = ()
+    bin_s: float = 900.0
+    published_names: tuple[str, ...] = ()  # of a live run's activities, whose models are not at hand
+    movement_of: Callable[..., Movement] = measure_movement  # the studio gives one that remembers
+
+    @classmethod
+    def with_models(cls, models: Sequence[Model], action_names: Iterable[str] = (), bin_s: float = 900.0) -> Self:
+        """Return a pipeline for models of either kind. `action_names` are those that the recordings already have."""
+        of_tracks = [model.recogniser for model in models if isinstance(model.recogniser, TrackModel)]
+        actions = (label for model in action_models(models) for label in model.labels)
+        return cls(of_tracks, tuple(dict.fromkeys([*actions, *action_names])), bin_s)
+
+    def check(self, scene: Scene) -> None:
+        """Refuse a scene whose definitions refer to an activity or an action that nothing will find."""
+        learnt = [label for model in self.models for label in model.labels]
+        for label in learnt:
+            check_name(label, "the model", "its label")
+        check_references(scene.activities, learnt, self.action_names, scene.name)
+
+    def activity_names(self, cameras: Sequence[Camera]) -> tuple[str, ...]:
+        """Return every activity that can be found in these cameras."""
+        learnt = (label for model in self.models for label in model.labels)
+        defined = (definition.name for camera in cameras for definition in camera.scene.activities)
+        return tuple(dict.fromkeys([*ACTIVITIES, *self.published_names, *learnt, *defined]))
+
+    def calibrate(self, camera: Camera, recordings: Sequence[CameraTracks]) -> tuple[Camera, list[str]]:
+        """Return the camera ready for `decode`, and what its user should know about its scene."""
+        camera, notes = with_line_sides(camera, recordings)
+        return camera, notes + scene_notes(camera.scene, bool(self.models))
+
+    def decode(self, camera: Camera, recording: CameraTracks) -> DecodedTracks:
+        """Return what the people of one recording did."""
+        scene = fit_scene(camera.scene, recording)
+        movement = self.movement_of(recording, tuple(scene.of_kind("ignore")), scene.size)
+        return DecodedTracks(recording, scene, movement, self.models)
+
+    def run(
+        self, project: Project, recordings: Sequence[CameraTracks], failures: Sequence[Failure] = (), whole: bool = True
+    ) -> Result:
+        """Return the result of recordings that each have a camera in the project.
+
+        Unless `whole` is set it has only the activities, the actions and the counts, which takes half the time.
+        """
+        by_name = {recording.footage.name: recording for recording in recordings}
+        names, cameras = self.activity_names(project.cameras), []
+        tables: dict[str, dict[str, pl.DataFrame]] = {}
+        notes = [*map(str, failures)]
+        notes += [note for one in recordings for note in (*one.notes, *footage_notes(one.footage))]
+        for given in project.cameras:
+            own = [by_name[source] for source in given.sources]
+            camera, remarks = self.calibrate(given, own)
+            if own[0].published is None:  # a live run has its own notes
+                named = len(project.cameras) > 1 and not camera.inferred
+                notes += [f"{camera.name}: {remark}" if named else remark for remark in remarks]
+            decoded = [self.decode(camera, recording) for recording in own]
+            cameras.append(with_calibration(camera, decoded))
+            tables |= {one.recording.footage.name: tabulate(one, names, self.bin_s, whole) for one in decoded}
+        result = Result(
+            **{name: pl.concat(tables[source][name] for source in by_name) for name in SOURCE_TABLES},  # type: ignore[arg-type]
+            footage=tuple(recording.footage for recording in recordings),
+            project=replace(project, cameras=tuple(cameras)),
+            activity_names=names,
+            action_names=self.action_names,
+            notes=tuple(dict.fromkeys(notes)),
+            failures=tuple(failures),
+        )
+        return with_measures(result) if whole else result
