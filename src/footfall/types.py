@@ -46,13 +46,13 @@ class Frame:
 
 @dataclass(frozen=True)
 class Detections:
-    """The people seen at one time, as parallel arrays."""
+    """The people detected in one frame, as parallel arrays."""
 
     time: float
     boxes: Floats  # (n, 4): left, top, right, bottom
     feet: Floats  # (n, 2)
     scores: Floats  # 0 to 1
-    appearance: Floats  # (n, k): a distance of 1 is usual between two sightings of one person
+    appearance: Floats  # (n, k): a distance of 1 is usual between two detections of one person
     motion: Floats  # the share of each box that has moved in the last second, or NaN where that is not known
     pose: Floats  # a 3×3 matrix from this frame's pixels to the first frame's, so that zones stay where they were drawn
     luma: Image  # a small picture of the frame, for optical flow
@@ -69,7 +69,7 @@ class Tracks:
     time: Floats
     points: Floats  # (n, 2): the feet, or the only point there is
     boxes: Floats | None = None  # (n, 4): left, top, right, bottom
-    appearance: Floats | None = None  # one row for each track, as in Detections
+    appearance: Floats | None = None  # features as in Detections, with one row for each track
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -91,14 +91,14 @@ class Tracks:
         return slice(self.offsets[track], self.offsets[track + 1])
 
     def digest(self, *more: object) -> str:
-        """Tells these tracks, with whatever else is given, from any others."""
+        """Return a hash of these tracks and of whatever else is given."""
         digest = hashlib.sha256(" ".join(self.ids).encode())
         for part in (self.offsets, self.time, self.points, self.boxes, *more):
             digest.update(np.ascontiguousarray(part).data if isinstance(part, np.ndarray) else repr(part).encode())
         return digest.hexdigest()[:16]
 
     def between(self, first: int, stop: int) -> Tracks:
-        """A range of the tracks, with nothing copied."""
+        """Return a range of the tracks, with nothing copied."""
         rows = slice(self.offsets[first], self.offsets[stop])
         boxes, appearance = (
             None if part is None else part[own]
@@ -114,18 +114,18 @@ class Tracks:
         )
 
     def cut_before(self, rows: Ints) -> Tracks:
-        """A new track begins at each of these rows, under the id of the one that it was cut from."""
+        """Begin a new track at each of these rows, under the id of the one that it was cut from."""
         offsets = np.union1d(self.offsets, rows).astype(np.int64)
         whole = self.owner[offsets[:-1]]
         appearance = None if self.appearance is None else self.appearance[whole]
         return replace(self, ids=[self.ids[track] for track in whole.tolist()], offsets=offsets, appearance=appearance)
 
     def only(self, chosen: Bools) -> Tracks:
-        """Only the marked tracks."""
+        """Return only the marked tracks."""
         return self.where(chosen[self.owner])
 
     def where(self, keep: Bools) -> Tracks:
-        """Only the marked rows, and the tracks that still have any."""
+        """Return only the marked rows, and the tracks that still have any."""
         sizes = np.bincount(self.owner[keep], minlength=len(self))
         kept = np.flatnonzero(sizes)
         return replace(
@@ -140,12 +140,12 @@ class Tracks:
 
 
 def offsets_of(sizes: Ints | Sequence[int]) -> Ints:
-    """Where each of several runs of rows begins, and where the last one ends."""
+    """Return where each of several runs of rows begins, and where the last one ends."""
     return np.concatenate([[0], np.cumsum(sizes)]).astype(np.int64)
 
 
 def merge_spans(spans: Iterable[Span], gap: float = 0.0) -> list[Span]:
-    """In order, with those that overlap, or are no more than `gap` apart, as one."""
+    """Return the spans in order, with those that overlap, or are at most `gap` seconds apart, as one."""
     merged: list[Span] = []
     for start, end in sorted(spans):
         earlier = merged.pop() if merged and start <= merged[-1][1] + gap else (start, end)
@@ -174,7 +174,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Footage:
-    """What one source covers."""
+    """What one source covers: its span in its own seconds, its gaps, its picture, its files and its camera."""
 
     name: str
     start: float
@@ -194,7 +194,7 @@ class Footage:
     site: str | None = None
 
     def clock_at(self, seconds: float) -> datetime:
-        """By way of UTC, as a clock's face skips or repeats an hour twice a year."""
+        """Return the local time at one of the source's seconds. It goes by way of UTC, as the clocks may change."""
         assert self.clock
         return (self.clock.astimezone(UTC) + timedelta(seconds=seconds)).astimezone(self.clock.tzinfo)
 

@@ -58,7 +58,7 @@ def as_hints(**options: Unpack[SourceOptions]) -> Hints:
 
 
 def _as_columns(columns: ColumnNames) -> dict[str, str]:
-    """Names with no "=" are of the columns in their order, and an empty one skips a column."""
+    """Return the file's column for each of footfall's. Names with no "=" go by position, and an empty one skips."""
     if not isinstance(columns, Mapping):
         items = [item.partition("=") for item in (columns.split(",") if isinstance(columns, str) else columns)]
         columns = {
@@ -92,7 +92,7 @@ def as_timezone(name: str | None) -> ZoneInfo | None:
 
 
 def flattened(given: Sequence[Any]) -> list[Any]:
-    """A list or a generator stands for its items, unless they are the frames or the rows of one source."""
+    """Return the arguments with each list replaced by its items, unless those are the frames or rows of one source."""
     found: list[Any] = []
     for item in [given] if len(given) > 1 and all(map(is_detections, given)) else given:
         whole = gathered(item) if isinstance(item, list | tuple | Iterator) else item
@@ -101,7 +101,7 @@ def flattened(given: Sequence[Any]) -> list[Any]:
 
 
 def as_result(given: Any) -> Result | None:
-    """None for anything but a Result or its folder."""
+    """Return the Result that was given, or that is in the folder, or None for anything else."""
     if isinstance(given, str | os.PathLike) and holds_result(Path(given)):
         return open_result(Path(given))
     return given if isinstance(given, Result) else None

@@ -33,7 +33,16 @@ class Demo:
 
 
 def demo(out: PathName = "footfall-demo", *, progress: Progress | None = None) -> Demo:
-    """Write a rendered video, its scene file, the script's truth and the result of analysing it to `out`."""
+    """Render a video of a shop front, analyse it, and compare the result with the script.
+
+    Args:
+        out: A folder for the video, its scene file, the script's truth and the result.
+        progress: As in `analyze`.
+
+    Example:
+        >>> footfall.demo("demo").comparison["found"].count()
+        12
+    """
     folder = Path(out)
     if (folder / RESULT).exists() and not (folder / VIDEO).exists():
         raise FootfallError(folder / RESULT, "it exists, and is not the demo's", "Choose another folder")

@@ -41,7 +41,18 @@ def discover(
 ) -> Discovery:
     """Find the motion regimes and the common routes of one source, and rank its tracks by how unusual they are.
 
-    `scene` only supplies the picture that the routes are drawn on.
+    Args:
+        tracks: A track file, a data frame, a video or a result with one source.
+        out: A folder for the tables and a page.
+        scene: A scene file, which only supplies the picture that the routes are drawn on.
+        overwrite: Let `out` replace the findings of a different run.
+        progress: As in `analyze`.
+        options: `fps`, `columns`, `classes`, `size` and `timezone`; see `SourceOptions`.
+
+    Example:
+        >>> _ = footfall.demo("demo")
+        >>> footfall.discover("demo/result").unusual.columns[:3]
+        ['rank', 'track_ids', 'route']
     """
     zones, hints = as_scene(scene), as_hints(**options)
     if out is not None:

@@ -25,7 +25,17 @@ class Explanation:
 
 
 def explain(result: Result | PathName, person_id: int, source: str | None = None) -> Explanation:
-    """Why a person got their activities. `source` is needed where the result has several."""
+    """Tell why a person got their activities.
+
+    Args:
+        result: A result, or its folder.
+        person_id: The person's number in the result's tables.
+        source: The name of their source, where the result has several.
+
+    Example:
+        >>> footfall.explain(footfall.demo("demo").result, 3).activities["reason"][0]
+        'Stood in “window” for about two seconds or more.'
+    """
     result = result if isinstance(result, Result) else open_result(Path(result))
     chosen = [footage for footage in result.footage if source in (None, footage.name)]
     if len(chosen) != 1:

@@ -49,8 +49,12 @@ def export(
             which BORIS imports from .xlsx.
         table: Which table of a result. By default a workbook gets them all, and other formats the tracks.
         only: The name of one source of a result that has several.
-        fps: The frame rate that MOT and CVAT count in, and that of a track file which has none.
         overwrite: Let `out` replace a different file.
+        options: See `SourceOptions`. `fps` is also the frame rate that MOT and CVAT count in.
+
+    Example:
+        >>> footfall.export(footfall.demo("demo").result, "counts.xlsx", table="counts").name
+        'counts.xlsx'
     """
     path, hints = Path(out), as_hints(**options)
     asked = format and format.lower()
@@ -84,7 +88,7 @@ def _opened(source: Any, hints: Hints, only: str | None, needs_result: bool) -> 
     if (result := as_result(source)) is None:
         is_path = isinstance(source, str | os.PathLike)
         if needs_result or only or (is_path and Path(source).exists() and not holds_tracks(Path(source))):
-            cause = "it is not a result" + " or a track file" * (not needs_result and not only)
+            cause = "it is not a result" if needs_result or only else "it is not a result or a track file"
             raise FootfallError(source if is_path else "tracks", cause, "Run `footfall analyze` on it, and export that")
         return read_tracks(source, hints)
     if only is None:
@@ -126,7 +130,7 @@ def _only_source(result: Result) -> Footage:
 
 
 def _tracks_of(result: Result) -> TrackFile:
-    """One for each person, under their person_id."""
+    """Return a track for each person, under their person_id."""
     footage = _only_source(result)
     read = read_tracks(result.tracks["person_id", "time", "x", "y", *BOX], Hints())
     return TrackFile(footage.name, read.tracks, [], None, footage.size, (footage.start, footage.end), footage.rate)

@@ -65,9 +65,15 @@ def train(
             have their own. For spans it has start, end and label, and may have source, person_id and actor. BORIS's
             events and CAVIAR's XML will do for either.
         preset: "paper" for the method just as it was published.
-        fps: The true frame rate, where the data has none or a wrong one.
-        columns, classes, size, timezone: As in `analyze`. `columns` also names those of the labels.
         overwrite: Let `out` replace a different model.
+        progress: As in `analyze`.
+        options: See `SourceOptions`. `columns` also names those of the labels.
+
+    Example:
+        >>> tracks = footfall.track(footfall.demo("demo").video)
+        >>> labels = {1: "through", 2: "through", 4: "out", 9: "out"}
+        >>> sorted(footfall.train(tracks, labels=labels).labels)
+        ['out', 'through']
     """
     examples = _examples(data, labels, preset, as_hints(**options), True, progress)
     request = {"examples": examples.digest, "preset": preset}
@@ -85,10 +91,25 @@ def classify(
     progress: Progress | None = None,
     **options: Unpack[SourceOptions],
 ) -> pl.DataFrame:
-    """One row of id, label and confidence for each track or clip.
+    """Name each track or clip with a trained model.
 
-    With a `min_confidence`, a label becomes "unknown" if it is less sure, or if the input is like none of the examples.
-    With several track files, an id is the file's name, a colon and the track's id.
+    Args:
+        inputs: Track files or data frames for a model of tracks; clips or folders of them for a model of actions.
+        model: A result of `train`, or its folder.
+        min_confidence: From 0 to 1. Above 0, a label becomes "unknown" if it is less sure, or if the input is like
+            none of the examples.
+        progress: As in `analyze`.
+        options: `fps`, `columns`, `classes`, `size` and `timezone`; see `SourceOptions`.
+
+    Returns:
+        A row of `id`, `label` and `confidence` for each. With several track files, an id is the file's name, a colon
+        and the track's id.
+
+    Example:
+        >>> tracks = footfall.track(footfall.demo("demo").video)
+        >>> labels = {1: "through", 2: "through", 4: "out", 9: "out"}
+        >>> footfall.classify(tracks, model=footfall.train(tracks, labels=labels)).row(0)[:2]
+        ('1', 'through')
     """
     hints = as_hints(**options)
     if not 0 <= min_confidence <= 1:
@@ -145,12 +166,23 @@ def evaluate(
     progress: Progress | None = None,
     **options: Unpack[SourceOptions],
 ) -> Evaluation | Agreement:
-    """Cross-validate what `train` would learn from the same arguments.
+    """Cross-validate what `train` would learn, or score a result against someone's own coding.
 
-    With `examples_per_class`, it trains on that many and tests on the rest, `draws` times over. `out` is a folder for
-    the tables and a page with the confusion matrix. Clips of one actor always stay on one side.
+    Args:
+        data, labels, preset: As in `train`. If `data` is a result or its folder, `labels` are the coded time spans.
+        folds: The number of folds. Clips of one actor always stay on one side.
+        examples_per_class: In place of folds, train on this many of each class and test on the rest.
+        draws: How many times those examples are drawn.
+        out: A folder for the tables and a page with the confusion matrix.
+        overwrite: Let `out` replace a different evaluation.
+        progress: As in `analyze`.
+        options: `fps`, `columns`, `classes`, `size` and `timezone`; see `SourceOptions`.
 
-    If `data` is a Result or a result folder, it is scored against the time spans that `labels` codes instead.
+    Example:
+        >>> tracks = footfall.track(footfall.demo("demo").video)
+        >>> labels = {1: "through", 2: "through", 4: "out", 9: "out"}
+        >>> footfall.evaluate(tracks, labels=labels).confusion.shape
+        (2, 2)
     """
     check_positive("examples_per_class", examples_per_class)
     check_positive("draws", draws)
@@ -210,14 +242,14 @@ def _examples(
 
 
 def _track_files(data: Any) -> list[Path]:
-    """Those of a folder that has no video."""
+    """Return the track files of a folder that has no video."""
     if not _shows_video(data) or not Path(data).is_dir() or videos_in(Path(data)):
         return []
     return [file for file in sorted(Path(data).glob("[!.]*")) if file.suffix.lower() in (".xml", ".csv", ".parquet")]
 
 
 def _examples_of_files(files: list[Path], labels: Any, paper: bool, hints: Hints, folder: Path) -> Examples:
-    """An id is the file's name, a colon and the track's id, as `classify` gives it."""
+    """Return the examples of several files. An id is the file's name, a colon and the track's id,"""
     tables, labelled, notes = [], {} if labels is None else read_labels(labels, hints)[0], []
     for path in files:
         if isinstance(labels, str | os.PathLike) and path.samefile(labels):

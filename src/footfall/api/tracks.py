@@ -29,9 +29,21 @@ def track(
     every_frame: bool = False,
     progress: Progress | None = None,
 ) -> pl.DataFrame:
-    """Follow the people in a video. `out` is written as MOT (.txt), CVAT (.xml, .zip), CSV, Parquet or xlsx.
+    """Track the people in a video.
 
-    `detector` and `every_frame` are as in `analyze`. `detections` is a MOTChallenge file of another detector's boxes.
+    Args:
+        video: A video file, or a folder of frames.
+        out: A file to write: MOTChallenge (.txt), CVAT (.xml, .zip), .csv, .parquet or .xlsx.
+        fps: The true frame rate, where the file has none or a wrong one.
+        detector, every_frame, progress: As in `analyze`.
+        detections: A MOTChallenge file of another detector's boxes, to track in place of detecting.
+
+    Returns:
+        A row for each observation: `track_id`, `time` in seconds, and in pixels the feet (`x`, `y`) and the box.
+
+    Example:
+        >>> footfall.track(footfall.demo("demo").video).columns
+        ['track_id', 'time', 'x', 'y', 'left', 'top', 'right', 'bottom']
     """
     from footfall.pipeline.detector_factory import as_detector, choose_detector
     from footfall.pipeline.track_video import track_video
@@ -60,10 +72,22 @@ def segment(
     regimes: Regimes | None = None,
     **options: Unpack[SourceOptions],
 ) -> pl.DataFrame:
-    """Cut each track of a file or data frame into stretches of up, down, left, right and stopped.
+    """Cut each track into stretches of up, down, left, right and stopped. Tracks are neither joined nor dropped.
 
-    Tracks are neither joined nor dropped, and `person_id` is the track's own id. `regimes` replaces the ones that come
-    from the tracks' walking speed; it is in the units of `track_steps`.
+    Args:
+        tracks: A track file or a data frame.
+        regimes: In place of those that come from the tracks' walking speed. They are in the units of `track_steps`.
+        options: `fps`, `columns`, `classes`, `size` and `timezone`; see `SourceOptions`.
+
+    Returns:
+        A row for each stretch: `source`, the track's own id as `person_id`, `regime`, `start` and `end` in seconds, and
+        `speed` in the tracks' units a second.
+
+    Example:
+        >>> import polars as pl
+        >>> walk = pl.DataFrame({"track_id": 1, "time": range(10), "x": [0, 1, 2, 3, 4, 5, 5, 5, 5, 5], "y": 0})
+        >>> footfall.segment(walk)["regime"].to_list()
+        ['right', 'stopped']
     """
     file = read_tracks(tracks, as_hints(**options))
     source, read = file.name, file.tracks

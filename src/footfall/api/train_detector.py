@@ -18,6 +18,10 @@ def train_detector(
         out: A folder for the file, the decoded pictures and a checkpoint. Running again goes on from that.
         partly_labelled: More such folders, in whose pictures some people have no box.
         steps: Of 32 pictures each. The default is that of the weights in the package.
+
+    Example:
+        >>> weights = footfall.train_detector("photographs", out="detector")  # doctest: +SKIP
+        >>> footfall.analyze("door.mp4", detector=weights)  # doctest: +SKIP
     """
     check_positive("steps", steps)
     if not folders:

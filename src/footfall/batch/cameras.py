@@ -16,7 +16,7 @@ from footfall.formats.names import listed
 from footfall.pipeline.camera_tracks import CameraTracks
 from footfall.pipeline.cameras import infer_cameras
 from footfall.pipeline.models import Model
-from footfall.pipeline.silences import with_silences_judged
+from footfall.pipeline.outages import with_inferred_outages
 from footfall.pipeline.units import at_scale_of
 from footfall.pipeline.uptime import Uptime, with_uptime
 from footfall.project import Camera
@@ -77,7 +77,7 @@ def read_cameras(
             except FootfallError as error:
                 errors.append(error)
         if fitting:
-            fitting = with_uptime(fitting, uptime) if uptime else list(map(with_silences_judged, fitting))
+            fitting = with_uptime(fitting, uptime) if uptime else list(map(with_inferred_outages, fitting))
             own, assigned = _assign(replace(given.camera, detector=given.video.identity), fitting)
             cameras += own
             recordings += assigned

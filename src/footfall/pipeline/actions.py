@@ -1,4 +1,4 @@
-"""What each tracked person's body does: a second pass over the video, now that it is known who is where."""
+"""Name what each person's body does, in a second pass over the frames, once it is known who is where."""
 
 import math
 from collections import defaultdict
@@ -118,6 +118,7 @@ def shots_of(parts: Sequence[Part], rate: float, people: Tracks) -> Iterator[dic
 
 
 def shots_in(frames: Sequence[Frame], source_size: tuple[int, int], people: Tracks) -> dict[int, Shots]:
+    """Return, for each person who is in any of the frames, those frames with their box, or None where it is lost."""
     assert people.boxes is not None
     starts, ends = people.starts, people.ends
     scale, shots = np.tile(np.divide(frames[0].luma.shape[::-1], source_size), 2), {}

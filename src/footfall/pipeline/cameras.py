@@ -35,14 +35,14 @@ def infer_cameras(template: Camera, footage: Sequence[Footage]) -> tuple[list[Ca
 
 
 def _grouped_by_camera(footage: Sequence[Footage], zoned: bool) -> list[list[Footage]]:
-    """Either all of a group has a clock, and is in order of time, or none of it has."""
+    """Return a group for each camera. Either all of one has a clock, and is in order of time, or none of it has."""
     clocked = sorted((one for one in footage if one.clock), key=lambda one: _unix(one, one.start))
     unclocked = [one for one in footage if not one.clock]
     groups = [
-        lane
+        own_series
         for named in _grouped(clocked, lambda one: (_label(one), bool(one.size)))
         for placed in _by_folder(named)
-        for lane in _by_time(placed)
+        for own_series in _by_time(placed)
     ]
     groups.sort(key=_name)
     return groups + [group for named in _grouped(unclocked, _label) for group in _by_view(named, zoned)]
@@ -77,25 +77,25 @@ def _folder(footage: Footage) -> str:
 
 
 def _by_folder(footage: list[Footage]) -> list[list[Footage]]:
-    """Folders may be weeks of one camera. They are cameras if two of them run at once, or show different places."""
+    """Split by folder if two folders run at once or show different places. Otherwise they are weeks of one camera."""
     if len(folders := _grouped(footage, _folder)) < 2:
         return folders
-    views = [_layout(max(own, key=lambda one: one.seconds_seen)) for own in folders]
-    at_once = len(_lanes(footage)) > max(len(_lanes(own)) for own in folders)
+    views = [_signature(max(own, key=lambda one: one.seconds_seen)) for own in folders]
+    at_once = len(_without_overlaps(footage)) > max(len(_without_overlaps(own)) for own in folders)
     return folders if at_once or any(differ(*pair) for pair in combinations(views, 2)) else [footage]
 
 
 def _by_time(footage: list[Footage]) -> list[list[Footage]]:
-    """Where files run at once, the part of their names in which they differ is the camera's."""
-    if len(lanes := _lanes(footage)) < 2:
-        return lanes
+    """Split files that run at once, by the part of their names in which they differ."""
+    if len(series := _without_overlaps(footage)) < 2:
+        return series
     words = {one.name: _words(PurePosixPath(one.name).stem) for one in footage}
     together = [(words[one.name], words[other.name]) for one, other in pairwise(footage) if _run_at_once(one, other)]
     head = min(map(shared_length, together), default=0)
     tail = min((shared_length([one[::-1], other[::-1]]) for one, other in together), default=0)
     named = _grouped(footage, lambda one: tuple(words[one.name][head : -tail or None]))
-    split = [lane for own in named for lane in _lanes(own)]
-    return lanes if len(split) > 2 * len(lanes) else split  # or else the names say nothing of cameras
+    split = [own_series for own in named for own_series in _without_overlaps(own)]
+    return series if len(split) > 2 * len(series) else split  # or else the names say nothing of cameras
 
 
 def _run_at_once(earlier: Footage, later: Footage) -> bool:
@@ -103,31 +103,32 @@ def _run_at_once(earlier: Footage, later: Footage) -> bool:
     return _unix(earlier, earlier.end) > begins
 
 
-def _lanes(footage: list[Footage]) -> list[list[Footage]]:
-    lanes: list[list[Footage]] = []
+def _without_overlaps(footage: list[Footage]) -> list[list[Footage]]:
+    """Deal footage that is in order of time into as few series as have no overlap."""
+    series: list[list[Footage]] = []
     for one in footage:
-        if not (lane := next((lane for lane in lanes if not _run_at_once(lane[-1], one)), [])):
-            lanes.append(lane)
-        lane.append(one)
-    return lanes
+        if not (own_series := next((own_series for own_series in series if not _run_at_once(own_series[-1], one)), [])):
+            series.append(own_series)
+        own_series.append(one)
+    return series
 
 
 def _by_view(footage: list[Footage], zoned: bool) -> list[list[Footage]]:
-    """Video goes by its view. Track files are of one place if one set of zones was given for them."""
+    """Split video by what it shows. Track files are of one place if one set of zones was given for them."""
     groups: list[tuple[Image | None, list[Footage]]] = []
     for one in footage:
-        layout = _layout(one) if len(footage) > 1 else None
+        signature = _signature(one) if len(footage) > 1 else None
         for known, group in groups:
-            same = not differ(layout, known) if one.view and group[0].view else zoned or bool(_label(one))
+            same = not differ(signature, known) if one.view and group[0].view else zoned or bool(_label(one))
             if same and group[0].size == one.size:
                 group.append(one)
                 break
         else:
-            groups.append((layout, [one]))
+            groups.append((signature, [one]))
     return [group for _, group in groups]
 
 
-def _layout(footage: Footage) -> Image | None:
+def _signature(footage: Footage) -> Image | None:
     view = decoded(footage.view)
     return None if view is None else view_signature(cv2.cvtColor(view, cv2.COLOR_BGR2GRAY))
 

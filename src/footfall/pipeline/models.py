@@ -26,6 +26,8 @@ KINDS: dict[str, type[Recogniser]] = {
 
 @dataclass(frozen=True)
 class Model:
+    """A trained model, of tracks or of body actions, as `train` returns it."""
+
     recogniser: Recogniser = field(repr=False)
     digest: str  # of what it was trained on
     notes: tuple[str, ...] = ()
@@ -73,8 +75,9 @@ def chances(recogniser: TrackModel, tracks: Tracks) -> tuple[Floats, Bools]:
 def with_learnt(
     found: Sequence[Activity], models: Sequence[TrackModel], people: Tracks, scene: Scene
 ) -> list[Activity]:
-    """Each model names each person once. Its word replaces the built-in activities of the same names, and all of them
-    where they rest on motion alone.
+    """Return the built-in activities together with each model's one label for each person.
+
+    A model's labels replace the built-in activities of the same names, and all of them where the scene has no zones.
     """
     if not models:
         return list(found)

@@ -14,14 +14,14 @@ from footfall.video.digest import digest_of
 
 
 def remember(parts: Iterable[Part]) -> None:
-    """Paths go in the user's own cache and not in a result, which may be shared."""
+    """Note where these files are, in the user's own cache. A result holds no paths, as it may be shared."""
     for part in parts:
         with suppress(FootfallError), new_file(cache_folder("videos") / part.digest) as entry:
             entry.write_bytes(os.fsencode(part.path.absolute() if part.path else ""))
 
 
 def located(footage: Footage, near: Sequence[Path] = ()) -> Footage | None:
-    """With the path of each part, or None if it is not video or some of that is gone.
+    """Return the footage with the path of each of its files, or None if it is not video or a file is gone.
 
     `near` are files, and folders to look in. Whatever is found has the contents that were analysed.
     """
@@ -30,7 +30,7 @@ def located(footage: Footage, near: Sequence[Path] = ()) -> Footage | None:
 
 
 def pictures(footage: Footage, start: float, end: float, pixels: int, rate: float) -> Iterator[tuple[float, Image]]:
-    """Times and upright BGR pictures of located footage, with at most about so many pixels and so many a second."""
+    """Yield the times and BGR pictures of located footage, with about `pixels` pixels at most, `rate` a second."""
     from footfall.video.colour import as_picture
     from footfall.video.reader import Video
 

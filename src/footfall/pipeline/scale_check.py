@@ -20,11 +20,11 @@ EDGE, MIN_CUT_OFF = 0.04, 0.25  # of the tracks' extent, and of the walks that e
 
 class Mismatch(NamedTuple):
     cause: str
-    plain: bool  # or else walls might explain it
+    certain: bool  # or else walls might explain it
 
 
 def find_mismatch(scene: Scene, tracks: Tracks) -> Mismatch | None:
-    """What shows that tracks of an unknown picture are at another scale than the scene, which must have zones."""
+    """Return the evidence, if any, that tracks of an unknown picture are at another scale than a scene's zones."""
     if not len(tracks):
         return None
     corners = np.vstack([zone.points for zone in scene.zones])
@@ -67,7 +67,8 @@ def _visited(scene: Scene, tracks: Tracks) -> bool:
 
 
 def _off_the_picture(scene: Scene, zones: Floats, tracks: Tracks) -> bool:
-    """Zones that are themselves off the picture are in some other unit, which may be that of the tracks."""
+    """Return whether many rows lie off the scene's picture."""
+    # Zones that are themselves off the picture are in some other unit, which may be that of the tracks.
     if not scene.size or (zones[1] > 1.5 * np.array(scene.size)).any():
         return False
     boxes = np.tile(tracks.points, 2) if tracks.boxes is None else tracks.boxes
@@ -76,7 +77,7 @@ def _off_the_picture(scene: Scene, zones: Floats, tracks: Tracks) -> bool:
 
 
 def _fills_a_smaller_picture(scene: Scene, paths: Floats) -> bool:
-    """Whether the paths reach from the picture's left edge to the same share of its width and of its height."""
+    """Return whether the paths reach from the picture's left edge to the same share of its width and of its height."""
     if not scene.size:
         return False
     (left, _), reach = paths / scene.size
@@ -84,14 +85,14 @@ def _fills_a_smaller_picture(scene: Scene, paths: Floats) -> bool:
 
 
 def _ends_of_walks(tracks: Tracks) -> Ints:
-    """(2, walks): the first and the last row of each track that goes somewhere."""
+    """Return the first and the last row of each track that goes somewhere, as (2, walks)."""
     steps, ends = step_lengths(tracks), np.array([tracks.offsets[:-1], tracks.offsets[1:] - 1])
     usual = np.median(steps[steps > 0]) if steps.any() else np.inf
     return ends[:, np.hypot(*(tracks.points[ends[1]] - tracks.points[ends[0]]).T) > WALK_STEPS * usual]
 
 
 def _where_walks_end(scene: Scene, tracks: Tracks, ends: Ints, paths: Floats) -> tuple[Bools, Bools]:
-    """For each of `ends`: whether it crosses the right or the bottom of all paths, and whether it is at an entrance."""
+    """Return whether each end of a walk leaves by the right or the bottom edge, and whether it is at an entrance."""
     extent, points = np.ptp(paths, axis=0), tracks.points[ends]
     outward = points - tracks.points[ends + (ends[::-1] - ends) // 5]  # over that fifth of the walk
     crossing = (points > paths[1] - EDGE * extent) & (outward > np.abs(outward[..., ::-1]))

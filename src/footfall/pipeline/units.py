@@ -12,7 +12,7 @@ from footfall.scene.zones import Scene
 
 
 def at_scale_of(scene: Scene, recording: CameraTracks, size: tuple[int, int] | None) -> CameraTracks:
-    """The reading with the `size` of its picture, where the user gave one, or else checked against the zones."""
+    """Return the recording with the `size` given for its picture, or else check its units against the zones."""
     footage = recording.footage
     if footage.size or size:
         return replace(recording, footage=replace(footage, size=footage.size or size))
@@ -21,8 +21,9 @@ def at_scale_of(scene: Scene, recording: CameraTracks, size: tuple[int, int] | N
     if scene.ground and footage.metres_per_unit:
         return _on_the_picture(scene, recording, footage.metres_per_unit)
     fix = "If they are pixels or shares of a picture, give its size, as in --size 960x540"
-    fix += "" if scene.size else ', and give the scene its "size"'
-    if not mismatch.plain:
+    if not scene.size:
+        fix += ', and give the scene its "size"'
+    if not mismatch.certain:
         return replace(recording, notes=[*recording.notes, f"{footage.name}: {mismatch.cause}. {fix}."])
     metres = (
         "name their columns x_m and y_m" if scene.ground else 'draw the zones in metres, or give the scene a "ground"'
@@ -34,7 +35,7 @@ def _on_the_picture(scene: Scene, recording: CameraTracks, metres_per_unit: floa
     to_picture = np.linalg.inv(fit_ground(scene.ground, scene.name))
     points = to_metres(to_picture, recording.people.points * metres_per_unit)
     people = replace(recording.people, points=points, boxes=None)
-    if not np.isfinite(points).all() or ((mismatch := find_mismatch(scene, people)) and mismatch.plain):
+    if not np.isfinite(points).all() or ((mismatch := find_mismatch(scene, people)) and mismatch.certain):
         cause = f'its metres do not lie on the floor that the "ground" of {scene.name} describes'
         raise FootfallError(recording.footage.name, cause, 'Measure "ground" from the same origin, along the same axes')
     return replace(recording, footage=replace(recording.footage, size=scene.size, metres_per_unit=None), people=people)

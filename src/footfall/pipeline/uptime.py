@@ -1,4 +1,4 @@
-"""`ran`: when the user says that a tracker was running."""
+"""The times at which the user says that a tracker was running, with `--ran`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -25,6 +25,7 @@ class Uptime:
 
 
 def parse_uptime(texts: Sequence[str]) -> Uptime:
+    """Parse texts that are each opening hours, a period by the clock, or a period in seconds."""
     hours, periods, seconds = [], [], []
     for text in texts:
         first, slash, last = (part.strip() for part in text.partition("/"))
@@ -45,7 +46,7 @@ def parse_uptime(texts: Sequence[str]) -> Uptime:
 
 
 def with_uptime(recordings: Sequence[CameraTracks], uptime: Uptime) -> list[CameraTracks]:
-    """Each source of tracks covers the stated time on its own days, and whenever else it has someone in view."""
+    """Make each track file cover the stated time on its own days, and whenever else it has someone in view."""
     tracked = [one.footage for one in recordings if not one.footage.parts]
     if not tracked:
         raise FootfallError("ran", "it is for tracks, and a video shows its own gaps", "Leave it out")
@@ -53,7 +54,7 @@ def with_uptime(recordings: Sequence[CameraTracks], uptime: Uptime) -> list[Came
 
 
 def _stated(footage: Footage, uptime: Uptime, others: Sequence[Footage]) -> list[Span]:
-    """In the footage's own seconds."""
+    """Return the stated times that fall to one source, in its own seconds."""
     if not uptime.hours and not uptime.periods:
         return list(uptime.seconds)
     if not footage.clock or not (zone := footage.clock.tzinfo):

@@ -1,4 +1,4 @@
-"""Mark the silences of a track file in which its tracker must have been down."""
+"""Mark the gaps in a track file in which its tracker must have been down."""
 
 from dataclasses import replace
 
@@ -8,7 +8,8 @@ from footfall.pipeline.camera_tracks import CameraTracks
 from footfall.types import Footage, Span
 
 
-def with_silences_judged(recording: CameraTracks) -> CameraTracks:
+def with_inferred_outages(recording: CameraTracks) -> CameraTracks:
+    """Return the recording with those gaps as missing time, and a note on them. Video is returned as it is."""
     if recording.log is None:
         return recording
     rows, empty = (seconds[seconds >= recording.footage.start - 1] for seconds in recording.log)
