@@ -1,35 +1,37 @@
 """BORIS's tables: aggregated events, with a start and a stop; and events one a row, which it can also import."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
 
 from footfall.errors import FootfallError
-from footfall.formats.names import Column
 from footfall.formats.raw import RawTable
 from footfall.types import Footage
 
+_FIX = "Fix unpaired events in BORIS"
 
-def paired(raw: RawTable, found: Mapping[str, Column], times: pl.Series) -> pl.DataFrame:
-    """A START row gets the time of its STOP as its end, and a POINT its own. A STOP row gets no times."""
-    parts = [found[part].name for part in ("observation", "track_id", "actor", "label") if part in found]
-    statuses = raw.table[found["status"].name].cast(pl.String).str.strip_chars().str.to_uppercase()
+
+def pair_events(raw: RawTable, times: pl.Series) -> pl.DataFrame:
+    """Return each row's `start` and `end`. A START ends at its STOP and a POINT at once, and a STOP gets nulls."""
+    events = raw.table[[raw[role].name for role in ("observation", "track_id", "actor", "label") if role in raw]]
+    statuses = raw["status"].cast(pl.String).str.strip_chars().str.to_uppercase()
     spans, begun = [[time, time] for time in times], dict[tuple[object, ...], int]()
-    for row, (status, event) in enumerate(zip(statuses, raw.table[parts].cast(pl.String).iter_rows(), strict=True)):
+    for row, (status, event) in enumerate(zip(statuses, events.cast(pl.String).iter_rows(), strict=True)):
         if status == "START" and event not in begun:
             begun[event] = row
         elif status == "STOP" and event in begun:
             spans[begun.pop(event)][1], spans[row] = times[row], [None, None]
         elif status and status != "POINT":
-            raise raw.bad_value(statuses, row, "does not pair with another event", "Fix unpaired events in BORIS")
+            raw.refuse_cells(statuses, np.arange(len(times)) == row, "does not pair with another event", _FIX)
     if begun:
         cause = f"the event that starts on {raw.where(min(begun.values()))} never stops"
-        raise FootfallError(raw.subject, cause, "Fix unpaired events in BORIS")
+        raise FootfallError(raw.subject, cause, _FIX)
     return pl.DataFrame(spans, {"start": pl.Float64, "end": pl.Float64}, orient="row")
 
 
 def aggregated_events(activities: pl.DataFrame, actions: pl.DataFrame, footage: Sequence[Footage]) -> pl.DataFrame:
-    """One observation for each source, and one subject for each person."""
+    """Return a result's activities and actions as aggregated events: sources are observations, and people subjects."""
     start, end = pl.col("start"), pl.col("end")
     events = pl.concat(
         table.select("source", "person_id", start, end, "confidence", name=kind, kind=pl.lit(kind))
@@ -56,7 +58,7 @@ def aggregated_events(activities: pl.DataFrame, actions: pl.DataFrame, footage: 
 
 
 def importable_events(aggregated: pl.DataFrame) -> pl.DataFrame:
-    """One observation's events as BORIS imports them: a state is a row where it starts and another where it stops."""
+    """Return one observation's events as BORIS imports them: a row where each starts, and another where it stops."""
     event = {"subject": pl.col("Subject"), "code": pl.col("Behavior"), "modifier": pl.lit(None, pl.String)}
     rows = pl.concat(
         aggregated.with_row_index().select("index", time=f"{edge} (s)", **event, comment=f"Comment {edge.lower()}")

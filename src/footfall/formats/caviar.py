@@ -13,7 +13,7 @@ _BOX = {"centre_x": "xc", "centre_y": "yc", "width": "w", "height": "h"}
 
 
 def from_caviar(elements: Iterable[Element], subject: object) -> RawTable:
-    """Groups are skipped, as their members are listed too."""
+    """Return a row for each person in each frame. Groups are skipped, as their members are listed too."""
     rows, row, frames = [], dict[str, str | None](), 0
     for element in elements:
         if element.tag == "box" and element.within("objectlist", "object"):
@@ -21,9 +21,8 @@ def from_caviar(elements: Iterable[Element], subject: object) -> RawTable:
         elif element.tag in LABELS and element.within("object", "hypothesislist", "hypothesis"):
             row.setdefault(element.tag, element.text.strip())
         elif element.tag == "object" and element.within("frame", "objectlist"):
-            rows.append(
-                row | {"track_id": element.attributes.get("id"), "frame": element.above[-2].attributes.get("number")}
-            )
+            frame = element.ancestors[-2].attributes.get("number")
+            rows.append(row | {"track_id": element.attributes.get("id"), "frame": frame})
             row = {}
         elif element.tag == "frame" and (number := element.attributes.get("number", "")[:9]).isdecimal():
             frames = max(frames, int(number) + 1)

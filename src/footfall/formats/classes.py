@@ -1,13 +1,13 @@
 """Which rows of a table are of people. A detector changes its mind, so a track's rows vote on its class."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
 
 from footfall.errors import FootfallError
-from footfall.formats.names import Column, listed
+from footfall.formats.names import listed
 from footfall.formats.numbers import clean_ids
 from footfall.formats.raw import RawTable, rows_left_out
 from footfall.samples import BRIDGED_S
@@ -15,7 +15,7 @@ from footfall.steps import continues, intervals, outliers, step_lengths
 from footfall.types import Bools, Floats, Ints, Tracks, offsets_of
 
 EVERY_CLASS = "all"
-HOLE_S, LASTING_S, UNANIMOUS = 0.5, 3.0, 0.8
+HOLE_S, LASTING_S, UNANIMOUS = 0.5, 3.0, 0.8  # see `_majority_vote`
 _PLAIN_PERSON = re.compile(r"persons?|people|pedestrians?|peds?|humans?|persona|personne|pessoa|人|行人")
 _PERSON = re.compile(
     rf"(\w+_)?({_PLAIN_PERSON.pattern}|man|men|woman|women|male|female|adult|child|kid|boy|girl"
@@ -29,12 +29,15 @@ _NUMBERED = ("class", "cls", "objectclass")  # a number in a column such as "lab
 
 
 def wanted_rows(
-    raw: RawTable, found: Mapping[str, Column], asked: tuple[str, ...], track: Ints, path: Sequence[pl.Series]
+    raw: RawTable, asked: tuple[str, ...], track: Ints, path: Sequence[pl.Series]
 ) -> tuple[pl.Series | None, list[str]]:
-    """Which rows to keep, or None for all of them; and a note on the rest. `path` is each row's time, x and y."""
-    columns = {part: raw.table[found[part].name] for part in ("class", "class_id") if part in found}
-    spellings = {part: _spellings(column) for part, column in columns.items()}
-    spellings = {part: names for part, names in spellings.items() if names}
+    """Return which rows to keep, or None for all of them; and a note on the rest.
+
+    `asked` are the classes from --classes. `track` is each row's track number, and `path` its time, x and y.
+    """
+    columns = {role: raw[role] for role in ("class", "class_id") if role in raw}
+    spellings = {role: _spellings(column) for role, column in columns.items()}
+    spellings = {role: names for role, names in spellings.items() if names}
     if not spellings or EVERY_CLASS in asked:
         return None, []
     main = next(iter(spellings))
@@ -42,29 +45,29 @@ def wanted_rows(
     if asked or raw.people:
         wanted = set(clean_ids(pl.Series(asked or raw.people)).str.to_lowercase())
     else:
-        numbered = {part: part == "class_id" or found[part].key in _NUMBERED for part in spellings}
-        verdicts = {part: _people(set(names.values()), numbered[part]) for part, names in spellings.items()}
-        if (main := next((part for part in verdicts if verdicts[part] is not None), "")) == "":
+        numbered = {role: role == "class_id" or raw.roles[role].key in _NUMBERED for role in spellings}
+        people = {role: _people(set(names.values()), numbered[role]) for role, names in spellings.items()}
+        if (main := next((role for role in people if people[role] is not None), "")) == "":
             return None, []
-        wanted, spellings = verdicts[main] or set(), {main: spellings[main]}
+        wanted, spellings = people[main] or set(), {main: spellings[main]}
     if wanted >= set(spellings[main].values()):
         return None, []
     keep = pl.repeat(False, len(raw.table), eager=True)
-    for part, names in spellings.items():
-        keep |= columns[part].is_in([value for value, name in names.items() if name in wanted]).fill_null(False)
+    for role, names in spellings.items():
+        keep |= columns[role].is_in([value for value, name in names.items() if name in wanted]).fill_null(False)
     if not keep.any():
         cause = f"none of its classes ({listed(present)}) is {' or '.join(asked) or 'known to be people'}"
         raise FootfallError(raw.subject, cause, f"Name those to keep, as in --classes {listed(present[:1])}")
     classed = keep | columns[main].is_in(list(spellings[main])).fill_null(False)
     votes = (2 * keep.cast(pl.Int8) - classed.cast(pl.Int8)).to_numpy()
-    left_out = pl.Series(~_elected(votes, track, path))
+    left_out = pl.Series(~_majority_vote(votes, track, path))
     others = sorted({spellings[main][value] for value in columns[main].filter(left_out & classed & ~keep).unique()})
     notes = rows_left_out(raw.subject, int(left_out.sum()), f"of class {listed(others, 6)}")
     return ~left_out if others else None, notes
 
 
-def _elected(votes: Ints, track: Ints, path: Sequence[pl.Series]) -> Bools:
-    """The rows whose track has no more votes against it (-1) than for it (1). A row with no class has none (0).
+def _majority_vote(votes: Ints, track: Ints, path: Sequence[pl.Series]) -> Bools:
+    """Mark the rows whose track has no more votes against it (-1) than for it (1). A row with no class has none (0).
 
     An id may pass from a car to a person, so each unbroken run of it votes by itself. So does a lasting stretch
     between two brief holes, if its rows all but agree.
@@ -95,12 +98,13 @@ def _elected(votes: Ints, track: Ints, path: Sequence[pl.Series]) -> Bools:
 
 
 def _spellings(column: pl.Series) -> dict[object, str]:
+    """Map each distinct value of a column to its class name in lower case."""
     distinct = column.unique()
     return {value: name.lower().strip(".") for value, name in zip(distinct, clean_ids(distinct), strict=True) if name}
 
 
 def _people(names: set[str], numbered: bool) -> set[str] | None:
-    """None where the names are not of kinds of object at all, as a column of activities would not be."""
+    """Return the names that mean people, or None if they are not kinds of object at all, as activities are not."""
     if numbered and all(re.fullmatch(r"-?\d+", name) for name in names):
         # COCO's person is 0 as YOLO counts. Others count from 1, which is only safe to assume where it stands alone.
         return names if names <= {"-1", "1"} else names & {"-1", "0"} if "0" in names else set()

@@ -7,19 +7,16 @@ from contextlib import suppress
 from html import escape
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
 from footfall.formats.hints import picture_size
+from footfall.formats.markup import Element
+from footfall.formats.names import BOX
 from footfall.formats.numbers import numbers_of
-from footfall.formats.places import BOX
 from footfall.formats.raw import RawTable
 from footfall.formats.whole_frames import filled_in
-
-if TYPE_CHECKING:
-    from footfall.formats.markup import Element
 
 _SIDES = ("xtl", "ytl", "xbr", "ybr")
 _SHAPES = ("box", "points", "polygon", "polyline", "ellipse", "mask")
@@ -27,27 +24,21 @@ _META = ("size", "start_frame", "stop_frame", "frame_filter", "width", "height")
 _COLUMNS = ("track", "id", "track_id", "class", "video", "frame", "outside", "keyframe", *BOX)
 
 
-def from_cvat(elements: Iterable["Element"], subject: object) -> RawTable:
-    """The video form; or the image form, in which a shape's track is an attribute."""
+def from_cvat(elements: Iterable[Element], subject: object) -> RawTable:
+    """Return a row for each box, from the video form or the image form, in which a shape's track is an attribute."""
     rows, meta, tracks, own_id = [], dict[str, float](), 0, None
     for element in elements:
-        values = element.attributes
-        if element.tag == "attribute" and values.get("name") == "track_id":
+        if element.tag == "attribute" and element.attributes.get("name") == "track_id":
             own_id = element.text.strip() or None
-        elif element.tag in _SHAPES and element.within("annotations", "track"):
-            track = element.above[-1].attributes
-            who = (str(tracks), track.get("id", str(tracks)), own_id, track.get("label"), track.get("task_id"))
-            rows.append((*who, values.get("frame"), values.get("outside"), values.get("keyframe"), *_sides(element)))
-        elif element.tag in _SHAPES and element.within("annotations", "image"):
-            image = element.above[-1].attributes
-            who = (own_id or "", "-1", own_id, values.get("label"), image.get("task_id"))
-            rows.append((*who, image.get("id"), values.get("outside"), "0", *_sides(element)))
+        elif element.tag in _SHAPES:
+            if element.within("annotations", "track") or element.within("annotations", "image"):
+                rows.append(_row(element, str(tracks), own_id))
+            own_id = None
         elif element.tag == "track":
             tracks += 1
         elif element.tag in _META and (number := re.search(r"\d{1,9}", element.text)):
             meta.setdefault(element.tag, float(number[0]))
-        own_id = None if element.tag in _SHAPES else own_id
-    raw = RawTable(pl.DataFrame(rows, dict.fromkeys(_COLUMNS, pl.String), orient="row"), subject)
+    raw = RawTable(pl.DataFrame(rows, dict.fromkeys(_COLUMNS, pl.String)), subject)
     table = raw.table.with_columns(numbers_of(raw.table[name], raw) for name in ("frame", *BOX))
     table = table.sort("track", "frame", maintain_order=True)
     # A file that was written for import may have only its key frames, between which CVAT interpolates.
@@ -63,8 +54,18 @@ def from_cvat(elements: Iterable["Element"], subject: object) -> RawTable:
     return RawTable(table, subject, frames=(first, last) if last > first else None, size=size)
 
 
+def _row(shape: Element, track: str, own_id: str | None) -> dict[str, str | None]:
+    """Return a shape's row. `track` is the position of its track in the file, and `own_id` its `track_id` attribute."""
+    parent, values = shape.ancestors[-1].attributes, shape.attributes
+    row = values | {"track_id": own_id, "video": parent.get("task_id")} | dict(zip(BOX, _sides(shape), strict=True))
+    if shape.within("track"):
+        return row | {"track": track, "id": parent.get("id", track), "class": parent.get("label")}
+    row |= {"frame": parent.get("id"), "keyframe": "0"}
+    return row | {"track": own_id or "", "id": "-1", "class": values.get("label")}
+
+
 def _with_ids(table: pl.DataFrame) -> pl.DataFrame:
-    """A track goes by its attribute `track_id`, or else by CVAT's `id`, or by a new number where that is taken.
+    """Name each track by its attribute `track_id`, or else by CVAT's `id`, or by a new number where that is taken.
 
     A track that was drawn after an import has no attribute, and one that was copied has its original's.
     """
@@ -79,14 +80,12 @@ def _with_ids(table: pl.DataFrame) -> pl.DataFrame:
         taken = first <= busy_until.get(own, -1) if own else number in stated
         names[track] = str(next(unused)) if taken else own or number
         busy_until[names[track]] = last
-    named = pl.when(pl.col("id") != "-1").then(
-        pl.col("track").replace_strict(names, default=None, return_dtype=pl.String)
-    )
-    return table.with_columns(track_id=pl.coalesce(named, "track_id", "id"))
+    named = pl.col("track").replace_strict(names, default=None, return_dtype=pl.String)
+    return table.with_columns(track_id=pl.coalesce(pl.when(pl.col("id") != "-1").then(named), "track_id", "id"))
 
 
-def _sides(shape: "Element") -> tuple[str | None, ...]:
-    """The box round any shape."""
+def _sides(shape: Element) -> tuple[str | None, ...]:
+    """Return the left, top, right and bottom of the box round any shape, as text."""
     values = shape.attributes
     with suppress(KeyError, ValueError):
         if "points" in values:
@@ -102,7 +101,7 @@ def _sides(shape: "Element") -> tuple[str | None, ...]:
 
 
 def write_cvat(path: Path, frames: pl.DataFrame, name: str, length: int, size: tuple[int, int] | None) -> None:
-    """From `on_frames`, of a video with `length` frames."""
+    """Write the rows that `on_frames` returns as XML or its zip, for a video of `length` frames."""
     lines = (f"{line}\n".encode() for line in _lines(frames, name, length, size))
     if path.suffix.lower() != ".zip":
         with path.open("wb") as file:
@@ -130,7 +129,8 @@ def _lines(frames: pl.DataFrame, name: str, length: int, size: tuple[int, int] |
         yield f'  <track id="{number}" label="person" source="auto">'
         rest = f'z_order="0"><attribute name="track_id">{_text(str(own_id))}</attribute></{tag}>'
         for frame, following, *place in track.select("frame", pl.col("frame").shift(-1).alias("next"), *places).rows():
-            for outside in range(1 + (following != frame + 1 and frame + 1 < length)):
+            leaves = following != frame + 1 and frame + 1 < length
+            for outside in (0, 1) if leaves else (0,):
                 state = f'frame="{frame + outside}" outside="{outside}" occluded="0" keyframe="1"'
                 yield f"    <{tag} {state} {form.format(*place)} {rest}"
         yield "  </track>"
@@ -138,5 +138,5 @@ def _lines(frames: pl.DataFrame, name: str, length: int, size: tuple[int, int] |
 
 
 def _text(text: str) -> str:
-    """XML cannot hold control characters at all."""
+    """Escape text, and drop the control characters that XML cannot hold at all."""
     return escape("".join(filter(str.isprintable, text)))

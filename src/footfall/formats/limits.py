@@ -14,11 +14,13 @@ MAX_SIDE = 65_535  # of a picture that a track file or --size describes
 
 
 def check_bytes(subject: object, size: int, most: int, what: str) -> None:
+    """Raise if `size` is over `most` bytes. `what` names the kind of file in the message."""
     if size > most:
         raise FootfallError(subject, f"{what} may hold at most {most >> 30} GB", "Split it by day")
 
 
 def check_shape(subject: object, rows: int, columns: int) -> None:
+    """Raise if a table has too many rows, columns or cells."""
     if columns > MAX_COLUMNS:
         raise FootfallError(subject, f"a table may have at most {MAX_COLUMNS:,} columns", "Remove the unused ones")
     if rows > MAX_ROWS or rows * columns > MAX_CELLS:
@@ -27,4 +29,5 @@ def check_shape(subject: object, rows: int, columns: int) -> None:
 
 
 def too_deep(subject: object) -> FootfallError:
+    """Return the error for JSON or XML that is nested too deeply."""
     return FootfallError(subject, f"it is nested more than {MAX_DEPTH} levels deep", "Check that it is the right file")

@@ -1,11 +1,8 @@
-"""Read XML as a stream of elements. Entities are refused, and nothing is ever fetched."""
+"""XML as a stream of elements. Entities are refused, and nothing is ever fetched."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import DefusedXMLParser, ParseError
 
 from footfall.errors import FootfallError
 from footfall.formats.limits import MAX_DEPTH, MAX_MARKUP_BYTES, check_bytes, too_deep
@@ -16,17 +13,21 @@ MAX_ELEMENT_BYTES = 8 << 20
 
 @dataclass(slots=True)
 class Element:
+    """An XML element without its children, so that a large file is never held whole."""
+
     tag: str
     attributes: dict[str, str]
-    above: tuple["Element", ...]  # from the root down
+    ancestors: tuple["Element", ...]  # from the root down
     text: str = ""
 
     def within(self, *tags: str) -> bool:
-        """Whether its nearest ancestors have these tags."""
-        return tuple(one.tag for one in self.above[-len(tags) :]) == tags
+        """Return whether its nearest ancestors have these tags."""
+        return tuple(one.tag for one in self.ancestors[-len(tags) :]) == tags
 
 
 class _Target:
+    """Receives the events of the parser."""
+
     def __init__(self, subject: object) -> None:
         self.subject, self.open, self.closed = subject, list[Element](), list[Element]()
 
@@ -44,16 +45,19 @@ class _Target:
 
 
 def elements(path: Path, subject: object) -> Iterator[Element]:
-    """Each as it ends."""
+    """Yield each element of a file as it ends, so children come before their parent."""
+    from defusedxml import DefusedXmlException
+    from defusedxml.ElementTree import DefusedXMLParser, ParseError
+
     check_bytes(subject, path.stat().st_size, MAX_MARKUP_BYTES, "an XML file")
-    target, unended = _Target(subject), 0
+    target, pending_bytes = _Target(subject), 0
     parser = DefusedXMLParser(target=target)
     try:
         with path.open("rb") as file:
             chunk = file.read(CHUNK).lstrip()
             while chunk:
                 parser.feed(chunk)
-                if (unended := 0 if target.closed else unended + CHUNK) > MAX_ELEMENT_BYTES:
+                if (pending_bytes := 0 if target.closed else pending_bytes + CHUNK) > MAX_ELEMENT_BYTES:
                     cause = f"an XML element may hold at most {MAX_ELEMENT_BYTES >> 20} MB of text"
                     raise FootfallError(subject, cause, "Check that it is the right file")
                 yield from target.closed

@@ -1,6 +1,4 @@
-"""Numbers and ids, as people and spreadsheets write them."""
-
-from dataclasses import replace
+"""Numbers, ids and names in cells, as people and spreadsheets write them."""
 
 import numpy as np
 import polars as pl
@@ -8,36 +6,42 @@ import polars as pl
 from footfall.errors import FootfallError
 from footfall.formats.raw import RawTable
 
-LARGEST = 1e12
+MAX_NUMBER = 1e12
 BLANKS = ["", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none"]
-SAMPLE = 5000
+SAMPLE_ROWS = 5000
 _FIX = "Write plain numbers such as 12.5"
-_WHOLE = r"^[-+]?\d+$"
+_WHOLE = r"^\s*[-+]?\d+\s*$"
 _CURRENCY = r"[A-Z]{0,2}[\p{Sc}\x{fffd}]|[A-Z]{3}|(?:kr|Fr|Rs)\.?|zł|Kč|Ft|lei|R"
-_OTHER = {".": ",", ",": "."}
+_OTHER_MARK = {".": ",", ",": "."}
 
 
 def text_of(column: pl.Series) -> pl.Series:
-    """Without spaces round it, and null for whatever stands for no value."""
+    """Return a column as stripped text, with null for whatever stands for no value."""
     text = column.cast(pl.String).str.normalize("NFKC").str.strip_chars()
     return text.set(text.str.to_lowercase().is_in(BLANKS), None)
 
 
 def unescaped(text: pl.Series) -> pl.Series:
-    """Without the apostrophe that keeps a spreadsheet from running a cell."""
+    """Remove the apostrophe that keeps a spreadsheet from running a cell."""
     return text.str.replace(r"^'('*[-=+@])", "$1")
 
 
+def first_spelling(text: pl.Series, ignored: str = "") -> pl.Series:
+    """Spell alike, as the first does, the texts that differ only in case or in what the pattern `ignored` matches."""
+    key = pl.first().str.to_lowercase().str.replace_all(ignored, "")
+    return text.to_frame("text").select(pl.first().first().over(key)).to_series()
+
+
 def clean_ids(column: pl.Series) -> pl.Series:
-    """As text without spaces, which separate ids in the results. 7.0 is 7, as a gap makes pandas write it so."""
+    """Return ids as text without spaces, which separate ids in the results. 7.0, as pandas may write it, is 7."""
     text = unescaped(text_of(column))
     whole = text.str.contains(r"^-?\d\.\d+[eE][-+]?\d+$|^-?\d[eE][-+]\d+$").fill_null(False)
     text = text.cast(pl.Float64, strict=False).cast(pl.String).zip_with(whole, text)
     return text.str.replace(r"^(-?\d+)[.,]0*$", "$1").str.replace_all(r"\s+", "_")
 
 
-def numbers_of(column: pl.Series, raw: RawTable, largest: float = LARGEST) -> pl.Series:
-    """As floats, with null for a blank."""
+def numbers_of(column: pl.Series, raw: RawTable, largest: float = MAX_NUMBER) -> pl.Series:
+    """Return a column of `raw` as floats, with null for a blank. Raise for any other cell, or one past ±`largest`."""
     if not (column.dtype.is_numeric() or column.dtype in (pl.String, pl.Null)):
         raise FootfallError(raw.subject, f"the {column.name} column holds {column.dtype}, not numbers", _FIX)
     numbers = _parsed(column, raw) if column.dtype == pl.String else column.cast(pl.Float64)
@@ -45,81 +49,69 @@ def numbers_of(column: pl.Series, raw: RawTable, largest: float = LARGEST) -> pl
     if np.isnan(total):
         numbers = numbers.fill_nan(None)
     if low is not None and max(-low, high) > largest:
-        raise raw.bad_value(column, (numbers.abs() > largest).arg_true()[0], "is not a usable number", _FIX)
+        raw.refuse_cells(column, numbers.abs() > largest, "is not a usable number", _FIX)
     return numbers
 
 
-def amounts_of(column: pl.Series, raw: RawTable) -> pl.Series:
-    """Sums of money from text, with null for a blank."""
-    text, raw = _unadorned(column), _unadorned_table(raw)
+def without_currency(column: pl.Series) -> pl.Series:
+    """Return text without currencies, and with a minus for an accountant's brackets. A dash or "closed" is a blank."""
+    text = text_of(column).str.replace("−", "-").str.replace(r"(\d)[.,]-$", "$1").str.replace(r"\((.*)\)", "-$1")
+    text = text.str.replace(rf"^(-?)(?:{_CURRENCY}) ?([-\d.,])", "$1$2")
+    text = text.str.replace(rf"([-\d]) ?(?:{_CURRENCY})$", "$1").str.replace(r"^([\d.,]+)-$", "-$1")
+    return text.set(text.str.to_lowercase().is_in(["-", "–", "closed"]).fill_null(False), None)
+
+
+def amounts_of(text: pl.Series, written: pl.Series, raw: RawTable) -> pl.Series:
+    """Return sums of money from `text`, which is the column `written` without its currencies."""
     # Prices may have three decimals, but not beside prices that have none, and hardly between semicolons.
-    odd = _has(text, _WHOLE) != (raw.decimal_mark == ",")
-    if odd and not _shown_mark(text, raw) and len(open_ := text.str.contains(grouped(".")).arg_true()):
-        raise raw.bad_value(column, open_[0], "may have a decimal point or a thousands point", _FIX)
+    if text.str.contains(_WHOLE).any() != (raw.decimal_mark == ",") and not _decimal_mark(text, raw):
+        fault = "may have a decimal point or a thousands point"
+        raw.refuse_cells(written, text.str.contains(grouped_pattern(".")), fault, _FIX)
     return numbers_of(text, raw)
 
 
-def counts_of(column: pl.Series, raw: RawTable) -> pl.Series:
-    """Numbers of things from text, in which a mark before three digits parts the thousands."""
-    text, raw = _unadorned(column), _unadorned_table(raw)
+def counts_of(text: pl.Series, raw: RawTable) -> pl.Series:
+    """Return numbers of things from text, in which a mark before three digits parts the thousands."""
     in_groups = text.str.contains(r"^[1-9]\d{0,2}([.,]\d{3})+$").fill_null(False)
     return numbers_of(text.str.replace_all("[.,]", "").zip_with(in_groups, text), raw)
 
 
-def _unadorned(column: pl.Series) -> pl.Series:
-    """Without currencies, and with a plain minus for an accountant's brackets. A dash or "closed" is a blank."""
-    text = text_of(column).str.replace("−", "-").str.replace(r"(\d)[.,]-$", "$1").str.replace(r"\((.*)\)", "-$1")
-    text = text.str.replace(rf"^(-?)(?:{_CURRENCY}) ?([-\d.,])", "$1$2").str.replace(
-        rf"([-\d]) ?(?:{_CURRENCY})$", "$1"
-    )
-    text = text.str.replace(r"^([\d.,]+)-$", "-$1")
-    return text.set(text.str.to_lowercase().is_in(["-", "–", "closed"]).fill_null(False), None)
-
-
-def _unadorned_table(raw: RawTable) -> RawTable:
-    return replace(raw, table=pl.DataFrame(list(map(_unadorned, raw.table))), decimal_mark=raw.decimal_mark or ".")
-
-
-def _has(text: pl.Series, pattern: str) -> bool:
-    return bool(text.str.strip_chars().str.contains(pattern).any())
-
-
-def _shown_mark(column: pl.Series, raw: RawTable) -> str | None:
-    return _decimal_mark([column]) or _decimal_mark(raw.table.select(pl.col(pl.String)).get_columns())
+def grouped_pattern(separator: str) -> str:
+    """Return the pattern of a number that has `separator` between its thousands."""
+    return rf"^\s*[-+]?[1-9]\d{{0,2}}([{separator}]\d{{3}})+([{_OTHER_MARK[separator]}]\d*)?\s*$"
 
 
 def _parsed(column: pl.Series, raw: RawTable) -> pl.Series:
-    numbers = column.cast(pl.Float64, strict=False)
-    plain = numbers.null_count() == column.null_count()
-    mark = _shown_mark(column, raw)
-    if not mark and raw.decimal_mark == "," and _has(column, grouped(".")) and _has(column, _WHOLE):
+    numbers, mark = column.cast(pl.Float64, strict=False), _decimal_mark(column, raw)
+    patterns = (grouped_pattern("."), _WHOLE)
+    if not mark and raw.decimal_mark == "," and all(column.str.contains(pattern).any() for pattern in patterns):
         mark = ","  # between semicolons, 1.250 beside 980 is over a thousand
-    if plain and mark != ",":
+    if numbers.null_count() == column.null_count() and mark != ",":
         return numbers
     text = text_of(column).str.replace("−", "-", literal=True).str.replace_all(r"(\d)[ '’](\d{3})\b", "$1$2")  # noqa: RUF001
-    if not (mark or raw.decimal_mark) and len(open_ := text.str.contains(grouped(",")).arg_true()):
-        raise raw.bad_value(column, open_[0], "may have a decimal comma or a thousands comma", _FIX)
-    grouping = _OTHER[mark or "."]
+    grouping = _OTHER_MARK[mark or "."]
+    in_groups = text.str.contains(grouped_pattern(grouping)).fill_null(False)
     if mark or raw.decimal_mark == ".":
-        in_groups = text.str.contains(grouped(grouping)).fill_null(False)
         text = text.str.replace_all(grouping, "", literal=True).zip_with(in_groups, text)
+    elif not raw.decimal_mark:
+        raw.refuse_cells(column, in_groups, "may have a decimal comma or a thousands comma", _FIX)
     numbers = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-    if len(wrong := (numbers.is_null() & text.is_not_null()).arg_true()):
-        raise raw.bad_value(column, wrong[0], "is not a usable number", _FIX)
+    raw.refuse_cells(column, numbers.is_null() & text.is_not_null(), "is not a usable number", _FIX)
     return numbers
 
 
-def grouped(separator: str) -> str:
-    """The pattern of a number whose thousands this parts."""
-    return rf"^[-+]?[1-9]\d{{0,2}}([{separator}]\d{{3}})+([{_OTHER[separator]}]\d*)?$"
+def _decimal_mark(column: pl.Series, raw: RawTable) -> str | None:
+    """Return the mark that most numbers in the column, or else in its table, show to be the decimal one.
 
-
-def _decimal_mark(columns: list[pl.Series]) -> str | None:
-    """The mark that more of the numbers show to be the decimal one: 1.5 does, and 1.500 does not."""
-    votes = dict.fromkeys(_OTHER, 0)
-    for column in columns:
-        text = column.gather_every(len(column) // SAMPLE + 1).str.strip_chars()
-        for mark in votes:
-            shows = text.str.contains(rf"^[-+]?[\d\s{_OTHER[mark]}]*[{mark}]\d+$") & ~text.str.contains(grouped(mark))
-            votes[mark] += int(shows.sum())
-    return max(votes, key=votes.__getitem__) if any(votes.values()) else None
+    1.5 shows that, and 1.500 does not.
+    """
+    votes = dict.fromkeys(_OTHER_MARK, 0)
+    for columns in ([column], raw.table.select(pl.col(pl.String))):
+        for one in columns:
+            text = one.gather_every(len(one) // SAMPLE_ROWS + 1).str.strip_chars()
+            for mark, other in _OTHER_MARK.items():
+                decimal = text.str.contains(rf"^[-+]?[\d\s{other}]*[{mark}]\d+$")
+                votes[mark] += int((decimal & ~text.str.contains(grouped_pattern(mark))).sum())
+        if any(votes.values()):
+            return max(votes, key=votes.__getitem__)
+    return None

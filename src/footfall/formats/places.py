@@ -6,27 +6,29 @@ import numpy as np
 import polars as pl
 
 from footfall.errors import FootfallError
-from footfall.formats.names import PLACES, Column
+from footfall.formats.names import BOX, PLACES
 from footfall.formats.numbers import numbers_of, text_of
 from footfall.formats.raw import RawTable
 
-BOX = ("left", "top", "right", "bottom")
-ROWS_WEIGHED, MIN_EVIDENCE = 200_000, 50
+SAMPLE_ROWS, MIN_EVIDENCE = 200_000, 50
 Columns = dict[str, pl.Series]
 
 
-def places_of(raw: RawTable, found: Mapping[str, Column], given: Mapping[str, str]) -> tuple[Columns, list[str]]:
-    """x and y, and the sides of the box where there is one; and notes."""
-    said = {part for parts in PLACES for part in parts if given.get(part)}
-    possible = [parts for parts in PLACES if {*parts} <= found.keys()]
-    parts = ("x", "y") if said == {"x", "y"} else max(possible, key=lambda parts: len(said & {*parts}))
-    if parts == ("box",):
-        values = _unpacked(raw.table[found["box"].name], found["box"].key, raw)
+def places_of(raw: RawTable, given: Mapping[str, str]) -> tuple[Columns, list[str]]:
+    """Return the columns x and y of the feet, then the box's sides if there is one; and notes for the user.
+
+    `given` is from --columns.
+    """
+    said = {role for roles in PLACES for role in roles if given.get(role)}
+    possible = [roles for roles in PLACES if {*roles} <= raw.roles.keys()]
+    roles = ("x", "y") if said == {"x", "y"} else max(possible, key=lambda roles: len(said & {*roles}))
+    if roles == ("box",):
+        values = _unpacked(raw["box"], raw.roles["box"].key, raw)
     else:
-        values = {part: numbers_of(raw.table[found[part].name], raw) for part in parts}
+        values = {role: numbers_of(raw[role], raw) for role in roles}
     notes: list[str] = []
     if {"x", "width"} <= values.keys():
-        values, notes = _from_corner(values, raw, raw.table[found["track_id"].name])
+        values, notes = _from_corner(values, raw)
     if len(values) == 2:
         return dict(zip("xy", values.values(), strict=True)), notes
     if "centre_x" in values:
@@ -38,32 +40,31 @@ def places_of(raw: RawTable, found: Mapping[str, Column], given: Mapping[str, st
         fix = "If the columns hold a corner and a size, say so, as in --columns width=x2,height=y2"
         raise FootfallError(raw.subject, "most of its boxes end before they begin", fix)
     feet = {"x": (box["left"] + box["right"]) / 2, "y": box["bottom"]}
-    if {"x", "y"} <= found.keys() and ({"x", "y"} <= said or {*BOX} <= {column.key for column in found.values()}):
-        stated = {part: numbers_of(raw.table[found[part].name], raw) for part in feet}
+    if "x" in raw and "y" in raw and ({"x", "y"} <= said or {*BOX} <= {column.key for column in raw.roles.values()}):
+        stated = {role: numbers_of(raw[role], raw) for role in feet}
         if not (stated["x"] == -1).all():  # as MOTChallenge marks a place that it does not have
-            feet = {part: column.fill_null(feet[part]) for part, column in stated.items()}
+            feet = {role: column.fill_null(feet[role]) for role, column in stated.items()}
     return feet | (box if (box["bottom"] > box["top"]).any() else {}), notes
 
 
 def in_pixels(places: Columns, size: tuple[int, int]) -> Columns | None:
-    """None unless the places are shares of the picture."""
+    """Scale places that are shares of the picture to `size`. Return None if they are not shares."""
     for column in places.values():
         if not (column.head(100).abs() < 1.5).all() or not column.is_between(-0.5, 1.5).all():
             return None
     if not (places["x"] % 1 != 0).any() or max(size) == 1:
         return None
-    return {part: column * size[number % 2] for number, (part, column) in enumerate(places.items())}
+    return {role: column * size[number % 2] for number, (role, column) in enumerate(places.items())}
 
 
 def _unpacked(column: pl.Series, key: str, raw: RawTable) -> Columns:
-    """From one column that holds four numbers a row."""
+    """Split a column that holds four numbers a row into those of a box."""
     if isinstance(column.dtype, pl.List | pl.Array) and column.dtype.inner.is_numeric():
         column = column.cast(pl.List(pl.String)).list.join(" ")
     if column.dtype.is_nested():
         raise FootfallError(raw.subject, f"the {column.name} column holds {column.dtype}", "Give four numbers a row")
     cells = text_of(column).str.extract_all(r"(?:-|\b)\d+\.?\d*(?:[eE][-+]?\d+)?")
-    if len(wrong := (cells.list.len() != 4).arg_true()):
-        raise raw.bad_value(column, wrong[0], "is not four numbers", "Give each box as left, top, right, bottom")
+    raw.refuse_cells(column, cells.list.len() != 4, "is not four numbers", "Give each box as left, top, right, bottom")
     a, b, c, d = (numbers_of(cells.list.get(n, null_on_oob=True).cast(pl.Float64, strict=False), raw) for n in range(4))
     if key in ("tlwh", "ltwh"):
         return {"left": a, "top": b, "width": c, "height": d}
@@ -72,15 +73,15 @@ def _unpacked(column: pl.Series, key: str, raw: RawTable) -> Columns:
     return {"x": a, "y": b, "width": c, "height": d}
 
 
-def _from_corner(values: Columns, raw: RawTable, ids: pl.Series) -> tuple[Columns, list[str]]:
-    """Beside a width and a height, x and y are the top left corner to most tools, but the centre to some.
+def _from_corner(values: Columns, raw: RawTable) -> tuple[Columns, list[str]]:
+    """Take x and y beside a size for a box's top left corner, and raise if they move like its centre.
 
     A box's two sides waver about equally, so its left side moves against its width and its centre does not.
     """
     x, y, width, height = values.values()
     if width.n_unique() == height.n_unique() == 1 and (x <= width).all() and (y <= height).all():
         return {"x": x, "y": y}, []  # the size of the picture
-    table = pl.DataFrame({"id": ids, "x": x, "width": width}).head(ROWS_WEIGHED).drop_nulls()
+    table = pl.DataFrame({"id": raw["track_id"], "x": x, "width": width}).head(SAMPLE_ROWS).drop_nulls()
     bends = table.select(pl.col("x", "width").diff().diff().over("id")).drop_nulls().to_numpy()
     moves, changes = bends.clip(*np.quantile(bends, [0.01, 0.99], axis=0)).T if len(bends) else ([], [])
     weight = np.dot(changes, changes) if np.count_nonzero(np.abs(changes) > 1e-6) >= MIN_EVIDENCE else 0

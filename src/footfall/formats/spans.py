@@ -1,6 +1,5 @@
-"""Time spans that someone has labelled."""
+"""Spans of time that someone has labelled, from a table, BORIS or CAVIAR."""
 
-import os
 from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -9,17 +8,15 @@ import numpy as np
 import polars as pl
 
 from footfall.errors import FootfallError
-from footfall.formats.file_kinds import kind_of
 from footfall.formats.hints import Hints
 from footfall.formats.labels import NAMED_PERSON, clean_labels, label_table, spans_in
 from footfall.formats.names import SPANS, listed
 from footfall.formats.numbers import clean_ids, numbers_of, unescaped
-from footfall.formats.open_table import check_file, name_of, open_table
 from footfall.formats.raw import RawTable
 from footfall.formats.table import tracks_from_table
 from footfall.types import Tracks
 
-_TEXTS = ("source", "media", "observation")
+_SOURCES = ("source", "media", "observation")  # the roles that may name a span's source
 _CAVIAR_ACTIVITIES = {
     "shop enter": "entering", "shop reenter": "entering", "shop exit": "exiting", "windowshop": "browsing",
     "walking": "passing", "immobile": "other",
@@ -28,27 +25,30 @@ _CAVIAR_ACTIVITIES = {
 
 @dataclass(frozen=True)
 class Coding:
+    """A person's record of who did what and when."""
+
     spans: pl.DataFrame  # start, end, label, and perhaps empty: person_id, track_id, source, actor, media, observation
-    subject: str
+    subject: str  # what a message calls it
     tracks: Tracks | None = None  # of the spans' track_id, where the labels come with their own
 
     def of_sources(self, names: list[str]) -> "Coding":
-        """Each span with the name of its source, which may be left out where there is just one."""
-        rows = self.spans["source", "media", "observation"].unique(maintain_order=True).rows()
+        """Give each span the one of `names` that is its source. The file need not say where there is just one."""
+        rows = self.spans[_SOURCES].unique(maintain_order=True).rows()
         found = {row: next(filter(None, (_source_called(said, names) for said in row)), None) for row in rows}
         # BORIS names the video, though the tracks may have come from a file of another name.
-        if len(names) == len({row[2] or row[1] for row in rows}) == 1 and not any(_is_stated(row) for row in rows):
+        videos = {observation or media for _, media, observation in rows}
+        if len(names) == len(videos) == 1 and not self.spans["source"].count():
             found = dict.fromkeys(rows, names[0])
         strays = [row for row, name in found.items() if name is None]
-        if strays and (len(strays) == len(rows) or any(_is_stated(row) or not any(row) for row in strays)):
+        if strays and (len(strays) == len(rows) or any(source or not any(rest) for source, *rest in strays)):
             said = next(filter(None, strays[0]), None)
             cause = f'there is no source called "{said}"' if said else "a span does not say which source it is of"
             raise FootfallError(self.subject, cause, f"Give it a source column with one of {listed(names, 5)}")
-        sources = [found[row] for row in self.spans["source", "media", "observation"].rows()]
+        sources = [found[row] for row in self.spans[_SOURCES].rows()]
         return replace(self, spans=self.spans.with_columns(source=pl.Series(sources)).drop_nulls("source"))
 
     def of_people(self, people: pl.DataFrame) -> "Coding":
-        """Each of its own tracks as the person who is nearest to it, or as person 0 if nobody is near.
+        """Give each span the `person_id` of whoever is nearest to its own track, or 0 if nobody is near.
 
         `people` has the columns person_id, time, x and y.
         """
@@ -59,30 +59,26 @@ class Coding:
         return replace(self, spans=self.spans.with_columns(person_id=person))
 
     def as_activities(self) -> "Coding":
-        """With footfall's names for CAVIAR's."""
+        """Rename CAVIAR's labels to footfall's activities."""
         renamed = self.spans.with_columns(pl.col("label").replace(_CAVIAR_ACTIVITIES))
         return replace(self, spans=renamed) if self.tracks else self
 
 
 def read_spans(given: Any, hints: Hints) -> Coding:
-    """A span that ends as it starts is a point event."""
-    tracks = None
-    if isinstance(given, str | os.PathLike):
-        check_file(path := Path(given))
-        if kind_of(path) == "xml":
-            raw = open_table(path, name_of(path), SPANS, {})
-            tracks = tracks_from_table(raw, Hints()).tracks if raw.fps else None
-            given = _runs(raw, hints.columns.get("label", "context")) if tracks else given
-    raw, found = label_table(given, SPANS, hints if tracks is None else Hints())
-    subject = name_of(path) if tracks else str(raw.subject)
+    """Read labelled spans from a file or a data frame. A span that ends as it starts is a point event."""
+    raw, tracks = label_table(given, SPANS, hints), None
+    if raw.fps:  # only CAVIAR's files have one, and they label each frame of their own tracks
+        tracks = tracks_from_table(raw, Hints()).tracks
+        raw, hints = RawTable(_runs(raw, hints.columns.get("label", "context")), raw.subject), Hints()
+    raw, subject = raw.with_roles(SPANS, hints.named_columns), str(raw.subject)
     blank = pl.repeat(None, len(raw.table), dtype=pl.String, eager=True)
-    columns = {part: raw.table[found[part].name] if part in found else blank for part in SPANS.parts}
-    texts = {part: unescaped(columns[part].cast(pl.String).str.strip_chars()).replace("", None) for part in _TEXTS}
-    if "observation" in found and "status" in found:  # BORIS's own Source is the players and their files
-        texts |= {"source": blank, "media": texts["media"] if "media" in found else texts["source"]}
+    columns = dict.fromkeys(SPANS.names, blank) | {role: raw[role] for role in raw.roles}
+    texts = {role: unescaped(columns[role].cast(pl.String).str.strip_chars()).replace("", None) for role in _SOURCES}
+    if "observation" in raw and "status" in raw:  # BORIS's own Source is the players and their files
+        texts |= {"source": blank, "media": texts["media"] if "media" in raw else texts["source"]}
     texts["actor"] = clean_ids(columns["actor"]).replace("No_focal_subject", None)
     named = texts["actor"].str.extract(NAMED_PERSON).cast(pl.Float64)
-    spans = spans_in(raw, found, hints).with_columns(
+    spans = spans_in(raw, hints).with_columns(
         **texts,
         label=clean_labels(columns["label"]),
         track_id=clean_ids(columns["track_id"]),
@@ -101,7 +97,7 @@ def read_spans(given: Any, hints: Hints) -> Coding:
 
 
 def _runs(raw: RawTable, label: str) -> pl.DataFrame:
-    """From a label for each frame, as CAVIAR gives them."""
+    """Turn a label for each frame into a span for each run of one label."""
     assert raw.fps
     if label not in raw.table:
         raise FootfallError(raw.subject, f'it has no labels called "{label}"', "Use context, situation or movement")
@@ -110,10 +106,6 @@ def _runs(raw: RawTable, label: str) -> pl.DataFrame:
     run = pl.struct("track_id", "label", lag=pl.col("frame") - pl.int_range(pl.len())).rle_id()
     times = {"start": pl.min("frame") / raw.fps, "end": (pl.max("frame") + 1) / raw.fps}
     return table.group_by(run.alias("run"), maintain_order=True).agg(pl.first("track_id", "label"), **times)
-
-
-def _is_stated(row: tuple[str | None, ...]) -> bool:
-    return row[0] is not None
 
 
 def _source_called(said: str | None, names: list[str]) -> str | None:
@@ -125,7 +117,7 @@ def _source_called(said: str | None, names: list[str]) -> str | None:
 
 
 def _nearest(tracks: Tracks, track: int, paths: list[tuple[Any, ...]]) -> int:
-    """Whoever's feet are within half the track's height of its own for longest."""
+    """Return the person whose feet are within half the track's height of its own for longest, or 0."""
     rows, best = tracks.rows(track), (0, 0)
     time, (x, y) = tracks.time[rows], tracks.points[rows].T
     if tracks.boxes is None:

@@ -1,4 +1,4 @@
-"""Between Tracks and a table with one row for each observation."""
+"""Conversion between `Tracks` and a table with one row for each observation."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -12,12 +12,12 @@ import polars as pl
 from footfall.errors import FootfallError
 from footfall.formats.classes import wanted_rows
 from footfall.formats.hints import Hints
-from footfall.formats.names import TRACKS, Column, listed
+from footfall.formats.names import BOX, TRACKS, Column, listed
 from footfall.formats.numbers import numbers_of
-from footfall.formats.places import BOX, in_pixels, places_of
+from footfall.formats.places import in_pixels, places_of
 from footfall.formats.raw import RawTable, rows_left_out
 from footfall.formats.times import Times, times_of, with_dates
-from footfall.formats.track_order import BLANK, UNTRACKED, grouped, numbered
+from footfall.formats.track_order import BLANK, UNTRACKED, number_tracks, sort_into_tracks
 from footfall.samples import TRACK_BREAK_S
 from footfall.types import Bools, Floats, Ints, Span, Tracks
 
@@ -39,6 +39,8 @@ class TrackerLog(NamedTuple):
 
 @dataclass(frozen=True)
 class TrackFile:
+    """The tracks that were read from one source, and what it says about them."""
+
     name: str
     tracks: Tracks
     notes: list[str]
@@ -51,33 +53,32 @@ class TrackFile:
 
 
 def tracks_from_table(raw: RawTable, hints: Hints) -> TrackFile:
-    found = _found_columns(raw, hints.columns)
-    fps = _rate(raw, found, hints)
-    time, clock = _times(raw, found, hints, fps)
-    places, more_notes = places_of(raw, found, hints.columns)
-    size, metres = raw.size, METRES.get(found["x"].unit) if "x" in found and len(places) == 2 else None
+    """Convert a reader's rows to people's tracks, in seconds. Each kind of row that is dropped gets a note."""
+    raw = _with_track_roles(raw, hints.columns)
+    fps = _frame_rate(raw, hints)
+    time, clock = _times(raw, hints, fps)
+    places, more_notes = places_of(raw, hints.columns)
+    size, metres = raw.size, METRES.get(raw.roles["x"].unit) if "x" in raw and len(places) == 2 else None
     if not metres and (picture := raw.size or hints.size) and (scaled := in_pixels(places, picture)):
         places, size = scaled, picture
-    ids, track = numbered(raw.table[found["track_id"].name])
-    _check_one_source(raw, found, track, time)
+    ids, track = number_tracks(raw["track_id"])
+    _check_one_source(raw, track, time)
     columns, nobody = [time, *places.values()], time.filter(places["x"].is_null() & pl.Series(track == BLANK))
-    keep, notes = wanted_rows(raw, found, hints.classes, track, columns[:3])
+    keep, notes = wanted_rows(raw, hints.classes, track, columns[:3])
     if keep is not None:
         track, columns = track[keep.to_numpy()], [column.filter(keep) for column in columns]
     if track.min(initial=0) < 0 or any(column.has_nulls() for column in columns):
         keep = pl.Series(_usable(raw, track, columns, notes))
         track, columns = track[keep.to_numpy()], [column.filter(keep) for column in columns]
         columns = columns[:3] if any(column.has_nulls() for column in columns) else columns
-    tracks = _without_repeats(*grouped(ids, track, columns), raw.subject, notes)
-    _check_times(tracks, raw.subject, found.get("time") if not fps else None)
+    tracks = _without_repeats(*sort_into_tracks(ids, track, columns), raw.subject, notes)
+    _check_times(tracks, raw.subject, raw.roles.get("time") if not fps else None)
     span, log = None, None
     if raw.frames and fps:
         first, last = raw.frames[0] / fps, raw.frames[1] / fps
         span = float(tracks.starts.min(initial=first)), float(tracks.ends.max(initial=last))
     else:
-        log = TrackerLog(
-            *(rows.drop_nulls().cast(pl.Float64).floor().unique().sort().to_numpy() for rows in (time, nobody))
-        )
+        log = TrackerLog(_whole_seconds(time), _whole_seconds(nobody))
         if len(tracks.time) < time.count():  # the rows that were left out also show that the tracker ran
             first, last = np.nanmin(time.to_numpy()), np.nanmax(time.to_numpy())
             span = float(first), float(tracks.ends.max(initial=last))
@@ -85,47 +86,53 @@ def tracks_from_table(raw: RawTable, hints: Hints) -> TrackFile:
 
 
 def tracks_as_table(tracks: Tracks, id_column: str = "track_id") -> pl.DataFrame:
+    """Return a row for each observation: the id, time, x and y, and the box's sides if there are boxes."""
     boxes = {} if tracks.boxes is None else dict(zip(BOX, tracks.boxes.T, strict=True))
     ids = pl.Series(tracks.ids, dtype=pl.String).gather(tracks.owner)
-    return pl.DataFrame(
-        {id_column: ids, "time": tracks.time, "x": tracks.points[:, 0], "y": tracks.points[:, 1], **boxes}
-    )
+    x, y = tracks.points.T
+    return pl.DataFrame({id_column: ids, "time": tracks.time, "x": x, "y": y, **boxes})
 
 
 def whole_ids(ids: pl.Series) -> pl.Series:
-    """As numbers, if that changes none of them."""
+    """Return text ids as integers, if that changes none of them."""
     numbers = ids.cast(pl.Int64, strict=False)
     return numbers if numbers.cast(pl.String).equals(ids) else ids
 
 
 def usual_interval(tracks: Tracks) -> float | None:
+    """Return the median seconds between a track's rows, from a sample; or None if no track has two."""
     rows = np.arange(1, len(tracks.time), len(tracks.time) // TIMES_CHECKED + 1)
     rows = rows[tracks.offsets[np.searchsorted(tracks.offsets, rows)] != rows]
     return float(np.median(tracks.time[rows] - tracks.time[rows - 1])) if len(rows) else None
 
 
-def _found_columns(raw: RawTable, given: Mapping[str, str]) -> dict[str, Column]:
+def _whole_seconds(times: pl.Series) -> Floats:
+    return times.drop_nulls().cast(pl.Float64).floor().unique().sort().to_numpy()
+
+
+def _with_track_roles(raw: RawTable, given: Mapping[str, str]) -> RawTable:
+    """Match the columns to roles, apart from empty columns that can be done without."""
     names = raw.table.columns
     found = TRACKS.match(names, given)
     for ours, theirs in given.items():
-        if theirs and (part := "time" if ours.startswith("time_") else ours) in TRACKS.parts and part not in found:
+        if theirs and (role := "time" if ours.startswith("time_") else ours) in TRACKS.names and role not in found:
             raise FootfallError(raw.subject, f'it has no column "{theirs}", only {listed(names)}', "Correct --columns")
     if "track_id" in found and found["track_id"].key == "trackerid" and not {"time", "frame", "date"} & found.keys():
         fix = 'Add the frame where it is written, as in sink.append(detections, {"frame": number}), and give --fps'
         raise FootfallError(raw.subject, "it has no frame or time column, which supervision does not write", fix)
-    found = TRACKS.require(raw, given)
-    for part, column in list(found.items()):
-        if raw.table[column.name].null_count() == len(raw.table) > 0 and not TRACKS.lacks(found.keys() - {part}):
-            del found[part]
-    return found
+    roles = dict(raw.with_roles(TRACKS, given).roles)
+    for role, column in list(roles.items()):
+        if raw.table[column.name].null_count() == len(raw.table) > 0 and not TRACKS.missing(roles.keys() - {role}):
+            del roles[role]
+    return replace(raw, roles=roles)
 
 
-def _rate(raw: RawTable, found: Mapping[str, Column], hints: Hints) -> float | None:
-    """None where the table's own times are to be used."""
-    if "frame" not in found or ("time" in found and not hints.fps):
+def _frame_rate(raw: RawTable, hints: Hints) -> float | None:
+    """Return the rate that turns frames into seconds, or None where the table's own times are to be used."""
+    if "frame" not in raw or ("time" in raw and not hints.fps):
         return None
     fps = hints.fps or raw.fps
-    if not fps and "fps" in found and len(rates := numbers_of(raw.table[found["fps"].name], raw).drop_nulls().unique()):
+    if not fps and "fps" in raw and len(rates := numbers_of(raw["fps"], raw).drop_nulls().unique()):
         fps = rates[0] if len(rates) == 1 else None  # one that varies is how fast the tracker ran
     if not fps:
         raise FootfallError(raw.subject, "it has frame numbers but no times", "Give the frame rate with --fps")
@@ -134,43 +141,39 @@ def _rate(raw: RawTable, found: Mapping[str, Column], hints: Hints) -> float | N
     return fps
 
 
-def _times(raw: RawTable, found: Mapping[str, Column], hints: Hints, fps: float | None) -> Times:
-    def stated(part: str, rows: int | None = None) -> Times:
-        column = raw.table[found[part].name][:rows]
-        if part == "time" and "date" in found:
-            column = with_dates(column, raw.table[found["date"].name][:rows])
-        return times_of(column, found[part].unit, raw, hints)
+def _times(raw: RawTable, hints: Hints, fps: float | None) -> Times:
+    def stated(role: str, rows: int | None = None) -> Times:
+        column = raw[role][:rows]
+        if role == "time" and "date" in raw:
+            column = with_dates(column, raw["date"][:rows])
+        return times_of(column, raw.roles[role].unit, raw, hints)
 
     if fps:
-        time, clock = (_frames(raw.table[found["frame"].name], raw) - raw.first_frame) / fps, None
+        frames = raw["frame"]
+        if frames.dtype == pl.String:  # a frame may go by the name of its picture
+            frames = frames.str.replace(r"(?i)^.*?(\d+)\.(jpe?g|png|bmp|tiff?|webp)$", "$1")
+        time, clock = (numbers_of(frames, raw) - raw.first_frame) / fps, None
     else:
-        time, clock = stated("time" if "time" in found else "date")
-        just_t = "time" in found and found["time"][1:] == ("t", "") and "time" not in hints.columns
+        time, clock = stated("time" if "time" in raw else "date")
+        just_t = "time" in raw and raw.roles["time"].is_like(Column("t", "t", "")) and "time" not in hints.columns
         if just_t and hints.fps and not clock and (time % 1 == 0).all():
             fix = "Say which with --columns frame=t or --columns time=t"
             raise FootfallError(raw.subject, "its t column may count frames or seconds", fix)
     # Beside frames or plain seconds, a column of clock times only says when they began.
-    for part in ("clock", "time") if fps else ("clock",):
-        if clock is None and part in found:
+    for role in ("clock", "time") if fps else ("clock",):
+        if clock is None and role in raw:
             with suppress(FootfallError, OverflowError):
-                seconds, start = stated(part, 100)
+                seconds, start = stated(role, 100)
                 if start and len(lags := (seconds - time[:100]).drop_nulls()):
                     clock = (start.astimezone(UTC) + timedelta(seconds=lags[0])).astimezone(start.tzinfo)
     return time, clock
 
 
-def _frames(column: pl.Series, raw: RawTable) -> pl.Series:
-    """A frame may go by the name of its picture."""
-    if column.dtype == pl.String:
-        column = column.str.replace(r"(?i)^.*?(\d+)\.(jpe?g|png|bmp|tiff?|webp)$", "$1")
-    return numbers_of(column, raw)
-
-
-def _check_one_source(raw: RawTable, found: Mapping[str, Column], track: Ints, time: pl.Series) -> None:
-    """Several cameras or videos that each count ids and time from their own start would be mixed up."""
-    if "source" not in found or (source := raw.table[found["source"].name].cast(pl.String)).n_unique() < 2:
+def _check_one_source(raw: RawTable, track: Ints, time: pl.Series) -> None:
+    """Raise if the table mixes cameras or videos that each count ids and time from their own start."""
+    if "source" not in raw or (source := raw["source"].cast(pl.String)).n_unique() < 2:
         return
-    if found["source"].key == "source" and not source.str.contains(".", literal=True).any():
+    if raw.roles["source"].key == "source" and not source.str.contains(".", literal=True).any():
         return  # no file names, but such words as "detected" and "predicted"
     table = pl.DataFrame({"source": source, "track": track, "time": time}).filter(pl.col("track") >= 0).drop_nulls()
     spans = table.group_by("source").agg(first=pl.min("time"), last=pl.max("time")).sort("first", "source")
@@ -181,6 +184,7 @@ def _check_one_source(raw: RawTable, found: Mapping[str, Column], track: Ints, t
 
 
 def _usable(raw: RawTable, track: Ints, columns: list[pl.Series], notes: list[str]) -> Bools:
+    """Mark the rows that have an id, a time and a place, and add notes on the others."""
     gaps = np.array([column.is_null().to_numpy() for column in columns[:3]])
     empty, incomplete = gaps[1:].all(axis=0) & (track == BLANK), gaps.any(axis=0) | (track == BLANK)
     dropped = incomplete | (track == UNTRACKED)
@@ -193,6 +197,7 @@ def _usable(raw: RawTable, track: Ints, columns: list[pl.Series], notes: list[st
 
 
 def _without_repeats(tracks: Tracks, repeats: Ints, subject: object, notes: list[str]) -> Tracks:
+    """Drop the rows `repeats`, which repeat a time in their track, or spread them out if there are many."""
     if not len(repeats):
         return tracks
     if len(repeats) > len(tracks) and (tracks.starts == tracks.ends).all():
@@ -207,7 +212,7 @@ def _without_repeats(tracks: Tracks, repeats: Ints, subject: object, notes: list
 
 
 def _spread(tracks: Tracks, fresh: Bools, subject: object, notes: list[str]) -> Tracks:
-    """A log that is stamped in whole seconds has several rows in each, which are evenly spaced in truth."""
+    """Spread the rows of a log that is stamped in whole seconds evenly over each second."""
     firsts = np.flatnonzero(fresh)
     sizes = np.diff(firsts, append=len(fresh))
     if (tracks.time % 1).any() or (usual := np.median(sizes)) < 3:

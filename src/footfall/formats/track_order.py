@@ -1,4 +1,4 @@
-"""Put a table's rows in order of track, then time."""
+"""A counting sort of a table's rows by track, then time."""
 
 from collections.abc import Sequence
 
@@ -14,8 +14,8 @@ BLANK, UNTRACKED = -2, -1  # in place of a track's number
 BLOCK = 1 << 15  # rows whose columns are all placed while they are in the cache
 
 
-def numbered(column: pl.Series) -> tuple[list[str], Ints]:
-    """The ids in natural order, and each row's place among them. Only the distinct ids are handled as text."""
+def number_tracks(column: pl.Series) -> tuple[list[str], Ints]:
+    """Return the distinct ids in natural order, and each row's index among them, or BLANK or UNTRACKED."""
     codes = column.to_numpy() if column.dtype.is_integer() and not column.has_nulls() else None
     if codes is not None and codes.min(initial=0) >= -1 and (top := int(codes.max(initial=0))) < 4 * len(codes):
         used = np.zeros(top + 2, bool)  # -1 takes the last place
@@ -24,6 +24,7 @@ def numbered(column: pl.Series) -> tuple[list[str], Ints]:
         numbers = np.cumsum(used, dtype=np.int32) - 1
         numbers[-1] = UNTRACKED
         return pl.Series(np.flatnonzero(used)).cast(pl.String).to_list(), numbers[codes]
+    # Only the distinct ids are cleaned as text.
     coded = _on_all_cores(column, pl.first().cast(pl.String).fill_null("").cast(pl.Categorical))
     distinct = _on_all_cores(coded, pl.first().unique())
     clean, known = clean_ids(distinct).to_list(), distinct.to_physical().to_numpy()
@@ -38,14 +39,17 @@ def _on_all_cores(column: pl.Series, work: pl.Expr) -> pl.Series:
     return column.to_frame().lazy().select(work).collect(engine="streaming").to_series()
 
 
-def grouped(ids: list[str], track: Ints, columns: Sequence[pl.Series]) -> tuple[Tracks, Ints]:
-    """From columns of time, x, y and perhaps a box's sides. Also the rows that have the time of the row before."""
+def sort_into_tracks(ids: list[str], track: Ints, columns: Sequence[pl.Series]) -> tuple[Tracks, Ints]:
+    """Return the tracks, and those of their rows that have the same time as the row before.
+
+    `track` is each row's index in `ids`. `columns` are the time, x, y and perhaps a box's four sides.
+    """
     sizes, places = np.zeros(len(ids), np.int64), np.empty(len(track), np.int32)
     _counting_sort(track, sizes, places)
     time, points = np.empty((len(track), 1)), np.empty((len(track), 2))
     boxes = np.empty((len(track), 4)) if len(columns) > 3 else None
-
-    targets = [(time, 0), (points, 0), (points, 1), *([] if boxes is None else [(boxes, side) for side in range(4)])]
+    arrays = [array for array in (time, points, boxes) if array is not None]
+    targets = [(array, side) for array in arrays for side in range(array.shape[1])]
 
     def fill(first: int) -> None:
         for column, (into, side) in zip(columns, targets, strict=True):
@@ -59,13 +63,14 @@ def grouped(ids: list[str], track: Ints, columns: Sequence[pl.Series]) -> tuple[
     stalls = _stalls(tracks)
     if (tracks.time[stalls] < tracks.time[stalls - 1]).any():
         order = np.lexsort((tracks.time, tracks.owner))
-        for array in (time, points) if boxes is None else (time, points, boxes):
+        for array in arrays:
             array[:] = array[order]
         stalls = _stalls(tracks)
     return tracks, stalls
 
 
 def _stalls(tracks: Tracks) -> Ints:
+    """Return the rows whose time is no later than that of the row before in their track."""
     stalled = tracks.time[1:] <= tracks.time[:-1]
     stalled[tracks.offsets[1:-1] - 1] = False
     return np.flatnonzero(stalled) + 1
@@ -73,14 +78,11 @@ def _stalls(tracks: Tracks) -> Ints:
 
 @kernel
 def _counting_sort(track: Ints, sizes: Ints, places: Ints) -> None:
+    """Fill `sizes` with each track's number of rows, and `places` with where each row goes in a stable sort."""
     for row in range(len(track)):
         places[row] = sizes[track[row]]
         sizes[track[row]] += 1
-    firsts = sizes.copy()
-    total = 0
-    for number in range(len(sizes)):
-        firsts[number] = total
-        total += sizes[number]
+    firsts = np.cumsum(sizes) - sizes
     for row in range(len(track)):
         places[row] += firsts[track[row]]
 

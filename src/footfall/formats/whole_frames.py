@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from footfall.errors import FootfallError
-from footfall.formats.places import BOX
+from footfall.formats.names import BOX
 from footfall.formats.table import tracks_as_table, whole_ids
 from footfall.types import Floats, Tracks
 
@@ -14,8 +14,9 @@ MAX_FILLED_ROWS = 10_000_000
 
 
 def on_frames(tracks: Tracks, frames: Floats, longest_gap: float, subject: object) -> pl.DataFrame:
-    """Each row on its nearest frame, from 0, with more on the frames between any two that are close enough.
+    """Return a row for each track on each whole frame, from 0.
 
+    `frames` is each row's frame, which may be fractional. Gaps of up to `longest_gap` frames are interpolated.
     `number` is a track's id where all are whole numbers, and else counts from 1.
     """
     table = tracks_as_table(tracks).with_columns(frame=pl.Series(np.rint(frames), dtype=pl.Float64))
@@ -30,7 +31,7 @@ def on_frames(tracks: Tracks, frames: Floats, longest_gap: float, subject: objec
 
 
 def filled_in(table: pl.DataFrame, moving: Sequence[str], subject: object) -> pl.DataFrame:
-    """Each row `steps` times over, with the moving columns going evenly towards the next row's."""
+    """Repeat each row `steps` times, and interpolate the `moving` columns towards the next row's."""
     if table["steps"].sum() - len(table) > MAX_FILLED_ROWS:
         cause = f"over {MAX_FILLED_ROWS:,} rows would have to be filled in between its frames"
         raise FootfallError(subject, cause, "Check its frame numbers and the frame rate, or split it")

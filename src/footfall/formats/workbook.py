@@ -10,62 +10,58 @@ import polars as pl
 from footfall.errors import FootfallError
 from footfall.formats.archive import check_expansion, opened_zip
 from footfall.formats.limits import MAX_MARKUP_BYTES, MAX_SHEET_CELLS, check_shape
-from footfall.formats.names import Vocabulary, distinct_names, listed
-from footfall.formats.raw import RawTable
-from footfall.formats.title_rows import HEADER_LINES, without_furniture
+from footfall.formats.names import distinct_names, listed
+from footfall.formats.raw import RawTable, TableFile
+from footfall.formats.title_rows import HEADER_LINES, find_header, only_data_rows
 
 SHEET_ROWS = 1_048_575  # below the header
 CHUNK = 8 << 20
 
 
-def read_workbook(path: Path, subject: object, vocabulary: Vocabulary, given: Mapping[str, str]) -> RawTable:
-    """The sheet that has the columns. A long table may go on in sheets named as "tracks 2" is after "tracks"."""
+def read_workbook(file: TableFile) -> RawTable:
+    """Read the sheet that has the columns. A long table may go on in sheets named as "tracks 2" is after "tracks"."""
     import fastexcel
 
-    with opened_zip(path, subject) as archive:
+    subject = file.subject
+    with opened_zip(file.path, subject) as archive:
         parts = [member for member in archive.infolist() if "/media/" not in member.filename]
-        check_expansion(parts, path, subject, MAX_MARKUP_BYTES)
+        check_expansion(parts, file.path, subject, MAX_MARKUP_BYTES)
         for part in parts:
             _check_extent(archive, part, subject)
     try:
-        book = fastexcel.read_excel(path.read_bytes())
-        sheets = {
-            name: book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string") for name in book.sheet_names
-        }
-        cells = {
-            name: sheet.to_polars() for name, sheet in sheets.items() if sheet.width and sheet.visible == "visible"
-        }
+        book = fastexcel.read_excel(file.path.read_bytes())
+        sheets = [book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string") for name in book.sheet_names]
+        cells = {sheet.name: sheet.to_polars() for sheet in sheets if sheet.width and sheet.visible == "visible"}
     except BaseException as error:
         if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
             raise
         cause = f"it is not a readable workbook ({str(error).partition(chr(10))[0]})"
         raise FootfallError(subject, cause, "Save it again as .xlsx") from None
-    tables = {name: _below_header(table, subject, vocabulary, given) for name, table in cells.items()}
+    tables = {name: _below_header(table, file) for name, table in cells.items() if len(table)}
     if not tables:
-        raise FootfallError(subject, "the workbook is empty", vocabulary.fix)
-    fitting = [name for name, raw in tables.items() if not vocabulary.lacks(vocabulary.match(raw.table.columns, given))]
+        raise FootfallError(subject, "the workbook is empty", file.vocabulary.fix)
+    fitting = [name for name, raw in tables.items() if file.has_columns(raw.table.columns)]
     first, *others = [name for name in fitting if len(tables[name].table)] or fitting[:1] or [next(iter(tables))]
-    raw = tables[first]
     if not others:
-        return raw
-    if others != _sheet_names(first, len(others) + 1)[1:] or len(raw.table) < SHEET_ROWS:
-        raise FootfallError(
-            subject, f"several sheets have such a table ({listed([first, *others])})", "Save each on its own"
-        )
+        return tables[first]
+    if [first, *others] != _sheet_names(first, len(others) + 1) or len(tables[first].table) < SHEET_ROWS:
+        cause = f"several sheets have such a table ({listed([first, *others])})"
+        raise FootfallError(subject, cause, "Save each on its own")
     return RawTable(pl.concat([tables[name].table for name in (first, *others)], how="diagonal"), subject)
 
 
-def _below_header(cells: pl.DataFrame, subject: object, vocabulary: Vocabulary, given: Mapping[str, str]) -> RawTable:
-    check_shape(subject, *cells.shape)
+def _below_header(cells: pl.DataFrame, file: TableFile) -> RawTable:
+    check_shape(file.subject, *cells.shape)
     head = cells.head(HEADER_LINES).cast(pl.String).fill_null("").rows()
-    header, _ = vocabulary.header_among(head, given)
+    header, _ = find_header(head, file)
     table = cells[header + 1 :].cast(pl.String)
-    table.columns = distinct_names(head[header] if head else table.columns)
-    return without_furniture(RawTable(table, subject, header + 2, preamble="\n".join(map(" ".join, head[:header]))))
+    table.columns = distinct_names(head[header])
+    preamble = "\n".join(map(" ".join, head[:header]))
+    return only_data_rows(RawTable(table, file.subject, header + 2, preamble=preamble, path=file.path))
 
 
 def _check_extent(archive: zipfile.ZipFile, part: zipfile.ZipInfo, subject: object) -> None:
-    """One value in a far corner makes a small file into a vast sheet."""
+    """Raise if a sheet reaches over too many cells, as one value in a far corner of a small file may."""
     rows = columns = 0
     with archive.open(part) as file:
         while chunk := file.read(CHUNK) + file.readline(200):
@@ -80,7 +76,7 @@ def _check_extent(archive: zipfile.ZipFile, part: zipfile.ZipInfo, subject: obje
 
 
 def write_workbook(path: Path, tables: Mapping[str, pl.DataFrame]) -> None:
-    """A sheet for each table. Text is never taken for a formula, a link or a number."""
+    """Write a sheet for each table. Text is never taken for a formula, a link or a number."""
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 

@@ -6,13 +6,15 @@ import numpy as np
 import polars as pl
 
 from footfall.errors import FootfallError
+from footfall.formats.cvat import write_cvat
 from footfall.formats.mot import write_mot
-from footfall.formats.places import BOX
+from footfall.formats.names import BOX
 from footfall.formats.table import tracks_as_table, whole_ids
 from footfall.formats.whole_frames import on_frames
+from footfall.formats.workbook import write_workbook
 from footfall.types import Floats, Tracks
 
-MIN_IN_VIEW = 0.97
+MIN_IN_VIEW = 0.97  # of a box's width
 FORMAT_OF_SUFFIX = {
     ".txt": "mot", ".xml": "cvat", ".zip": "cvat", ".csv": "csv", ".tsv": "tsv", ".parquet": "parquet", ".xlsx": "xlsx",
 }  # fmt: skip
@@ -20,7 +22,7 @@ IN_FRAMES = ("mot", "cvat")
 
 
 def check_track_suffix(path: Path) -> str:
-    """The format that it stands for."""
+    """Return the format that a file's suffix stands for, or raise."""
     if path.suffix.lower() not in FORMAT_OF_SUFFIX:
         fix = "End it in .txt (MOT), .xml or .zip (CVAT), .csv, .tsv, .parquet or .xlsx"
         raise FootfallError(path, "the name does not say which format to write", fix)
@@ -28,17 +30,16 @@ def check_track_suffix(path: Path) -> str:
 
 
 def write_tracks(path: Path, tracks: Tracks, frame_times: Floats, size: tuple[int, int]) -> None:
-    """A video's tracks. The formats that count frames get a row for every one, whichever were analysed.
+    """Write a video's tracks. `frame_times` has the seconds of each of its frames, and `size` is its picture's.
 
-    There, boxes are cut to the picture, and someone who is partly beyond its side is not yet, or no longer, listed.
+    The formats that count frames get a row for every one, whichever were analysed. There, boxes are cut to the picture,
+    and someone who is partly beyond its side is not listed.
     """
     if (form := check_track_suffix(path)) not in IN_FRAMES:
-        table = tracks_as_table(tracks).with_columns(
-            whole_ids(pl.Series("track_id", tracks.ids, pl.String))[tracks.owner]
-        )
-        write_tables(
-            path, form, {"tracks": table if form == "parquet" else table.with_columns(pl.col(pl.Float64).round(3))}
-        )
+        ids = whole_ids(pl.Series("track_id", tracks.ids, pl.String))
+        table = tracks_as_table(tracks).with_columns(ids[tracks.owner])
+        rounded = table if form == "parquet" else table.with_columns(pl.col(pl.Float64).round(3))
+        write_tables(path, form, {"tracks": rounded})
         return
     numbers = np.interp(tracks.time, frame_times, np.arange(len(frame_times))) if len(tracks) else tracks.time
     frames = on_frames(tracks, numbers, np.inf, path.name)
@@ -53,20 +54,16 @@ def write_tracks(path: Path, tracks: Tracks, frame_times: Floats, size: tuple[in
 def write_frames(
     path: Path, form: str, frames: pl.DataFrame, name: str, length: int, size: tuple[int, int] | None
 ) -> None:
-    """From `on_frames`, of a video with `length` frames."""
+    """Write the rows that `on_frames` returns as "mot" or "cvat", for a video of `length` frames."""
     if form == "mot":
         write_mot(path, frames)
     else:
-        from footfall.formats.cvat import write_cvat
-
         write_cvat(path, frames, name, length, size)
 
 
 def write_tables(path: Path, form: str, tables: dict[str, pl.DataFrame]) -> None:
-    """Only a workbook can hold more than one."""
+    """Write tables, by name, as "csv", "tsv", "parquet" or "xlsx". Only a workbook can hold more than one."""
     if form == "xlsx":
-        from footfall.formats.workbook import write_workbook
-
         write_workbook(path, tables)
         return
     (table,) = tables.values()

@@ -8,12 +8,10 @@ from pathlib import Path
 import polars as pl
 
 from footfall.errors import FootfallError
-from footfall.formats.delimited import read_text
-from footfall.formats.hints import Hints, picture_size
+from footfall.formats.hints import picture_size
 from footfall.formats.limits import MAX_BYTES, check_bytes
-from footfall.formats.names import listed
-from footfall.formats.places import BOX
-from footfall.formats.raw import RawTable
+from footfall.formats.names import BOX, listed
+from footfall.formats.raw import RawTable, TableFile, read_text
 
 _NAME = re.compile(r"(?!\.)(.*?)(\d{1,9})\.txt", re.IGNORECASE)
 _LINE = re.compile(r"\s*\d+( +-?[01](\.\d+)?(e-\d+)?| +\d(\.\d+)?e-\d+){4}(\s|$)")
@@ -21,13 +19,15 @@ _BOXED = (5, 39, 56)  # a class and a box, alone or before a pose's 17 points of
 
 
 def holds_labels(folder: Path) -> bool:
-    """Whether it has such files, and not the pictures that a data set keeps beside them."""
+    """Return whether a folder has such files, and not the pictures that a data set keeps beside them."""
     names = os.listdir(folder)  # noqa: PTH208
     frames = sorted(filter(_NAME.fullmatch, names))
     return len(frames) > 0.6 * len(names) - 2 and any(_LINE.match(read_text(folder / n, 200)) for n in frames[:50])
 
 
-def read_label_folder(folder: Path, subject: object, hints: Hints) -> RawTable:
+def read_label_folder(file: TableFile) -> RawTable:
+    """Return a row for each box in one video's folder of labels, in pixels."""
+    folder, subject, hints = file.path, file.subject, file.hints
     files = {path: name for path in sorted(folder.iterdir()) if (name := _NAME.fullmatch(path.name))}
     videos = sorted({name[1] for name in files.values()})
     if len(videos) > 1:
@@ -35,10 +35,9 @@ def read_label_folder(folder: Path, subject: object, hints: Hints) -> RawTable:
         raise FootfallError(subject, cause, "Give each video's files a folder of their own")
     size = hints.size or _saved_size(folder.absolute().parent, videos[0].removesuffix("_"))
     if not size:
-        fix = "Add --size 1920x1080 or the like, or a --scene that was drawn on the video" + ", and --fps" * (
-            not hints.fps
-        )
-        raise FootfallError(subject, "its boxes are shares of a picture whose size it does not give", fix)
+        cause = "its boxes are shares of a picture whose size it does not give"
+        fix = "Add --size 1920x1080 or the like, or a --scene that was drawn on the video"
+        raise FootfallError(subject, cause, fix if hints.fps else f"{fix}, and --fps")
     check_bytes(subject, sum(path.stat().st_size for path in files), MAX_BYTES, "a folder of labels")
     lines = [(path.name, int(name[2]), line) for path, name in files.items() for line in read_text(path).splitlines()]
     table = pl.DataFrame(lines, {"file": pl.String, "frame": pl.Int64, "line": pl.String}, orient="row")
@@ -55,7 +54,7 @@ def read_label_folder(folder: Path, subject: object, hints: Hints) -> RawTable:
 
 
 def _tracked_boxes(table: pl.DataFrame, subject: object) -> pl.DataFrame:
-    """A line ends with a score if one was asked for, and then an id if the object was being tracked."""
+    """Return each line's box and id. A line ends with a score if one was asked for, and then any id."""
     numbers, count = pl.col("numbers"), pl.col("count")
     last = numbers.list.last()
     plain = next((length for length in _BOXED if table["count"].is_between(length, length + 2).all()), None)
@@ -77,7 +76,7 @@ def _tracked_boxes(table: pl.DataFrame, subject: object) -> pl.DataFrame:
 
 
 def _saved_size(run: Path, video: str) -> tuple[int, int] | None:
-    """Of the annotated copy that Ultralytics saves beside the labels. Its frame rate is rounded, so is no use."""
+    """Return the size of the annotated copy that Ultralytics saves beside the labels. Its rounded rate is no use."""
     for copy in (run / f"{video}.avi", run / f"{video}.mp4"):
         if copy.is_file():
             import av
