@@ -131,7 +131,7 @@ def fuzz(seconds, folder, seed):
         name, runs = chance.choice(list(originals)), runs + 1
         path = track_files.saved(folder / "trial" / name, content := damaged(originals[name], chance))
         labelled = name in ("labels.csv", "aggregated.csv", "tabular.csv", "caviar.xml")
-        for reader in [tracks, *of_labels * labelled]:
+        for reader in [tracks, *of_labels] if labelled else [tracks]:
             if (fault := fault_of(reader, path.parent if "/" in name else path, outcomes)) and fault[0] not in faults:
                 faults.add(fault[0])
                 print(track_files.saved(folder / f"{seed}-{runs}" / name, content), *fault, flush=True)

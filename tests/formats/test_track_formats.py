@@ -38,7 +38,7 @@ from footfall.video.writer import write_video
 SEQUENCE = "[Sequence]\nname=a\nframeRate=10\nseqLength=100\nimWidth=1600\nimHeight=800\n"
 
 
-def headed(header, columns):
+def csv_with_header(header, columns):
     return (
         header
         + "\n"
@@ -58,12 +58,12 @@ def headed(header, columns):
     ],
 )
 def test_usual_names_of_boxes(tmp_path, header, columns):
-    assert_the_walks(read(saved(tmp_path / "a.csv", headed(header, columns)), fps=FPS))
+    assert_the_walks(read(saved(tmp_path / "a.csv", csv_with_header(header, columns)), fps=FPS))
 
 
 @pytest.mark.parametrize("header", ["particle,frame,x,y", "ped_id,frame_no,pos_x,pos_y", "ID,FRAME,X [px],Y [px]"])
 def test_usual_names_of_points(tmp_path, header):
-    assert_the_walks(read(saved(tmp_path / "a.csv", headed(header, "id frame x y")), fps=FPS), boxed=False)
+    assert_the_walks(read(saved(tmp_path / "a.csv", csv_with_header(header, "id frame x y")), fps=FPS), boxed=False)
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,7 @@ def test_a_box_in_one_cell(tmp_path, form, name):
 
 
 def test_centres_called_x_and_y_are_not_taken_for_corners(tmp_path):
-    path = saved(tmp_path / "a.csv", headed("time,id,x,y,w,h", "time id x cy w h"))
+    path = saved(tmp_path / "a.csv", csv_with_header("time,id,x,y,w,h", "time id x cy w h"))
     with pytest.raises(FootfallError, match="centre_x=x,centre_y=y"):
         read(path)
     assert_the_walks(read(path, columns="centre_x=x,centre_y=y"))
@@ -86,7 +86,7 @@ def test_the_pictures_size_beside_points_is_no_box():
 
 
 def test_unusual_names_are_mapped(tmp_path):
-    path = saved(tmp_path / "a.csv", headed("Wer,Bild,Fuß X,Fuß Y,x", "id frame x y w"))
+    path = saved(tmp_path / "a.csv", csv_with_header("Wer,Bild,Fuß X,Fuß Y,x", "id frame x y w"))
     with pytest.raises(FootfallError, match=r"only Wer, Bild.*--columns"):
         read(path, fps=FPS)
     for columns in ("track_id=wer,frame=Bild,x=Fuß X,y=Fuß Y", "id,frame,x,y", ["id", "frame", "x", "y"]):
@@ -241,7 +241,7 @@ def test_vatic(tmp_path, attribute):
     line = '{id} {left} {top} {right} {bottom} {frame} {lost} 0 1 "{label}"'
     rows = [row | {"lost": 0, "label": "Pedestrian"} for row in BOXES.to_dicts()]
     rows += [rows[0] | {"frame": 99, "lost": 1}, rows[0] | {"id": 3, "label": "Biker"}]
-    lines = [line.format(**row) + attribute * (row["frame"] > 20) for row in rows]
+    lines = [line.format(**row) + (attribute if row["frame"] > 20 else "") for row in rows]
     file = read(saved(tmp_path / "annotations.txt", "\n".join(lines)), fps=FPS)
     assert_the_walks(file)
     assert file.span == (0, 10)
@@ -278,7 +278,7 @@ def test_petrack(tmp_path, comments, scale):
     assert_the_walks(read(saved(tmp_path / "a.txt", comments + rows)), boxed=False, scale=scale)
 
 
-def outline(row):
+def outline_text(row):
     return " ".join(f"{row[a] / SIZE[0]:g} {row[b] / SIZE[1]:g}" for a in ("left", "right") for b in ("top", "bottom"))
 
 
@@ -288,7 +288,7 @@ def outline(row):
         lambda row: f"0 {shares(row)} {row['id']}\n2 0.5 0.5 0.1 0.1 9\n0 0.1 0.1 0.1 0.1",
         lambda row: f"0 {shares(row)} 0.87 {row['id']}\n0 0.1 0.1 0.1 0.1 1",
         lambda row: f"0 {shares(row)}{' 0.5' * 51} {row['id']}",
-        lambda row: f"0 {outline(row)} 0.87 {row['id']}",
+        lambda row: f"0 {outline_text(row)} 0.87 {row['id']}",
     ],
     ids=["boxes", "scores", "poses", "outlines"],
 )
@@ -320,13 +320,13 @@ def test_shares_of_the_picture_in_a_table():
     assert_the_walks(read(table, size=SIZE))
 
 
-def by_frame(row):
+def frame_record(row):
     box = {"x1": row["left"], "y1": row["top"], "x2": row["right"], "y2": row["bottom"]}
     return {"frame": row["frame"], "objects": [{"name": "person", "class": 0, "track_id": row["id"], "box": box}]}
 
 
 def test_json_of_several_shapes(tmp_path):
-    frames = {"fps": FPS, "frames": [*map(by_frame, ROWS), {"frame": 70, "objects": []}]}
+    frames = {"fps": FPS, "frames": [*map(frame_record, ROWS), {"frame": 70, "objects": []}]}
     tracks = [{"id": n, "points": POINTS.filter(id=n).drop("id").to_dicts()} for n in (1, 2)]
     assert_the_walks(read(saved(tmp_path / "a.json", json.dumps(frames, indent=1))))
     assert_the_walks(read(saved(tmp_path / "b.json", json.dumps(tracks))), boxed=False)

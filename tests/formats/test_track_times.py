@@ -20,7 +20,7 @@ def moments(start):
     return [(start + timedelta(seconds=time)).astimezone(ZoneInfo(ZONE)) for time in POINTS["time"]]
 
 
-def stamped(tmp_path, start, spelt, name="time"):
+def stamped_csv(tmp_path, start, spelt, name="time"):
     table = POINTS.drop("time").with_columns(pl.Series(name, [spelt(moment) for moment in moments(start)]))
     return saved(tmp_path / "a.csv", table)
 
@@ -41,7 +41,7 @@ SPELLINGS = {
 @pytest.mark.parametrize("start", [MIDNIGHT, SPRING, AUTUMN], ids=["midnight", "spring", "autumn"])
 @pytest.mark.parametrize("spelling", SPELLINGS)
 def test_seconds_stay_right_when_the_clock_jumps(tmp_path, start, spelling):
-    file = read(stamped(tmp_path, start, SPELLINGS[spelling]), timezone=ZONE)
+    file = read(stamped_csv(tmp_path, start, SPELLINGS[spelling]), timezone=ZONE)
     assert_the_walks(file, boxed=False)
     assert (file.clock.astimezone(UTC), file.clock.tzinfo.key) == (start, ZONE)
 
@@ -61,12 +61,12 @@ def test_datetime_columns():
 
 
 def test_a_files_own_offset_is_kept_unless_a_zone_is_given(tmp_path):
-    path = stamped(tmp_path, MIDNIGHT, lambda at: at.astimezone(ZoneInfo("Asia/Kathmandu")).isoformat())
+    path = stamped_csv(tmp_path, MIDNIGHT, lambda at: at.astimezone(ZoneInfo("Asia/Kathmandu")).isoformat())
     assert read(path).clock.isoformat() == "2026-05-14T03:44:57+05:45"
 
 
 def test_a_time_of_day_with_and_without_its_date(tmp_path):
-    path = stamped(tmp_path, MIDNIGHT, lambda at: f"{at:%H:%M:%S.%f}")
+    path = stamped_csv(tmp_path, MIDNIGHT, lambda at: f"{at:%H:%M:%S.%f}")
     file = read(path)
     assert file.clock is None
     np.testing.assert_allclose(file.tracks.time, POINTS["time"] + 86397)
@@ -92,20 +92,20 @@ def test_unmarked_milliseconds_are_refused_with_the_option_that_reads_them():
 
 
 def test_a_date_that_can_be_read_two_ways_is_not_guessed(tmp_path):
-    path = stamped(tmp_path, datetime(2026, 2, 1, 9, tzinfo=UTC), lambda at: f"{at:%d/%m/%Y %H:%M:%S.%f}")
+    path = stamped_csv(tmp_path, datetime(2026, 2, 1, 9, tzinfo=UTC), lambda at: f"{at:%d/%m/%Y %H:%M:%S.%f}")
     with pytest.raises(FootfallError, match=r"line 2 has '01/02/2026.*time_dmy=time"):
         read(path)
     assert [read(path, columns=f"time_{order}=time").clock.month for order in ("dmy", "mdy")] == [2, 1]
 
 
 def test_a_time_that_never_was_points_to_the_zone(tmp_path):
-    path = stamped(tmp_path, SPRING + timedelta(hours=1), lambda at: f"{at.astimezone(UTC):%F %T.%f}")
+    path = stamped_csv(tmp_path, SPRING + timedelta(hours=1), lambda at: f"{at.astimezone(UTC):%F %T.%f}")
     with pytest.raises(FootfallError, match=r"skipped.*--timezone"):
         read(path, timezone=ZONE)
 
 
 def test_a_log_in_whole_seconds_loses_no_rows(tmp_path):
-    path = stamped(tmp_path, MIDNIGHT, lambda at: f"{at:%F %T}")
+    path = stamped_csv(tmp_path, MIDNIGHT, lambda at: f"{at:%F %T}")
     assert_the_walks(read(path, timezone=ZONE), boxed=False)
 
 

@@ -49,7 +49,7 @@ def assert_the_walks(file, boxed=True, scale=1.0):
     table = tracks_as_table(file.tracks)
     assert table["track_id"].to_list() == BOXES["id"].cast(str).to_list()
     np.testing.assert_allclose(table["time"], BOXES["time"], atol=1e-6)
-    places = ["x", "y", *["left", "top", "right", "bottom"] * boxed]
+    places = ["x", "y", "left", "top", "right", "bottom"] if boxed else ["x", "y"]
     assert table.columns[2:] == places
     np.testing.assert_allclose(table[places], BOXES[places].to_numpy() * scale, atol=0.01)
 

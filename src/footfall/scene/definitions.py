@@ -34,9 +34,11 @@ class Stage(BaseModel):
 
     @property
     def regimes(self) -> tuple[str, ...]:
+        """The regimes that the step allows, with "walking" spelt out."""
         return tuple(name for word in self.regime for name in REGIME_WORDS[word]) or REGIMES
 
     def lasts(self, seconds: float) -> bool:
+        """Return whether the step may last this long."""
         return self.at_least_s <= seconds <= (math.inf if self.at_most_s is None else self.at_most_s)
 
 
@@ -46,6 +48,8 @@ _StageOrActivity = Annotated[
 
 
 class Definition(BaseModel):
+    """An activity that the user defines: steps that one person takes in order."""
+
     model_config = ConfigDict(extra="forbid", frozen=True)
     name: _Name
     steps: Annotated[tuple[_StageOrActivity, ...], Field(min_length=1, max_length=20)]
@@ -53,14 +57,17 @@ class Definition(BaseModel):
 
 
 def check_name(name: str, subject: object, where: str) -> None:
+    """Raise if an activity's name would clash with a column of counts.csv. `where` is its place in `subject`."""
     if name in RESERVED or name.endswith(RESERVED_ENDINGS):
-        raise FootfallError(
-            subject, f'{where}: "{name}" would clash with a column of counts.csv', "Choose another name"
-        )
+        cause = f'{where}: "{name}" would clash with a column of counts.csv'
+        raise FootfallError(subject, cause, "Choose another name")
 
 
 def check_definitions(definitions: Sequence[Definition], places: Collection[str], path: Path) -> None:
-    """All but the activities and actions that steps name, which a model may supply."""
+    """Raise for a definition that cannot work. `places` are the names and kinds of the scene's zones.
+
+    The activities and actions that steps name are left to `check_references`, as a model may supply them.
+    """
     taken = set(ACTIVITIES)
     for number, definition in enumerate(definitions):
         check_name(definition.name, path, f"activities[{number}]")
@@ -84,6 +91,7 @@ def check_definitions(definitions: Sequence[Definition], places: Collection[str]
 def check_references(
     definitions: Sequence[Definition], learnt: Collection[str], actions: Collection[str], subject: object
 ) -> None:
+    """Raise if a step names an activity or action that is not built in, defined earlier or known to a model."""
     known = [*ACTIVITIES, *learnt]
     for number, definition in enumerate(definitions):
         if definition.name in learnt:

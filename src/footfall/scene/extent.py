@@ -1,4 +1,4 @@
-"""Which part of the plane a drawing of the scene shows."""
+"""The part of the plane that a drawing of the scene shows."""
 
 import numpy as np
 
@@ -7,7 +7,10 @@ from footfall.types import Floats
 
 
 def frame_round(scene: Scene, points: Floats) -> tuple[Floats, Floats, bool]:
-    """Its corner and size, and whether that is the picture. Otherwise it just holds the paths and zones."""
+    """Return the top left corner and the size of a rectangle to draw, and whether that is the picture.
+
+    It is the picture if most of `points`, (n, 2), lie on it. Otherwise it just holds them and the zones.
+    """
     if scene.size and (not len(points) or (np.abs(points / scene.size - 0.5) < 0.6).all(axis=1).mean() > 0.9):
         return np.zeros(2), np.array(scene.size, float), True
     points = np.vstack([points, *(zone.points for zone in scene.zones)])

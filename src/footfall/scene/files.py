@@ -1,4 +1,4 @@
-"""Read footfall's own scene files and LabelMe's."""
+"""Scene files: footfall's own, and LabelMe's."""
 
 import base64
 import json
@@ -71,6 +71,7 @@ class _LabelMeFile(_Settings):
 
 
 def read_scene(path: Path) -> Scene:
+    """Read and check a scene file of either format."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise FootfallError(path, f"a scene file may hold at most {MAX_BYTES >> 20} MB", "Check the path")
@@ -86,6 +87,7 @@ def read_scene(path: Path) -> Scene:
 
 
 def parse_scene(data: Any, path: Path) -> Scene:
+    """Check the parsed JSON of a scene file and return its scene. `path` names it in messages."""
     if not isinstance(data, dict) or not {"shapes", "zones", "format_version"} & data.keys():
         raise FootfallError(path, 'the scene has neither "shapes" (LabelMe) nor "zones" (footfall)', _FIX)
     if isinstance(version := data.get("format_version"), int) and version > FORMAT_VERSION:
@@ -102,6 +104,7 @@ def parse_scene(data: Any, path: Path) -> Scene:
 
 
 def scene_as_json(scene: Scene) -> dict[str, Any]:
+    """Return a scene in footfall's own format, which `parse_scene` reads."""
     zones = [
         {"name": zone.name, "kind": zone.kind, "line" if zone.line else "polygon": [list(at) for at in zone.points]}
         | ({"inside": list(zone.inside)} if zone.inside else {})
@@ -143,7 +146,7 @@ def _from_labelme(file: _LabelMeFile, path: Path) -> Scene:
 
 
 def _scene(zones: list[Zone], size: tuple[int, int] | None, settings: _Settings, path: Path) -> Scene:
-    named, ground = _checked(zones, path), tuple((point.pixel, point.metres) for point in settings.ground)
+    named, ground = _checked_zones(zones, path), tuple((point.pixel, point.metres) for point in settings.ground)
     check_definitions(settings.activities, {word for zone in named for word in (zone.name, zone.kind)}, path)
     if ground:
         fit_ground(ground, path)
@@ -151,6 +154,7 @@ def _scene(zones: list[Zone], size: tuple[int, int] | None, settings: _Settings,
 
 
 def _outline(form: str, points: list[Point]) -> tuple[Point, ...]:
+    """Return the corners of a LabelMe shape, which gives a rectangle or a circle as two points."""
     if len(points) != 2 or form not in ("rectangle", "circle"):
         return tuple(points)
     (x0, y0), (x1, y1) = points
@@ -161,7 +165,7 @@ def _outline(form: str, points: list[Point]) -> tuple[Point, ...]:
 
 
 def _picture(file: _LabelMeFile, path: Path) -> bytes | None:
-    """The report's backdrop for track files. Only from beside the scene: a scene must not pull in other pictures."""
+    """Return the picture that is in the file or beside it. A scene must not pull in pictures from elsewhere."""
     try:
         if file.imageData:
             return base64.b64decode(file.imageData)
@@ -172,22 +176,22 @@ def _picture(file: _LabelMeFile, path: Path) -> bytes | None:
         return None
 
 
-def _checked(zones: list[Zone], path: Path) -> tuple[Zone, ...]:
-    """The zones, each with a name of its own."""
+def _checked_zones(zones: list[Zone], path: Path) -> tuple[Zone, ...]:
+    """Raise for a zone whose shape cannot work, and number the zones that share a name."""
     named, uses = [], Counter[str]()
     for zone in zones:
         if zone.line and zone.kind != "entrance":
             raise FootfallError(path, f'"{zone.name}" is a line, which only an entrance may be', "Draw it as a polygon")
         if zone.line and len(set(zone.points)) < 2:
             raise FootfallError(path, f'the line "{zone.name}" has no length', "Give it two different points")
-        if not zone.line and _flat(zone.points):
+        if not zone.line and _collinear(zone.points):
             raise FootfallError(path, f'"{zone.name}" encloses no area', "Give it three or more corners, not in a row")
         uses[zone.name] += 1
         name = zone.name if uses[zone.name] == 1 else f"{zone.name} {uses[zone.name]}"
-        named.append(Zone(name, zone.kind, zone.points, zone.line, zone.inside))
+        named.append(replace(zone, name=name))
     return tuple(named)
 
 
-def _flat(points: tuple[Point, ...]) -> bool:
+def _collinear(points: tuple[Point, ...]) -> bool:
     spokes = [complex(*point) - complex(*points[0]) for point in points if point != points[0]]
     return all(abs((spoke / spokes[0]).imag) < 1e-9 for spoke in spokes)

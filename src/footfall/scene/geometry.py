@@ -1,4 +1,4 @@
-"""How deep inside zones a path is: positive within, negative without, in the path's own units."""
+"""Signed distances from tracks to zones, called depths: positive inside, negative outside, in the tracks' units."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,11 @@ FAR = 1e30
 
 
 def depths(zones: Sequence[Zone], points: Floats, offsets: Ints, size: tuple[int, int] | None) -> tuple[Floats, Ints]:
-    """The depth of each point in the union of the zones, and which zone is nearest or holds it deepest."""
+    """Return the depth of each point in the union of the zones, and the index of the nearest or deepest zone.
+
+    `points` is (n, 2), and `offsets` bounds its tracks as in `Tracks`. `size` is the picture's, whose border is no edge
+    of a zone.
+    """
     depth, nearest = np.full(len(points), -FAR), np.zeros(len(points), np.int64)
 
     def take(candidate: Floats, zone: Ints | int) -> None:
@@ -34,14 +38,14 @@ def depths(zones: Sequence[Zone], points: Floats, offsets: Ints, size: tuple[int
 
 
 def side_of(zone: Zone, points: Floats) -> Floats:
-    """The distance from the straight line through a line's two ends; positive on its right, as it was drawn."""
+    """Return each point's distance from the straight line through a line's ends, positive on its right as drawn."""
     start, end = np.array(zone.points[0]), np.array(zone.points[-1])
     along = (end - start) / max(np.hypot(*(end - start)), 1e-12)
     return (points - start) @ (-along[1], along[0])
 
 
 def _edges(zone: Zone) -> Floats:
-    """Rows of x0, y0, x1, y1. A line's edges run so that the inside is on their right."""
+    """Return rows of x0, y0, x1, y1. A line's edges run so that the inside is on their right."""
     points = np.array(zone.points, float)
     if not zone.line:
         points = np.vstack([points, points[:1]])
@@ -53,9 +57,10 @@ def _edges(zone: Zone) -> Floats:
 
 @kernel
 def _along_and_across(edges: Floats, edge: int, x: float, y: float) -> tuple[float, float, float]:
-    """A point's share of the way along an edge, its distance to the right of it, and its squared distance from it."""
-    dx, dy = edges[edge, 2] - edges[edge, 0], edges[edge, 3] - edges[edge, 1]
-    x, y, length = x - edges[edge, 0], y - edges[edge, 1], dx * dx + dy * dy
+    """Return a point's share of the way along an edge, its distance to the right of it, and its squared distance."""
+    x0, y0, x1, y1 = edges[edge, 0], edges[edge, 1], edges[edge, 2], edges[edge, 3]
+    x, y, dx, dy = x - x0, y - y0, x1 - x0, y1 - y0
+    length = dx * dx + dy * dy
     share = (x * dx + y * dy) / length
     held = min(max(share, 0.0), 1.0)
     return share, (dx * y - dy * x) / np.sqrt(length), (x - held * dx) ** 2 + (y - held * dy) ** 2
@@ -63,7 +68,7 @@ def _along_and_across(edges: Floats, edge: int, x: float, y: float) -> tuple[flo
 
 @kernel
 def area_depth(points: Floats, edges: Floats, counted: Bools) -> Floats:
-    """Signed distance to a polygon's `counted` edges. Inside is by the even-odd rule."""
+    """Return each point's signed distance to a polygon's `counted` edges. Inside is by the even-odd rule."""
     depth = np.empty(len(points))
     for i in range(len(points)):
         x, y = points[i, 0], points[i, 1]
@@ -80,11 +85,14 @@ def area_depth(points: Floats, edges: Floats, counted: Bools) -> Floats:
 
 @kernel
 def line_depth(points: Floats, offsets: Ints, edges: Floats) -> tuple[Floats, Ints]:
-    """Distance to the nearest edge. A line has ends, so a path is behind it only by going through it."""
+    """Return each point's signed distance to the nearest edge of some lines, and that edge's index.
+
+    A line has ends, so a track gets inside only by going through it, or by lying right behind it nearly throughout.
+    """
     depth, nearest = np.empty(len(points)), np.empty(len(points), np.int64)
     for path in range(len(offsets) - 1):
         first, stop = offsets[path], offsets[path + 1]
-        sign, sheltered = 0.0, 0
+        sign, points_behind = 0.0, 0
         for i in range(first, stop):
             least, behind = np.inf, False
             for edge in range(len(edges)):
@@ -100,9 +108,9 @@ def line_depth(points: Floats, offsets: Ints, edges: Floats) -> tuple[Floats, In
                             for earlier in range(first, i):
                                 depth[earlier] = -depth[earlier]
                         sign = 1.0 if across > 0 else -1.0
-            sheltered += behind
+            points_behind += behind
             depth[i] = np.sqrt(least) * (sign if sign else 1.0)
-        if sign == 0 and sheltered < 0.9 * (stop - first):
+        if sign == 0 and points_behind < 0.9 * (stop - first):
             for i in range(first, stop):
                 depth[i] = -depth[i]
     return depth, nearest

@@ -1,4 +1,4 @@
-"""Work out which side of an entrance line is the shop, where the scene does not say."""
+"""The choice of which side of an entrance line is the shop, where the scene does not say."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,7 +14,7 @@ CLEAR_MAJORITY = 0.2  # of the evidence, beyond a draw
 
 
 def choose_line_sides(scene: Scene, tracks: Sequence[Tracks]) -> tuple[Scene, list[str]]:
-    """The scene with `inside` set on every line, and a note on each choice. All are in the scene's units."""
+    """Return the scene with `inside` set on every line, and a note on each choice. `tracks` are in its units."""
     zones, notes = list(scene.zones), []
     for number, zone in enumerate(zones):
         if zone.line and zone.inside is None:
@@ -22,12 +22,14 @@ def choose_line_sides(scene: Scene, tracks: Sequence[Tracks]) -> tuple[Scene, li
             (x0, y0), (x1, y1) = zone.points[0], zone.points[-1]
             dx, dy = side * (y0 - y1) / 4, side * (x1 - x0) / 4
             zones[number] = replace(zone, inside=((x0 + x1) / 2 + dx, (y0 + y1) / 2 + dy))
-            where = ("left of", "right of")[dx > 0] if abs(dx) > abs(dy) else ("above", "below")[dy > 0]
+            across, down = "right of" if dx > 0 else "left of", "below" if dy > 0 else "above"
+            where = across if abs(dx) > abs(dy) else down
             notes.append(f'The shop is taken to lie {where} the line "{zone.name}", as {reason}.')
     return replace(scene, zones=tuple(zones)), notes
 
 
 def _inside(line: Zone, scene: Scene, tracks: Sequence[Tracks]) -> tuple[int, str]:
+    """Return 1 if the shop is on the line's right as it was drawn, or else -1; and the reason."""
     windows = np.array([point for zone in scene.of_kind("window") for point in zone.points]).reshape(-1, 2)
     walked = np.concatenate([side_of(line, one.points) for one in tracks])
     picture = np.mgrid[0.05:1:0.1, 0.05:1:0.1].reshape(2, -1).T * scene.size if scene.size else np.empty((0, 2))
@@ -46,7 +48,7 @@ def _inside(line: Zone, scene: Scene, tracks: Sequence[Tracks]) -> tuple[int, st
 
 
 def _spread_along(line: Zone, tracks: Sequence[Tracks]) -> Floats:
-    """For each track, how much further it runs along the line's right side than its left, beyond the line's length."""
+    """Return how far each track runs past the line's ends, in line lengths: positive on its right, negative left."""
     start, end = np.array(line.points[0]), np.array(line.points[-1])
     spreads = [np.empty(0)]
     for one in (one for one in tracks if len(one)):

@@ -1,4 +1,4 @@
-"""What the user has said about the place."""
+"""`Scene` and `Zone`: what the user has said about the place."""
 
 from __future__ import annotations
 
@@ -8,12 +8,15 @@ from typing import Literal
 from footfall.scene.definitions import Definition
 
 Kind = Literal["entrance", "window", "ignore", "staff", "plain"]
+"""The kinds of zone. A new one goes here: both scene formats then accept it, and `Scene.of_kind` finds its zones."""
 Point = tuple[float, float]
 STAFF_AFTER_MINUTES = 30.0
 
 
 @dataclass(frozen=True)
 class Zone:
+    """A named polygon or line, with (x, y) points in the units of the scene."""
+
     name: str
     kind: Kind
     points: tuple[Point, ...]
@@ -21,29 +24,32 @@ class Zone:
     inside: Point | None = None  # a point on the shop's side of a line
 
     def scaled(self, by_x: float, by_y: float) -> Zone:
+        """Return the zone with its x and y multiplied by these factors."""
         inside = self.inside and (self.inside[0] * by_x, self.inside[1] * by_y)
         return replace(self, points=tuple((x * by_x, y * by_y) for x, y in self.points), inside=inside)
 
 
 @dataclass(frozen=True)
 class Scene:
+    """One camera's zones, the user's own activities, and the points that tie the picture to the ground."""
+
     zones: tuple[Zone, ...] = ()
     size: tuple[int, int] | None = None  # of the picture that the zones were drawn on
     activities: tuple[Definition, ...] = ()
-    ground: tuple[tuple[Point, Point], ...] = ()  # places in the picture, and in metres
+    ground: tuple[tuple[Point, Point], ...] = ()  # pairs of a place in the picture and the same in metres
     staff_after_minutes: float = STAFF_AFTER_MINUTES
-    name: str = field(default="the scene", compare=False)
-    picture: bytes | None = field(default=None, repr=False, compare=False)
+    name: str = field(default="the scene", compare=False)  # what a message calls it
+    picture: bytes | None = field(default=None, repr=False, compare=False)  # LabelMe's, as an image file
 
     def of_kind(self, kind: Kind) -> list[Zone]:
         return [zone for zone in self.zones if zone.kind == kind]
 
     def called(self, name: str) -> list[Zone]:
-        """The zones of a kind, or else the zone of that name."""
+        """Return the zones whose kind is `name`, or else the zone of that name."""
         return [zone for zone in self.zones if zone.kind == name] or [zone for zone in self.zones if zone.name == name]
 
     def fitted_to(self, size: tuple[int, int] | None) -> Scene:
-        """The same zones on a picture of another size."""
+        """Return the scene scaled to a picture of another width and height, if both sizes are known."""
         if size is None or self.size is None:
             return replace(self, size=size or self.size)
         by_x, by_y = size[0] / self.size[0], size[1] / self.size[1]
