@@ -13,7 +13,8 @@ from footfall.formats.track_order import sort_into_tracks
 def test_sort_into_tracks(random, count, width):
     ids, track = list("abcde"), random.integers(0, 5, count, np.int32)
     rows = np.column_stack([random.integers(0, 9, count), random.random((count, width - 1))])
-    tracks, repeats = sort_into_tracks(ids, track, [pl.Series(column) for column in rows.T])
+    table = pl.DataFrame(rows, ["time", "x", "y", "left", "top", "right", "bottom"][:width], orient="row")
+    tracks, repeats = sort_into_tracks(ids, track, table)
     order = sorted(range(count), key=lambda row: (track[row], rows[row, 0]))
     keys = [(track[row], rows[row, 0]) for row in order]
     assert [tracks.ids[owner] for owner in tracks.owner] == [ids[number] for number, _ in keys]

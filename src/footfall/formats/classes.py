@@ -1,7 +1,6 @@
 """Which rows of a table are of people. A detector changes its mind, so a track's rows vote on its class."""
 
 import re
-from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
@@ -12,7 +11,7 @@ from footfall.formats.numbers import clean_ids
 from footfall.formats.raw import RawTable, rows_left_out
 from footfall.samples import BRIDGED_S
 from footfall.steps import continues, intervals, outliers, step_lengths
-from footfall.types import Bools, Floats, Ints, Tracks, offsets_of
+from footfall.types import Bools, Ints, Tracks, offsets_of
 
 EVERY_CLASS = "all"
 HOLE_S, LASTING_S, UNANIMOUS = 0.5, 3.0, 0.8  # see `_majority_vote`
@@ -29,11 +28,11 @@ _NUMBERED = ("class", "cls", "objectclass")  # a number in a column such as "lab
 
 
 def wanted_rows(
-    raw: RawTable, asked: tuple[str, ...], track: Ints, path: Sequence[pl.Series]
-) -> tuple[pl.Series | None, list[str]]:
+    raw: RawTable, asked: tuple[str, ...], track: Ints, path: pl.DataFrame
+) -> tuple[Bools | None, list[str]]:
     """Return which rows to keep, or None for all of them; and a note on the rest.
 
-    `asked` are the classes from --classes. `track` is each row's track number, and `path` its time, x and y.
+    `asked` are the classes from --classes. `track` is each row's track number, and `path` has its time, x and y.
     """
     columns = {role: raw[role] for role in ("class", "class_id") if role in raw}
     spellings = {role: _spellings(column) for role, column in columns.items()}
@@ -63,10 +62,10 @@ def wanted_rows(
     left_out = pl.Series(~_majority_vote(votes, track, path))
     others = sorted({spellings[main][value] for value in columns[main].filter(left_out & classed & ~keep).unique()})
     notes = rows_left_out(raw.subject, int(left_out.sum()), f"of class {listed(others, 6)}")
-    return ~left_out if others else None, notes
+    return (~left_out).to_numpy() if others else None, notes
 
 
-def _majority_vote(votes: Ints, track: Ints, path: Sequence[pl.Series]) -> Bools:
+def _majority_vote(votes: Ints, track: Ints, path: pl.DataFrame) -> Bools:
     """Mark the rows whose track has no more votes against it (-1) than for it (1). A row with no class has none (0).
 
     An id may pass from a car to a person, so each unbroken run of it votes by itself. So does a lasting stretch
@@ -75,13 +74,13 @@ def _majority_vote(votes: Ints, track: Ints, path: Sequence[pl.Series]) -> Bools
     keep = votes >= 0
     disputed = np.intersect1d(np.unique(track[~keep]), np.unique(track[keep]))
     rows = np.flatnonzero(np.isin(track, disputed[disputed >= 0]))
-    values: Floats = np.column_stack([column.gather(rows).to_numpy() for column in path])
-    order = np.lexsort((values[:, 0], track[rows]))
-    order = order[np.isfinite(values[order]).all(axis=1)]
+    time, points = path["time"].gather(rows).to_numpy(), path["x", "y"][rows].to_numpy(order="c")
+    order = np.lexsort((time, track[rows]))
+    order = order[np.isfinite(time[order]) & np.isfinite(points[order]).all(axis=1)]
     if not len(order):
         return keep
     rows, (ids, sizes) = rows[order], np.unique(track[rows[order]], return_counts=True)
-    tracks = Tracks(ids.astype(str).tolist(), offsets_of(sizes), values[order, 0], values[order, 1:])
+    tracks = Tracks(ids.astype(str).tolist(), offsets_of(sizes), time[order], points[order])
     seconds = intervals(tracks)
     speed = step_lengths(tracks) / np.where(seconds > 0, seconds, np.inf)
     breaks = ~continues(tracks) | (seconds > BRIDGED_S) | outliers(speed)

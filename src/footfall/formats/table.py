@@ -63,15 +63,17 @@ def tracks_from_table(raw: RawTable, hints: Hints) -> TrackFile:
         places, size = scaled, picture
     ids, track = number_tracks(raw["track_id"])
     _check_one_source(raw, track, time)
-    columns, nobody = [time, *places.values()], time.filter(places["x"].is_null() & pl.Series(track == BLANK))
-    keep, notes = wanted_rows(raw, hints.classes, track, columns[:3])
+    rows = pl.DataFrame({"time": time, **places})
+    nobody = time.filter(places["x"].is_null() & pl.Series(track == BLANK))
+    keep, notes = wanted_rows(raw, hints.classes, track, rows)
     if keep is not None:
-        track, columns = track[keep.to_numpy()], [column.filter(keep) for column in columns]
-    if track.min(initial=0) < 0 or any(column.has_nulls() for column in columns):
-        keep = pl.Series(_usable(raw, track, columns, notes))
-        track, columns = track[keep.to_numpy()], [column.filter(keep) for column in columns]
-        columns = columns[:3] if any(column.has_nulls() for column in columns) else columns
-    tracks = _without_repeats(*sort_into_tracks(ids, track, columns), raw.subject, notes)
+        track, rows = track[keep], rows.filter(keep)
+    if track.min(initial=0) < 0 or any(column.has_nulls() for column in rows):
+        keep = _usable(raw, track, rows, notes)
+        track, rows = track[keep], rows.filter(keep)
+    if any(column.has_nulls() for column in rows):  # only some rows have boxes
+        rows = rows["time", "x", "y"]
+    tracks = _without_repeats(*sort_into_tracks(ids, track, rows), raw.subject, notes)
     _check_times(tracks, raw.subject, raw.roles.get("time") if not fps else None)
     span, log = None, None
     if raw.frames and fps:
@@ -183,10 +185,10 @@ def _check_one_source(raw: RawTable, track: Ints, time: pl.Series) -> None:
         raise FootfallError(raw.subject, cause, "Give each its own file; or if they are one, add --columns source=")
 
 
-def _usable(raw: RawTable, track: Ints, columns: list[pl.Series], notes: list[str]) -> Bools:
+def _usable(raw: RawTable, track: Ints, rows: pl.DataFrame, notes: list[str]) -> Bools:
     """Mark the rows that have an id, a time and a place, and add notes on the others."""
-    gaps = np.array([column.is_null().to_numpy() for column in columns[:3]])
-    empty, incomplete = gaps[1:].all(axis=0) & (track == BLANK), gaps.any(axis=0) | (track == BLANK)
+    no_time, no_x, no_y = (rows[name].is_null().to_numpy() for name in ("time", "x", "y"))
+    empty, incomplete = no_x & no_y & (track == BLANK), no_time | no_x | no_y | (track == BLANK)
     dropped = incomplete | (track == UNTRACKED)
     if dropped.all() and not empty.all():
         fix = "These are detections: run a tracker on them" if (track < 0).all() else TRACKS.fix

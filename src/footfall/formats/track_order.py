@@ -1,7 +1,5 @@
 """A counting sort of a table's rows by track, then time."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import polars as pl
 
@@ -39,20 +37,20 @@ def _on_all_cores(column: pl.Series, work: pl.Expr) -> pl.Series:
     return column.to_frame().lazy().select(work).collect(engine="streaming").to_series()
 
 
-def sort_into_tracks(ids: list[str], track: Ints, columns: Sequence[pl.Series]) -> tuple[Tracks, Ints]:
+def sort_into_tracks(ids: list[str], track: Ints, table: pl.DataFrame) -> tuple[Tracks, Ints]:
     """Return the tracks, and those of their rows that have the same time as the row before.
 
-    `track` is each row's index in `ids`. `columns` are the time, x, y and perhaps a box's four sides.
+    `track` is each row's index in `ids`. The columns of `table` are the time, x, y and perhaps a box's four sides.
     """
     sizes, places = np.zeros(len(ids), np.int64), np.empty(len(track), np.int32)
     _counting_sort(track, sizes, places)
     time, points = np.empty((len(track), 1)), np.empty((len(track), 2))
-    boxes = np.empty((len(track), 4)) if len(columns) > 3 else None
+    boxes = np.empty((len(track), 4)) if "left" in table else None
     arrays = [array for array in (time, points, boxes) if array is not None]
     targets = [(array, side) for array in arrays for side in range(array.shape[1])]
 
     def fill(first: int) -> None:
-        for column, (into, side) in zip(columns, targets, strict=True):
+        for column, (into, side) in zip(table.get_columns(), targets, strict=True):
             values = column.slice(first, BLOCK).to_numpy().view()
             values.flags.writeable = False  # one type of array, so one kernel to compile
             _scatter(values, places[first : first + BLOCK], into, side)
@@ -82,7 +80,9 @@ def _counting_sort(track: Ints, sizes: Ints, places: Ints) -> None:
     for row in range(len(track)):
         places[row] = sizes[track[row]]
         sizes[track[row]] += 1
-    firsts = np.cumsum(sizes) - sizes
+    firsts = sizes.copy()
+    for number in range(len(sizes)):
+        firsts[number] = firsts[number - 1] + sizes[number - 1] if number else 0
     for row in range(len(track)):
         places[row] += firsts[track[row]]
 
