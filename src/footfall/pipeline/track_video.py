@@ -1,4 +1,4 @@
-"""From a stretch of video to the pieces of tracks in it, and from the stretches of a recording to its people."""
+"""Track a recording in stretches, which can run in parallel, and stitch their tracklets into people."""
 
 import math
 from collections.abc import Sequence
@@ -13,19 +13,8 @@ from footfall.boxes import transformed
 from footfall.pipeline.detector_factory import DetectorFactory
 from footfall.pipeline.track_frames import TrackingPipeline
 from footfall.tracking.postprocess import link_tracklets
-from footfall.tracking.tracklets import BOX, COLUMNS, FEET, Tracklet, thumbnail_of
-from footfall.types import (
-    Floats,
-    Footage,
-    Image,
-    Ints,
-    Progress,
-    Span,
-    Tracks,
-    UnreliableInterval,
-    merge_spans,
-    offsets_of,
-)
+from footfall.tracking.tracklets import BOX, FEET, Tracklet, pack, thumbnail_of
+from footfall.types import Floats, Footage, Image, Ints, Progress, Span, Tracks, UnreliableInterval, merge_spans
 from footfall.video.reader import Video, whole
 
 LEAD_IN_S, LEAD_OUT_S = 20.0, 5.0  # read as well, so that the cut falls in the middle of whatever is going on
@@ -33,18 +22,18 @@ LEAD_IN_S, LEAD_OUT_S = 20.0, 5.0  # read as well, so that the cut falls in the 
 
 @dataclass(frozen=True)
 class TrackedStretch:
-    """One stretch. Its pieces are packed into arrays, to be stored or sent."""
+    """What tracking found in one stretch of a recording. Its tracklets are packed, to be stored or sent."""
 
     end: float
-    size: tuple[int, int]
+    size: tuple[int, int]  # the source's width and height; (0, 0) if no frame could be read
     missing: list[Span]
     unreliable: list[UnreliableInterval]
     poses: Floats  # at its start and at its end, as in Detections
     view: Image  # the bytes of a JPEG
-    rows: Floats
+    rows: Floats  # this and the next two are as `pack` gives them
     offsets: Ints
     appearance: Floats
-    thumbnails: Image
+    thumbnails: Image  # a JPEG for each tracklet
 
     def tracklets(self) -> list[Tracklet]:
         return list(map(Tracklet, np.split(self.rows, self.offsets[1:-1]), self.appearance, self.thumbnails.tolist()))
@@ -53,6 +42,7 @@ class TrackedStretch:
 def track_stretch(
     video: Video, name: str, span: Span, factory: DetectorFactory, blur: bool, progress: Progress | None
 ) -> TrackedStretch:
+    """Track the people in a `span` of the recording's seconds. `name` is what `progress` calls the recording."""
     start, end = span
     tracklets: list[Tracklet] = []
     tracking, poses = None, np.stack([np.eye(3)] * 2)
@@ -66,24 +56,28 @@ def track_stretch(
     end = max(min(video.end, end), start)
     missing = [(max(a, start), min(b, end)) for a, b in video.missing if a < end and b > start]
     if tracking is None:
-        return TrackedStretch(end, (0, 0), missing, [], poses, np.empty(0, np.uint8), *_packed([]))
+        return TrackedStretch(end, (0, 0), missing, [], poses, np.empty(0, np.uint8), *pack([]), np.array([], bytes))
     tracklets += tracking.flush()
-    tracklets = [replace(one, rows=one.rows[(one.time >= start) & (one.time < end)]) for one in tracklets]
-    detector = tracking.detector
+    clipped = (replace(one, rows=one.rows[(one.time >= start) & (one.time < end)]) for one in tracklets)
+    tracklets = [one for one in clipped if len(one.rows)]
     unreliable = [
-        UnreliableInterval(max(a, start), min(b, end), why)
-        for a, b, why in detector.conditions.unreliable(video.end)
+        UnreliableInterval(max(a, start), min(b, end), cause)
+        for a, b, cause in tracking.detector.conditions.unreliable(video.end)
         if a < end and b > start
     ]
-    assert detector.view.picture is not None
-    view = cv2.imencode(".jpg", detector.view.picture)[1].ravel()
-    return TrackedStretch(end, video.size, missing, unreliable, poses, view, *_packed(tracklets))
+    assert tracking.detector.view.picture is not None
+    view = cv2.imencode(".jpg", tracking.detector.view.picture)[1].ravel()
+    thumbnails = np.array([one.thumbnail for one in tracklets], bytes)
+    return TrackedStretch(end, video.size, missing, unreliable, poses, view, *pack(tracklets), thumbnails)
 
 
 def stitch(
     name: str, starts: Sequence[float], stretches: Sequence[TrackedStretch]
 ) -> tuple[Footage, Tracks, list[bytes]]:
-    """What the recording covers, its people, numbered from 1, and their thumbnails."""
+    """Return what a recording covers, its people, numbered from 1, and their thumbnails.
+
+    `starts` gives the second at which each stretch begins.
+    """
     first = next((one for one in stretches if one.size != (0, 0)), stretches[0])
     tracklets, pose = [], np.eye(3)
     for stretch in (one for one in stretches if one.size != (0, 0)):
@@ -99,7 +93,7 @@ def stitch(
     # A stretch that ends before the next begins has lost its end.
     lost = [(one.end, following) for one, following in zip(stretches, starts[1:], strict=False) if one.end < following]
     missing = tuple(merge_spans([*lost, *(span for one in stretches for span in one.missing)]))
-    unreliable = tuple(doubt for one in stretches for doubt in one.unreliable)
+    unreliable = tuple(interval for one in stretches for interval in one.unreliable)
     people, own = link_tracklets(tracklets)
     footage = Footage(name, 0.0, stretches[-1].end, first.size, missing, unreliable, view=first.view.tobytes())
     return footage, people, list(map(thumbnail_of, own))
@@ -108,18 +102,8 @@ def stitch(
 def track_video(
     path: Path, name: str, fps: float | None, factory: DetectorFactory, progress: Progress | None
 ) -> tuple[Footage, Tracks, Floats]:
-    """In one stretch: what a file covers, its people, and the time of each of its frames."""
+    """Track one file in a single stretch. Return what it covers, its people, and the time of each of its frames."""
     video = Video(whole(path, fps), factory.rate, factory.pixels)
-    watched = track_stretch(video, name, (0.0, math.inf), factory, True, progress)
+    stretch = track_stretch(video, name, (0.0, math.inf), factory, True, progress)
     factory.check_length(len(video.times))
-    return *stitch(name, [0.0], [watched])[:2], np.array(video.times)
-
-
-def _packed(tracklets: Sequence[Tracklet]) -> tuple[Floats, Ints, Floats, Image]:
-    kept = [tracklet for tracklet in tracklets if len(tracklet.rows)]
-    rows = np.concatenate([np.empty((0, COLUMNS)), *(tracklet.rows for tracklet in kept)])
-    offsets, appearance = (
-        offsets_of([len(tracklet.rows) for tracklet in kept]),
-        np.array([tracklet.appearance for tracklet in kept]),
-    )
-    return rows, offsets, appearance, np.array([tracklet.thumbnail for tracklet in kept], bytes)
+    return *stitch(name, [0.0], [stretch])[:2], np.array(video.times)

@@ -1,1 +1,1 @@
-"""Turns any detector's boxes into people."""
+"""Turns detections into people's tracks, and repairs the tracks that other trackers made."""

@@ -8,18 +8,15 @@ import numpy as np
 
 from footfall.samples import SLENDER
 from footfall.steps import continues, unrolled_time
+from footfall.tracking.parameters import LinkingParameters
 from footfall.types import Floats, Ints, Tracks
 
 WINDOW_S = 0.3  # over which a box is averaged
-MAX_CHANGE_S = 1.5  # a slower change of height is someone walking away
 LASTING_S = 2.0  # over which a whole box is measured
-STEADY_HEAD = 4.0  # times further that the bottom edge jumps than the top
-SQUAT = 0.8  # of the whole box's height for its width
-# Heights change by these shares.
-CHANGING, MIN_CHANGE, RECOVERED = 0.1, 0.18, 0.9
+CHANGING, RECOVERED = 0.1, 0.9  # shares of the height: where a change begins, and where a box is whole again
 
 
-class _Change(NamedTuple):
+class _HeightChange(NamedTuple):
     """An abrupt change in a box's height that only its bottom edge makes."""
 
     track: int
@@ -33,24 +30,26 @@ class _Change(NamedTuple):
         return self.after > self.before
 
 
-def restore_feet(tracks: Tracks) -> Tracks:
-    """With each box at its person's full height. Only upright boxes that stand on their points are changed."""
-    if tracks.boxes is None or not len(tracks):
+def restore_feet(tracks: Tracks, params: LinkingParameters) -> Tracks:
+    """Return the tracks with each box at its person's full height.
+
+    Only upright boxes that stand on their points are changed.
+    """
+    if tracks.boxes is None or not len(tracks) or not np.allclose(tracks.points[:, 1], tracks.boxes[:, 3]):
         return tracks
-    seen = tracks.boxes[:, 3] - tracks.boxes[:, 1]
-    if not np.allclose(tracks.points[:, 1], tracks.boxes[:, 3]):
-        return tracks
+    _, top, _, bottom = tracks.boxes.T
+    seen = bottom - top
     whole = seen.copy()
-    for track, changes in groupby(_changes(tracks, tracks.boxes), lambda change: change.track):
+    for track, changes in groupby(_changes(tracks, tracks.boxes, params), lambda change: change.track):
         _restore(whole, seen, list(changes), tracks.rows(track))
     if not (hidden := whole - seen).any():
         return tracks
-    return replace(
-        tracks, points=tracks.points + np.outer(hidden, [0, 1]), boxes=tracks.boxes + np.outer(hidden, [0, 0, 0, 1])
-    )
+    points, boxes = tracks.points + np.outer(hidden, [0, 1]), tracks.boxes + np.outer(hidden, [0, 0, 0, 1])
+    return replace(tracks, points=points, boxes=boxes)
 
 
-def _changes(tracks: Tracks, boxes: Floats) -> list[_Change]:
+def _changes(tracks: Tracks, boxes: Floats, params: LinkingParameters) -> list[_HeightChange]:
+    """Return the abrupt changes of height that look like legs going out of sight or coming back."""
     left, top, right, bottom = boxes.T
     time, rows = unrolled_time(tracks, 10 * WINDOW_S), np.arange(len(top))
     earliest, latest = np.searchsorted(time, time - WINDOW_S), np.searchsorted(time, time + WINDOW_S, "right") - 1
@@ -74,16 +73,17 @@ def _changes(tracks: Tracks, boxes: Floats) -> list[_Change]:
         return np.abs(edge[last] - edge[first] - speed * seconds)
 
     tall, short = np.maximum(until[first], since[last]), np.minimum(until[first], since[last])
-    abrupt = (tall - short > MIN_CHANGE * tall) & (seconds <= MAX_CHANGE_S) & (before < first) & (after > last)
-    of_feet = jump(bottom) > np.maximum(STEADY_HEAD * jump(top), (tall - short) / 2)
+    abrupt = (tall - short > params.min_height_change * tall) & (seconds <= params.max_height_change_s)
+    abrupt &= (before < first) & (after > last)
+    of_feet = jump(bottom) > np.maximum(params.steady_head * jump(top), (tall - short) / 2)
     head_in_view = np.minimum(top[first], top[last]) > CHANGING * short  # or else the picture's edge holds the top
     upright = tall > SLENDER * (right - left)[np.where(until[first] > since[last], first, last)]
     columns = (track, first, last, until[first], since[last])
-    changes = map(_Change, *(column[abrupt & of_feet & head_in_view & upright].tolist() for column in columns))
-    return [change for change in changes if _cuts_a_whole_box(change, tracks, boxes)]
+    changes = map(_HeightChange, *(column[abrupt & of_feet & head_in_view & upright].tolist() for column in columns))
+    return [change for change in changes if _cuts_a_whole_box(change, tracks, boxes, params)]
 
 
-def _cuts_a_whole_box(change: _Change, tracks: Tracks, boxes: Floats) -> bool:
+def _cuts_a_whole_box(change: _HeightChange, tracks: Tracks, boxes: Floats, params: LinkingParameters) -> bool:
     """Whether the tall box is the person's lasting one, and the short box is a part of it and not a smaller person."""
     rows = tracks.rows(change.track)
     time = tracks.time[rows]
@@ -95,10 +95,10 @@ def _cuts_a_whole_box(change: _Change, tracks: Tracks, boxes: Floats) -> bool:
     near = np.arange(short.start, short.stop)[:: -1 if change.grows else 1][:3]  # the legs may soon be back
     whole, part = (np.median(boxes[side, 2:] - boxes[side, :2], axis=0).clip(1e-6) for side in (tall, near))
     width, height = part / whole
-    return bool(height < 1 - MIN_CHANGE and height / width < SQUAT)
+    return bool(height < 1 - params.min_height_change and height / width < params.max_aspect_kept)
 
 
-def _restore(whole: Floats, seen: Floats, changes: list[_Change], rows: slice) -> None:
+def _restore(whole: Floats, seen: Floats, changes: list[_HeightChange], rows: slice) -> None:
     """Write one track's full heights into `whole`."""
     # A box that grows for a while, and is otherwise short, has taken in a shadow or a neighbour.
     while len(changes) > 1 and changes[0].grows and not changes[1].grows:

@@ -1,4 +1,4 @@
-"""Carry a box from one frame to another by optical flow."""
+"""Sparse optical flow, to follow a box from one frame to another."""
 
 import cv2
 import numpy as np
@@ -13,11 +13,11 @@ MIN_POINTS = 6
 WINDOW = (11, 11)
 
 
-def carry(box: Floats, before: Detections, after: Detections, others: Floats) -> Floats | None:
-    """How far what is in a box of one frame has moved in the other, or None if it cannot be followed.
+def box_flow(box: Floats, before: Detections, after: Detections, others: Floats) -> Floats | None:
+    """Return the (x, y) step of what is in a box from one frame to another, or None if it cannot be followed.
 
-    The box and the result are in the source's pixels. `after` may be the earlier frame. `others` are the boxes
-    of everyone in `before`.
+    The box and the step are in the source's pixels. `after` may be the earlier frame. `others` (n, 4) are the boxes of
+    everyone in `before`.
     """
     small, corner = box * before.shrink, np.array(before.luma.shape[::-1])
     points = small[:2] + GRID * (small[2:] - small[:2])
@@ -35,14 +35,20 @@ def carry(box: Floats, before: Detections, after: Detections, others: Floats) ->
         for one in (before, after)
     )
     start = ((points - near) * zoom).astype(np.float32)
-    there = _follow(first, second, start)
-    steps, sound = there - start, np.hypot(*(_follow(second, first, np.nan_to_num(there)) - start).T) < ROUND_TRIP
+    there = _lucas_kanade(first, second, start)
+    steps, reliable = (
+        there - start,
+        np.hypot(*(_lucas_kanade(second, first, np.nan_to_num(there)) - start).T) < ROUND_TRIP,
+    )
     columns, rows = points.astype(int).T
-    moving, changed = sound & (np.hypot(*steps.T) >= MIN_STEP), sound & (before.change[rows, columns] >= MIN_CHANGE)
+    moving, changed = (
+        reliable & (np.hypot(*steps.T) >= MIN_STEP),
+        reliable & (before.change[rows, columns] >= MIN_CHANGE),
+    )
     chosen = moving if moving.sum() >= MIN_POINTS else changed & ~np.isnan(steps[:, 0])
     return np.median(steps[chosen], axis=0) / (zoom * before.shrink) if chosen.sum() >= MIN_POINTS else None
 
 
-def _follow(before: Image, after: Image, points: Floats) -> Floats:
+def _lucas_kanade(before: Image, after: Image, points: Floats) -> Floats:
     moved, found, _ = cv2.calcOpticalFlowPyrLK(before, after, points, points.copy(), winSize=WINDOW, maxLevel=2)
     return np.where(found, moved, np.nan)

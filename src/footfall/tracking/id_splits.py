@@ -7,72 +7,65 @@ import numpy as np
 
 from footfall.samples import BRIDGED_S, TRACK_BREAK_S
 from footfall.steps import intervals, outliers, step_lengths
-from footfall.tracking.links import NEWCOMER_COST, TIME, UNIT, VX, VY, X, Y
-from footfall.tracking.states import States, link_costs
+from footfall.tracking.motion_model import TIME, UNIT, VX, VY, TrackMotion, X, Y, link_costs
+from footfall.tracking.parameters import LinkingParameters
 from footfall.types import Bools, Floats, Ints, Tracks
 
-# Distances are in seconds' walk, speeds in walking speeds, and costs in nats.
-HOLE = 1.5  # times the usual interval between rows
-SLIP, MAX_SPEED = 0.6, 2.5  # nobody gets further than a slip of the box and a run
-JITTERS = 5.0  # and this much of the track's own jitter
-MAX_STRAY_S = 1.0  # an id that leaps away and is back this soon was never anyone else's
-ID_TRUST = 11.0  # how much dearer a link may be for having one id at both ends, where ids are not reused
-BLINK_S = 0.5  # across a shorter hole, such an id is trusted short of a leap
-RARE = 6.0  # log odds: changes of person that are rarer than this are mishaps, and no sign that ids are reused
+# Distances are in walks, as in LinkingParameters.
+JITTERS = 5.0  # times a track's own jitter: a step may be this much longer before it is a leap
 OUT_OF_VIEW, ONWARD_S = 0.15, 1.5  # how far beyond where anyone is ever seen, after walking on for this long
 DOORWAY = 0.5  # the spread of the places at which people come and go by one way
-WALKING = 0.3
-SAME_PLACE, MAX_HIDDEN_S = 1.5, 600.0
+WALKING = 0.3  # walks a second, towards the edge of the view
 TURNED_BACK = -0.2  # the dot product of a velocity with another, or with a distance
 
 
-def split_ids(tracks: Tracks) -> Tracks:
-    """Tracks that are each of one person, under the ids that they had. Stray points are dropped."""
+def split_ids(tracks: Tracks, params: LinkingParameters) -> Tracks:
+    """Return the tracks cut so that each is of one person, under the ids that they had, without stray rows."""
     seconds = intervals(tracks)
     if not seconds.any():
         return tracks
     waits = seconds / np.median(seconds[seconds > 0])
-    jumps, long_holes = outliers(step_lengths(tracks)), seconds > TRACK_BREAK_S
-    suspects = np.flatnonzero(jumps | long_holes | (waits > HOLE))
+    jumps, long_gaps = outliers(step_lengths(tracks)), seconds > TRACK_BREAK_S
+    suspects = np.flatnonzero(jumps | long_gaps | (waits > params.min_gap))
     if not len(suspects):
         return tracks
     # Leaps would spoil the measure of walking speed, and cutting too often does not.
-    states = States(tracks.cut_before(np.flatnonzero(jumps | long_holes)))
-    leapt = jumps[suspects] & _too_far(tracks, states, suspects - 1, suspects)
-    stray = _strays(tracks, states, suspects[leapt])
-    tails, heads = states.around(suspects, np.union1d(tracks.offsets, suspects[leapt | long_holes[suspects]]))
-    costs = np.where(leapt | long_holes[suspects], np.inf, link_costs(tails, heads)) - NEWCOMER_COST
+    motion = TrackMotion(tracks.cut_before(np.flatnonzero(jumps | long_gaps)))
+    leapt = jumps[suspects] & _too_far(tracks, motion, suspects - 1, suspects, params)
+    stray = _strays(tracks, motion, suspects[leapt], params)
+    tails, heads = motion.around(suspects, np.union1d(tracks.offsets, suspects[leapt | long_gaps[suspects]]))
+    costs = np.where(leapt | long_gaps[suspects], np.inf, link_costs(tails, heads)) - params.max_link_cost
 
     # No tracker follows people out of view, so it says nothing that whoever comes in has the id of someone who left.
     left_view = _left_and_came_into_view(tails, heads, tracks.points)
-    moved = np.where(leapt | left_view, np.inf, _moved_while_lost(tails, heads))
-    sound = ~stray[suspects] & ~stray[suspects - 1]
-    trust = np.select([left_view, seconds[suspects] > BLINK_S], [0.0, ID_TRUST], np.inf)
-    plain = sound & (moved > SAME_PLACE) & (costs >= trust)
-    odds = _odds_of_same_person(waits, suspects[plain])[suspects]
-    likely = sound & (moved > SLIP) & ~long_holes[suspects] & (odds < RARE) & (costs > odds)
+    moved = np.where(leapt | left_view, np.inf, _moved_while_lost(tails, heads, params.max_stand_s))
+    kept = ~stray[suspects] & ~stray[suspects - 1]
+    trust = np.select([left_view, seconds[suspects] > params.trusted_gap_s], [0.0, params.id_trust], np.inf)
+    certain = kept & (moved > params.same_place) & (costs >= trust)
+    odds = _odds_of_same_person(waits, suspects[certain])[suspects]
+    likely = kept & (moved > params.box_slip) & ~long_gaps[suspects] & (odds < params.rare_reuse) & (costs > odds)
     # Ids change hands where people come into view or leave it.
-    bounds, cell = np.union1d(tracks.offsets, suspects[plain]), DOORWAY * float(np.median(states.unit))
+    bounds, cell = np.union1d(tracks.offsets, suspects[certain]), DOORWAY * float(np.median(motion.unit))
     arrives = _near_any(tracks.points[suspects], tracks.points[bounds[:-1]], cell)
     likely &= arrives | _near_any(tracks.points[suspects - 1], tracks.points[bounds[1:] - 1], cell)
-    return tracks.cut_before(suspects[plain | likely]).where(~stray)
+    return tracks.cut_before(suspects[certain | likely]).where(~stray)
 
 
-def _too_far(tracks: Tracks, states: States, earlier: Ints, later: Ints) -> Bools:
-    """Whether nobody could get from each of some rows to its partner."""
+def _too_far(tracks: Tracks, motion: TrackMotion, earlier: Ints, later: Ints, params: LinkingParameters) -> Bools:
+    """Return, for each pair of rows, whether nobody could get from the earlier to the later."""
     moved = tracks.points[later] - tracks.points[earlier]
     if tracks.boxes is not None:  # one side of a box also moves when part of the person is hidden
         moved = np.abs(tracks.boxes[later] - tracks.boxes[earlier]).reshape(-1, 2, 2).min(axis=1)
-    walked = SLIP + MAX_SPEED * (tracks.time[later] - tracks.time[earlier])
-    reach = walked * np.maximum(states.unit[earlier], states.unit[later]) + JITTERS * states.jitter[earlier]
+    walked = params.box_slip + params.max_speed * (tracks.time[later] - tracks.time[earlier])
+    reach = walked * np.maximum(motion.unit[earlier], motion.unit[later]) + JITTERS * motion.jitter[earlier]
     return np.hypot(*moved.T) > reach
 
 
-def _strays(tracks: Tracks, states: States, leaps: Ints) -> Bools:
-    """The rows between a leap away and a leap straight back."""
+def _strays(tracks: Tracks, motion: TrackMotion, leaps: Ints, params: LinkingParameters) -> Bools:
+    """Mark the rows between a leap away and a leap straight back."""
     away, back = leaps[:-1], leaps[1:]
-    brief = (tracks.owner[away] == tracks.owner[back]) & (tracks.time[back] - tracks.time[away - 1] <= MAX_STRAY_S)
-    returned = brief & ~_too_far(tracks, states, away - 1, back)
+    brief = tracks.time[back] - tracks.time[away - 1] <= params.max_stray_s
+    returned = brief & (tracks.owner[away] == tracks.owner[back]) & ~_too_far(tracks, motion, away - 1, back, params)
     stray = np.zeros(len(tracks.time), bool)
     for first, stop in zip(away[returned].tolist(), back[returned].tolist(), strict=True):
         stray[first:stop] = not stray[first - 1]  # what lies between two strays is the person
@@ -80,6 +73,7 @@ def _strays(tracks: Tracks, states: States, leaps: Ints) -> Bools:
 
 
 def _left_and_came_into_view(tails: Floats, heads: Floats, points: Floats) -> Bools:
+    """Return, for each gap, whether the tail was walking out of view and the head walking into it."""
     low, high = points.min(axis=0), points.max(axis=0)
     onward = np.minimum((heads[:, [TIME]] - tails[:, [TIME]]) / 2, ONWARD_S)
 
@@ -92,14 +86,17 @@ def _left_and_came_into_view(tails: Floats, heads: Floats, points: Floats) -> Bo
     return out_of_view(tails, onward) & out_of_view(heads, -onward)
 
 
-def _moved_while_lost(tails: Floats, heads: Floats) -> Floats:
-    """How far away someone is found who may have stood meanwhile, as trackers lose those who stand; else infinity."""
+def _moved_while_lost(tails: Floats, heads: Floats, max_stand_s: float) -> Floats:
+    """Return how many walks away each head is from its tail, or infinity if nobody stood there meanwhile.
+
+    Trackers often lose someone who stands, and find them again when they walk on.
+    """
     hidden, unit = heads[:, TIME] - tails[:, TIME], tails[:, [UNIT]]
     moved = (heads[:, [X, Y]] - tails[:, [X, Y]]) / unit
     before, after = tails[:, [VX, VY]] / unit, heads[:, [VX, VY]] / unit
     # Someone who is found behind where they were going, or going the other way, is the next to come along.
     onward = np.minimum((before * after).sum(axis=1), ((before + after) * moved).sum(axis=1)) > TURNED_BACK
-    return np.where(onward & (hidden > BRIDGED_S) & (hidden <= MAX_HIDDEN_S), np.hypot(*moved.T), np.inf)
+    return np.where(onward & (hidden > BRIDGED_S) & (hidden <= max_stand_s), np.hypot(*moved.T), np.inf)
 
 
 def _near_any(points: Floats, others: Floats, cell: float) -> Bools:
@@ -109,9 +106,9 @@ def _near_any(points: Floats, others: Floats, cell: float) -> Bools:
 
 
 def _odds_of_same_person(waits: Floats, changes: Ints) -> Floats:
-    """For each row, the log odds that an id still means the same person after a wait of so many usual intervals.
+    """Return, for each row, the log odds that an id means the same person after a wait of so many usual intervals.
 
-    They come from how many of this tracker's waits of about that length are among the plain `changes` of person.
+    They come from how many of this tracker's waits of about that length are among the certain `changes` of person.
     """
     octave = np.log2(waits.clip(1)).round().astype(np.int64)
     total = np.bincount(octave)

@@ -1,15 +1,43 @@
-"""From another tracker's ids to people."""
+"""Repair the tracks that another tracker made, so that each is one person."""
 
 from dataclasses import replace
 
+import numpy as np
+
+from footfall.pace import learn_pace
+from footfall.samples import resample
+from footfall.tracking.assignment import assign_greedily
 from footfall.tracking.feet import restore_feet
 from footfall.tracking.id_splits import split_ids
 from footfall.tracking.id_swaps import undo_swaps
-from footfall.tracking.join import link
+from footfall.tracking.join import join
+from footfall.tracking.motion_model import candidate_links, fit_ends
+from footfall.tracking.parameters import LINKING_DEFAULTS, LinkingParameters
 from footfall.types import Tracks
 
 
-def repair_tracks(tracks: Tracks) -> Tracks:
-    """One track for each person, in order of appearance. Its id lists the ids that they had, separated by spaces."""
-    people = link(undo_swaps(restore_feet(split_ids(tracks))))
-    return replace(people, ids=[" ".join(dict.fromkeys(ids.split())) for ids in people.ids])
+def repair_tracks(tracks: Tracks, params: LinkingParameters = LINKING_DEFAULTS) -> Tracks:
+    """Return one track for each person, in order of appearance.
+
+    Reused ids are split, hidden feet restored, swaps undone and broken tracks linked. A person's id lists the ids that
+    they had, earliest first, separated by spaces.
+    """
+    tracks, old_ids = undo_swaps(restore_feet(split_ids(tracks, params), params), params)
+    people, chains = join(tracks, _link(tracks, params) if len(tracks) > 1 else {})
+    ids = (dict.fromkeys(old_id for track in chain for old_id in old_ids[track]) for chain in chains)
+    return replace(people, ids=[" ".join(own) for own in ids])
+
+
+def _link(tracks: Tracks, params: LinkingParameters) -> dict[int, int]:
+    """Return the track that continues each track, where one does, judged by time, position and velocity."""
+    samples = resample(tracks)
+    pace = learn_pace(samples)
+    unit = samples.height * max(pace.x, pace.y)
+    first, last = (np.searchsorted(samples.track, np.arange(len(tracks)), side) for side in ("left", "right"))
+    # A short track cannot show its own jitter.
+    jitter = np.maximum(samples.jitter[first], np.median(samples.jitter[samples.track_segment]))
+    heads = fit_ends(tracks, tracks.offsets[:-1], tracks.offsets[1:], jitter, unit[samples.offsets[first]], tail=False)
+    tails = fit_ends(
+        tracks, tracks.offsets[:-1], tracks.offsets[1:], jitter, unit[samples.offsets[last] - 1], tail=True
+    )
+    return assign_greedily(candidate_links(heads, tails, params.max_overlap_s, params.link_slack, params.max_link_cost))

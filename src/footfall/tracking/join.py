@@ -1,43 +1,34 @@
-"""Put linked pieces together as people."""
+"""Join linked tracks into one track for each person."""
+
+from collections.abc import Mapping
 
 import numpy as np
 
-from footfall.tracking.links import find_successors
-from footfall.types import Ints, Tracks, offsets_of
+from footfall.types import Tracks, offsets_of
 
 
-def link(tracks: Tracks) -> Tracks:
-    """One track for each person, in order of appearance. Its id lists the pieces' ids, separated by spaces."""
-    return join(tracks, find_successors(tracks))
+def join(tracks: Tracks, successors: Mapping[int, int]) -> tuple[Tracks, list[list[int]]]:
+    """Return the joined tracks in order of appearance, and the members of each, earliest first.
 
-
-def chains_of(tracks: Tracks, successor: Ints) -> list[list[int]]:
-    """Return the tracks of each person, earliest first. `successor` gives the track that continues each, or -1."""
-    by_start = np.argsort(tracks.starts, kind="stable")
-    chains, following = [], successor.tolist()
-    for tracklet in by_start[~np.isin(by_start, successor)].tolist():
-        chains.append(chain := [tracklet])
-        while (tracklet := following[tracklet]) >= 0:
-            chain.append(tracklet)
-    return chains
-
-
-def join(tracks: Tracks, successor: Ints) -> Tracks:
+    `successors` maps a track to the one that continues it. Both they and the members are places in `tracks`. A joined
+    track has the id of its first member.
+    """
     if not len(tracks):
-        return tracks
-    chains = chains_of(tracks, successor)
-    # Where two pieces overlap in time, the later one takes over.
-    handover = np.where(successor >= 0, tracks.starts[successor], np.inf)
+        return tracks, []
+    continuations = set(successors.values())
+    chains = [[track] for track in np.argsort(tracks.starts, stable=True).tolist() if track not in continuations]
+    for chain in chains:
+        while chain[-1] in successors:
+            chain.append(successors[chain[-1]])
+    # Where two members overlap in time, the later one takes over.
+    handover = np.full(len(tracks), np.inf)
+    handover[list(successors)] = tracks.starts[list(successors.values())]
     sizes = np.bincount(tracks.owner[tracks.time < handover[tracks.owner]], minlength=len(tracks))
-    tracklets, chain_starts = np.concatenate(chains), offsets_of([len(chain) for chain in chains])
-    placed = offsets_of(sizes[tracklets])
-    rows = np.arange(placed[-1]) + np.repeat(tracks.offsets[tracklets] - placed[:-1], sizes[tracklets])
+    members, chain_starts = np.concatenate(chains), offsets_of([len(chain) for chain in chains])
+    placed = offsets_of(sizes[members])
+    rows = np.arange(placed[-1]) + np.repeat(tracks.offsets[members] - placed[:-1], sizes[members])
+    ids, boxes = [tracks.ids[chain[0]] for chain in chains], None if tracks.boxes is None else tracks.boxes[rows]
     appearance = tracks.appearance
-    return Tracks(
-        ids=[" ".join(tracks.ids[tracklet] for tracklet in chain) for chain in chains],
-        offsets=placed[chain_starts],
-        time=tracks.time[rows],
-        points=tracks.points[rows],
-        boxes=None if tracks.boxes is None else tracks.boxes[rows],
-        appearance=None if appearance is None else np.array([np.average(appearance[c], 0, sizes[c]) for c in chains]),
-    )
+    if appearance is not None:
+        appearance = np.array([np.average(appearance[chain], 0, sizes[chain]) for chain in chains])
+    return Tracks(ids, placed[chain_starts], tracks.time[rows], tracks.points[rows], boxes, appearance), chains

@@ -1,95 +1,89 @@
-"""From the tracker's pieces to people: smooth them, link them, and drop what never behaved like a person."""
+"""Track post-processing: smooth the tracklets, link them into people, and drop what never behaved like a person."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress
-from typing import NamedTuple
 
 import numpy as np
 
 from footfall.boxes import body_lengths, centres
 from footfall.compiled import kernel
-from footfall.tracking.join import chains_of, join
+from footfall.tracking.join import join
 from footfall.tracking.occlusions import link_occlusions
+from footfall.tracking.parameters import TRACKING_DEFAULTS, TrackingParameters
 from footfall.tracking.stays import link_stays
-from footfall.tracking.tracklets import BOX, COLUMNS, FEET, MOTION, SCORE, TIME, Tracklet
-from footfall.types import MIN_MOTION, Floats, Tracks, offsets_of
-
-WOBBLE_S, SLIP_S = 0.3, 1.0
-MIN_SECONDS, MIN_STAY_S = 0.6, 1.5  # the second is for someone who goes nowhere
-# The score that the better quarter of someone's sightings must reach: the more life they show, the less.
-RESTING_SCORE, RESTLESS_SCORE, WALKING_SCORE = 0.78, 0.6, 0.38
-WALK, MIN_TRAVEL = 1.2, 0.5  # body lengths; whoever goes less far than the second must be seen to stir
-MIN_STIRRED = 0.15  # of the sightings in which that could be told
+from footfall.tracking.tracklets import BOX, FEET, MOTION, SCORE, TIME, Tracklet, pack
+from footfall.types import MIN_MOTION, Floats, Tracks
 
 
-class People(NamedTuple):
-    tracks: Tracks  # in order of appearance, with ids from 1
-    tracklets: list[list[Tracklet]]  # of each person, earliest first
+def link_tracklets(
+    tracklets: Sequence[Tracklet], keep_doubtful: bool = False, params: TrackingParameters = TRACKING_DEFAULTS
+) -> tuple[Tracks, list[list[Tracklet]]]:
+    """Link smoothed tracklets into people. `keep_doubtful` keeps what has not yet shown itself to be a person.
 
-
-def link_tracklets(tracklets: Sequence[Tracklet], keep_doubtful: bool = False) -> People:
-    """Link smoothed tracklets into people. `keep_doubtful` keeps what has not yet shown itself to be a person."""
-    rows = np.concatenate([np.empty((0, COLUMNS)), *(tracklet.rows for tracklet in tracklets)])
-    offsets, appearance = (
-        offsets_of([len(tracklet.rows) for tracklet in tracklets]),
-        np.array([tracklet.appearance for tracklet in tracklets]),
-    )
+    Return their tracks, in order of appearance with ids from 1, and each person's tracklets, earliest first.
+    """
+    rows, offsets, appearance = pack(tracklets)
     tracks = Tracks([""] * len(tracklets), offsets, rows[:, TIME], rows[:, FEET], rows[:, BOX], appearance)
     if not tracklets:
-        return People(tracks, [])
-    successor = link_stays(tracks, link_occlusions(tracks))
-    people, own = join(tracks, successor), [[tracklets[n] for n in chain] for chain in chains_of(tracks, successor)]
+        return tracks, []
+    successors = link_occlusions(tracks, params)
+    link_stays(tracks, successors, params)
+    people, chains = join(tracks, successors)
+    members = [[tracklets[place] for place in chain] for chain in chains]
     if not keep_doubtful:
-        shortest_stay = min(MIN_STAY_S, float(np.ptp(tracks.time)) / 2)  # a clip may be shorter still
-        kept = [_is_person(np.concatenate([one.rows for one in theirs]), shortest_stay) for theirs in own]
-        people, own = people.only(np.array(kept)), list(compress(own, kept))
-    return People(numbered(people), own)
+        min_stay_s = min(params.min_stay_s, float(np.ptp(tracks.time)) / 2)  # a clip may be shorter still
+        kept = [_is_person(np.concatenate([one.rows for one in own]), min_stay_s, params) for own in members]
+        people, members = people.only(np.array(kept)), list(compress(members, kept))
+    return numbered(people), members
 
 
-def _is_person(rows: Floats, shortest_stay: float) -> bool:
-    """The network saw them clearly, and they walked or stirred, which a mannequin or a poster does not."""
+def _is_person(rows: Floats, min_stay_s: float, params: TrackingParameters) -> bool:
+    """Whether the rows are of something detected clearly that walked or moved, as a mannequin or poster does not."""
     scores, motion = (rows[~np.isnan(rows[:, column]), column] for column in (SCORE, MOTION))
-    if np.ptp(rows[:, TIME]) < MIN_SECONDS or len(scores) < 3:
+    if np.ptp(rows[:, TIME]) < params.min_duration_s or len(scores) < 3:
         return False
     size = np.median(body_lengths(rows[:, BOX]))
     travel = min(np.hypot(*np.ptp(points, axis=0)) for points in (rows[:, FEET], centres(rows[:, BOX]))) / size
-    stirred = np.count_nonzero(motion > MIN_MOTION) / (len(motion) + 2)  # a few sightings prove little
-    if travel < MIN_TRAVEL and (stirred <= MIN_STIRRED or np.ptp(rows[:, TIME]) < shortest_stay):
+    motion_share = np.count_nonzero(motion > MIN_MOTION) / (len(motion) + 2)  # a few detections prove little
+    if travel < params.min_travel and (motion_share <= params.min_motion_share or np.ptp(rows[:, TIME]) < min_stay_s):
         return False
-    walked = np.interp(travel, [0, WALK], [RESTING_SCORE, WALKING_SCORE])
-    fidgeted = np.interp(stirred, [MIN_STIRRED, 1], [RESTING_SCORE, RESTLESS_SCORE])
-    return bool(np.quantile(scores, 0.75) >= min(walked, fidgeted))
+    # The more life something shows, the lower the score that it needs.
+    by_travel = np.interp(travel, [0, params.full_travel], [params.still_score, params.walking_score])
+    by_motion = np.interp(motion_share, [params.min_motion_share, 1], [params.still_score, params.moving_score])
+    return bool(np.quantile(scores, 0.75) >= min(by_travel, by_motion))
 
 
 def numbered(people: Tracks) -> Tracks:
+    """Return the tracks with ids that count from 1."""
     return replace(people, ids=[str(number + 1) for number in range(len(people))])
 
 
-def smooth_tracklet(tracklet: Tracklet) -> Tracklet:
-    """A running median takes out a box that slipped for a while, and leaves steady motion as it is.
+def smooth_tracklet(tracklet: Tracklet, params: TrackingParameters = TRACKING_DEFAULTS) -> Tracklet:
+    """Return a tracklet smoothed by running medians, which remove a box that slipped and leave steady motion alone.
 
     Boxes slip most along the body, when the legs match the floor, and their width changes with every stride. Those
     get the longer window.
     """
-    rows = tracklet.rows
-    along = int(np.median(rows[:, 4] - rows[:, 2]) >= np.median(rows[:, 3] - rows[:, 1]))
-    time, steady = rows[:, 0].copy(), rows.copy()
-    for column in (1 + along, 3 + along, 5 + along):
-        steady[:, column] = running_median(time, rows[:, column].copy(), SLIP_S)
-    low, high, foot = 2 - along, 4 - along, 6 - along
-    middle = running_median(time, (rows[:, low] + rows[:, high]) / 2, WOBBLE_S)
-    half = running_median(time, (rows[:, high] - rows[:, low]) / 2, SLIP_S)
-    steady[:, low], steady[:, high] = middle - half, middle + half
-    steady[:, foot] = running_median(time, rows[:, foot].copy(), WOBBLE_S)
+    time, rows = tracklet.time.copy(), tracklet.rows.copy()
+    coordinates = rows[:, BOX.start : FEET.stop]
+    near, far, feet = coordinates.T.reshape(3, 2, -1)  # views, each of x and y
+    width, height = np.median(far - near, axis=1)
+    along, across = (1, 0) if height >= width else (0, 1)
+    for point in (near, far, feet):
+        point[along] = running_median(time, point[along].copy(), params.long_median_s)
+    middle = running_median(time, (near[across] + far[across]) / 2, params.short_median_s)
+    half = running_median(time, (far[across] - near[across]) / 2, params.long_median_s)
+    near[across], far[across] = middle - half, middle + half
+    feet[across] = running_median(time, feet[across].copy(), params.short_median_s)
     # What the median leaves is small, and a short mean takes it out.
-    steady[1:-1, 1:7] = (steady[:-2, 1:7] + steady[1:-1, 1:7] + steady[2:, 1:7]) / 3
-    return replace(tracklet, rows=steady)
+    coordinates[1:-1] = (coordinates[:-2] + coordinates[1:-1] + coordinates[2:]) / 3
+    return replace(tracklet, rows=rows)
 
 
 @kernel
 def running_median(time: Floats, values: Floats, reach: float) -> Floats:
-    """The median of as many rows on each side as lie within `reach` seconds, and of the end's three at the ends."""
+    """Return the median round each value, over `reach` seconds to each side and at least three values."""
     medians, ordered = np.empty(len(values)), np.empty(len(values))
     for i in range(len(values)):
         centre, side = min(max(i, 1), len(values) - 2), 1
