@@ -1,10 +1,10 @@
-"""Arithmetic on boxes of left, top, right and bottom."""
+"""Arithmetic on boxes: arrays whose last axis is left, top, right and bottom."""
 
 import numpy as np
 
-from footfall.types import Floats
+from footfall.types import Floats, Image
 
-BODY_ASPECT = 2.6
+BODY_ASPECT = 2.6  # the height of an upright person's box, over its width
 
 
 def areas(boxes: Floats) -> Floats:
@@ -20,22 +20,29 @@ def longer_sides(boxes: Floats) -> Floats:
 
 
 def body_lengths(boxes: Floats) -> Floats:
-    """The height of someone upright in a box of the same area. Unlike the height, it means the same from overhead."""
+    """Return the height of someone upright in a box of the same area, which means the same from overhead."""
     return np.sqrt(BODY_ASPECT * areas(boxes))
 
 
 def shared_areas(first: Floats, second: Floats) -> Floats:
-    """For each of the first boxes, and each of the second."""
+    """Return the area (n, m) that each of n boxes shares with each of m others."""
     sides = np.minimum(first[:, None, 2:], second[:, 2:]) - np.maximum(first[:, None, :2], second[:, :2])
     return np.maximum(sides[..., 0], 0) * np.maximum(sides[..., 1], 0)
 
 
 def iou(first: Floats, second: Floats) -> Floats:
-    """Intersection over union, for each of the first boxes and each of the second."""
+    """Return the intersection over union (n, m) of each of n boxes with each of m others."""
     shared = shared_areas(first, second)
     return shared / np.maximum(areas(first)[:, None] + areas(second) - shared, 1e-9)
 
 
+def crop(picture: Image, box: Floats) -> Image:
+    """Return a view of the pixels in one box. It is never empty, even for a box outside the picture."""
+    left, top, right, bottom = np.rint(box).astype(int).tolist()
+    left, top = min(max(left, 0), picture.shape[1] - 1), min(max(top, 0), len(picture) - 1)
+    return picture[top : max(bottom, top + 1), left : max(right, left + 1)]
+
+
 def transformed(points: Floats, matrix: Floats) -> Floats:
-    """Points (n, 2) or boxes (n, 4), moved by an affine 3×3 matrix that hardly turns them."""
+    """Return points (n, 2) or boxes (n, 4) moved by an affine 3×3 matrix that hardly turns them."""
     return (points.reshape(-1, 2) @ matrix[:2, :2].T + matrix[:2, 2]).reshape(points.shape)

@@ -1,4 +1,4 @@
-"""How every hot loop is compiled."""
+"""The `kernel` decorator, which compiles every hot loop with Numba."""
 
 import logging
 from collections.abc import Callable
@@ -23,6 +23,8 @@ def kernel(function: _Function) -> _Function:
 
 
 class _Notice(event.Listener):  # type: ignore[misc]
+    """Warns once, in the main process, when a kernel has to be compiled."""
+
     text = "Compiling for this machine, which takes up to 20 s. Later runs start at once."
     due = parent_process() is None
 

@@ -10,22 +10,22 @@ OUTLIER = 3.0  # times the usual
 
 
 def continues(tracks: Tracks) -> Bools:
-    """For each row, whether the row before it is of the same track."""
+    """Return, for each row, whether the row before it is of the same track."""
     return np.diff(tracks.owner, prepend=-1) == 0
 
 
 def intervals(tracks: Tracks) -> Floats:
-    """For each row, the seconds since the row before; 0 at a track's start."""
+    """Return, for each row, the seconds since the row before; 0 at a track's start."""
     return np.diff(tracks.time, prepend=tracks.time[:1]) * continues(tracks)
 
 
 def step_lengths(tracks: Tracks) -> Floats:
-    """For each row, the distance from the row before; 0 at a track's start."""
+    """Return, for each row, the distance from the row before; 0 at a track's start."""
     return np.hypot(*np.diff(tracks.points, axis=0, prepend=tracks.points[:1]).T) * continues(tracks)
 
 
 def outliers(sizes: Floats) -> Bools:
-    """Which steps are far larger than those round them.
+    """Mark the steps that are far larger than those round them.
 
     Steps of 0 are left out, as some trackers repeat a box until their detector next runs.
     """
@@ -37,5 +37,5 @@ def outliers(sizes: Floats) -> Bools:
 
 
 def unrolled_time(tracks: Tracks, gap: float) -> Floats:
-    """Each row's time with the tracks laid end to end, `gap` seconds apart, so that one search serves them all."""
+    """Return each row's time with the tracks laid end to end, `gap` seconds apart, so that one search serves all."""
     return np.cumsum(np.where(continues(tracks), intervals(tracks), gap))

@@ -19,7 +19,7 @@ _NAME, _ALONE = "footfall-worker", "FOOTFALL_ONE_CORE"
 
 
 def in_threads(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
-    """The result for each item, in order. No thread outlives the call, and nested calls start no more threads."""
+    """Return the result for each item, in order. No thread outlives the call, and nested calls start no more."""
     threads = cores()
     if min(threads, len(items)) < 2 or current_thread().name.startswith(_NAME):
         return [work(item) for item in items]
@@ -37,11 +37,12 @@ def across_cores(
 
 
 def keep_to_one_core() -> None:
-    """For a process that is one of as many as there are cores."""
+    """Make `cores` return 1 here and in child processes. It is for a worker in a pool that fills the machine."""
     os.environ[_ALONE] = "1"
 
 
 def cores() -> int:
+    """Return how many cores this process may use."""
     if _ALONE in os.environ:
         return 1
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

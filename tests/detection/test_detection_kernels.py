@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.generators import randoms
 
 from footfall.boxes import areas, iou, shared_areas
 from footfall.detection import appearance, background, proposals
-from footfall.detection.confidence import ScoreCalibration
+from footfall.detection.calibration import ScoreCalibration
 from footfall.detection.contract import BOX_UNIT, MIN_SIZE
+from footfall.detection.parameters import DETECTION_DEFAULTS as DEFAULTS
 from footfall.detection.person_network import decode_map
 from footfall.detection.proposals import Proposals
 from footfall.video.synthetic import solids
-
-randoms = st.integers(0, 2**32 - 1).map(np.random.default_rng)
 
 
 def random_boxes(random, count, side=60):
@@ -31,8 +31,8 @@ def random_frame(random, height=48, width=64):
 def test_nms(random):
     boxes, scores, kept = random_boxes(random, 30), random.uniform(0, 1, 30), []
     cover = shared_areas(boxes, boxes) / np.minimum.outer(areas(boxes), areas(boxes))
-    part = (cover > proposals.PART_COVER) & (scores[:, None] < proposals.PART_SCORE * scores)
-    same = part | (iou(boxes, boxes) > proposals.NMS_IOU)
+    part = (cover > DEFAULTS.part_cover) & (scores[:, None] < DEFAULTS.part_score * scores)
+    same = part | (iou(boxes, boxes) > DEFAULTS.nms_iou)
     for index in np.argsort(-scores):
         if not same[index, kept].any():
             kept.append(index)
@@ -74,11 +74,11 @@ def test_compare_and_learn(random):
     motion, people = random.integers(0, 2, (2, *luma.shape), np.uint8)
     still, rates = random.uniform(0, 4, luma.shape).astype(np.float32), np.float32([0.5, 0.1, 0.01])
     lit, new_still = (1.1 * scene - 4).clip(0, 255), np.where(motion, 0, still + 0.25)
-    rate = np.select([people > 0, new_still >= background.SETTLED_S], [0.01, 0.5], 0.1)
+    rate = np.select([people > 0, new_still >= 2], [0.01, 0.5], 0.1)
     levels = np.abs(luma - lit) + np.kron(np.abs(chroma - scene_chroma).sum(0), np.ones((2, 2)))
     expected = lit + rate * (luma - lit), scene_chroma + rate[::2, ::2] * (chroma - scene_chroma), new_still
     found = background.compare_and_learn(
-        luma, chroma, motion, people, scene, scene_chroma, still, 1.1, -4.0, 0.25, rates
+        luma, chroma, motion, people, scene, scene_chroma, still, 1.1, -4.0, 0.25, rates, 2.0
     )
     np.testing.assert_allclose(found, levels.clip(0, 255), atol=1.001)
     for updated, wanted in zip((scene, scene_chroma, still), expected, strict=True):
@@ -90,7 +90,7 @@ def sampled(start, end, shares, length):
 
 
 @given(randoms)
-def test_clothing(random):
+def test_appearance_features(random):
     (luma, chroma), change, (box,) = (
         random_frame(random),
         random.integers(0, 256, (24, 32), np.uint8),
@@ -106,11 +106,11 @@ def test_clothing(random):
     votes = (1 - np.abs(levels[..., None] - np.arange(bins))).clip(0) * weights[..., None]
     counts = votes.reshape(3, appearance.BANDS, -1, bins).sum(2).swapaxes(0, 1)
     expected = np.sqrt(2 * counts / counts.sum(-1, keepdims=True)).ravel()
-    np.testing.assert_allclose(appearance.clothing(luma, chroma, change, box[None])[0], expected, atol=1e-6)
+    np.testing.assert_allclose(appearance.appearance_features(luma, chroma, change, box[None])[0], expected, atol=1e-6)
 
 
 @given(randoms)
-def test_stirring(random):
+def test_motion_shares(random):
     luma, earlier, (box,), count = (
         random_frame(random)[0],
         random_frame(random)[0],
@@ -124,7 +124,7 @@ def test_stirring(random):
     contrast = np.max([np.abs(np.roll(was, step, axis) - was) for step in (-1, 1) for axis in (0, 1)], axis=0)
     moved = (np.abs(luma - was) > 9 + appearance.EDGE_TOLERANCE * contrast)[rows, columns]
     inside = ((down >= 0) & (down < 2 * count))[:, None] & (across >= 0) & (across < count)
-    assert appearance.stirring(luma, earlier, box[None], 9)[0] == pytest.approx(
+    assert appearance.motion_shares(luma, earlier, box[None], 9)[0] == pytest.approx(
         moved[inside].mean() - moved[~inside].mean()
     )
 
@@ -151,7 +151,7 @@ def test_cast_rays_against_marching_along_each_ray(random, shape):
 
 @pytest.mark.parametrize(("usual", "sign"), [(0.55, 1), (0.76, 0), (0.95, -1)])
 def test_scores_rise_where_the_network_is_never_sure_and_keep_their_order(usual, sign):
-    calibration, scores = ScoreCalibration(), np.array([0.2, 0.45, 0.9])
+    calibration, scores = ScoreCalibration(DEFAULTS), np.array([0.2, 0.45, 0.9])
     calibration.learn(np.full(100, usual))
     corrected = calibration.corrected(Proposals.upright(np.ones((3, 4)), scores)).scores
     assert np.sign((corrected - scores).round(6)).tolist() == [sign] * 3

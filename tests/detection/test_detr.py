@@ -6,7 +6,8 @@ import pytest
 
 import footfall
 from footfall.boxes import iou
-from footfall.detection.networks.load import load_network
+from footfall.detection.networks.onnx_file import OnnxNetwork
+from footfall.pipeline.detector_factory import load_hugging_face
 
 torch = pytest.importorskip("torch", reason="needs the transformers extra")
 DETR = "facebook/detr-resnet-50"
@@ -35,7 +36,7 @@ def test_a_half_precision_checkpoint_with_two_classes_of_people_runs(tmp_path, p
     for winner, people in enumerate([0, 3, 3]):
         model.class_labels_classifier.layers[-1].bias.data = 20 * torch.eye(4)[winner]
         model.to(getattr(torch, precision)).save_pretrained(tmp_path)
-        assert len(load_network(str(tmp_path))(np.zeros((90, 160, 3), np.uint8), False)[0]) == people
+        assert len(load_hugging_face(str(tmp_path))(np.zeros((90, 160, 3), np.uint8), False)[0]) == people
 
 
 def test_its_onnx_export_finds_the_same_people(shared, tmp_path):
@@ -54,7 +55,7 @@ def test_its_onnx_export_finds_the_same_people(shared, tmp_path):
     with av.open(shared / "video" / "adl_rundle_6" / "video.mp4") as video:
         picture = next(video.decode(video=0)).to_ndarray(format="rgb24", width=960, height=540)
     (boxes, confidences), (exported, _) = (
-        load_network(name)(picture, True) for name in (DETR, str(tmp_path / "detr.onnx"))
+        network(picture, True) for network in (load_hugging_face(DETR), OnnxNetwork(tmp_path / "detr.onnx"))
     )
     assert np.count_nonzero(confidences > 0.8) >= 3
     assert iou(boxes[confidences > 0.8], exported).max(axis=1).min() > 0.9

@@ -10,7 +10,7 @@ import pytest
 from onnx import helper, numpy_helper
 
 from footfall import FootfallError
-from footfall.detection.networks.load import load_network
+from footfall.detection.networks.onnx_file import OnnxNetwork
 
 PICTURE = np.full((360, 640, 3), (255, 102, 0), np.uint8)
 BOX = np.array([100.0, 50, 160, 210])
@@ -29,7 +29,7 @@ def save_graph(path, outputs, shape=(1, 3, 640, 640), **metadata):
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
     helper.set_model_props(model, metadata)
     onnx.save(model, path)
-    return str(path)
+    return path
 
 
 def rows(count, width, person, other, fill=0.0):
@@ -95,7 +95,7 @@ def shown(monkeypatch):
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_each_layout_gets_its_makers_input_and_gives_the_persons_box_alone(tmp_path, shown, layout):
     outputs, expected = LAYOUTS[layout]
-    boxes, confidences = load_network(save_graph(tmp_path / "a.onnx", outputs))(PICTURE, True)
+    boxes, confidences = OnnxNetwork(save_graph(tmp_path / "a.onnx", outputs))(PICTURE, True)
     np.testing.assert_allclose(boxes, [BOX], atol=0.01)
     np.testing.assert_allclose(shown, expected, atol=0.01)
     assert confidences[0] > 0.85
@@ -115,29 +115,29 @@ def test_the_authors_rt_detr_is_told_the_pictures_width_and_height(tmp_path, sho
     )
     model.graph.output[1].name = "boxes"
     onnx.save(model, path)
-    np.testing.assert_allclose(load_network(path)(PICTURE, True)[0], [BOX], atol=0.01)
+    np.testing.assert_allclose(OnnxNetwork(path)(PICTURE, True)[0], [BOX], atol=0.01)
     np.testing.assert_allclose(shown, STRETCHED, atol=0.01)
 
 
 def test_an_export_with_nms_loads_though_the_test_picture_holds_nothing(tmp_path):
     for empty in (np.zeros((1, 300, 57)), np.zeros((0, 7))):
-        assert load_network(save_graph(tmp_path / "a.onnx", [empty]))(PICTURE, True)[0].shape == (0, 4)
+        assert OnnxNetwork(save_graph(tmp_path / "a.onnx", [empty]))(PICTURE, True)[0].shape == (0, 4)
 
 
 def test_every_class_of_people_counts(tmp_path):
     output = rows(8400, 7, [*LETTERBOXED, 0.9], [*LETTERBOXED, 0, 0, 0.8])
     output[0, 2] = 9, 9, 5, 5, 0, 0.9, 0
     path, outputs = tmp_path / "a.onnx", [output.transpose(0, 2, 1)]
-    network = load_network(save_graph(path, outputs, names="{0: 'pedestrian', 1: \"men's bag\", 2: 'People'}"))
+    network = OnnxNetwork(save_graph(path, outputs, names="{0: 'pedestrian', 1: \"men's bag\", 2: 'People'}"))
     np.testing.assert_allclose(network(PICTURE, True)[0], [BOX, BOX])
     with pytest.raises(FootfallError, match="none of its classes"):
-        load_network(save_graph(path, outputs, names="{0: 'cat', 1: 'dog', 2: 'bird'}"))
+        OnnxNetwork(save_graph(path, outputs, names="{0: 'cat', 1: 'dog', 2: 'bird'}"))
 
 
 def test_rf_detr_names_its_classes_and_colours_under_its_own_key(tmp_path, shown):
     stated = {"class_id_to_name": {"0": "trolley", "1": "bag", "2": "person"}, "means": [0.5] * 3, "stds": [0.5] * 3}
     outputs = {"dets": DETR_BOXES, "labels": rows(100, 4, [-6, -6, 3], [3], -6)}
-    network = load_network(save_graph(tmp_path / "a.onnx", outputs, rfdetr_inference=json.dumps(stated)))
+    network = OnnxNetwork(save_graph(tmp_path / "a.onnx", outputs, rfdetr_inference=json.dumps(stated)))
     np.testing.assert_allclose(network(PICTURE, True)[0], [BOX], atol=0.01)
     np.testing.assert_allclose(shown[1], [1, -0.2, -1], atol=0.01)
 
@@ -159,7 +159,7 @@ def test_rf_detr_names_its_classes_and_colours_under_its_own_key(tmp_path, shown
 )
 def test_an_unknown_or_ambiguous_layout_is_refused(tmp_path, outputs, options, message):
     with pytest.raises(FootfallError, match=message):
-        load_network(save_graph(tmp_path / "a.onnx", outputs, **options))
+        OnnxNetwork(save_graph(tmp_path / "a.onnx", outputs, **options))
 
 
 @pytest.mark.parametrize("legacy", [False, True])
@@ -178,7 +178,7 @@ def test_yolox_nano_finds_the_people_on_a_street(shared, tmp_path, legacy):
         picture = next(video.decode(video=0)).to_ndarray(format="rgb24")[300:800, 1120:]
     truth = np.loadtxt(street / "gt" / "gt.txt", delimiter=",")
     left, top, width, height = (truth[(truth[:, 0] == 1) & (truth[:, 2] > 1280), 2:6] - [1120, 300, 0, 0]).T
-    boxes, confidences = load_network(str(path))(picture, True)
+    boxes, confidences = OnnxNetwork(path)(picture, True)
     corners = np.column_stack([left, top, left + width, top + height])
     errors = np.abs(corners[:, None] - boxes[confidences > 0.5]).max(axis=2).min(axis=1) / height
     assert list(errors < 0.15) == [True, True]

@@ -25,6 +25,11 @@ def test_a_missing_extra_says_what_to_install(tmp_path):
     assert (run.returncode, "uv sync --extra transformers" in run.stderr) == (1, True)
 
 
+def test_onnx_runtime_is_not_loaded_until_a_network_is_opened():
+    code = "import sys, footfall.pipeline.detector_factory; print('onnxruntime' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
+
+
 def test_a_box_that_never_moves_is_nobody(tmp_path):
     video = as_video(tmp_path / "a.mp4", [Actor.at(1, LEFT, 300).pass_by()], scale=1)
     assert footfall.track(video, detector=save_graph(tmp_path / "a.onnx", [V8])).is_empty()
@@ -60,7 +65,8 @@ def test_a_function_is_a_detector_and_is_not_called_while_nothing_moves(video, e
                 cv2.erode(cv2.inRange(picture, 130 * shirt, 60 + 195 * shirt), None)
             )
             tall, middle = person_height(top + 80), left + width / 2
-            boxes += [(middle - 0.2 * tall, top - 0.17 * tall, middle + 0.2 * tall, top + 0.83 * tall)] * (height > 10)
+            if height > 10:
+                boxes.append((middle - 0.2 * tall, top - 0.17 * tall, middle + 0.2 * tall, top + 0.83 * tall))
         return np.reshape(boxes, (-1, 4)), np.full(len(boxes), 0.9)
 
     result = footfall.analyze(video, scene=SCENE, detector=by_shirt_colour, every_frame=every_frame)

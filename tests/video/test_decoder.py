@@ -17,7 +17,7 @@ from footfall.video.synthetic.stage import backdrop
 RATE, SIZE = 15, (1280, 720)
 
 
-def record(path, actors, seconds, key_s, **options):
+def recorded_video(path, actors, seconds, key_s, **options):
     stage, random = backdrop(), np.random.default_rng(0)
     grain = random.normal(0, 2, 3 * SIZE[0] * SIZE[1]).round().astype(np.int8)
     with av.open(path, "w") as container:
@@ -40,9 +40,9 @@ def record(path, actors, seconds, key_s, **options):
 @pytest.mark.parametrize("rate", [5, 10])
 @pytest.mark.parametrize("options", [{}, {"preset": "ultrafast"}], ids=["B-frames", "P-frames"])
 def test_the_analysed_frames_are_those_of_a_full_decoding(tmp_path, options, rate):
-    path = record(tmp_path / "a.mp4", [Actor.at(4, LEFT, 290).pass_by()], 6, key_s=2, **options)
-    every, thinner = list(Video(whole(path), rate=100).frames()), FrameSampler(rate)
-    expected = [frame for frame in every if thinner.keeps(frame.time)]
+    path = recorded_video(tmp_path / "a.mp4", [Actor.at(4, LEFT, 290).pass_by()], 6, key_s=2, **options)
+    every, sampler = list(Video(whole(path), rate=100).frames()), FrameSampler(rate)
+    expected = [frame for frame in every if sampler.keeps(frame.time)]
     video = Video(whole(path), rate=rate)
     frames = list(video.frames())
     assert (len(frames), list(video.times)) == (6 * rate, pytest.approx([frame.time for frame in every]))
@@ -52,7 +52,10 @@ def test_the_analysed_frames_are_those_of_a_full_decoding(tmp_path, options, rat
 
 
 def test_damage_in_an_empty_stretch_is_missing_time(tmp_path):
-    with av.open(record(tmp_path / "a.mkv", [], 16, key_s=2)) as whole_one, av.open(tmp_path / "b.mkv", "w") as damaged:
+    with (
+        av.open(recorded_video(tmp_path / "a.mkv", [], 16, key_s=2)) as whole_one,
+        av.open(tmp_path / "b.mkv", "w") as damaged,
+    ):
         stream = damaged.add_stream_from_template(whole_one.streams.video[0])
         for packet in (packet for packet in whole_one.demux() if packet.size):
             if 6 <= packet.pts * packet.time_base < 10:

@@ -1,1 +1,1 @@
-"""Finds people in frames: a network says who is a person, and motion says where and when to look."""
+"""Finds people in frames: a network says who is a person, and motion says where and when to search."""

@@ -1,52 +1,53 @@
-"""The empty scene, kept up to date, and how each frame differs from it. It decides nothing about people."""
+"""The background model: the empty scene, kept up to date, and how each frame differs from it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from footfall.compiled import kernel
 from footfall.detection.contract import CHANGE_CURVE
+from footfall.detection.parameters import DetectionParameters
 from footfall.types import Floats, Frame, Image
 from footfall.video.colour import as_picture
 
-SETTLED_S = 2.0  # a pixel that has not moved for this long, and shows nobody, is part of the scene
-SETTLED_LEARNING_S, MOVING_LEARNING_S, PERSON_LEARNING_S = 0.5, 20.0, 600.0  # time constants
-MIN_MOTION, NOISE_MULTIPLE = 9, 6  # a pixel has moved if it differs by so many grey levels, and times the noise
-RESET_CHANGE = 0.6  # of the picture: when more differs, the light or the view is another one
 SAMPLING = 8  # pixels between those that the light and the noise are measured on
 
 
-@dataclass(frozen=True)
-class Difference:
+class Difference(NamedTuple):
+    """How one frame differs from the empty scene, and from the frame before."""
+
     change: Image  # from the empty scene, on the network's scale
     motion: Image  # grey levels, from the last frame
     threshold: int  # of those, above which a pixel has moved
 
 
 class Background:
-    def __init__(self, opening: Sequence[Frame]) -> None:
+    """A running mean of the empty scene, which learns slowly where anything moves and follows changes of light."""
+
+    def __init__(self, opening: Sequence[Frame], params: DetectionParameters) -> None:
         """Start from the median of the opening frames, which are then passed to `update` like any others."""
         self._luma, self._chroma = _median([one.luma for one in opening]), _median([one.chroma for one in opening])
         self._still_s = np.zeros_like(self._luma)
-        self._last = opening[0]
+        self._last, self._params = opening[0], params
 
     def picture(self) -> Image:
-        """As BGR."""
+        """Return the empty scene as BGR."""
         return as_picture(self._luma.round().astype(np.uint8), self._chroma.round().astype(np.uint8))
 
     def update(self, frame: Frame, people: Image) -> Difference:
         """Compare a frame with the scene, and learn from it. `people` is 1 where someone is known to be."""
-        elapsed, last, self._last = frame.time - self._last.time, self._last, frame
+        params, elapsed, last, self._last = self._params, frame.time - self._last.time, self._last, frame
         gain, offset, noise = measure_light(frame.luma, last.luma, self._luma, people)
-        threshold = max(MIN_MOTION, round(NOISE_MULTIPLE * noise))
-        rates = 1 - np.exp(-elapsed / np.array([SETTLED_LEARNING_S, MOVING_LEARNING_S, PERSON_LEARNING_S], np.float32))
+        threshold = max(params.min_pixel_motion, round(params.noise_multiple * noise))
+        learning_s = [params.settled_learning_s, params.moving_learning_s, params.person_learning_s]
+        rates = 1 - np.exp(-elapsed / np.array(learning_s, np.float32))
         motion = cv2.absdiff(frame.luma, last.luma)
         moved = cv2.threshold(motion, threshold, 1, cv2.THRESH_BINARY)[1]
-        model = self._luma, self._chroma, self._still_s
-        levels = compare_and_learn(frame.luma, frame.chroma, moved, people, *model, gain, offset, elapsed, rates)
-        if np.mean(levels[::SAMPLING, ::SAMPLING] > 2 * threshold) > RESET_CHANGE:
+        planes, model = (frame.luma, frame.chroma, moved, people), (self._luma, self._chroma, self._still_s)
+        levels = compare_and_learn(*planes, *model, gain, offset, elapsed, rates, params.settle_s)
+        if np.mean(levels[::SAMPLING, ::SAMPLING] > 2 * threshold) > params.global_change:
             self._luma, self._chroma = frame.luma.astype(np.float32), frame.chroma.astype(np.float32)
             levels[:] = 0
         return Difference(cv2.LUT(levels, CHANGE_CURVE), motion, threshold)
@@ -54,9 +55,10 @@ class Background:
 
 @kernel
 def measure_light(luma: Image, last: Image, scene: Floats, people: Image) -> tuple[float, float, float]:
-    """The gain and offset that light the scene as the frame is lit, and the usual change between two frames.
+    """Return the gain and offset that light the scene as the frame is lit, and the noise in grey levels.
 
-    The line goes through the median difference of the darker pixels, and that of the brighter ones.
+    The line goes through the median difference of the darker pixels, and that of the brighter ones. The noise is the
+    median change from the `last` frame.
     """
     middle = scene[::SAMPLING, ::SAMPLING].mean()
     differences, changes, levels = np.zeros((2, 512)), np.zeros(256), np.zeros(2)
@@ -94,19 +96,24 @@ def compare_and_learn(
     offset: float,
     elapsed: float,
     rates: Floats,
+    settle_s: float,
 ) -> Image:
-    """Each pixel's difference from the scene, summed over Y, U and V. `rates` are for settled, moving and people."""
+    """Return each pixel's difference from the scene, summed over Y, U and V, and update the scene in place.
+
+    `still_s` is how long each pixel has not moved. `rates` are for learning settled, moving and people's pixels.
+    """
     levels, width = np.empty_like(luma), luma.shape[1]
     rate, colour = np.empty(width, np.float32), np.empty(width, np.float32)
     gain32, offset32, step, zero = np.float32(gain), np.float32(offset), np.float32(elapsed), np.float32(0)
-    settled, moving, hidden = rates[0], rates[1], rates[2]
+    settled, moving, hidden, settle32 = rates[0], rates[1], rates[2], np.float32(settle_s)
     for row in range(len(luma)):
         still, moved, person, seen, known = still_s[row], motion[row], people[row], luma[row], scene[row]
         for x in range(width):
             still[x] = zero if moved[x] else still[x] + step
-            rate[x] = hidden if person[x] else settled if still[x] >= SETTLED_S else moving
+            rate[x] = hidden if person[x] else settled if still[x] >= settle32 else moving
         if row % 2 == 0:
-            u, v, known_u, known_v = chroma[0, row // 2], chroma[1, row // 2], *_rows(scene_chroma, row // 2)
+            u, v = chroma[0, row // 2], chroma[1, row // 2]
+            known_u, known_v = scene_chroma[0, row // 2], scene_chroma[1, row // 2]
             for x in range(width // 2):
                 du, dv = np.float32(u[x]) - known_u[x], np.float32(v[x]) - known_v[x]
                 colour[2 * x] = colour[2 * x + 1] = abs(du) + abs(dv)
@@ -121,13 +128,8 @@ def compare_and_learn(
     return levels
 
 
-@kernel
-def _rows(planes: Floats, row: int) -> tuple[Floats, Floats]:
-    return planes[0, row], planes[1, row]
-
-
 def _median(planes: list[Image]) -> Floats:
-    """Bit by bit from the top, which is many times faster than sorting every pixel."""
+    """Return each pixel's median. It is found bit by bit from the top, which is many times faster than sorting."""
     stack, median = np.stack(planes), np.zeros_like(planes[0])
     for bit in (128, 64, 32, 16, 8, 4, 2, 1):
         higher = median | bit

@@ -3,50 +3,54 @@
 import math
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
-import onnxruntime
 
 from footfall.boxes import longer_sides
 from footfall.compiled import kernel
 from footfall.detection.contract import BOX_UNIT, MARK, MIN_SIZE, STRIDES
 from footfall.detection.networks.onnx_file import open_session
+from footfall.detection.parameters import DETECTION_DEFAULTS, DetectionParameters
 from footfall.detection.proposals import Proposals
 from footfall.types import FAINT_SCORE, Floats, Image
 
 WEIGHTS = Path(__file__).with_name("people.onnx")
-MIN_SCORE = 0.1
-# People are rarer on camera than in the training pictures, and small ones most of all. These come off the logits.
-RARITY, SMALL_RARITY = 0.7, 2.0
 BLUR_SIDES = (256, 704)  # the longer side of the picture, for near people and for far ones
+POINTS, FEET, LOGIT = slice(0, 6), 2, 6  # in a decoded cell: two corners and the feet; the third of those; the logit
+_session = cache(open_session)
 
 
 def input_size(width: float, height: float) -> tuple[int, int]:
-    """The nearest size that the network takes."""
+    """Return the nearest width and height that the network takes."""
     across, down = (STRIDES[-1] * max(round(side / STRIDES[-1]), 2) for side in (width, height))
     return across, down
 
 
-def find_people(picture: Image, change: Image | None = None, weights: Path = WEIGHTS, turns: int = 0) -> Proposals:
-    """The people in an RGB picture of an `input_size`, given its change plane if there is one.
+def find_people(
+    picture: Image,
+    change: Image | None = None,
+    weights: Path = WEIGHTS,
+    turns: int = 0,
+    params: DetectionParameters = DETECTION_DEFAULTS,
+) -> Proposals:
+    """Return the people in an RGB picture of an `input_size`, given its change plane if there is one.
 
-    `turns` is how many quarter turns anticlockwise set the people upright.
+    `turns` is how many quarter turns anticlockwise set the people upright. Boxes are in the picture's own pixels.
     """
     planes = cv2.merge([picture, np.zeros(picture.shape[:2], np.uint8) if change is None else change])
     for _ in range(turns):
         planes = cv2.rotate(planes, cv2.ROTATE_90_COUNTERCLOCKWISE)
-    maps = _session(weights).run(None, {"picture": planes[None]})
-    least = math.log(MIN_SCORE / (1 - MIN_SCORE)) + RARITY
-    rows = np.concatenate([decode_map(raw[0], stride, least) for raw, stride in zip(maps, STRIDES, strict=True)])
-    points, (height, width) = rows[:, :6].reshape(-1, 3, 2), planes.shape[:2]
+    maps = _session(weights, one_core=True).run(None, {"picture": planes[None]})
+    floor = math.log(params.min_score / (1 - params.min_score)) + params.logit_offset
+    rows = np.concatenate([decode_map(raw[0], stride, floor) for raw, stride in zip(maps, STRIDES, strict=True)])
+    points, (height, width) = rows[:, POINTS].reshape(-1, 3, 2), planes.shape[:2]
     for _ in range(turns):
         points, height, width = np.stack([height - points[..., 1], points[..., 0]], axis=-1), width, height
-    boxes = np.sort(points[:, :2], axis=1).reshape(-1, 4)
-    smallness = np.interp(longer_sides(boxes), [MIN_SIZE, 2.5 * MIN_SIZE], [SMALL_RARITY, 0])
-    scores = 1 / (1 + np.exp(RARITY + smallness - rows[:, 6]))
-    return Proposals(boxes, points[:, 2], scores)[scores >= MIN_SCORE].distinct()
+    boxes = np.sort(points[:, :FEET], axis=1).reshape(-1, 4)
+    smallness = np.interp(longer_sides(boxes), [MIN_SIZE, 2.5 * MIN_SIZE], [params.small_logit_offset, 0])
+    scores = 1 / (1 + np.exp(params.logit_offset + smallness - rows[:, LOGIT]))
+    return Proposals(boxes, points[:, FEET], scores)[scores >= params.min_score].distinct(params)
 
 
 def is_person_network(path: Path) -> bool:
@@ -55,7 +59,7 @@ def is_person_network(path: Path) -> bool:
 
 
 def find_anyone(picture: Image) -> Floats:
-    """The box of whatever may be a person, of any size, in one RGB picture. It errs towards too many, for blurring."""
+    """Return boxes (n, 4) round whatever may be a person in an RGB picture. It errs towards too many, for blurring."""
     size, found = np.array(picture.shape[1::-1]), []
     for side in BLUR_SIDES:
         fitted = input_size(*(size * side / size.max()))
@@ -66,7 +70,7 @@ def find_anyone(picture: Image) -> Floats:
 
 @kernel
 def decode_map(raw: Floats, stride: int, min_logit: float) -> Floats:
-    """A box, feet and a logit for each cell that reaches `min_logit`."""
+    """Return a row of box, feet and logit (n, 7) for each cell of an output map that reaches `min_logit`."""
     rows, count = np.empty((raw[0].size, 7)), 0
     for row in range(raw.shape[1]):
         for column in range(raw.shape[2]):
@@ -79,11 +83,3 @@ def decode_map(raw: Floats, stride: int, min_logit: float) -> Floats:
                 rows[count] = left, top, right, bottom, feet[0], feet[1], np.float64(logit)
                 count += side >= MIN_SIZE and min(right - left, bottom - top) > 1
     return rows[:count]
-
-
-@cache
-def _session(weights: Path) -> Any:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # the other cores decode, or serve other cameras
-    options.enable_mem_pattern = False  # the input's size changes from run to run
-    return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])

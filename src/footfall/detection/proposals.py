@@ -1,14 +1,12 @@
-"""The boxes that a detector proposes for one picture."""
+"""The boxes that a detector proposes for one picture, and non-maximum suppression."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from footfall.compiled import kernel
+from footfall.detection.parameters import DETECTION_DEFAULTS, DetectionParameters
 from footfall.types import Bools, Floats, Ints
-
-NMS_IOU = 0.4
-PART_COVER, PART_SCORE = 0.75, 0.6  # a box so far inside another or round it, and so much fainter, is the same person
 
 
 @dataclass(frozen=True)
@@ -21,7 +19,7 @@ class Proposals:
 
     @classmethod
     def upright(cls, boxes: Floats, scores: Floats) -> "Proposals":
-        """From a detector that gives no feet. They are taken to be at the middle of the bottom edge."""
+        """Make proposals with the feet at the middle of each box's bottom edge."""
         return cls(boxes, np.column_stack([(boxes[:, 0] + boxes[:, 2]) / 2, boxes[:, 3]]), scores)
 
     @classmethod
@@ -36,20 +34,25 @@ class Proposals:
         return Proposals(self.boxes[chosen], self.feet[chosen], self.scores[chosen])
 
     def mapped(self, scale: Floats, offset: Floats | float = 0.0) -> "Proposals":
-        """In another picture's pixels. `scale` and `offset` are for x and y."""
+        """Return the proposals in another picture's pixels. `scale` and `offset` are for x and y."""
         boxes = (self.boxes.reshape(-1, 2) * scale + offset).reshape(-1, 4)
         return Proposals(boxes, self.feet * scale + offset, self.scores)
 
-    def distinct(self) -> "Proposals":
-        return self[nms(self.boxes, np.ascontiguousarray(self.scores))]
+    def distinct(self, params: DetectionParameters = DETECTION_DEFAULTS) -> "Proposals":
+        """Return those that non-maximum suppression keeps, the surest first."""
+        return self[nms(self.boxes, self.scores, params)]
 
 
 NO_PROPOSALS = Proposals(np.empty((0, 4)), np.empty((0, 2)), np.empty(0))
 
 
+def nms(boxes: Floats, scores: Floats, params: DetectionParameters = DETECTION_DEFAULTS) -> Ints:
+    """Return the places of the boxes (n, 4) that non-maximum suppression keeps, the surest first."""
+    return _nms(boxes, np.ascontiguousarray(scores), params.nms_iou, params.part_cover, params.part_score)
+
+
 @kernel
-def nms(boxes: Floats, scores: Floats) -> Ints:
-    """Non-maximum suppression: from the surest down, the boxes that are not another view of one that was kept."""
+def _nms(boxes: Floats, scores: Floats, max_iou: float, part_cover: float, part_score: float) -> Ints:
     kept, count = np.empty(len(scores), np.int64), 0
     for candidate in np.argsort(-scores, kind="mergesort"):
         left, top, right, bottom = boxes[candidate]
@@ -57,8 +60,8 @@ def nms(boxes: Floats, scores: Floats) -> Ints:
             a, b, c, d = boxes[other]
             shared = max(min(right, c) - max(left, a), 0) * max(min(bottom, d) - max(top, b), 0)
             own, theirs = (right - left) * (bottom - top), (c - a) * (d - b)
-            part = shared > PART_COVER * min(own, theirs) and scores[candidate] < PART_SCORE * scores[other]
-            if part or shared > NMS_IOU * (own + theirs - shared):
+            part = shared > part_cover * min(own, theirs) and scores[candidate] < part_score * scores[other]
+            if part or shared > max_iou * (own + theirs - shared):
                 break
         else:
             kept[count] = candidate

@@ -16,12 +16,12 @@ IDENTITY: Floats = np.eye(3)
 
 
 class Stabiliser:
+    """Keeps the camera's `pose` up to date."""
+
     def __init__(self, first: Frame) -> None:
         self.pose = IDENTITY
         """From this frame's pixels to those of the first frame, as a 3×3 matrix."""
-        self.step = 0.0
-        """How far the picture has just moved, in pixels."""
-        self._key_pose = self._from_key = IDENTITY
+        self._from_key: Floats  # from the key frame's pixels to this frame's
         self._set_key(first.luma, np.zeros_like(first.luma))
         self._due = first.time
 
@@ -30,28 +30,32 @@ class Stabiliser:
 
         `people` is 1 where someone is. Their corners are left out, as a crowd has more than the floor.
         """
-        before, self.step = self._from_key, 0.0
         if frame.time < self._due and not urgent:
             return
-        found = self._measure(frame.luma, people)
+        found, self._due = self._measure(frame.luma, people), frame.time + CHECK_S
         if found is None:  # the light or the furniture has changed, or a crowd hides the corners
-            self._key_pose, self._from_key = self.pose, IDENTITY
             self._set_key(frame.luma, people)
-        elif (step := _distance(found, before, frame.luma.shape)) >= MIN_MOVEMENT:
+        elif _distance(found, self._from_key, frame.luma.shape) >= MIN_MOVEMENT:
             away = _distance(found, IDENTITY, frame.luma.shape)
-            self._from_key, self.step = (found if away >= MIN_MOVEMENT else IDENTITY), step
-            self.pose = self._key_pose @ np.linalg.inv(self._from_key)
+            self._from_key = found if away >= MIN_MOVEMENT else IDENTITY
+            self.pose, self._due = self._key_pose @ np.linalg.inv(self._from_key), frame.time
             if away > MAX_SHIFT * max(frame.luma.shape):
-                self._key_pose, self._from_key = self.pose, IDENTITY
                 self._set_key(frame.luma, people)
-        self._due = frame.time + (0 if self.step else CHECK_S)
+
+    def steadied(self, frame: Frame) -> Frame:
+        """Return the frame as the camera would have seen it from its first pose."""
+        if self.pose is IDENTITY:
+            return frame
+        chroma = np.stack([warp(plane, self.pose * [1, 1, 0.5]) for plane in frame.chroma])
+        return replace(frame, luma=warp(frame.luma, self.pose), chroma=chroma)
 
     def _set_key(self, luma: Image, people: Image) -> None:
+        self._key_pose, self._from_key = self.pose, IDENTITY
         corners = cv2.goodFeaturesToTrack(luma, CORNERS, 0.005, max(luma.shape) / 16, mask=1 - people)
         self._key, self._corners = _levelled(luma), np.empty((0, 1, 2), np.float32) if corners is None else corners
 
     def _measure(self, luma: Image, people: Image) -> Floats | None:
-        """The similarity from the key frame to this one, or None if too few corners agree on any."""
+        """Return the similarity transform from the key frame to this one, or None if too few corners agree on any."""
         columns, rows = self._corners[:, 0].astype(int).T
         if len(corners := self._corners[people[rows, columns] == 0]) < MIN_CORNERS:
             return None
@@ -71,22 +75,17 @@ class Stabiliser:
         return np.vstack([matrix, [0, 0, 1]]) if spread.min() >= MIN_SPREAD else None
 
 
-def warped(frame: Frame, matrix: Floats) -> Frame:
-    """A frame with its pixels moved by a 3×3 matrix."""
-    halved = matrix * [1, 1, 0.5]
-    return replace(frame, luma=warp(frame.luma, matrix), chroma=np.stack([warp(one, halved) for one in frame.chroma]))
-
-
 def warp(plane: Image, matrix: Floats) -> Image:
+    """Return a plane with its pixels moved by an affine 3×3 matrix."""
     return cv2.warpAffine(plane, matrix[:2], plane.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
 
 
 def _levelled(luma: Image) -> Image:
-    """Less its local mean, so that a change of light moves no corner."""
+    """Return the picture less its local mean, so that a change of light moves no corner."""
     return cv2.addWeighted(luma, 1, cv2.blur(luma, (15, 15)), -1, 128)
 
 
 def _distance(first: Floats, second: Floats, shape: tuple[int, ...]) -> float:
-    """The furthest apart that two matrices put a point of the picture's middle part."""
+    """Return how many pixels apart two matrices put a point of the picture's middle part, at most."""
     height, width = shape
     return float(np.abs((first - second) @ [[width / 4, 0.75 * width], [height / 4, 0.75 * height], [1, 1]]).max())

@@ -1,42 +1,53 @@
 """The picture of the empty scene that a result keeps, with nobody in it recognisable."""
 
 import math
-from collections.abc import Callable
+from collections import deque
 
 import cv2
 import numpy as np
 
+from footfall.boxes import crop, iou, longer_sides
 from footfall.detection.background import Background
+from footfall.detection.parameters import DetectionParameters
 from footfall.detection.person_network import find_anyone
+from footfall.detection.proposals import NO_PROPOSALS, nms
 from footfall.types import Floats, Image
-from footfall.video.privacy import obscure
+from footfall.video.privacy import obscure_all
 
-RETAKE_S = 20.0
+RETAKE_S = 20.0  # the first wait for another picture; each is twice the last
+STANDING_IOU = 0.3  # with a box of a second before
+FADE_S = 6  # by then, someone who stood has faded from the background
 
 
 class EmptyView:
-    """It is taken again, less and less often, until there is nobody in it."""
+    """Takes the background's picture again, less and less often, until there is nobody in it.
 
-    def __init__(self, blur: bool) -> None:
+    Those in it are whoever the person network finds there, and whoever has stood in view in the last few seconds.
+    """
+
+    def __init__(self, blur: bool, params: DetectionParameters) -> None:
         self.picture: Image | None = None  # BGR
-        self._blur, self._due, self._wait, self._people = blur, -math.inf, RETAKE_S, math.inf
+        self._blur, self._params, self._due, self._wait, self._people = blur, params, -math.inf, RETAKE_S, math.inf
+        self._standing: deque[Floats] = deque(maxlen=FADE_S)  # boxes, noted once a second
+        self._noted_at, self._noted = -math.inf, NO_PROPOSALS.boxes
 
-    def update(self, time: float, background: Background, boxes: Callable[[], Floats]) -> None:
-        """`boxes` gives those who are in the frame now, in the background's pixels."""
-        if time >= self._due:
-            # Whoever is there from the start may be in the picture, even if the network cannot tell from it.
-            self._take(background, boxes() if self.picture is None else np.empty((0, 4)))
+    def update(self, time: float, background: Background, boxes: Floats, change: Image, last: bool = False) -> None:
+        """Take a frame's detected `boxes` (n, 4) and its `change` from the empty scene, in the background's pixels."""
+        due = self._people > 0 if last else time >= self._due
+        if due or time >= self._noted_at + 1:
+            # The background has learnt whoever does not differ from it, and is learning whoever stays in one place.
+            learnt = np.array([crop(change, box).mean() for box in boxes]) <= self._params.foreground_change
+            stays = iou(boxes, self._noted).max(axis=1, initial=0) > STANDING_IOU
+            self._standing.append(boxes if self.picture is None else boxes[learnt | stays])
+            self._noted_at, self._noted = time, boxes
+        if due:
+            self._take(background.picture())
             self._due = time + self._wait if self._people or self._wait == RETAKE_S else math.inf
             self._wait *= 2
 
-    def finish(self, background: Background) -> None:
-        if self._people:
-            self._take(background, np.empty((0, 4)))
-
-    def _take(self, background: Background, known: Floats) -> None:
-        picture = background.picture()
-        people = np.vstack([known, find_anyone(cv2.cvtColor(picture, cv2.COLOR_BGR2RGB))])
-        if len(people) <= self._people:
-            for box in people if self._blur else ():
-                obscure(picture, box)
-            self.picture, self._people = picture, len(people)
+    def _take(self, picture: Image) -> None:
+        people = np.vstack([*self._standing, find_anyone(cv2.cvtColor(picture, cv2.COLOR_BGR2RGB))])
+        if (count := len(nms(people, np.ones(len(people))))) <= self._people:
+            if self._blur:
+                obscure_all(picture, people, longer_sides(people))
+            self.picture, self._people = picture, count

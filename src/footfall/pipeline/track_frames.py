@@ -1,4 +1,4 @@
-"""Frames in, pieces of people's tracks out: the same for a file and for a camera."""
+"""The tracking pipeline: frames in, smoothed tracklets out. It is the same for a file and for a live camera."""
 
 import math
 from functools import partial
@@ -16,7 +16,10 @@ from footfall.video.thumbnails import make_thumbnail
 
 
 class TrackingPipeline:
-    """`push` and `flush` return the pieces that have ended."""
+    """A detector and a tracker for one video, whose source has this `size` in pixels.
+
+    `blur` applies to the thumbnails and the empty view. A tracklet is cut when it lasts `longest_s` seconds.
+    """
 
     def __init__(
         self, factory: DetectorFactory, size: tuple[int, int], blur: bool = True, longest_s: float = math.inf
@@ -26,16 +29,18 @@ class TrackingPipeline:
         self.tracked_until = -math.inf
         """The time of the last frame that the tracker has seen. The detector holds the opening frames back."""
         self.pose: Floats = np.eye(3)
-        """Of that frame, as in Detections."""
+        """The camera's pose in that frame, as in Detections."""
 
     def push(self, frame: Frame) -> list[Tracklet]:
+        """Take the next frame, and return the tracklets that have ended."""
         return self._track(self.detector.push(frame))
 
     def flush(self) -> list[Tracklet]:
+        """Finish the video, and return the remaining tracklets."""
         return self._track(self.detector.flush()) + [smooth_tracklet(tracklet) for tracklet in self._tracker.flush()]
 
     def peek(self) -> list[Tracklet]:
-        """The pieces that are still growing, as they would end now."""
+        """Return the tracklets that are still growing, as they would end now."""
         return [smooth_tracklet(tracklet) for tracklet in self._tracker.peek()]
 
     def _track(self, found: list[tuple[Frame, Detections]]) -> list[Tracklet]:

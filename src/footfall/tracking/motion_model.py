@@ -112,7 +112,10 @@ def link_cost(tail: Floats, head: Floats) -> float:
 @kernel
 def link_costs(tails: Floats, heads: Floats) -> Floats:
     """Return the `link_cost` of each tail and the head in the same row."""
-    return np.array([link_cost(tails[row], heads[row]) for row in range(len(tails))])
+    costs = np.empty(len(tails))
+    for row in range(len(tails)):
+        costs[row] = link_cost(tails[row], heads[row])
+    return costs
 
 
 @kernel
@@ -134,6 +137,7 @@ def candidate_links(
                 continue
             if head[TIME] <= heads[earlier, TIME] or tails[later, TIME] <= tail[TIME]:
                 continue
-            if (cost := link_cost(tail, head)) < max_cost:
+            cost = link_cost(tail, head)
+            if cost < max_cost:
                 found.append((cost, earlier, later))
     return found

@@ -1,1 +1,1 @@
-"""Video files in and out."""
+"""Reads and writes video: decoding, timestamps, file names, and blurring people."""

@@ -1,36 +1,62 @@
-"""Decode no more of a stream than analysis will look at, and keep its clock all the same."""
+"""Decode a stream's packets, skipping the frames that analysis will not use but keeping their times."""
 
 import math
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import av
 
 from footfall.video.clock import HOLE_S, Clock, tick_of
-from footfall.video.packets import Group, stamps_of
-from footfall.video.shaper import ANALYSIS_RATE
 
-THINNED_CODECS = ("h264", "mpeg1video", "mpeg2video")
+SKIPPING_CODECS = ("h264", "mpeg1video", "mpeg2video")
+MAX_PACKETS, MAX_BYTES = 1000, 64 << 20  # held at once; a longer group comes in parts
 
+Group = list["av.Packet[Any]"]  # packets that can be decoded, or left out, as one
 Timed = tuple[float, av.VideoFrame]
 
 
-@dataclass(frozen=True)
-class Needs:
-    rate: float = ANALYSIS_RATE
-    offset: float = 0.0  # of the file in its recording, by whose time frames are picked
+def groups_of(packets: Iterable["av.Packet[Any]"]) -> Iterator[Group]:
+    """Yield the packets in groups that begin with a key frame, where there is one. An unreadable rest is left out."""
+    group: Group = []
+    size = 0
+    try:
+        for packet in packets:
+            if group and (packet.is_keyframe or len(group) >= MAX_PACKETS or size > MAX_BYTES):
+                yield group
+                group, size = [], 0
+            if packet.size:
+                group.append(packet)
+                size += packet.size
+    except av.FFmpegError:
+        pass
+    if group:
+        yield group
 
 
-class Decoding:
-    def __init__(self, stream: av.VideoStream, clock: Clock, needs: Needs, stamped: bool) -> None:
-        """`stamped` is whether packets can be trusted to carry their frames' times."""
-        self._stream, self._clock, self._needs, self._stamped = stream, clock, needs, stamped
+def stamps_of(group: Group) -> list[float | None]:
+    """Return the timestamps in seconds of the frames that a group would give, in the order in which they are shown."""
+    shown = [packet for packet in group if not packet.is_discard]
+    if not (ticks := sorted(packet.pts for packet in shown if packet.pts is not None)) or len(ticks) < len(shown):
+        ticks = [packet.dts for packet in shown]  # type: ignore[misc]
+    tick_s = float(group[0].time_base or 0)
+    return [None if tick is None else tick * tick_s for tick in ticks]
+
+
+class Decoder:
+    """Decodes a stream that will be sampled at `rate` frames a second, and ticks its clock for every frame.
+
+    `offset` is the file's start in its recording, by whose seconds frames are sampled. `stamped` is whether packets can
+    be trusted to carry their frames' times.
+    """
+
+    def __init__(self, stream: av.VideoStream, clock: Clock, rate: float, offset: float, stamped: bool) -> None:
+        self._stream, self._clock, self._rate, self._offset, self._stamped = stream, clock, rate, offset, stamped
         self._due: deque[float] = deque()  # the timestamps still to come, whether or not their frames will
         self._stamp = -math.inf
 
     def pictures(self, groups: Iterable[Group]) -> Iterator[Timed]:
+        """Yield each decoded picture with its time in the file's seconds."""
         for group in groups:
             unwanted: set[int] = set()
             if self._stamped and all(packet.pts is not None for packet in group):
@@ -38,26 +64,27 @@ class Decoding:
                 unwanted = self._unwanted(group)
             for packet in group:
                 # A frame that nothing refers to, and that would not be looked at, need not be made.
-                spare = packet.pts in unwanted
-                self._stream.codec_context.skip_frame = "NONREF" if spare else "DEFAULT"
+                self._stream.codec_context.skip_frame = "NONREF" if packet.pts in unwanted else "DEFAULT"
                 yield from self._decoded(packet)
-        yield from self._drained()
+        (end := av.Packet()).time_base = self._stream.time_base  # type: ignore[assignment]
+        yield from self._decoded(end)  # an empty packet drains the decoder
         self._catch_up(self._stamp + HOLE_S)
 
     def _unwanted(self, group: Group) -> set[int]:
-        if self._clock.origin is None or self._stream.codec_context.name not in THINNED_CODECS:
+        """Return the presentation timestamps of the group's frames that sampling will drop."""
+        if self._clock.origin is None or self._stream.codec_context.name not in SKIPPING_CODECS:
             return set()
-        lead, tick_s = self._needs.offset - self._clock.origin, float(group[0].time_base or 0)
+        lead, tick_s = self._offset - self._clock.origin, float(group[0].time_base or 0)
         # The first frame of each tick is the one that would be analysed if all were decoded.
         stamps = sorted((packet.pts or 0 for packet in group if not packet.is_discard), reverse=True)
-        wanted = {tick_of(pts * tick_s + lead, self._needs.rate): pts for pts in stamps}
+        wanted = {tick_of(pts * tick_s + lead, self._rate): pts for pts in stamps}
         return {*stamps} - {*wanted.values()}
 
     def _decoded(self, packet: "av.Packet[Any]") -> Iterator[Timed]:
         try:
             pictures = self._stream.decode(packet)
         except av.FFmpegError:
-            return  # the clock reports the hole that damaged packets leave
+            return  # the clock reports the gap that damaged packets leave
         for picture in pictures:
             if (stamp := picture.time) is not None:
                 self._catch_up(stamp)
@@ -72,7 +99,3 @@ class Decoding:
         ):
             if self._stamp < (due := self._due.popleft()) < stamp - 1e-6 and not damaged:
                 self._clock.tick(due)
-
-    def _drained(self) -> Iterator[Timed]:
-        (end := av.Packet()).time_base = self._stream.time_base  # type: ignore[assignment]
-        yield from self._decoded(end)

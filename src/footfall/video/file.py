@@ -12,8 +12,7 @@ from footfall.errors import FootfallError
 from footfall.threads import cores
 from footfall.types import Span
 from footfall.video.clock import HOLE_S, Clock
-from footfall.video.decoder import Decoding, Needs, Timed
-from footfall.video.packets import Group, groups_of, stamps_of
+from footfall.video.decoder import Decoder, Group, Timed, groups_of, stamps_of
 from footfall.video.shaper import MAX_PIXELS
 
 THREADED_PIXELS = 300_000  # smaller pictures decode no faster on more threads
@@ -22,21 +21,22 @@ INDEXED = ("avi", "matroska,webm", "mov,mp4,m4a,3gp,3g2,mj2")  # elsewhere the l
 UNREADABLE_FIX = "Check that it plays in a video player, or export it again"
 # Playlists name other files and addresses, which the user did not.
 _PLAYLISTS = {"concat", "dash", "hls", "imf", "sdp", "image2"}
-FILE_OPTIONS = {
-    "protocol_whitelist": "file",
-    "format_whitelist": ",".join(sorted(av.formats_available - _PLAYLISTS)),
-}
+FILE_OPTIONS = {"protocol_whitelist": "file", "format_whitelist": ",".join(sorted(av.formats_available - _PLAYLISTS))}
 
 
 def undecodable(path: Path | None) -> FootfallError:
+    """Return the error for a file that gave no frame."""
     return FootfallError(path, "none of its frames can be decoded", UNREADABLE_FIX)
 
 
 class VideoFile:
-    """Read once. `clock` and `missing` are complete when `pictures` has ended."""
+    """An open video file. It can be read once; `clock` and `missing` are complete when `pictures` has ended.
 
-    def __init__(self, path: Path, fps: float | None, needs: Needs) -> None:
-        self._path, self._fps, self._needs = path, fps, needs
+    `fps` overrides the file's own times. `sample_rate` and `offset` are the decoder's `rate` and `offset`.
+    """
+
+    def __init__(self, path: Path, fps: float | None, sample_rate: float, offset: float) -> None:
+        self._path, self._fps, self._sampling = path, fps, (sample_rate, offset)
         try:
             # The protocol is spelled out so that a name with a colon in it is not taken for a URL.
             self._container = av.open(f"file:{path}", metadata_errors="replace", container_options=FILE_OPTIONS)
@@ -63,6 +63,7 @@ class VideoFile:
 
     @property
     def created(self) -> datetime | None:
+        """The start time that the file states, if that is believable."""
         try:
             stated = datetime.fromisoformat(self._container.metadata.get("creation_time", ""))
         except ValueError:
@@ -72,27 +73,29 @@ class VideoFile:
 
     @property
     def missing(self) -> list[Span]:
+        """The spans that could not be read, in the file's seconds."""
         declared = self.duration if self._indexed else None
         cut_off = [(self.clock.end, declared)] if declared and declared - self.clock.end > HOLE_S else []
         return [*self.clock.missing, *cut_off]
 
     def measure(self) -> float:
-        """The length in seconds, with nothing decoded. It takes the place of `pictures`."""
+        """Return the length in seconds, with nothing decoded. It uses up the file, as `pictures` does."""
         if self._indexed and self.duration:
             return self.duration
         for group in groups_of(self._container.demux(self._stream)):
-            self._pass_over(group)
+            self.clock.skip(stamps_of(group))
         return self.clock.end
 
     def pictures(self, start: float = 0.0) -> Iterator[Timed]:
-        """The pictures that are needed from `start` on, and as few as may be from before it."""
+        """Yield the pictures needed from `start` on, with their times, and as few as may be from before it."""
         groups = groups_of(self._container.demux(self._stream))
         if start > 0:
-            groups = self._from(start, groups)
+            groups = self._groups_from(start, groups)
         stamped = not self._fps and self._container.format.name != "avi"  # AVI has times only for the stored order
-        return Decoding(self._stream, self.clock, self._needs, stamped).pictures(groups)
+        return Decoder(self._stream, self.clock, *self._sampling, stamped).pictures(groups)
 
-    def _from(self, start: float, groups: Iterator[Group]) -> Iterator[Group]:
+    def _groups_from(self, start: float, groups: Iterator[Group]) -> Iterator[Group]:
+        """Seek to just before `start` where the file has an index, and otherwise pass over packets undecoded."""
         if self.seekable and start > SEEK_EARLY_S and (first := next(groups, None)):
             origin = next(iter(stamps_of(first)), 0.0)
             assert self._stream.time_base
@@ -107,14 +110,10 @@ class VideoFile:
                 return
         for group, following in pairwise(chain(groups, [[]])):
             if following and following[0].is_keyframe and self.clock.end_after(stamps_of(group)) < start - SEEK_EARLY_S:
-                self._pass_over(group)
+                self.clock.skip(stamps_of(group))
             else:
                 yield from filter(None, chain([group, following], groups))
                 return
-
-    def _pass_over(self, group: Group) -> None:
-        for stamp in stamps_of(group):
-            self.clock.tick(stamp)
 
     def _open_stream(self) -> av.VideoStream:
         stream = self._container.streams.best("video")

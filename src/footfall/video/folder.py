@@ -8,9 +8,8 @@ from pathlib import Path
 import av
 
 from footfall.errors import FootfallError
-from footfall.types import Span
 from footfall.video.clock import Clock, FrameSampler
-from footfall.video.decoder import Needs, Timed
+from footfall.video.decoder import Timed
 from footfall.video.names import frames_in
 from footfall.video.shaper import MAX_PIXELS
 
@@ -18,38 +17,38 @@ _CODECS = {b"\xff\xd8": "mjpeg", b"\x89P": "png", b"BM": "bmp", b"II": "tiff", b
 
 
 class FrameFolder:
+    """A folder of pictures in natural order, with the interface of a `VideoFile`."""
+
     seekable, rate_assumed, pixel_aspect, created = True, False, 1.0, None
 
-    def __init__(self, folder: Path, fps: float | None, needs: Needs) -> None:
+    def __init__(self, folder: Path, fps: float | None, sample_rate: float, offset: float) -> None:
         self._files = frames_in(folder)
         if not self._files:
             raise FootfallError(folder, "the folder holds no frames", "Name a video, or a folder of pictures")
-        self.rate, self._needs = fps or _companion_rate(self._files[0].parent), needs
-        self.clock = Clock(self.rate)
-        self.duration = len(self._files) / self.rate
+        self.rate = fps or _companion_rate(self._files[0].parent)
+        self.clock, self._sampler, self._offset = Clock(self.rate), FrameSampler(sample_rate), offset
+        self.duration, self.missing = len(self._files) / self.rate, self.clock.missing
 
     def close(self) -> None:
         pass
-
-    @property
-    def missing(self) -> list[Span]:
-        return self.clock.missing
 
     def measure(self) -> float:
         return self.duration
 
     def pictures(self, start: float = 0.0) -> Iterator[Timed]:
-        """Only as many as the rate asks for are opened."""
-        thinner, unread_since = FrameSampler(self._needs.rate), None
+        """Yield the sampled pictures from `start` on, with their times. The others are never opened."""
+        unread_since: float | None = None
         for number, file in enumerate(self._files):
             time = self.clock.tick(number / self.rate)
-            if time >= start and thinner.keeps(self._needs.offset + time):
-                picture = _decoded(file)
-                if picture and unread_since is not None:
+            if time < start or not self._sampler.keeps(self._offset + time):
+                continue
+            if picture := _decoded(file):
+                if unread_since is not None:
                     self.clock.lose(unread_since, time)
-                unread_since = None if picture else time if unread_since is None else unread_since
-                if picture:
-                    yield time, picture
+                unread_since = None
+                yield time, picture
+            elif unread_since is None:
+                unread_since = time
         if unread_since is not None:
             self.clock.lose(unread_since, self.duration)
 
@@ -66,7 +65,7 @@ def _decoded(file: Path) -> av.VideoFrame | None:
 
 
 def _companion_rate(folder: Path) -> float:
-    """From MOTChallenge's seqinfo.ini, which lies beside the frames' folder."""
+    """Return the frame rate in MOTChallenge's seqinfo.ini, which lies in or beside the frames' folder."""
     for companion in (place / "seqinfo.ini" for place in (folder, folder.absolute().parent)):
         if companion.is_file():
             try:

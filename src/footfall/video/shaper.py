@@ -1,6 +1,7 @@
-"""From decoded pictures to frames: upright, as players show them, and all of one size."""
+"""Convert decoded pictures to frames: upright, as players show them, and all of one size."""
 
 import math
+from functools import partial
 from typing import cast
 
 import av
@@ -11,7 +12,7 @@ from av.video.reformatter import ColorRange, VideoReformatter
 from footfall.compiled import kernel
 from footfall.types import Frame, Image
 
-ANALYSIS_RATE = 10.0  # a walker moves a third of their width between frames
+ANALYSIS_RATE = 10.0  # frames a second; a walker moves a third of their width between frames
 ANALYSIS_PIXELS = 120_000
 DETECTION_PIXELS = 1_000_000  # 720p is kept whole, and 1080p is halved
 MAX_PIXELS = 8192 * 8192
@@ -20,32 +21,30 @@ _PLANAR = ("yuv420p", "yuvj420p")
 _TO_STUDIO_RANGE = [np.linspace(16, top, 256).round().astype(np.uint8) for top in (235, 240, 240)]
 
 
-def planes_of(picture: av.VideoFrame) -> list[Image]:
-    """Y, U and V, as views where the picture has them in that form."""
-    planar = picture if picture.format.name in _PLANAR else picture.reformat(format="yuv420p")
+def _planes(picture: av.VideoFrame) -> list[Image]:
+    """Return views of the Y, U and V of a planar picture."""
     return [
         np.ndarray((plane.height, plane.width), np.uint8, cast(bytes, plane), strides=(plane.line_size, 1))
-        for plane in planar.planes
+        for plane in picture.planes
     ]
 
 
 def shrunk(plane: Image, factor: int) -> Image:
-    """By a power of two. OpenCV is quick only at halving, so quarters have a kernel of their own."""
+    """Return a plane shrunk by a power of two. OpenCV is quick only at halving, so quarters have their own kernel."""
     while factor > 1:
         step = min(factor, 4)
         height, width = (side // step for side in plane.shape)
         whole, factor = plane[: step * height, : step * width], factor // step
-        plane = (
-            quartered(whole.view(np.uint32))
-            if step == 4
-            else cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA)
-        )
+        if step == 4:
+            plane = quartered(whole.view(np.uint32))
+        else:
+            plane = cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA)
     return plane
 
 
 @kernel
 def quartered(words: Image) -> Image:
-    """The mean of each 4×4 pixels. A word holds four of a row."""
+    """Return the mean of each 4×4 pixels. Each 32-bit word holds four pixels of a row."""
     means, odd = np.empty((len(words) // 4, words.shape[1]), np.uint8), np.uint32(0x00FF00FF)
     sums = np.empty(words.shape[1], np.uint32)
     for y in range(len(means)):
@@ -60,7 +59,10 @@ def quartered(words: Image) -> Image:
 
 
 class FrameConverter:
-    """The first picture settles the shape. Later ones are scaled to it, whatever their own size."""
+    """Makes frames of about `pixels` at most. The `first` picture settles their shape, and later ones are scaled to it.
+
+    `size` is the source's upright width and height, with square pixels.
+    """
 
     def __init__(self, first: av.VideoFrame, pixels: int = ANALYSIS_PIXELS, pixel_aspect: float = 1.0) -> None:
         matrix = first.side_data.get("DISPLAYMATRIX")
@@ -75,9 +77,10 @@ class FrameConverter:
         if (whole := 1 / math.ceil(1 / shrink)) > 0.85 * shrink or pixels >= DETECTION_PIXELS:
             shrink = whole
         self._width, self._height = (max(16, 2 * round(side * shrink / 2)) for side in (width, height))
-        self._reformatter = VideoReformatter()
+        self._reformat = partial(VideoReformatter().reformat, format="yuv420p", interpolation="AREA", threads=1)
 
     def frame(self, picture: av.VideoFrame, time: float, number: int = 0) -> Frame:
+        """Return a picture as the frame of this time, in seconds, and this number in the source."""
         luma, *chroma = self._scaled(picture)
         return Frame(time, self._upright(luma), self._upright(np.stack(chroma)), number)
 
@@ -85,20 +88,12 @@ class FrameConverter:
         width, height = self._width, self._height
         full_range = picture.color_range == ColorRange.JPEG or picture.format.is_rgb
         if picture.format.name not in _PLANAR or min(picture.width / width, picture.height / height) < 2:
-            small = self._reformatter.reformat(
-                picture,
-                width,
-                height,
-                "yuv420p",
-                interpolation="AREA",
-                src_color_range=ColorRange.JPEG if full_range else None,
-                dst_color_range=ColorRange.MPEG if full_range else None,
-                threads=1,
-            )
-            return [plane.copy() for plane in planes_of(small)]
+            source, target = (ColorRange.JPEG, ColorRange.MPEG) if full_range else (None, None)
+            small = self._reformat(picture, width, height, src_color_range=source, dst_color_range=target)
+            return [plane.copy() for plane in _planes(small)]
         # Averaging whole blocks is several times quicker than FFmpeg, and leaves little for interpolation to miss.
         factor = 1 << int(math.log2(min(picture.width / width, picture.height / height)))
-        planes = [shrunk(plane, factor) for plane in planes_of(picture)]
+        planes = [shrunk(plane, factor) for plane in _planes(picture)]
         sizes = [(width, height), *[(width // 2, height // 2)] * 2]
         planes = [cv2.resize(plane, size) for plane, size in zip(planes, sizes, strict=True)]
         return list(map(cv2.LUT, planes, _TO_STUDIO_RANGE)) if full_range else planes

@@ -1,4 +1,4 @@
-"""What a recorder's name for a file says of the time, and of the camera."""
+"""Read the start time and the camera from the names that recorders give their files."""
 
 import re
 from contextlib import suppress
@@ -62,7 +62,7 @@ class Stamp:
 
 
 def stamp_of(path: Path) -> Stamp | None:
-    """The start time in a file's name, or in its name and its dated folder."""
+    """Return the start time in a file's name, or in its name and its dated folder, or None."""
     path = path.absolute()
     name = _COPY.sub("", path.stem)
     whole, folder = f"{path.parent.as_posix()}/{name}", folder_of(path)
@@ -80,7 +80,7 @@ def stamp_of(path: Path) -> Stamp | None:
 
 
 def day_of(path: Path) -> Stamp | None:
-    """The midnight of the date in a file's name, whether or not a time follows it."""
+    """Return the midnight of the date in a file's name, whether or not a time follows it, or None."""
     name = _COPY.sub("", path.stem)
     if found := next(filter(None, (pattern.search(name) for pattern in _DATED)), None):
         before, after = (_WEEKDAY.sub("", part) for part in (name[: found.start()], name[found.end() :]))
@@ -89,13 +89,13 @@ def day_of(path: Path) -> Stamp | None:
 
 
 def camera_of(path: Path) -> str | None:
-    """The path with * for its date and time, and without a copy's mark such as "(1)". None if it has no date."""
+    """Return the path with * for its date and time, and without a copy's mark such as "(1)". None if it has no date."""
     stamp = stamp_of(path) or day_of(path)
     return stamp.camera if stamp else None
 
 
 def folder_of(path: Path) -> str:
-    """The file's folder, without the levels that are dates."""
+    """Return the file's folder, without the levels that are dates."""
     return _FOLDER_DATE.sub("", path.absolute().parent.as_posix())
 
 

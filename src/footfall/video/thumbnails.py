@@ -1,4 +1,4 @@
-"""A small picture of one person."""
+"""Thumbnails: a small picture of one person."""
 
 import cv2
 import numpy as np
@@ -12,24 +12,24 @@ SIZE, BLURRED_SIZE = (64, 96), (32, 48)
 
 
 def make_thumbnail(source_size: tuple[int, int], blur: bool, frame: Frame, box: Floats) -> bytes:
-    """A JPEG of what is round a box in the source's pixels. Blurring takes in all of it, and so any bystander."""
+    """Return a JPEG of what is round a box in the source's pixels. Blurring covers all of it, and so any bystander."""
     left, top, right, bottom = box * np.tile(np.divide(frame.luma.shape[::-1], source_size), 2)
     step = 1.15 * max((right - left) / SIZE[0], (bottom - top) / SIZE[1])
     corner = (np.array([left + right, top + bottom]) - step * np.array(SIZE)) / 2
     placing = np.column_stack([step * np.eye(2), corner])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    portrait = cv2.warpAffine(as_picture(frame.luma, frame.chroma), placing, SIZE, None, flags, cv2.BORDER_REPLICATE)
-    return _encoded(portrait, blur)
+    picture = cv2.warpAffine(as_picture(frame.luma, frame.chroma), placing, SIZE, None, flags, cv2.BORDER_REPLICATE)
+    return _encoded(picture, blur)
 
 
 def blurred(thumbnail: bytes) -> bytes:
-    """One that is blurred already is known by its smaller size, and comes back as it is."""
-    portrait = decoded(thumbnail)
-    return b"" if portrait is None else thumbnail if portrait.shape[1::-1] == BLURRED_SIZE else _encoded(portrait, True)
+    """Return a thumbnail blurred. One that is blurred already, as its smaller size shows, comes back as it is."""
+    picture = decoded(thumbnail)
+    return b"" if picture is None else thumbnail if picture.shape[1::-1] == BLURRED_SIZE else _encoded(picture, True)
 
 
-def _encoded(portrait: Image, blur: bool) -> bytes:
+def _encoded(picture: Image, blur: bool) -> bytes:
     if blur:
-        portrait = cv2.resize(portrait, BLURRED_SIZE, interpolation=cv2.INTER_AREA)
-        obscure(portrait, np.array([0.0, 0.0, *BLURRED_SIZE]))
-    return cv2.imencode(".jpg", portrait, [cv2.IMWRITE_JPEG_QUALITY, 80, cv2.IMWRITE_JPEG_OPTIMIZE, 1])[1].tobytes()
+        picture = cv2.resize(picture, BLURRED_SIZE, interpolation=cv2.INTER_AREA)
+        obscure(picture, np.array([0.0, 0.0, *BLURRED_SIZE]))
+    return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 80, cv2.IMWRITE_JPEG_OPTIMIZE, 1])[1].tobytes()

@@ -13,7 +13,7 @@ MAX_UNRELATED = 0.12
 
 
 def view_signature(grey: Image) -> Image | None:
-    """The direction of the edges, as a unit vector. None for a picture that shows too little."""
+    """Return the directions of a grey picture's edges as one unit vector, or None if it shows too little."""
     small = cv2.GaussianBlur(cv2.resize(grey, SIZE, interpolation=cv2.INTER_AREA).astype(np.float32), (0, 0), 1)
     gradient = (cv2.Sobel(small, -1, 1, 0) + 1j * cv2.Sobel(small, -1, 0, 1))[2:-2, 2:-2].ravel()
     if np.mean(np.abs(gradient) > EDGE) < MIN_EDGES:
@@ -25,5 +25,5 @@ def view_signature(grey: Image) -> Image | None:
 
 
 def differ(one: Image | None, other: Image | None) -> bool:
-    """Whether two layouts are plainly of different places."""
+    """Whether two view signatures are plainly of different places."""
     return one is not None and other is not None and float(one @ other) < MAX_UNRELATED

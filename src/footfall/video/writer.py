@@ -14,7 +14,7 @@ _OPTIONS = {"preset": "veryfast", "crf": "23", "threads": "4", "x264-params": "c
 
 
 def write_video(path: Path, pictures: Iterable[tuple[float, Image]], rate: int) -> None:
-    """Each picture is a time and a BGR array. The times are the timestamps; `rate` only goes into the header."""
+    """Write pairs of a time in seconds and a BGR picture. The times are kept; `rate` only goes into the header."""
     index_first = {"movflags": "faststart"} if path.suffix == ".mp4" else {}  # so that a browser starts at once
     with av.open(f"file:{path}", "w", container_options=index_first) as container:
         stream = container.add_stream("libx264", rate, _OPTIONS)

@@ -16,6 +16,8 @@ _FIX = "Return (boxes, scores): n rows of left, top, right and bottom in the pic
 
 
 class FunctionNetwork:
+    """A `Network` made of a user's function. It checks what the function returns."""
+
     def __init__(self, function: DetectorFunction) -> None:
         self.name = f"function {getattr(function, '__name__', type(function).__name__)}"
         self._function, self._nonce = function, uuid.uuid4().hex

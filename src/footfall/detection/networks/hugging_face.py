@@ -4,14 +4,15 @@ import numpy as np
 import torch
 import transformers
 
-from footfall.detection.networks.classes import person_classes
 from footfall.detection.networks.inputs import QUICK
-from footfall.detection.networks.outputs import MIN_CONFIDENCE, SOFTMAX_POWER
+from footfall.detection.networks.outputs import MIN_CONFIDENCE, SOFTMAX_POWER, person_classes
 from footfall.errors import FootfallError
 from footfall.types import Floats, Image
 
 
 class HuggingFaceNetwork:
+    """A `Network` made of a Hugging Face model, given by its name or folder."""
+
     def __init__(self, name: str) -> None:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()

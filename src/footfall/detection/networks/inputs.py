@@ -19,6 +19,8 @@ IMAGENET_MEAN, IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 @dataclass(frozen=True)
 class Preprocessing:
+    """How a picture is fitted to a network's input, and how its colours are scaled."""
+
     fit: Literal["centre", "corner", "stretch"]  # the first two keep the picture's shape, and pad it
     bgr: bool = False
     white: float = 1.0  # the value that 255 becomes, before `mean` and `std` apply
@@ -33,9 +35,8 @@ class Preprocessing:
         (width, height), (left, top) = fitted.tolist(), offset.tolist()
         canvas = np.full((size[1], size[0], 3), PADDING, np.uint8)
         interpolation = cv2.INTER_AREA if (fitted <= own).all() else cv2.INTER_LINEAR
-        canvas[top : top + height, left : left + width] = cv2.resize(
-            picture, (width, height), interpolation=interpolation
-        )
+        resized = cv2.resize(picture, (width, height), interpolation=interpolation)
+        canvas[top : top + height, left : left + width] = resized
         planes = canvas.transpose(2, 0, 1)[:: -1 if self.bgr else 1].astype(np.float32, order="C")
         mean, std = np.array([self.mean, self.std], np.float32)[:, :, None, None]
         planes *= np.float32(self.white / 255) / std

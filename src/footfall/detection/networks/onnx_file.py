@@ -1,15 +1,14 @@
 """A user's ONNX file, run by ONNX Runtime."""
 
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
-import onnxruntime
 
-from footfall.detection.networks.classes import class_names, person_classes
 from footfall.detection.networks.inputs import Preprocessing, Size, detr_size
-from footfall.detection.networks.layouts import Evidence, NetworkLayout, UnknownLayoutError, identify
-from footfall.detection.networks.outputs import MIN_CONFIDENCE
+from footfall.detection.networks.layouts import NetworkLayout, NetworkTraits, UnknownLayoutError, identify
+from footfall.detection.networks.outputs import MIN_CONFIDENCE, class_names, person_classes
 from footfall.errors import FootfallError
 from footfall.types import Floats, Image
 
@@ -19,14 +18,19 @@ _TYPES = {"tensor(float16)": np.float16, "tensor(int64)": np.int64, "tensor(int3
 _FIX = "Export a YOLO, YOLOX or DETR detector with its maker's own exporter; docs/other-detectors.md lists the layouts"
 
 
-def open_session(path: Path) -> onnxruntime.InferenceSession:
-    """Load an ONNX file on the best device that this build of ONNX Runtime has."""
+def open_session(path: Path, one_core: bool = False) -> Any:
+    """Return an ONNX Runtime session for a file, on the best device that this build has, or else on `one_core`."""
+    import onnxruntime  # slow to load, and runs on track files never need it
+
     if not path.is_file():
         raise FootfallError(path, "there is no such ONNX file", "Check the path")
     options = onnxruntime.SessionOptions()
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # decoding needs the cores too
     options.log_severity_level = 4
     providers = [name for name in PROVIDERS if name in onnxruntime.get_available_providers()]
+    if one_core:  # the other cores decode, or serve other cameras
+        providers, options.intra_op_num_threads = ["CPUExecutionProvider"], 1
+        options.enable_mem_pattern = False  # the person network's input changes its size from run to run
     try:
         return onnxruntime.InferenceSession(path, options, providers)
     except Exception as error:  # ONNX Runtime's errors share no other base
@@ -34,6 +38,8 @@ def open_session(path: Path) -> onnxruntime.InferenceSession:
 
 
 class OnnxNetwork:
+    """A `Network` made of an ONNX file, whose layout is identified when it is opened."""
+
     def __init__(self, path: Path) -> None:
         self._path, self._session = path, open_session(path)
         self._inputs = self._session.get_inputs()
@@ -72,7 +78,7 @@ class OnnxNetwork:
         inputs, outputs = ([one.name for one in ends] for ends in (self._inputs, self._session.get_outputs()))
         people = person_classes(names, self._path)
         try:
-            layout = identify(Evidence(inputs, outputs, metadata, len(names) or None, people, self._size, probe))
+            layout = identify(NetworkTraits(inputs, outputs, metadata, len(names) or None, people, self._size, probe))
             boxes, confidences = layout.read(probe(layout.preprocessing))
             inverted = (boxes[:, 2:] < boxes[:, :2]).any(axis=1)
             if inverted.sum() > 0.2 * len(boxes) or not ((confidences >= 0) & (confidences <= 1.001)).all():

@@ -16,7 +16,10 @@ Colour = tuple[int, int, int]  # blue, green, red
 
 @dataclass(frozen=True)
 class Actor:
-    """Built up step by step: `Actor.at(0, -20, 260).walk(200, 230).browse(4).walk(660, 260)`."""
+    """A scripted person, built step by step: `Actor.at(0, -20, 260).walk(200, 230).browse(4).walk(660, 260)`.
+
+    Times are in seconds, and places are those of the feet, in the stage's pixels.
+    """
 
     waypoints: tuple[tuple[float, float, float], ...]  # time, x, y of the feet
     truth: tuple[tuple[str, float], ...] = ()  # activity and its time
@@ -63,7 +66,7 @@ class Actor:
         return float(np.interp(time, times, xs)), float(np.interp(time, times, ys))
 
     def ground_covered(self, time: float) -> float:
-        """In heights, which is what sets the phase of the stride."""
+        """Return how many of their heights they have walked by this time, which sets the phase of the stride."""
         times, xs, ys = np.array(self.waypoints).T
         legs = np.hypot(np.diff(xs), np.diff(ys) / FORESHORTENING) / [person_height(y) for y in ys[1:]]
         return float(np.interp(time, times, np.append(0, np.cumsum(legs))))

@@ -14,6 +14,8 @@ Material = tuple[float, ...]  # a colour, and the texture's place, scale and str
 
 
 class _Builder:
+    """Collects the solids of one body or prop."""
+
     def __init__(self, random: Random) -> None:
         self.random = random
         self.rows: list[list[float]] = []
@@ -53,7 +55,7 @@ _ALONG_X = (0, 1, 0), (0, 0, 1)
 
 
 def person(random: Random) -> Floats:
-    """An adult who walks, stands or sits, in any clothes, perhaps with a bag, a hat or an umbrella."""
+    """Return the solids of an adult who walks, stands or sits, in any clothes, perhaps with a bag, hat or umbrella."""
     body, draw = _Builder(random), random.uniform
     tone = draw(60, 240)
     skin = body.material((tone, tone * draw(0.68, 0.82), tone * draw(0.52, 0.72)), 0.15)
@@ -99,7 +101,7 @@ def _legs(body: _Builder, hips: Floats, girth: float, skin: Material, phase: flo
 def _arms(
     body: _Builder, shoulders: list[Floats], girth: float, top: Material, skin: Material, swing: float
 ) -> list[Floats]:
-    """Returns the hands."""
+    """Add the arms, and return the places of the hands."""
     draw, hands = body.random.uniform, []
     sleeve = top if body.random.random() < 0.85 else body.cloth()
     forearm = skin if body.random.random() < 0.3 else sleeve
@@ -160,7 +162,7 @@ def _belongings(body: _Builder, neck: Floats, hand: Floats, girth: float) -> Non
 
 
 def prop(random: Random) -> Floats:
-    """Something that is no person: a car, a door, a post, a bin, a trolley, a dog, a plant or balloons."""
+    """Return the solids of something that is no person: a car, door, post, bin, trolley, dog, plant or balloons."""
     thing = _Builder(random)
     random.choice([_car, _door, _door, _post, _post, _bin, _crate, _trolley, _dog, _bunch])(thing)
     return np.array(thing.rows)
@@ -245,9 +247,8 @@ def _bunch(bunch: _Builder) -> None:
 
 def _direction(forward: float, sideways: float) -> Floats:
     """A unit vector that hangs straight down until it is swung by these angles."""
-    return np.array(
-        [math.sin(sideways), *(math.cos(sideways) * part for part in (math.sin(forward), -math.cos(forward)))]
-    )
+    upright = math.cos(sideways)
+    return np.array([math.sin(sideways), upright * math.sin(forward), -upright * math.cos(forward)])
 
 
 def _up(metres: float) -> Floats:

@@ -58,12 +58,10 @@ def draw_figure(picture: Image, actor: Actor, time: float) -> None:
         swing = side * vigour * math.sin(phase)
         lift = vigour * max(side * math.cos(phase), 0)
         knee = joint(0.1 * swing + 0.05 * lift, side * 0.05, 0.27 + 0.02 * lift)
-        ankle = (0.19 * swing, side * 0.05, 0.04 + 0.05 * lift)
+        forward, sideways, up = 0.19 * swing, side * 0.05, 0.04 + 0.05 * lift  # of the ankle
         limb(joint(0, side * 0.045, 0.5), knee, 0.095, actor.trousers)
-        limb(knee, joint(*ankle), 0.07, actor.trousers)
-        limb(
-            joint(ankle[0], ankle[1], ankle[2] - 0.015), joint(ankle[0] + 0.06, ankle[1], ankle[2] - 0.02), 0.04, SHOES
-        )
+        limb(knee, joint(forward, sideways, up), 0.07, actor.trousers)
+        limb(joint(forward, sideways, up - 0.015), joint(forward + 0.06, sideways, up - 0.02), 0.04, SHOES)
     for side in (-1, 1):
         limb(joint(0, side * 0.03, 0.56), joint(0, side * 0.045, 0.76), 0.16, actor.shirt)
     arm(near)

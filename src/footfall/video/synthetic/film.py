@@ -1,4 +1,4 @@
-"""Play a script in front of the camera."""
+"""Render scripted people in front of the shop."""
 
 from collections.abc import Iterator, Sequence
 
@@ -16,7 +16,7 @@ SENSOR_NOISE = 2.0  # grey levels
 def film(
     actors: Sequence[Actor], seconds: float, rate: float, progress: Progress | None = None
 ) -> Iterator[tuple[float, Image]]:
-    """The time and BGR picture of each frame."""
+    """Yield the time in seconds and the BGR picture of each frame, at `rate` frames a second."""
     stage, random = backdrop(), np.random.default_rng(2)
     grain = random.normal(0, SENSOR_NOISE, (2 * len(stage), *stage.shape[1:])).round().astype(np.int8)
     for number in range(round(seconds * rate)):

@@ -13,14 +13,15 @@ from footfall.types import Floats, Image, Ints
 CAPSULE, BOX = 0, 1
 # A row has the centre, then three axes as long as the solid's radii, the half length of a capsule's straight part in
 # radii, the shape, the colour, where its cloth lies in the texture, the texture's pixels per metre, and its strength.
-CENTRE, AXES, COLOUR = slice(0, 3), slice(3, 12), slice(14, 17)
+CENTRE, AXES, VECTORS, COLOUR = slice(0, 3), slice(3, 12), slice(0, 12), 14
 STRAIGHT, SHAPE, TEXTURE_X, TEXTURE_Y, TEXTURE_SCALE, TEXTURE_STRENGTH, OWNER = 12, 13, 17, 18, 19, 20, 21
-COLUMNS = 22
 NEAREST = 0.25  # metres from the lens
 
 
 @dataclass(frozen=True)
 class Pinhole:
+    """A pinhole camera with a square picture."""
+
     position: Floats
     rotation: Floats  # its rows are right, down and forward
     focal: float  # pixels
@@ -28,7 +29,7 @@ class Pinhole:
 
     @classmethod
     def aimed(cls, pitch: float, roll: float, distance: float, focal: float, side: int) -> "Pinhole":
-        """Aimed at the waist of someone at the origin, `pitch` radians below the horizon."""
+        """Return a camera aimed at the waist of someone at the origin, `pitch` radians below the horizon."""
         forward, right = np.array([0, np.cos(pitch), -np.sin(pitch)]), np.array([1.0, 0, 0])
         down, cos, sin = np.cross(forward, right), np.cos(roll), np.sin(roll)
         rotation = np.array([cos * right + sin * down, cos * down - sin * right, forward])
@@ -39,27 +40,29 @@ class Pinhole:
         return self.focal * seen[..., :2] / np.maximum(seen[..., 2:], NEAREST) + self.side / 2
 
     def ground_matrix(self, height: float = 0.0) -> Floats:
-        """The homography from pixels to metres on a level plane. Its third output is negative above the horizon."""
+        """Return the homography from pixels to metres on a level plane. Its third output is negative in the sky."""
         rays = self.rotation.T @ np.array([[1, 0, -self.side / 2], [0, 1, -self.side / 2], [0, 0, self.focal]])
         x, y, z = self.position
         return np.array([[z - height, 0, -x], [0, z - height, -y], [0, 0, -1]]) @ rays
 
 
 def placed(solids: Floats, x: float, y: float, heading: float, scale: float = 1.0) -> Floats:
-    """Solids that were built at the origin, turned about the vertical and put down at (x, y)."""
+    """Return solids that were built at the origin, turned by `heading` radians and put down at (x, y)."""
     cos, sin = scale * np.cos(heading), scale * np.sin(heading)
-    moved = solids.copy()
-    moved[:, :12] = (solids[:, :12].reshape(-1, 3) @ [[cos, sin, 0], [-sin, cos, 0], [0, 0, scale]]).reshape(-1, 12)
+    moved = _mapped(solids, np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, scale]]))
     moved[:, :2] += x, y
     return moved
 
 
 def flattened(solids: Floats, sun: Floats) -> Floats:
-    """The solids' shadows on the ground, as solids of almost no height."""
-    flat = solids.copy()
-    shear = np.array([[1, 0, 0], [0, 1, 0], [-sun[0] / sun[2], -sun[1] / sun[2], 0.004]])
-    flat[:, :12] = (solids[:, :12].reshape(-1, 3) @ shear).reshape(-1, 12)
-    return flat
+    """Return the solids' shadows on the ground, as solids of almost no height."""
+    return _mapped(solids, np.array([[1, 0, 0], [0, 1, 0], [-sun[0] / sun[2], -sun[1] / sun[2], 0.004]]))
+
+
+def _mapped(solids: Floats, matrix: Floats) -> Floats:
+    """Return the solids with their centres and axes multiplied by a 3×3 matrix."""
+    vectors = (solids[:, VECTORS].reshape(-1, 3) @ matrix).reshape(-1, VECTORS.stop)
+    return np.hstack([vectors, solids[:, VECTORS.stop :]])
 
 
 class Canvas:
@@ -72,10 +75,10 @@ class Canvas:
         self.areas = np.zeros(owners, np.int64)  # pixels that each owner would cover if nothing hid them
 
     def draw(self, solids: Floats, sun: Floats, ambient: float, texture: Floats) -> None:
-        """An owner's solids must follow one another. The texture is square, and its side a power of two."""
+        """Draw solids, of which each owner's follow one another. The texture is square, and its side a power of two."""
         rotation, local = self.camera.rotation, solids.copy()
         local[:, CENTRE] -= self.camera.position
-        local[:, :12] = (local[:, :12].reshape(-1, 3) @ rotation.T).reshape(-1, 12)
+        local = _mapped(local, rotation.T)
         inverses = np.linalg.inv(local[:, AXES].reshape(-1, 3, 3).transpose(0, 2, 1))
         buffers = self.picture, self.depth, self.owner, self.areas
         cast_rays(local, inverses, self.camera.focal, rotation @ sun, ambient, texture, *buffers)
@@ -94,7 +97,7 @@ def cast_rays(
     owner: Ints,
     areas: Ints,
 ) -> None:
-    """The solids and the sun are in the camera's frame. `inverses` take that frame to each solid's own."""
+    """Draw solids into the buffers. They and the sun are in the camera's frame; `inverses` take it to each solid's."""
     half, wrap = len(picture) / 2, len(texture) - 1
     counted = np.full(depth.shape, -1, np.int16)
     for index in range(len(solids)):
@@ -136,7 +139,7 @@ def cast_rays(
                 ty = int(solid[TEXTURE_Y] + z * sz + 0.7 * y * sy) & wrap
                 tx = int(solid[TEXTURE_X] + x * sx + 0.5 * y * sy) & wrap
                 for channel in range(3):
-                    colour = solid[14 + channel]
+                    colour = solid[COLOUR + channel]
                     colour += (0.5 * colour + 25) * solid[TEXTURE_STRENGTH] * texture[ty, tx, channel]
                     picture[row, column, channel] = min(max(colour * light, 0.0), 255.0)
 

@@ -21,10 +21,12 @@ SCENE = Scene(
 
 
 def person_height(foot_row: float) -> float:
+    """Return the height in pixels of someone whose feet are on this row of the picture."""
     return 28 + 0.3 * foot_row
 
 
 def backdrop() -> Image:
+    """Return the empty shop front as a BGR picture."""
     random = np.random.default_rng(1)
     picture = np.full((HEIGHT, WIDTH, 3), (168, 180, 190), np.uint8)
     for row in range(8, THRESHOLD_ROW, 16):

@@ -1,53 +1,55 @@
-"""Where a frame has changed since the network last looked, and the windows in which to look again."""
+"""Motion gating: where a frame has changed since it was last searched, and the windows to search again."""
 
 import cv2
 import numpy as np
 
 from footfall.boxes import areas, longer_sides
-from footfall.detection.scale import Level
+from footfall.detection.calibration import ScaleLevel
 from footfall.types import Bools, Floats, Image
 
 CELL = 8  # pixels of the small picture
 MIN_PIXELS = 3  # that must have changed in a cell
-MIN_CHANGED = 0.035  # of the square of a person's size, which is about a seventh of their body
 MARGIN = 0.3  # of a person's size, all round: a window that cuts someone does not find them
 
 
-class Attention:
+class MotionGate:
+    """Compares each frame with the last one that was searched, in cells of a few pixels."""
+
     def __init__(self, luma: Image, shrink: float) -> None:
         """`luma` is a small picture, which is `shrink` times the size of the frames."""
-        self._seen = self._now = luma
+        self._searched = self._now = luma
         self._cell = CELL / shrink
-        self._counts: Image = np.zeros((1, 1), np.uint8)
-        self._cells = self._counts
+        self.update(luma, 0)
 
     def update(self, luma: Image, threshold: int) -> None:
+        """Take the next small picture. A pixel has changed if it differs by over `threshold` grey levels."""
         self._now = luma
-        changed = cv2.threshold(cv2.absdiff(luma, self._seen), threshold, CELL**2, cv2.THRESH_BINARY)[1]
+        changed = cv2.threshold(cv2.absdiff(luma, self._searched), threshold, CELL**2, cv2.THRESH_BINARY)[1]
         for _ in range(CELL.bit_length() - 1):  # OpenCV is quick only at halving
             changed = cv2.resize(changed, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         self._counts, self._cells = changed, (changed >= MIN_PIXELS).view(np.uint8)
 
-    def mark_seen(self) -> None:
-        """Slow changes add up from here."""
-        self._seen = self._now
+    def mark_searched(self) -> None:
+        """Compare later frames with this one, so that slow changes add up."""
+        self._searched = self._now
 
-    def changed_boxes(self, person_size: float = 0.0) -> Floats:
-        """In the frame's pixels. What is too slight for someone of this size, such as a clock, is left out."""
+    def changed_boxes(self, min_area: float = 0.0) -> Floats:
+        """Return boxes (n, 4) round the changes of at least `min_area`, both in the frame's pixels."""
         if not cv2.countNonZero(self._cells):
             return np.empty((0, 4))
         count, labels, stats, _ = cv2.connectedComponentsWithStats(self._cells)
         area = np.bincount(labels.ravel(), self._counts.ravel(), count)[1:] * (self._cell / CELL) ** 2
-        kept = stats[1:][area >= MIN_CHANGED * person_size**2]
-        return np.hstack([kept[:, :2], kept[:, :2] + kept[:, 2:4]]) * self._cell
+        corner, size = np.hsplit(stats[1:][area >= min_area, : cv2.CC_STAT_AREA], 2)
+        return np.hstack([corner, corner + size]) * self._cell
 
     def has_changed(self, boxes: Floats) -> Bools:
+        """Return, for each box in the frame's pixels, whether anything in it has changed."""
         cells = (boxes / self._cell).clip(0).astype(int).tolist()
         return np.array([self._cells[b : d + 1, a : c + 1].any() for a, b, c, d in cells], bool)
 
 
-def windows_round(boxes: Floats, level: Level, usual_size: float) -> list[Floats]:
-    """Windows within the level's region that hold the boxes, and do not overlap."""
+def windows_round(boxes: Floats, level: ScaleLevel, usual_size: float) -> list[Floats]:
+    """Return windows within the level's region that hold the boxes (n, 4), and do not overlap."""
     if level.smallest and longer_sides(boxes).max() < level.smallest:
         return []
     size = min(max(usual_size, level.smallest), level.largest)
@@ -61,11 +63,8 @@ def windows_round(boxes: Floats, level: Level, usual_size: float) -> list[Floats
             windows.remove(met)
             box = [*map(min, met[:2], box[:2]), *map(max, met[2:], box[2:])]
         windows.append(box)
-    return (
-        [level.region]
-        if windows and areas(np.array(windows)).sum() > 0.7 * areas(level.region)
-        else list(np.array(windows))
-    )
+    merged = np.reshape(windows, (-1, 4))
+    return [level.region] if areas(merged).sum() > 0.7 * areas(level.region) else list(merged)
 
 
 def _overlap(first: list[float], second: list[float]) -> bool:
