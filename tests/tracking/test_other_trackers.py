@@ -17,7 +17,7 @@ BY = Actor.at(0, LEFT, 270).pass_by()
 time, track_id = pl.col("time"), pl.col("track_id")
 
 
-def boxed(tracks):
+def as_boxes(tracks):
     height = person_height(pl.col("y"))
     sides = {"left": pl.col("x") - height / 6, "top": pl.col("y") - height, "right": pl.col("x") + height / 6}
     return tracks.with_columns(**sides, bottom="y").drop("x", "y")
@@ -26,11 +26,11 @@ def boxed(tracks):
 @pytest.fixture(params=[(5, True), (25, True), (10, False)], ids=["slow boxes", "fast boxes", "points"])
 def tracked(request):
     rate, with_boxes = request.param
-    return lambda actors: (boxed if with_boxes else pl.DataFrame)(as_tracks(actors, rate, jitter=1))
+    return lambda actors: (as_boxes if with_boxes else pl.DataFrame)(as_tracks(actors, rate, jitter=1))
 
 
-def in_turn(parts, gap):
-    """Under one id."""
+def under_one_id(parts, gap):
+    """The parts one after another, `gap` seconds apart."""
     starts = np.cumsum([0, *(part["time"].max() - part["time"].min() + gap for part in parts)])
     return pl.concat(
         part.with_columns(track_id=1, time=time - time.min() + start)
@@ -56,7 +56,7 @@ def counts(tracks, scene=SCENE):
 @pytest.mark.parametrize("gap", [0.2, 1, 6, 15, 900])
 @pytest.mark.parametrize(("actor", "activity"), [(IN, "entering"), (BY, "passing")])
 def test_one_id_for_three_people_in_turn(tracked, actor, activity, gap):
-    result = footfall.analyze(in_turn([tracked([actor])] * 3, gap), scene=SCENE)
+    result = footfall.analyze(under_one_id([tracked([actor])] * 3, gap), scene=SCENE)
     assert result.activities["person_id", "activity", "track_ids"].rows() == [(n, activity, "1") for n in (1, 2, 3)]
     assert result.activities["id"].n_unique() == 3
 
@@ -64,17 +64,17 @@ def test_one_id_for_three_people_in_turn(tracked, actor, activity, gap):
 @pytest.mark.parametrize("gap", [1, 6, 15])
 def test_one_id_for_whoever_comes_in_where_the_last_one_left(tracked, gap):
     there, back = tracked([BY]), tracked([Actor.at(0, RIGHT, 270).pass_by()])
-    assert counts(in_turn([there, back, there], gap)) == {"passing": 3}
+    assert counts(under_one_id([there, back, there], gap)) == {"passing": 3}
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_a_reused_id_is_not_cut_again_where_a_row_is_missed_at_a_turn(seed):
-    tracks = in_turn([as_tracks([IN], rate=2, jitter=1, seed=seed)] * 3, 1)
+    tracks = under_one_id([as_tracks([IN], rate=2, jitter=1, seed=seed)] * 3, 1)
     assert counts(tracks.filter(np.random.default_rng(seed).random(len(tracks)) > 0.1)) == {"entering": 3}
 
 
 def test_an_id_that_leaps_to_a_thing_in_the_shop(tracked):
-    assert counts(in_turn([tracked([BY]), tracked([Actor.at(0, 450, 130).stand(20)])], 0.2)) == {
+    assert counts(under_one_id([tracked([BY]), tracked([Actor.at(0, 450, 130).stand(20)])], 0.2)) == {
         "passing": 1,
         "other": 1,
     }
@@ -126,7 +126,7 @@ def test_reused_ids_give_the_counts_of_unique_ones(shared, name, wait):
 
 def test_the_verbs_that_learn_keep_one_row_for_each_id():
     tracks = pl.concat(
-        in_turn([as_tracks([actor], jitter=1, seed=number)] * 2, 20).with_columns(track_id=number)
+        under_one_id([as_tracks([actor], jitter=1, seed=number)] * 2, 20).with_columns(track_id=number)
         for number, actor in enumerate([IN, BY, IN, BY])
     )
     model = footfall.train(tracks, labels={0: "in", 1: "by", 2: "in", 3: "by"})
@@ -134,7 +134,7 @@ def test_the_verbs_that_learn_keep_one_row_for_each_id():
 
 
 def test_a_coding_of_a_reused_id_is_of_whoever_had_it_then():
-    result = footfall.analyze(in_turn([as_tracks([BY]), as_tracks([IN])], 20), scene=SCENE)
+    result = footfall.analyze(under_one_id([as_tracks([BY]), as_tracks([IN])], 20), scene=SCENE)
     coding = result.activities.select("start", "end", track_id=1, label="activity")
     assert footfall.evaluate(result, labels=coding).event_f1 == 1
 
@@ -171,14 +171,14 @@ def test_two_who_meet_stop_and_turn_back_are_not_swapped(tracked):
     assert sorted(footfall.analyze(tracked(actors), scene=SCENE).activities["track_ids"]) == ["1", "2"]
 
 
-def called(tracks, name, when, otherwise):
+def with_classes(tracks, name, when, otherwise):
     return tracks.with_columns(class_name=pl.when(when).then(pl.lit(name)).otherwise(pl.lit(otherwise)))
 
 
 def test_a_track_has_the_class_that_most_of_its_rows_have(tracked):
     tracks, at_the_door = tracked([IN]), time > IN.truth[0][1] - 1
-    dog = called(tracks, "person", at_the_door, "dog").with_columns(track_id + 1, time + 20)
-    result = footfall.analyze(pl.concat([called(tracks, "suitcase", at_the_door, "person"), dog]), scene=SCENE)
+    dog = with_classes(tracks, "person", at_the_door, "dog").with_columns(track_id + 1, time + 20)
+    result = footfall.analyze(pl.concat([with_classes(tracks, "suitcase", at_the_door, "person"), dog]), scene=SCENE)
     assert result.activities["activity", "track_ids"].rows() == [("entering", "1")]
     assert f"{len(dog)} rows of class dog left out" in result.notes[0]
 
@@ -186,7 +186,7 @@ def test_a_track_has_the_class_that_most_of_its_rows_have(tracked):
 @pytest.mark.parametrize("gap", [0.2, 2.8, 20])
 def test_an_id_that_passes_from_cars_to_a_person(tracked, gap):
     car, person = (tracked([one]).with_columns(class_name=pl.lit(name)) for one, name in ((BY, "car"), (IN, "person")))
-    assert counts(in_turn([car, car, person, car], gap)) == {"entering": 1}
+    assert counts(under_one_id([car, car, person, car], gap)) == {"entering": 1}
 
 
 def test_classes_that_each_have_their_own_ids(tracked):
@@ -199,7 +199,7 @@ def test_classes_that_each_have_their_own_ids(tracked):
 @pytest.mark.parametrize("seen", [(0, 99), (0, 10), (8, 99)], ids=["for a while", "at the end", "at the start"])
 def test_hidden_legs_do_not_lift_a_passer_into_the_entrance(rate, ramp, seen):
     actor = Actor.at(0, LEFT, 222).walk(480, 222).stand(3).walk(RIGHT, 222)
-    tracks = boxed(as_tracks([actor], rate, jitter=1)).filter(time.is_between(*seen))
+    tracks = as_boxes(as_tracks([actor], rate, jitter=1)).filter(time.is_between(*seen))
     share = (pl.min_horizontal(time - 6.3, 10.7 - time) / ramp).clip(0, 1)
     result = footfall.analyze(tracks.with_columns(pl.col("bottom") - 38 * share), scene=SCENE)
     assert names(result) == ["passing"]
@@ -208,18 +208,18 @@ def test_hidden_legs_do_not_lift_a_passer_into_the_entrance(rate, ramp, seen):
 
 @pytest.mark.parametrize("lintel", [0, 100, 125])
 def test_a_box_that_shrinks_as_the_head_goes_out_of_sight_still_enters(lintel):
-    tracks = boxed(as_tracks([IN.stand(2)], 25, jitter=1)).with_columns(pl.col("top").clip(lintel))
+    tracks = as_boxes(as_tracks([IN.stand(2)], 25, jitter=1)).with_columns(pl.col("top").clip(lintel))
     assert_follows_script(footfall.analyze(tracks, scene=SCENE), [IN])
 
 
 def test_a_box_that_shrinks_both_ways_has_not_lost_its_legs():
     late = time > 4
-    tracks = boxed(as_tracks([IN], jitter=1)).with_columns(pl.col("bottom") - 25 * late, pl.col("right") - 8 * late)
+    tracks = as_boxes(as_tracks([IN], jitter=1)).with_columns(pl.col("bottom") - 25 * late, pl.col("right") - 8 * late)
     assert footfall.analyze(tracks).tracks["y"].to_list() == tracks["bottom"].to_list()
 
 
 def test_a_box_that_takes_in_a_shadow_for_a_moment_is_not_the_full_height():
-    tracks = boxed(as_tracks([IN], jitter=1)).with_columns(pl.col("bottom") + 60 * time.is_between(2, 3.5))
+    tracks = as_boxes(as_tracks([IN], jitter=1)).with_columns(pl.col("bottom") + 60 * time.is_between(2, 3.5))
     result = footfall.analyze(tracks, scene=SCENE)
     assert names(result) == ["entering"]
     assert result.tracks["y"][-1] == pytest.approx(tracks["bottom"][-1])
