@@ -19,17 +19,17 @@ from footfall.action.features import describe
 from footfall.action.fit import fit
 from footfall.action.options import DEFAULT, PAPER, UNKNOWN
 from footfall.threads import in_threads
-from footfall.training.clips import describe_clips, find_clips
+from footfall.training.clips import describe_video, find_clips
 from footfall.video.reader import Video, whole
 
 WEIZMANN, UT = "weizmann_silhouettes", "ut_interaction"
 SPLITS = 30
 
 
-class Examples:
+class DataSet:
     def __init__(self, folder, options):
         self.clips, self.options = find_clips(folder), options
-        self.motions = describe_clips([clip.path for clip in self.clips], options)
+        self.motions = in_threads(lambda clip: describe_video(clip.path, options), self.clips)
         self.actions, self.actors = np.array([(clip.action, clip.actor) for clip in self.clips]).T
 
     def fit(self, train, windows=False):
@@ -37,8 +37,8 @@ class Examples:
         return fit(motions, self.actions[train], self.actors[train], self.options, windows=windows)
 
     def right(self, model, test, motions=None):
-        verdicts = model.classify([(motions or self.motions)[i] for i in np.flatnonzero(test)])
-        return np.array([verdict.action for verdict in verdicts]) == self.actions[test]
+        predictions = model.classify([(motions or self.motions)[i] for i in np.flatnonzero(test)])
+        return np.array([prediction.action for prediction in predictions]) == self.actions[test]
 
     def over_splits(self, count, by_actor):
         """The mean accuracy with `count` training clips of each action."""
@@ -53,7 +53,7 @@ class Examples:
         return np.mean(shares)
 
 
-load = cache(Examples)
+load = cache(DataSet)
 
 
 def read(path):
@@ -152,9 +152,9 @@ def unknown_spans(root):
 def speed(root):
     clips = find_clips(root / WEIZMANN)
     frames = sum(len(read(clip.path)) for clip in clips)
-    Examples(root / WEIZMANN, DEFAULT).fit(np.ones(len(clips), bool))  # compiles the kernels
+    DataSet(root / WEIZMANN, DEFAULT).fit(np.ones(len(clips), bool))  # compiles the kernels
     start, cpu_start = time.perf_counter(), time.process_time()
-    data = Examples(root / WEIZMANN, DEFAULT)
+    data = DataSet(root / WEIZMANN, DEFAULT)
     described, cpu = time.perf_counter(), time.process_time() - cpu_start
     data.fit(np.ones(len(clips), bool), windows=True)
     print(f"decode and describe: {frames / (described - start):.0f} source frames/s, {frames / cpu:.0f} a CPU second")

@@ -8,7 +8,7 @@ from measure import best_of
 
 import footfall
 from footfall.activity.regimes import untrained_regimes
-from footfall.activity.segmentation import segment_spells
+from footfall.activity.segmentation import label_steps
 
 TRACKS, STEPS = 5000, 300
 PEER = """
@@ -28,7 +28,7 @@ def main(peer_python, folder):
     np.save(folder / "steps.npy", steps)
     peer = min(float(subprocess.check_output([peer_python, "-c", PEER, folder / "steps.npy"])) for _ in range(3))
     offsets, noise = np.arange(TRACKS + 1) * STEPS, np.zeros((TRACKS, 2))
-    times = {"kernel": best_of(15, lambda: segment_spells(steps.reshape(-1, 2), offsets, noise, regimes, 1))}
+    times = {"kernel": best_of(15, lambda: label_steps(steps.reshape(-1, 2), offsets, noise, regimes, 1))}
     x, y = steps.cumsum(axis=1).reshape(-1, 2).T
     for rate in (25, 10, 5):
         time = np.tile(np.arange(STEPS) / rate, TRACKS)

@@ -164,8 +164,12 @@ def held_out(name, tracks, labels, regimes_for, out):
     print(f"{name}: {right} of {len(labels)} right ({', '.join(tally)})\n")
 
     shown = list(labels) if len(labels) <= 8 else [track for own in by_class.values() for track in own[:2]]
-    cell = "**{:.1f}**".format, "{:.1f}".format
-    rows = [[label, *(cell[named[track] != label](costs[track][label]) for track in shown)] for label in RIGHTWARDS]
+
+    def cell(track, label):
+        text = f"{costs[track][label]:.1f}"
+        return f"**{text}**" if named[track] == label else text
+
+    rows = [[label, *(cell(track, label) for track in shown)] for label in RIGHTWARDS]
     print_table(["Class", *(f"{labels[track]} {track.split('/')[-1]}" for track in shown)], rows)
     figure, axes = plt.subplots(3, 3, figsize=(11, 8), layout="constrained")
     draw_regimes(

@@ -23,7 +23,7 @@ from footfall import FootfallError
 from footfall.action.fit import fit
 from footfall.action.options import DEFAULT, PAPER, PAPER_STATISTICS
 from footfall.action.statistics import directions, pooled
-from footfall.training.clips import Clip, describe_clips, find_clips, usual_cache
+from footfall.training.clips import Clip, describe_all, find_clips
 
 
 def clips_in(folder):
@@ -121,7 +121,7 @@ def main():
 
     @cache
     def described(motion_options):
-        return describe_clips([clip.path for clip in clips], replace(PAPER, motion=motion_options), cache=usual_cache())
+        return describe_all([clip.path for clip in clips], replace(PAPER, motion=motion_options))
 
     arguments.out.mkdir(parents=True, exist_ok=True)
     print(f"{arguments.folder.name}: {len(clips)} clips, {arguments.per_class} of each action to train on\n")

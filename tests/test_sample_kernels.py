@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from support.generators import randoms
 
 from footfall import samples
-from footfall.pace import spell_speeds
+from footfall.pace import track_segment_speeds
 
 
 @given(randoms, st.integers(2, 30), st.integers(2, 12))
@@ -32,16 +32,18 @@ def test_fit_lines(random, count):
         np.testing.assert_allclose([slope[i], level[i]], np.polyfit(lag, values, 1, w=np.sqrt(weights)), atol=1e-9)
 
 
-def test_stray_is_the_deviation_of_the_jitter_whatever_the_walk():
+def test_the_estimate_is_the_deviation_of_the_jitter_whatever_the_walk():
     time, jitter = np.arange(300) / 10, np.random.default_rng(0).normal(0, 2, (200, 300, 2))
-    found = [samples.stray(time, time[:, None] * [50, 20] + one) for one in jitter]
+    found = [samples.estimate_jitter(time, time[:, None] * [50, 20] + one) for one in jitter]
     assert np.mean(found) == pytest.approx(jitter.std(), rel=0.02)
 
 
 @given(randoms)
-def test_spell_speeds(random):
+def test_track_segment_speeds(random):
     speed, points = random.random(12), random.random((12, 2))
-    own, ground = spell_speeds(speed, points, np.array([0, 5, 12]))
-    for spell, rows in enumerate((slice(0, 5), slice(5, 12))):
-        assert own[spell] == pytest.approx(np.average(speed[rows], weights=speed[rows] ** 2))
-        assert ground[spell] == pytest.approx([np.hypot(*np.ptp(points[rows], axis=0)), speed[rows].sum()])
+    own, extent, total = track_segment_speeds(speed, points, np.array([0, 5, 12]))
+    for segment, rows in enumerate((slice(0, 5), slice(5, 12))):
+        assert own[segment] == pytest.approx(np.average(speed[rows], weights=speed[rows] ** 2))
+        assert [extent[segment], total[segment]] == pytest.approx(
+            [np.hypot(*np.ptp(points[rows], axis=0)), speed[rows].sum()]
+        )

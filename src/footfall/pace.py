@@ -8,7 +8,7 @@ from footfall.compiled import kernel
 from footfall.samples import Samples
 from footfall.types import Floats, Ints
 
-# In heights a second: the least, usual and greatest. Walking away from a camera shows as little movement.
+# In heights a second: the slowest, usual and fastest walk. Walking away from a camera shows as little movement.
 ACROSS = (0.45, 0.75, 1.3)
 IN_DEPTH = (0.15, 0.35, 1.3)
 FOOT_SLIP = 0.04  # heights a second by which the foot of a box wanders, too slowly to show as jitter
@@ -23,25 +23,27 @@ class Pace:
     y: float
 
     def units(self, samples: Samples) -> Floats:
-        """How far a second's walk is at each sample, along x and y."""
+        """Return how far a second's walk is at each sample along x and y, as (samples, 2)."""
         return samples.height[:, None] * (self.x, self.y)
 
     def velocity(self, samples: Samples) -> Floats:
+        """Return the samples' velocities in walking speeds, as (samples, 2)."""
         return samples.velocity / (self.x if samples.depth_axis is None else self.units(samples))
 
     def noise(self, samples: Samples) -> Floats:
-        """The error of each spell's velocity, along x and y."""
+        """Return the error of each track segment's velocity in walking speeds, as (track segments, 2)."""
         noise = np.repeat(self.relative(samples, samples.velocity_noise)[:, None], 2, axis=1)
         if (axis := samples.depth_axis) is not None:
             noise[:, axis] = np.hypot(noise[:, axis], FOOT_SLIP / (self.x, self.y)[axis])
         return noise
 
     def relative(self, samples: Samples, amounts: Floats) -> Floats:
-        """One distance or speed for each spell, in seconds' walk."""
+        """Convert one distance for each track segment to seconds' walk, or one speed to walking speeds."""
         return amounts / (samples.height[(samples.offsets[:-1] + samples.offsets[1:]) // 2] * max(self.x, self.y))
 
 
 def learn_pace(samples: Samples) -> Pace:
+    """Estimate the walking speed from the tracks. With boxes and little walking, it stays near a usual one."""
     speed = samples.speed if samples.seen.all() else samples.speed * samples.seen
     if samples.depth_axis is None:
         noise = _weighted_median(samples.velocity_noise, np.diff(samples.offsets))
@@ -50,17 +52,17 @@ def learn_pace(samples: Samples) -> Pace:
     speed, main_axis = speed / samples.height, np.abs(samples.velocity).argmax(axis=1)
     speeds = []
     for axis in range(2):
-        least, usual, greatest = IN_DEPTH if axis == samples.depth_axis else ACROSS
-        along = speed * ((main_axis == axis) & (speed > least))
+        slowest, usual, fastest = IN_DEPTH if axis == samples.depth_axis else ACROSS
+        along = speed * ((main_axis == axis) & (speed > slowest))
         trust = min(np.count_nonzero(along) / 25, 1.0)
-        speeds.append(float(np.clip(usual + trust * (_usual_speed(along, samples) - usual), least, greatest)))
+        speeds.append(float(np.clip(usual + trust * (_usual_speed(along, samples) - usual), slowest, fastest)))
     return Pace(*speeds)
 
 
 def _usual_speed(speed: Floats, samples: Samples) -> float:
-    """The median of people's speeds, counting each by the ground they cover, so that standing adds nothing."""
-    own, ground = spell_speeds(np.ascontiguousarray(speed), samples.points, samples.offsets)
-    return _weighted_median(own, np.minimum(ground[:, 0] / samples.height[samples.offsets[:-1]], ground[:, 1]))
+    """Return the median of people's speeds, weighted by the ground they cover, so that standing adds nothing."""
+    own, extent, total = track_segment_speeds(np.ascontiguousarray(speed), samples.points, samples.offsets)
+    return _weighted_median(own, np.minimum(extent / samples.height[samples.offsets[:-1]], total))
 
 
 def _weighted_median(values: Floats, weights: Floats | Ints) -> float:
@@ -68,23 +70,19 @@ def _weighted_median(values: Floats, weights: Floats | Ints) -> float:
 
 
 @kernel
-def spell_speeds(speed: Floats, points: Floats, offsets: Ints) -> tuple[Floats, Floats]:
-    """Each spell's speed, weighted towards its faster moments; and its path's diagonal and the sum of its speeds."""
-    own, ground = np.zeros(len(offsets) - 1), np.zeros((len(offsets) - 1, 2))
-    for spell in range(len(own)):
+def track_segment_speeds(speed: Floats, points: Floats, offsets: Ints) -> tuple[Floats, Floats, Floats]:
+    """Return each track segment's speed (weighted towards its faster moments), extent, and sum of speeds."""
+    own, extents, totals = np.zeros(len(offsets) - 1), np.zeros(len(offsets) - 1), np.zeros(len(offsets) - 1)
+    for segment in range(len(own)):
         total = squares = cubes = 0.0
-        left = right = points[offsets[spell], 0]
-        top = bottom = points[offsets[spell], 1]
-        for i in range(offsets[spell], offsets[spell + 1]):
+        left = right = points[offsets[segment], 0]
+        top = bottom = points[offsets[segment], 1]
+        for i in range(offsets[segment], offsets[segment + 1]):
             total += speed[i]
             squares += speed[i] ** 2
             cubes += speed[i] ** 3
-            left, right, top, bottom = (
-                min(left, points[i, 0]),
-                max(right, points[i, 0]),
-                min(top, points[i, 1]),
-                max(bottom, points[i, 1]),
-            )
-        own[spell] = cubes / squares if squares else 0.0
-        ground[spell, 0], ground[spell, 1] = np.hypot(right - left, bottom - top), total
-    return own, ground
+            left, right = min(left, points[i, 0]), max(right, points[i, 0])
+            top, bottom = min(top, points[i, 1]), max(bottom, points[i, 1])
+        own[segment] = cubes / squares if squares else 0.0
+        extents[segment], totals[segment] = np.hypot(right - left, bottom - top), total
+    return own, extents, totals

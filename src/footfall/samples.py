@@ -12,50 +12,59 @@ from footfall.types import Bools, Floats, Ints, Tracks, offsets_of
 STEP_S = 0.2
 SMOOTHING_S = 0.3
 BRIDGED_S = 3.0  # across a longer hole, the path is not evidence of anything
-TRACK_BREAK_S = 10.0  # a longer hole ends a spell
-STRAY_ROWS = 100  # of a spell, which are enough to show its jitter
-SLENDER = 1.4
-REACH = int(3 * SMOOTHING_S / STEP_S)  # samples to each side that smoothing draws on
+TRACK_BREAK_S = 10.0  # a longer hole ends a track segment
+JITTER_ROWS = 100  # of a track segment, which are enough to show its jitter
+SLENDER = 1.4  # a box whose sides differ by more than this ratio shows a person's height
+RADIUS = int(3 * SMOOTHING_S / STEP_S)  # samples to each side that smoothing draws on
 
 
-def _line_fits() -> Floats:
-    """For so many neighbours before and after: what each adds to the level, and to the slope, of the line."""
-    lags = np.arange(-REACH, REACH + 1)
-    counts = np.arange(REACH + 1)[:, None]
+def _line_weights() -> Floats:
+    """Return each neighbour's weight in a local line fit, as (neighbours before, after, level or slope, lag)."""
+    lags = np.arange(-RADIUS, RADIUS + 1)
+    counts = np.arange(RADIUS + 1)[:, None]
     roots = np.exp(-0.25 * (lags * STEP_S / SMOOTHING_S) ** 2) * ((lags >= -counts)[:, None] & (lags <= counts))
     return np.ascontiguousarray(np.linalg.pinv(roots[..., None] * (lags[:, None] ** [0, 1])) * roots[:, :, None])
 
 
-FITS = _line_fits()
+LINE_WEIGHTS = _line_weights()
 
 
 @dataclass(frozen=True)
 class Samples:
-    """Spells of presence, each sampled about every STEP_S from its first observation to its last."""
+    """Smoothed tracks, sampled about every STEP_S, as parallel arrays.
 
-    track: Ints  # of each spell
-    offsets: Ints
-    jitter: Floats  # of each spell: how far an observation strays, along one axis
-    velocity_noise: Floats  # of each spell: what is left of the jitter in `velocity`
+    A track segment is a part of a track with no hole longer than TRACK_BREAK_S. Its samples run from its first
+    observation to its last.
+    """
+
+    track: Ints  # of each track segment
+    offsets: Ints  # where each track segment's samples begin, and where the last one's end
+    jitter: Floats  # of each track segment: how far an observation strays, along one axis
+    velocity_noise: Floats  # of each track segment: what is left of the jitter in `velocity`
     time: Floats
-    points: Floats
-    velocity: Floats
+    points: Floats  # (samples, 2), in the tracks' units
+    velocity: Floats  # (samples, 2), in those units a second
     speed: Floats
     height: Floats  # of the person, or 1 where there are no boxes
-    seen: Bools
+    seen: Bools  # False inside a hole of more than BRIDGED_S
     depth_axis: int | None  # the axis that people stand along, where there are boxes to tell
 
     @cached_property
     def track_segment(self) -> Ints:
+        """The track segment of each sample."""
         return np.repeat(np.arange(len(self.track)), np.diff(self.offsets))
 
-    def edges(self, first: Ints, stop: Ints, spell: Ints) -> tuple[Floats, Floats]:
-        """When half-open runs of samples start and end: midway between samples, or at the spell's own ends."""
-        before, after = np.maximum(first - 1, self.offsets[spell]), np.minimum(stop, self.offsets[spell + 1] - 1)
+    def edges(self, first: Ints, stop: Ints, segment: Ints) -> tuple[Floats, Floats]:
+        """Return the start and end times of the half-open runs of samples from `first` to `stop`.
+
+        They lie midway between samples, or at the ends of the run's track segment.
+        """
+        before, after = np.maximum(first - 1, self.offsets[segment]), np.minimum(stop, self.offsets[segment + 1] - 1)
         return (self.time[before] + self.time[first]) / 2, (self.time[stop - 1] + self.time[after]) / 2
 
 
 def resample(tracks: Tracks) -> Samples:
+    """Cut the tracks into track segments, and sample each evenly with its position and velocity smoothed."""
     breaks = np.flatnonzero(tracks.time[1:] > tracks.time[:-1] + TRACK_BREAK_S) + 1
     bounds = np.union1d(breaks, tracks.offsets)
     duration = tracks.time[bounds[1:] - 1] - tracks.time[bounds[:-1]]
@@ -68,15 +77,11 @@ def resample(tracks: Tracks) -> Samples:
         if usual.max() > SLENDER * usual.min():  # a box of a head, or from overhead, says nothing of height
             values, depth_axis = np.column_stack([values, sides.max(axis=1)]), int(usual.argmax())
     total = offsets[-1]
-    time, smooth, velocity, speed = (
-        np.empty(total),
-        np.empty((total, values.shape[1])),
-        np.empty((total, 2)),
-        np.empty(total),
-    )
+    time, speed = np.empty(total), np.empty(total)
+    smooth, velocity = np.empty((total, values.shape[1])), np.empty((total, 2))
     seen, jitter = np.empty(total, bool), np.empty(len(duration))
     given = (np.ascontiguousarray(tracks.time), values, bounds, offsets)
-    across_cores(partial(_resample_spells, given, (time, smooth, velocity, speed, seen, jitter)), offsets)
+    across_cores(partial(_resample_range, given, (time, smooth, velocity, speed, seen, jitter)), offsets)
 
     interval = np.maximum(duration, STEP_S) / np.maximum(np.diff(bounds) - 1, 1)
     # The slope of a Gaussian-weighted line fit; or a plain difference, where observations are further apart than that.
@@ -87,25 +92,28 @@ def resample(tracks: Tracks) -> Samples:
 
 
 @kernel
-def _resample_spells(
+def _resample_range(
     given: tuple[Floats, Floats, Ints, Ints],
     made: tuple[Floats, Floats, Floats, Floats, Bools, Floats],
     first: int,
     stop: int,
 ) -> None:
     (time, values, bounds, offsets), (grid, smooth, velocity, speed, seen, jitter) = given, made
-    for spell in range(first, stop):
-        raw, out = slice(bounds[spell], bounds[spell + 1]), slice(offsets[spell], offsets[spell + 1])
+    for segment in range(first, stop):
+        raw, out = slice(bounds[segment], bounds[segment + 1]), slice(offsets[segment], offsets[segment + 1])
         means = cell_means(time[raw], values[raw], grid[out], seen[out])
         fit_lines(grid[out], means, smooth[out], velocity[out])
-        jitter[spell] = stray(time[raw], values[raw])
-        for i in range(offsets[spell], offsets[spell + 1]):
+        jitter[segment] = estimate_jitter(time[raw], values[raw])
+        for i in range(offsets[segment], offsets[segment + 1]):
             speed[i] = np.sqrt(velocity[i, 0] ** 2 + velocity[i, 1] ** 2)
 
 
 @kernel
 def cell_means(time: Floats, values: Floats, grid: Floats, seen: Bools) -> Floats:
-    """Fill `grid` evenly, and average the straight-line path over a cell centred on each grid time."""
+    """Return the mean of the interpolated (n, k) `values` over a cell centred on each of evenly spaced times.
+
+    Those times are written to `grid`, and whether each is outside a long hole to `seen`.
+    """
     count, last = len(grid), len(time) - 1
     step = (time[last] - time[0]) / max(count - 1, 1)
     means, rate = np.empty((count, values.shape[1])), 1 / step
@@ -131,31 +139,34 @@ def cell_means(time: Floats, values: Floats, grid: Floats, seen: Bools) -> Float
 
 @kernel
 def fit_lines(grid: Floats, values: Floats, level: Floats, slope: Floats) -> None:
-    """A Gaussian-weighted line through each sample's neighbours. Unlike an average, it is true at the ends."""
+    """Fit a Gaussian-weighted line at each sample, into `level` and `slope`. Unlike a mean, it holds at the ends."""
     rate = 1 / (grid[1] - grid[0]) if len(grid) > 1 else 0.0
     for i in range(len(grid)):
-        before, after = min(i, REACH), min(len(grid) - 1 - i, REACH)
+        before, after = min(i, RADIUS), min(len(grid) - 1 - i, RADIUS)
         for column in range(values.shape[1]):
             height = rise = 0.0
-            if before == after == REACH:  # with constant bounds, the compiler unrolls the usual case
-                for lag in range(1, REACH + 1):
-                    height += FITS[REACH, REACH, 0, REACH + lag] * (
-                        values[i + lag, column] + values[i - lag, column] - 2 * values[i, column]
+            if before == after == RADIUS:  # with constant bounds, the compiler unrolls the usual case
+                for lag in range(1, RADIUS + 1):
+                    bend = values[i + lag, column] + values[i - lag, column] - 2 * values[i, column]
+                    height += LINE_WEIGHTS[RADIUS, RADIUS, 0, RADIUS + lag] * bend
+                    rise += LINE_WEIGHTS[RADIUS, RADIUS, 1, RADIUS + lag] * (
+                        values[i + lag, column] - values[i - lag, column]
                     )
-                    rise += FITS[REACH, REACH, 1, REACH + lag] * (values[i + lag, column] - values[i - lag, column])
             else:
                 for lag in range(-before, after + 1):
-                    height += FITS[before, after, 0, REACH + lag] * (values[i + lag, column] - values[i, column])
-                    rise += FITS[before, after, 1, REACH + lag] * (values[i + lag, column] - values[i, column])
+                    height += LINE_WEIGHTS[before, after, 0, RADIUS + lag] * (
+                        values[i + lag, column] - values[i, column]
+                    )
+                    rise += LINE_WEIGHTS[before, after, 1, RADIUS + lag] * (values[i + lag, column] - values[i, column])
             level[i, column] = values[i, column] + height
             if column < slope.shape[1]:
                 slope[i, column] = rise * rate
 
 
 @kernel
-def stray(time: Floats, values: Floats) -> float:
-    """The jitter along one axis, from how far observations lie off the line between their neighbours."""
-    total, rows = 0.0, range(1, len(time) - 1, len(time) // STRAY_ROWS + 1)
+def estimate_jitter(time: Floats, values: Floats) -> float:
+    """Return the jitter along one axis, from how far observations lie off the line between their neighbours."""
+    total, rows = 0.0, range(1, len(time) - 1, len(time) // JITTER_ROWS + 1)
     for i in rows:
         share = (time[i] - time[i - 1]) / (time[i + 1] - time[i - 1])
         off_x = values[i, 0] - values[i - 1, 0] - share * (values[i + 1, 0] - values[i - 1, 0])

@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 import pytest
 
-from footfall.action import cells, motion, particles, shake
+from footfall.action import histograms, motion, shake
 from footfall.action.channels import distances
 from footfall.action.options import PAPER_STATISTICS
 from footfall.action.patches import HEIGHT, WIDTH
 from footfall.action.statistics import pooled
-from footfall.action.svm import fit_machines
+from footfall.action.svm import fit_one_vs_rest
 
 
 def smooth_noise(seed, *shape, gain=1.0):
@@ -49,25 +49,25 @@ def step():
 
 def test_cell_histograms_match_their_naive_twin(step):
     patch, flow, foreground, trunk = step
-    damping, effort = (np.hypot(*slopes(patch)) + cells.FAINT_EDGE) ** -0.5, foreground * np.hypot(*flow)
-    edges = [naive_histogram(*slopes(patch), weight) for weight in (damping, damping * effort)]
+    damping, energy = (np.hypot(*slopes(patch)) + histograms.FAINT_EDGE) ** -0.5, foreground * np.hypot(*flow)
+    edges = [naive_histogram(*slopes(patch), weight) for weight in (damping, damping * energy)]
     expected = [
         naive_histogram(flow[0] - trunk[0], flow[1] - trunk[1], foreground),
         *(naive_histogram(*slopes(part), foreground) for part in flow),
         *(both[..., :4] + both[..., 4:] for both in edges),
-        naive_histogram(effort, 0 * effort, 1)[..., :1],
+        naive_histogram(energy, 0 * energy, 1)[..., :1],
     ]
-    assert cells.cell_histograms(*step) == pytest.approx(np.concatenate(expected, axis=-1), abs=1e-3)
+    assert histograms.cell_histograms(*step) == pytest.approx(np.concatenate(expected, axis=-1), abs=1e-3)
 
 
 def test_mirrored_features_are_those_of_the_mirrored_picture(step):
     def features(patch, flow, foreground, trunk):
         # Symmetric seeds: the grid of particles starts at the left.
-        steps = particles.step_histograms(
+        steps = histograms.step_histograms(
             flow[None, :, :, : WIDTH - 1].copy(), trunk[None], patch[:, 1:] * 0 + 1, 4.0, 0.0
         )
         return motion.Motion(
-            np.zeros(1), steps, cells.cell_histograms(patch, flow, foreground, trunk)[None], trunk[None]
+            np.zeros(1), steps, histograms.cell_histograms(patch, flow, foreground, trunk)[None], trunk[None]
         )
 
     patch, flow, foreground, trunk = step
@@ -83,20 +83,20 @@ def test_mirrored_features_are_those_of_the_mirrored_picture(step):
 def test_particles_match_their_naive_twin(turn, shortest):
     flows, seeds = smooth_noise(3, 4, 2, gain=6), smooth_noise(4, gain=5)
     drifts, expected = np.float32([[0.5, 0], [0.4, 0.1], [0, 0], [0.2, 0]]), np.zeros((4, 32))
-    for y, x in particles.STRIDE * np.argwhere(seeds[:: particles.STRIDE, :: particles.STRIDE] > 0.5):
+    for y, x in histograms.STRIDE * np.argwhere(seeds[:: histograms.STRIDE, :: histograms.STRIDE] > 0.5):
         place, path = complex(x, y), []
         for flow, drift in zip(flows, drifts, strict=True):
             if not (0 <= round(place.real) < WIDTH and 0 <= round(place.imag) < HEIGHT):
                 break
             move = complex(*flow[:, round(place.imag), round(place.real)])
             step = move + complex(*drift)
-            if path and min(abs(step), abs(path[-1])) > particles.MIN_STEP and abs(np.angle(step / path[-1])) > turn:
+            if path and min(abs(step), abs(path[-1])) > histograms.MIN_STEP and abs(np.angle(step / path[-1])) > turn:
                 break
             place, path = place + move, [*path, step]
         for frame, step in enumerate(path if abs(sum(path)) >= shortest else []):
             expected[frame, round(np.angle(step) * 32 / math.tau) % 32] += abs(step)
     assert expected[-1].any()
-    assert particles.step_histograms(flows, drifts, seeds, turn, shortest) == pytest.approx(expected, abs=1e-3)
+    assert histograms.step_histograms(flows, drifts, seeds, turn, shortest) == pytest.approx(expected, abs=1e-3)
 
 
 @pytest.mark.parametrize("shift", [(0, 0), (0.4, -0.3), (-1.2, 0.8)])
@@ -121,7 +121,7 @@ def test_the_svm_matches_projected_gradient_descent(cost):
     signs, sizes = np.where(classes[:, None] == np.arange(3), 1, -1), np.zeros((24, 3))
     for _ in range(5000):
         sizes = (sizes + (1 - signs * (gram @ (signs * sizes))) / np.linalg.norm(gram, 2)).clip(0, cost)
-    assert gram @ fit_machines(gram, classes, 3, cost) == pytest.approx(gram @ (signs * sizes), abs=0.03)
+    assert gram @ fit_one_vs_rest(gram, classes, 3, cost) == pytest.approx(gram @ (signs * sizes), abs=0.03)
 
 
 def test_distances_between_sets_match_their_naive_twin():

@@ -11,75 +11,89 @@ import pytest
 from support.gesture_films import GESTURES, film
 
 from footfall import FootfallError
-from footfall.action import grid_search
+from footfall.action import hyperparameters
 from footfall.action.actor import locate_actor
-from footfall.action.features import describe
+from footfall.action.features import FeatureExtractor, describe
 from footfall.action.fit import fit
 from footfall.action.model import ActionModel
-from footfall.action.options import DEFAULT, PAPER
+from footfall.action.motion import joined
+from footfall.action.options import DEFAULT, PAPER, SpottingParameters
 from footfall.action.spotter import Spotter
+from footfall.pipeline.models import load_model
+from footfall.storage.models import MODEL, write_model
+from footfall.storage.runs import Destination
+from footfall.threads import in_threads
 from footfall.training import clips as clips_module
-from footfall.training.clips import describe_clips, find_clips
+from footfall.training.clips import describe_all, describe_video, find_clips
 from footfall.video.writer import write_video
 
 
-def seen(gesture, actor, options=DEFAULT, **filming):
+def gesture_motion(gesture, actor, options=DEFAULT, **filming):
     return describe(*film(gesture, actor, **filming)[:2], options=options)
 
 
-def train(actors, options=DEFAULT, **fitting):
+def trained_model(actors, options=DEFAULT, **fitting):
     labels, groups = zip(*[(gesture, actor) for gesture in GESTURES for actor in range(actors)], strict=True)
-    motions = [seen(gesture, actor, options) for gesture, actor in zip(labels, groups, strict=True)]
+    motions = [gesture_motion(gesture, actor, options) for gesture, actor in zip(labels, groups, strict=True)]
     return fit(motions, labels, groups, options, **fitting)
 
 
-def actions(model, motions):
-    return tuple(verdict.action for verdict in model.classify(motions))
+def predicted_actions(model, motions):
+    return tuple(prediction.action for prediction in model.classify(motions))
 
 
 @pytest.fixture(scope="module")
 def model():
-    return train(4)
+    return trained_model(4)
 
 
 @pytest.mark.parametrize(
     ("options", "actors"), [(DEFAULT, 1), (DEFAULT, 2), (PAPER, 2), (replace(PAPER, segments=3), 2)]
 )
 def test_a_few_clips_are_enough(options, actors):
-    assert actions(train(actors, options), [seen(gesture, 9, options) for gesture in GESTURES]) == GESTURES
+    assert (
+        predicted_actions(trained_model(actors, options), [gesture_motion(gesture, 9, options) for gesture in GESTURES])
+        == GESTURES
+    )
 
 
 @pytest.mark.parametrize(
     "filming", [{"zoom": 0.6}, {"zoom": 3}, {"rate": 6}, {"rate": 60}, {"facing": -1}, {"seconds": 7}]
 )
 def test_size_rate_side_and_length_do_not_matter(model, filming):
-    assert actions(model, [seen(gesture, 9, **filming) for gesture in GESTURES]) == GESTURES
+    assert predicted_actions(model, [gesture_motion(gesture, 9, **filming) for gesture in GESTURES]) == GESTURES
 
 
 def test_a_shaking_camera_is_not_taken_for_motion():
     random = np.random.default_rng(0)
     scenery = cv2.GaussianBlur(random.uniform(0, 255, (140, 180)), (0, 0), 1.5).astype(np.uint8)
     frames = [scenery[y : y + 120, x : x + 160] for y, x in random.integers(0, 2, (10, 2))]
-    motion = describe(frames, np.arange(10) / 10, [(65, 30, 95, 100)] * 10)
+    extractor = FeatureExtractor(DEFAULT.motion)
+    motion = joined(
+        [rows for i, frame in enumerate(frames) for rows in extractor.push(i / 10, frame, (65, 30, 95, 100))]
+    )
+    assert len(motion) == 9
     assert np.abs(motion.velocity).max() < 0.03
 
 
 def test_classes_that_differ_only_in_side_turn_mirroring_off():
     examples = [(facing, actor) for facing in (-1, 1) for actor in range(3)]
     facings, actors = zip(*examples, strict=True)
-    sided = fit([seen("wave", actor, facing=facing) for facing, actor in examples], list(map(str, facings)), actors)
-    assert actions(sided, [seen("wave", 9, facing=facing) for facing in (-1, 1)]) == ("-1", "1")
+    sided = fit(
+        [gesture_motion("wave", actor, facing=facing) for facing, actor in examples], list(map(str, facings)), actors
+    )
+    assert predicted_actions(sided, [gesture_motion("wave", 9, facing=facing) for facing in (-1, 1)]) == ("-1", "1")
 
 
 def test_an_action_never_seen_is_unknown(model):
-    hop, wave = model.classify([seen("hop", 9), seen("wave", 9)])
+    hop, wave = model.classify([gesture_motion("hop", 9), gesture_motion("wave", 9)])
     assert (hop.label(), wave.label(), wave.label(min_confidence=0.999)) == ("unknown", "wave", "unknown")
-    assert model.probabilities([seen("wave", 9)]).sum() == pytest.approx(1)
+    assert model.probabilities([gesture_motion("wave", 9)]).sum() == pytest.approx(1)
 
 
 def test_folds_keep_an_actor_on_one_side():
     actors, classes = np.arange(42) // 6, np.arange(42) % 3
-    folds = grid_search._folds(classes, actors)
+    folds = hyperparameters._folds(classes, actors)
     assert (sum(test for _, test in folds) == 1).all()
     assert not any(set(actors[train]) & set(actors[test]) for train, test in folds)
 
@@ -89,11 +103,11 @@ def test_a_channel_of_noise_is_removed():
     points = np.array(
         [np.eye(3)[classes] + random.normal(0, 0.35, (60, 3)), random.standard_cauchy((60, 3)).clip(-4, 4)]
     )
-    apart = ((points[:, :, None] - points[:, None]) ** 2).sum(axis=-1)
-    apart /= apart.mean(axis=(1, 2), keepdims=True)
-    assert grid_search.Tuner(apart[:, None], classes, np.arange(60) // 6, np.arange(60), PAPER).choose().channels == (
-        0,
-    )
+    distance = ((points[:, :, None] - points[:, None]) ** 2).sum(axis=-1)
+    distance /= distance.mean(axis=(1, 2), keepdims=True)
+    assert hyperparameters.GreedySearch(
+        distance[:, None], classes, np.arange(60) // 6, np.arange(60), PAPER
+    ).choose().channels == (0,)
 
 
 @pytest.mark.parametrize("cluttered", [False, True])
@@ -122,7 +136,7 @@ def test_clips_with_nothing_to_describe(model):
 
 def test_one_action_is_too_few():
     with pytest.raises(FootfallError, match="fewer than two"):
-        fit([seen("wave", 0)] * 2, ["wave"] * 2)
+        fit([gesture_motion("wave", 0)] * 2, ["wave"] * 2)
 
 
 def test_a_model_survives_json_and_npz(model):
@@ -132,16 +146,17 @@ def test_a_model_survives_json_and_npz(model):
         json.loads(json.dumps(values, allow_nan=False)), np.load(io.BytesIO(file.getvalue()))
     )
     assert loaded.options == model.options
-    assert loaded.classify([seen("kick", 9)]) == model.classify([seen("kick", 9)])
+    assert loaded.classify([gesture_motion("kick", 9)]) == model.classify([gesture_motion("kick", 9)])
 
 
-def test_a_damaged_model_is_refused(model):
+def test_a_damaged_model_is_refused(model, tmp_path):
     values, arrays = model.to_parts()
     damaged = [({**values, "actions": ["one"]}, arrays), ({**values, "options": None}, arrays), (values, {})]
     damaged += [(values, {**arrays, name: array[..., 1:]}) for name, array in arrays.items()]
-    for parts in damaged:
+    for number, parts in enumerate(damaged):
+        write_model(Destination(folder := tmp_path / str(number), MODEL, {}, False), "actions", *parts)
         with pytest.raises(FootfallError, match="damaged"):
-            ActionModel.from_parts(*parts)
+            load_model(folder)
 
 
 def test_prediction_needs_only_numpy():
@@ -166,11 +181,27 @@ def test_spotting_follows_changes_of_action_and_gaps(model):
     assert spotter.flush() == []
 
 
+@pytest.mark.parametrize(
+    ("parameters", "expected"),
+    [
+        ({}, ["wave", "wave"]),
+        ({"max_gap_s": 5}, ["wave"]),
+        ({"min_confidence": 1}, ["unknown", "unknown"]),
+        ({"min_window_steps": 99}, ["unknown", "unknown"]),
+    ],
+)
+def test_spotting_follows_its_parameters(model, parameters, expected):
+    spotter, spans = Spotter(model, SpottingParameters(**parameters)), []
+    for frame, time, box in zip(*film("wave", 9, seconds=6), strict=True):
+        spans += spotter.push(time, frame, None if 3 < time < 3.7 else box)
+    assert [span.action for span in spans + spotter.flush() if span.end - span.start > 1] == expected
+
+
 @pytest.mark.parametrize("count", [1, 2, 8, 20, 35])
 @pytest.mark.parametrize("rate", [2, 25])
 def test_spans_cover_a_track_of_any_length(model, count, rate):
     spotter, (frames, times, boxes) = Spotter(model), film("wave", 9, seconds=count / rate, rate=rate)
-    spans = [span for sighting in zip(times, frames, boxes, strict=True) for span in spotter.push(*sighting)]
+    spans = [span for observation in zip(times, frames, boxes, strict=True) for span in spotter.push(*observation)]
     assert sum(span.end - span.start for span in spans + spotter.flush()) == pytest.approx(times[-1])
 
 
@@ -193,13 +224,14 @@ def test_stray_files_are_skipped(folder):
 
 
 def test_the_cache_is_used_mended_and_kept_apart_by_options(folder, tmp_path, monkeypatch):
-    paths, cache = [clip.path for clip in find_clips(folder)], tmp_path / "cache"
-    fresh = describe_clips(paths, cache=cache)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    paths, cache = [clip.path for clip in find_clips(folder)], tmp_path / "footfall" / "motion"
+    fresh = describe_all(paths, DEFAULT)
     next(cache.iterdir()).write_bytes(b"PK\x03\x04 cut short")
-    describe_clips(paths, cache=cache)
-    assert len(describe_clips(paths, PAPER, cache=cache)[0]) > len(fresh[0])
-    monkeypatch.setattr(clips_module, "_describe_video", None)
-    assert np.array_equal(describe_clips(paths, cache=cache)[1].cells, fresh[1].cells)
+    describe_all(paths, DEFAULT)
+    assert len(describe_all(paths, PAPER)[0]) > len(fresh[0])
+    monkeypatch.setattr(clips_module, "describe_video", None)
+    assert np.array_equal(describe_all(paths, DEFAULT)[1].cells, fresh[1].cells)
 
 
 @pytest.mark.parametrize(
@@ -208,12 +240,13 @@ def test_the_cache_is_used_mended_and_kept_apart_by_options(folder, tmp_path, mo
 )
 def test_accuracy_on_unseen_actors(shared, name, options, floor):
     clips, right = find_clips(shared / "actions" / name), []
-    motions = describe_clips([clip.path for clip in clips], options)
+    motions = in_threads(lambda clip: describe_video(clip.path, options), clips)
     labels, actors = np.array([(clip.action, clip.actor) for clip in clips]).T
     for first in range(3):
         held_out = np.isin(actors, np.unique(actors)[first::3])
         train, test = ([motions[i] for i in np.flatnonzero(rows)] for rows in (~held_out, held_out))
         right.extend(
-            labels[held_out] == actions(fit(train, labels[~held_out], actors[~held_out], options, windows=False), test)
+            labels[held_out]
+            == predicted_actions(fit(train, labels[~held_out], actors[~held_out], options, windows=False), test)
         )
     assert np.mean(right) >= floor

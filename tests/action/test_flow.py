@@ -80,7 +80,7 @@ def test_the_jet_search_matches_its_naive_twin():
     random = np.random.default_rng(2)
     first, second = random.normal(0, 3, (2, 9, 10, 4)).astype(np.float32)
     flow = random.normal(0, 1, (2, 9, 10)).astype(np.float32)
-    found, offsets = jets.nearest_jets(first, second, flow), np.arange(-jets.REACH, jets.REACH + 1)
+    found, offsets = jets.nearest_jets(first, second, flow), np.arange(-jets.RADIUS, jets.RADIUS + 1)
     for y, x in np.ndindex(9, 10):
         us, vs = (round(part) + offsets for part in flow[:, y, x])
         costs = ((second[np.ix_((y + vs).clip(0, 8), (x + us).clip(0, 9))] - first[y, x]) ** 2).sum(axis=-1)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 
-def write_photographs(folder, count=6):
+def write_coco_folder(folder, count=6):
     random, images, annotations = np.random.default_rng(0), [], []
     (folder / "images").mkdir(parents=True)
     for number in range(count):

@@ -7,7 +7,7 @@ from random import Random
 import cv2
 import numpy as np
 import pytest
-from support.coco_folder import write_photographs
+from support.coco_folder import write_coco_folder
 
 from footfall import FootfallError
 from footfall.boxes import iou
@@ -22,10 +22,10 @@ from footfall.training.detector.silhouettes import feet_of
 @pytest.fixture(scope="module")
 def photos(tmp_path_factory):
     folder = tmp_path_factory.mktemp("photos")
-    return load_photos(write_photographs(folder / "coco"), folder / "cache", complete=True)
+    return load_photos(write_coco_folder(folder / "coco"), folder / "cache", complete=True)
 
 
-def red(picture):
+def red_mask(picture):
     return (picture[..., 0] > 170) & (picture[..., 1] < 70)
 
 
@@ -33,7 +33,9 @@ def test_outlines_are_found_whether_or_not_they_were_drawn(photos):
     for photo in photos:
         outline = photo.pixels[..., 3] == 1 + np.flatnonzero(photo.of_kind(PERSON))[0]
         assert photo.pixels.shape == (320, 512, 4)
-        assert np.count_nonzero(outline & red(photo.pixels)) > 0.85 * np.count_nonzero(outline | red(photo.pixels))
+        assert np.count_nonzero(outline & red_mask(photo.pixels)) > 0.85 * np.count_nonzero(
+            outline | red_mask(photo.pixels)
+        )
 
 
 def test_boxes_follow_their_people_through_crops_and_pastes(photos):
@@ -44,11 +46,13 @@ def test_boxes_follow_their_people_through_crops_and_pastes(photos):
         else:
             collages.crowd(example := TrainingImage(picture := collages.backdrop(), picture.copy()))
         boxed = np.zeros(example.picture.shape[:2], bool)
-        for left, top, right, bottom in (person[:4].round().astype(int) for person in example.people):
-            shares.append(red(example.picture)[top:bottom, left:right].mean())
+        for left, top, right, bottom in (box.round().astype(int) for box, _ in example.people):
+            shares.append(red_mask(example.picture)[top:bottom, left:right].mean())
             boxed[max(top - 6, 0) : bottom + 6, max(left - 6, 0) : right + 6] = True
-        blamed = np.kron(example.blame == 1, np.ones((8, 8), bool))
-        assert np.count_nonzero(red(example.picture) & blamed & ~boxed) <= 0.1 * np.count_nonzero(red(example.picture))
+        penalised = np.kron(example.negative_weights == 1, np.ones((8, 8), bool))
+        assert np.count_nonzero(red_mask(example.picture) & penalised & ~boxed) <= 0.1 * np.count_nonzero(
+            red_mask(example.picture)
+        )
     assert len(shares) > 60
     assert np.median(shares) > 0.8
 
@@ -58,7 +62,7 @@ def test_a_lone_rendered_person_is_what_differs_from_the_background(photos):
     for example in (renders.scene() for _ in range(250)):
         if len(example.people) == 1 and (differs := (example.picture != example.background).any(2)).any():
             left, top, width, height = cv2.boundingRect(differs.view(np.uint8))
-            fits.append(iou(np.array([[left, top, left + width, top + height]]), example.people[0][None, :4]).item())
+            fits.append(iou(np.array([[left, top, left + width, top + height]]), example.people[0][0][None]).item())
     # Shadows, props and ghosts differ too, but some scenes have none.
     assert max(fits) > 0.95
 
@@ -89,7 +93,7 @@ def test_the_feet_of_someone_behind_a_counter_are_below_their_box():
     ],
 )
 def test_a_bad_folder_is_refused(tmp_path, spoil, message):
-    spoil(folder := write_photographs(tmp_path / "coco", 1))
+    spoil(folder := write_coco_folder(tmp_path / "coco", 1))
     with pytest.raises(FootfallError, match=message):
         load_photos(folder, tmp_path / "cache", complete=True)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support.coco_folder import write_photographs
+from support.coco_folder import write_coco_folder
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
@@ -35,8 +35,8 @@ def test_a_step_is_made_nearly_orthogonal(shape):
 
 
 def test_a_network_learns_one_picture_and_its_file_gives_the_same_boxes(tmp_path):
-    batches = Batches(load_photos(write_photographs(tmp_path / "coco"), tmp_path / "cache", True), 0, cast=10)
-    batch = next(one for step in range(99) if 1 <= len((one := batches.batch(step, 1)).people) <= 3)
+    batches = Batches(load_photos(write_coco_folder(tmp_path / "coco"), tmp_path / "cache", True), 0, cast=10)
+    batch = next(one for step in range(99) if 1 <= len((one := batches.batch(step, 1)).boxes) <= 3)
     torch.manual_seed(0)
     network, pictures = PersonNetwork(), torch.from_numpy(batch.pictures).float().permute(0, 3, 1, 2)
     optimiser = torch.optim.Adam(network.parameters(), 2e-3)
@@ -46,14 +46,14 @@ def test_a_network_learns_one_picture_and_its_file_gives_the_same_boxes(tmp_path
         optimiser.step()
     export_exact(network.eval(), tmp_path / "exact.onnx")
     found = find_people(batch.pictures[0, ..., :3].copy(), batch.pictures[0, ..., 3].copy(), tmp_path / "exact.onnx")
-    assert iou(batch.people[:, :4], found.boxes).max(axis=1).min() > 0.6
+    assert iou(batch.boxes, found.boxes).max(axis=1).min() > 0.6
     assert iou(found.boxes, decode(network(pictures))[1][0].detach().numpy()).max(axis=1).min() > 0.999
 
 
 def test_the_whole_recipe_gives_the_same_weights_when_it_is_interrupted(tmp_path, monkeypatch):
     monkeypatch.setattr(fit, "SAVE_EVERY", 2)
     monkeypatch.setattr(recipe, "SCORE_BATCHES", 1)
-    folder, batch = write_photographs(tmp_path / "coco"), Batches.batch
+    folder, batch = write_coco_folder(tmp_path / "coco"), Batches.batch
     straight = footfall.train_detector(folder, out=tmp_path / "straight", steps=4)
     assert is_person_network(straight)
     assert straight.stat().st_size < 2e6

@@ -1,1 +1,1 @@
-"""Body actions: motion descriptors from optical flow, and a multi-channel SVM."""
+"""Recognise body actions, with motion descriptors from optical flow and a multi-channel SVM."""

@@ -21,27 +21,27 @@ CROPPED_WIDTH = 1.1  # a picture narrower than this many body heights has been c
 
 
 def locate_actor(frames: list[Image], times: Floats) -> Floats:
-    """A box (left, top, right, bottom) for each frame. It is NaN where no one is in the picture."""
+    """Return the actor's box in each frame, as (n, 4) in pixels. It is NaN where no one is in the picture."""
     height, width = frames[0].shape
     shrink = min(1.0, (WORKING_PIXELS / (height * width)) ** 0.5)
     size = max(round(width * shrink), 1), max(round(height * shrink), 1)
     small = [cv2.resize(frame, size, interpolation=cv2.INTER_AREA) for frame in frames]
     samples = np.array(small[:: -(-len(small) // SAMPLES)])
-    usual = np.sort(samples, axis=0)[len(samples) // 2]
-    unrest = np.abs(samples - usual.astype(np.float32)).mean(axis=0)
-    lively = np.maximum(unrest - 2 * np.median(unrest), 0) + 1e-3
+    median_frame = np.sort(samples, axis=0)[len(samples) // 2]
+    variation = np.abs(samples - median_frame.astype(np.float32)).mean(axis=0)
+    motion_weights = np.maximum(variation - 2 * np.median(variation), 0) + 1e-3
     backdrop = np.repeat(np.median(samples[..., ::2], axis=(0, 2)).astype(np.uint8)[:, None], size[0], axis=1)
-    background = backdrop if _is_plain(usual, backdrop) else usual
+    background = backdrop if _is_plain(median_frame, backdrop) else median_frame
     contrast = _contrast(samples, background)
-    bodies = np.array([_body(cv2.absdiff(frame, background) > contrast, lively) for frame in small])
-    boxes = _steady_boxes(bodies, times)
-    if size[0] < CROPPED_WIDTH * max(_moving_rows(unrest), np.nan_to_num(boxes[:, 3] - boxes[:, 1]).max()):
+    bodies = np.array([_body(cv2.absdiff(frame, background) > contrast, motion_weights) for frame in small])
+    boxes = _smoothed_boxes(bodies, times)
+    if size[0] < CROPPED_WIDTH * max(_moving_rows(variation), np.nan_to_num(boxes[:, 3] - boxes[:, 1]).max()):
         return np.tile(box_filling(width, height), (len(frames), 1))
     return boxes / shrink
 
 
-def _moving_rows(unrest: Floats) -> int:
-    rows = np.flatnonzero(unrest.max(axis=1) > MIN_CONTRAST / 4)
+def _moving_rows(variation: Floats) -> int:
+    rows = np.flatnonzero(variation.max(axis=1) > MIN_CONTRAST / 4)
     return int(rows[-1] - rows[0]) if len(rows) else 0
 
 
@@ -50,13 +50,13 @@ def _contrast(pictures: Image, background: Image) -> float:
     return min(max(NOISE_CONTRAST * noise, MIN_CONTRAST), 3 * MIN_CONTRAST)
 
 
-def _is_plain(usual: Image, backdrop: Image) -> bool:
-    stands_out = cv2.absdiff(usual, backdrop) > 2 * MIN_CONTRAST
+def _is_plain(median_frame: Image, backdrop: Image) -> bool:
+    stands_out = cv2.absdiff(median_frame, backdrop) > 2 * MIN_CONTRAST
     return bool((stands_out.mean(axis=0) > 0.1).mean() < SCENERY_SHARE)
 
 
-def _body(mask: Image, unrest: Floats) -> tuple[float, float, float, float]:
-    """The middle, the feet, the height and the area of the blob that moves most."""
+def _body(mask: Image, variation: Floats) -> tuple[float, float, float, float]:
+    """Return the middle, the feet, the height and the area of the blob that moves most."""
     solid = cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2), np.uint8))
     joined = cv2.dilate(solid, np.ones((len(mask) // 12 | 1, 3), np.uint8))  # clothes may match the background
     count, labels = cv2.connectedComponents(joined)
@@ -64,7 +64,7 @@ def _body(mask: Image, unrest: Floats) -> tuple[float, float, float, float]:
         return 0.0, 0.0, 0.0, 0.0
     marked = np.flatnonzero(solid.view(bool))
     owners = labels.ravel()[marked]
-    rows, columns = np.divmod(marked[owners == np.bincount(owners, unrest.ravel()[marked]).argmax()], mask.shape[1])
+    rows, columns = np.divmod(marked[owners == np.bincount(owners, variation.ravel()[marked]).argmax()], mask.shape[1])
     tail = int(TAIL * len(rows))
     top, bottom = rows[tail], rows[-1 - tail] + 1
     margin = 1.5 * TAIL * (bottom - top)  # the head and the feet are narrower than the rest
@@ -72,16 +72,16 @@ def _body(mask: Image, unrest: Floats) -> tuple[float, float, float, float]:
     return middle, bottom + margin, bottom - top + 2 * margin, len(rows)
 
 
-def _steady_boxes(bodies: Floats, times: Floats) -> Floats:
+def _smoothed_boxes(bodies: Floats, times: Floats) -> Floats:
     boxes = np.full((len(bodies), 4), np.nan)
-    area = bodies[:, 3]
+    *_, area = bodies.T
     present = area > max(0.1 * float(np.quantile(area, 0.9)), 8.0)
     if not present.any():
         return boxes
     (middle, feet, height, area), times = bodies[present].T, times[present]
 
-    def running(values: Floats, reach: float, quantile: float) -> Floats:
-        starts, ends = np.searchsorted(times, [times - reach - 1e-3, times + reach + 1e-3])
+    def running(values: Floats, radius_s: float, quantile: float) -> Floats:
+        starts, ends = np.searchsorted(times, [times - radius_s - 1e-3, times + radius_s + 1e-3])
         return np.array([np.sort(values[a:b])[int(quantile * (b - a))] for a, b in zip(starts, ends, strict=True)])
 
     # Someone who bends keeps their area, which a zoom does not, and someone half out of the picture keeps their height.

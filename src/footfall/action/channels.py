@@ -1,7 +1,7 @@
 """The channels of the kernel: the ways in which two clips are compared.
 
     SERIES.STATISTIC   a statistic of a time series, as in the paper: "directions.max", "grid.change"
-    words.KIND         small pieces of motion: "words.limbs"
+    words.KIND         small cuboids of motion: "words.limbs"
     phrases.KIND       the same over twice the time
     moments            each 0.3 s of the whole body, matched with the most alike in the other clip
 
@@ -15,8 +15,7 @@ import numpy as np
 
 from footfall.action.bag_of_words import STEPS_S, encode, learn_words
 from footfall.action.motion import Motion
-from footfall.action.pca import learn_projection, project
-from footfall.action.statistics import SERIES, grid, pooled
+from footfall.action.statistics import SERIES, grid, learn_projection, pooled, project
 from footfall.types import Floats
 
 MAX_MOMENTS, MOMENT_DIMENSIONS = 48, 64
@@ -26,6 +25,7 @@ PAIRS_AT_ONCE = 2_000_000
 
 
 def learn_channel(channel: str, motions: Sequence[Motion]) -> dict[str, Floats]:
+    """Return the arrays that a channel learns from the training clips: a projection, a vocabulary or nothing."""
     source, _, detail = channel.partition(".")
     if source in STEPS_S:
         return learn_words(motions, detail, STEPS_S[source])
@@ -36,7 +36,7 @@ def learn_channel(channel: str, motions: Sequence[Motion]) -> dict[str, Floats]:
 
 
 def embed(channel: str, learnt: Mapping[str, Floats], motions: Sequence[Motion], segments: int) -> Floats:
-    """Shape (clips, points, 1 + dimensions). Clips with fewer points are padded with weightless copies."""
+    """Return the clips in one channel, as (clips, points, 1 + dimensions), padded with weightless copies."""
     sets = [_points(channel, learnt, motion, segments) for motion in motions]
     stacked = np.zeros((len(sets), max(len(points) for _, points in sets), 1 + sets[0][1].shape[1]), np.float32)
     for clip, (weights, points) in zip(stacked, sets, strict=True):
@@ -48,16 +48,19 @@ def _points(channel: str, learnt: Mapping[str, Floats], motion: Motion, segments
     source, _, detail = channel.partition(".")
     if source == "moments":
         frames = motion.neighbours(MOMENT_STEP_S, MAX_MOMENTS)
-        effort = motion.effort[frames].sum(axis=1) + 1e-3
-        return effort / effort.sum(), project(grid(motion), learnt)[frames].reshape(len(frames), -1)
+        energy = motion.energy[frames].sum(axis=1) + 1e-3
+        return energy / energy.sum(), project(grid(motion), learnt)[frames].reshape(len(frames), -1)
     if source in STEPS_S:
         return np.ones(1), encode(motion, detail, STEPS_S[source], learnt)[None]
     return np.ones(1), pooled(SERIES[source](motion), detail, segments)[None]
 
 
 def distances(these: Floats, those: Floats) -> Floats:
-    """Between each of these clips and each of those, the weighted mean squared distance from a point of either to the
-    nearest point of the other. For single points that is the squared L2 distance."""
+    """Return the symmetric chamfer distance between embedded clips, as (these, those).
+
+    It is the weighted mean squared distance from a point of either clip to the nearest point of the other. For single
+    points that is the squared L2 distance.
+    """
     # With clips along the last axis, the minima below run over whole rows, which is several times as fast.
     far = those[..., 1:].transpose(1, 0, 2).reshape(-1, those.shape[2] - 1)
     far_norms, rows = np.einsum("ij,ij->i", far, far), []

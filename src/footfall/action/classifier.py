@@ -7,6 +7,7 @@ import numpy as np
 
 from footfall.action.channels import distances, embed
 from footfall.action.motion import Motion
+from footfall.statistics import softmax
 from footfall.types import Bools, Floats, Ints
 
 BIAS = 0.1  # added to the kernel, where it stands in for each machine's offset
@@ -14,46 +15,46 @@ BIAS = 0.1  # added to the kernel, where it stands in for each machine's offset
 
 @dataclass(frozen=True)
 class Channel:
+    """One way of comparing clips, with the training examples as it sees them."""
+
     name: str
     scale: float  # A_c, the mean distance between training examples
-    learnt: Mapping[str, Floats]
-    examples: Floats
+    learnt: Mapping[str, Floats]  # from `learn_channel`
+    examples: Floats  # from `embed`
 
 
 @dataclass(frozen=True)
 class Classifier:
+    """One SVM for each class against the rest, on a Gaussian kernel over the channels."""
+
     channels: tuple[Channel, ...]
-    segments: int
+    segments: int  # this and the next two are as in Options
     mirror: bool
-    sharpness: float | None
+    gamma: float | None
     cost: float  # C
     weights: Floats  # (examples, classes)
     classes: Ints  # of the examples
-    steepness: float  # turns scores into log-probabilities
-    reach: float  # a clip further than this from every example of its best class is of no known class
+    inverse_temperature: float  # turns scores into log-probabilities
+    novelty_threshold: float  # a clip further than this from every example of its best class is of no known class
 
-    def judge(self, motions: Sequence[Motion]) -> tuple[Floats, Bools]:
-        """The probabilities, of shape (clips, classes), and whether each clip is like its best class at all."""
+    def predict(self, motions: Sequence[Motion]) -> tuple[Floats, Bools]:
+        """Return the probabilities, as (clips, classes), and whether each clip is like its best class at all."""
         views = with_mirrored(motions) if self.mirror else motions
         each = [
             distances(embed(channel.name, channel.learnt, views, self.segments), channel.examples) / channel.scale
             for channel in self.channels
         ]
-        apart = np.mean(each, axis=0).reshape(-1, len(motions), len(self.classes)).min(axis=0)
-        scores = similarity(apart, self.sharpness, len(self.channels)) @ self.weights
-        nearest = np.where(self.classes == scores.argmax(axis=1)[:, None], apart, np.inf).min(axis=1)
-        return softmax(self.steepness * scores), nearest <= self.reach
+        distance = np.mean(each, axis=0).reshape(-1, len(motions), len(self.classes)).min(axis=0)
+        scores = similarity(distance, self.gamma, len(self.channels)) @ self.weights
+        nearest = np.where(self.classes == scores.argmax(axis=1)[:, None], distance, np.inf).min(axis=1)
+        return softmax(self.inverse_temperature * scores), nearest <= self.novelty_threshold
 
 
 def with_mirrored(motions: Sequence[Motion]) -> list[Motion]:
+    """Return the clips, followed by their mirror images."""
     return [*motions, *(motion.mirrored() for motion in motions)]
 
 
-def similarity(apart: Floats, sharpness: float | None, channels: int) -> Floats:
-    """The Gaussian kernel, from the mean over the channels of D_c / A_c."""
-    return np.exp(-(sharpness or channels) * apart) + BIAS
-
-
-def softmax(scores: Floats) -> Floats:
-    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return odds / odds.sum(axis=-1, keepdims=True)
+def similarity(distance: Floats, gamma: float | None, channels: int) -> Floats:
+    """Return the Gaussian kernel, given the mean over the channels of D_c / A_c."""
+    return np.exp(-(gamma or channels) * distance) + BIAS

@@ -1,4 +1,4 @@
-"""From frames to the per-frame features of one body."""
+"""Turn frames into the per-frame features of one body."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -9,18 +9,26 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from footfall.action.actor import locate_actor
-from footfall.action.cells import cell_histograms
 from footfall.action.flow.methods import flow_between
+from footfall.action.histograms import cell_histograms, step_histograms
 from footfall.action.motion import Motion, joined
-from footfall.action.options import DEFAULT, MotionOptions, Options
-from footfall.action.particles import step_histograms
-from footfall.action.patches import BODY_PIXELS, HEIGHT, TRUNK, WIDTH, Rectangle, Steadier, cut, is_box, surroundings
+from footfall.action.options import DEFAULT, MAX_STEP_S, MotionOptions, Options
+from footfall.action.patches import (
+    BODY_PIXELS,
+    HEIGHT,
+    TRUNK,
+    WIDTH,
+    HeightSmoother,
+    Rectangle,
+    cut,
+    is_box,
+    surroundings,
+)
 from footfall.action.shake import camera_shift
 from footfall.errors import FootfallError
 from footfall.types import Floats, Image
 from footfall.video.clock import FrameSampler
 
-MAX_STEP_S = 0.6  # limbs cannot be matched across a longer gap
 MIN_NOISE, NOISE_GAIN = 1.0, 1.5  # grey levels, and times the change in the stillest quarter of the patch
 CHANGE = 4.0  # a pixel is foreground in part above the noise, and wholly at this many grey levels more
 MIN_SHAKE = 0.05  # pixels
@@ -28,19 +36,19 @@ MAX_PATCH = 5  # picture heights; a larger box is a detector's mistake, and woul
 LOCATED_AT_ONCE = 900  # frames, which bounds the memory that a long clip takes
 
 
-class _Sighting(NamedTuple):
+class _BodyView(NamedTuple):
     time: float
     frame: Image
     area: Rectangle
 
 
-class _Step(NamedTuple):
+class _FlowStep(NamedTuple):
     start: float
     end: float
-    flow: Floats  # pixels, within the moving patch
+    flow: Floats  # (2, height, width) in pixels, within the moving patch
     drift: Floats  # how far the patch moved over the scene
-    foreground: Floats
-    cells: Floats
+    foreground: Floats  # (height, width), from 0 to 1
+    cells: Floats  # this and the next are as in Motion
     velocity: Floats
 
 
@@ -48,19 +56,19 @@ class FeatureExtractor:
     """Takes one body's frames in order of time. `push` and `flush` return the rows that have become complete."""
 
     def __init__(self, options: MotionOptions, detected: bool = True) -> None:
-        """`detected` is for a detector's boxes, whose height wavers."""
-        self._options, self._steadier = options, Steadier() if detected else None
-        self._thinner = FrameSampler(options.rate)
-        self._last: _Sighting | None = None
-        self._path: list[_Step] = []
+        """`detected` says that the boxes come from a detector, so their height wavers and must be smoothed."""
+        self._options, self._smoother = options, HeightSmoother() if detected else None
+        self._sampler = FrameSampler(options.rate)
+        self._last: _BodyView | None = None
+        self._path: list[_FlowStep] = []
 
     def push(self, time: float, frame: Image, box: ArrayLike | None) -> list[Motion]:
-        """`box` is left, top, right and bottom in the frame's pixels. None or NaN says that the body is not seen."""
-        box = self._steadier.steady(time, box) if self._steadier else box
-        if not self._thinner.keeps(time):
+        """Take a greyscale frame, and the body's left, top, right and bottom in it. None or NaN means unseen."""
+        box = self._smoother.smooth(time, box) if self._smoother else box
+        if not self._sampler.keeps(time):
             return []
         area = surroundings(box) if is_box(box) else None
-        seen = _Sighting(float(time), frame, area) if area and area.height < MAX_PATCH * len(frame) else None
+        seen = _BodyView(float(time), frame, area) if area and area.height < MAX_PATCH * len(frame) else None
         last, self._last = self._last, seen
         if last is None or self._last is None or time - last.time > MAX_STEP_S:
             return self.flush()
@@ -68,6 +76,7 @@ class FeatureExtractor:
         return self.flush() if time - self._path[0].start >= self._options.path_s - 1e-6 else []
 
     def flush(self) -> list[Motion]:
+        """End the particles' current paths, and return their rows."""
         if not self._path:
             return []
         starts, ends, flows, drifts, foregrounds, cells, velocity = map(np.array, zip(*self._path, strict=True))
@@ -79,27 +88,22 @@ class FeatureExtractor:
 
 
 def describe(
-    frames: Iterable[Image],
-    times: Iterable[float],
-    boxes: Iterable[ArrayLike | None] | None = None,
-    options: Options = DEFAULT,
-    name: object = "the clip",
+    frames: Iterable[Image], times: Iterable[float], options: Options = DEFAULT, name: object = "the clip"
 ) -> Motion:
-    """The features of a clip of 8-bit greyscale frames. Without boxes, its one actor is searched for.
+    """Find the one actor in a clip of 8-bit greyscale frames, and return their features. `times` are in seconds.
 
     Raises:
         FootfallError: The clip, called `name` in the message, has no two frames in a row that show someone.
     """
-    timed = _checked(zip(times, frames, strict=True), name)
-    if boxes is None:
-        sightings = _located(timed, options.motion.rate)
-    else:
-        sightings = ((time, frame, box) for (time, frame), box in zip(timed, boxes, strict=True))
-    describer, parts, count = FeatureExtractor(options.motion, boxes is not None), [], 0
-    for sighting in sightings:
-        parts += describer.push(*sighting)
-        count += 1
-    motion = joined(parts + describer.flush())
+    extractor, parts, count = FeatureExtractor(options.motion, detected=False), [], 0
+    sampler = FrameSampler(options.motion.rate)
+    kept = (pair for pair in _checked(zip(times, frames, strict=True), name) if sampler.keeps(pair[0]))
+    while stretch := dict(islice(kept, LOCATED_AT_ONCE)):
+        boxes = locate_actor(list(stretch.values()), np.array(list(stretch)))
+        for (time, frame), box in zip(stretch.items(), boxes, strict=True):
+            parts += extractor.push(time, frame, box)
+        count += len(stretch)
+    motion = joined(parts + extractor.flush())
     if count < 2:
         raise FootfallError(name, "it is too short to show any motion", "Give a clip of half a second or more")
     if not len(motion):
@@ -118,16 +122,11 @@ def _checked(timed: Iterable[tuple[float, Image]], name: object) -> Iterator[tup
         yield float(time), frame
 
 
-def _located(timed: Iterator[tuple[float, Image]], rate: float) -> Iterator[tuple[float, Image, ArrayLike | None]]:
-    thinner = FrameSampler(rate)
-    kept = (pair for pair in timed if thinner.keeps(pair[0]))
-    while stretch := list(islice(kept, LOCATED_AT_ONCE)):
-        times, frames = zip(*stretch, strict=True)
-        yield from zip(times, frames, locate_actor(list(frames), np.array(times)), strict=True)
+def _measure(earlier: _BodyView, later: _BodyView, method: str) -> _FlowStep:
+    """Return the flow and the histograms of one step between frames.
 
-
-def _measure(earlier: _Sighting, later: _Sighting, method: str) -> _Step:
-    """The patch follows the body, so that the flow has only the limbs' motion to find, however fast the body goes."""
+    The patch follows the body, so that the flow has only the limbs' motion to find, however fast the body goes.
+    """
     area = earlier.area
     across = later.area.left - area.left + (later.area.width - area.width) // 2
     down = later.area.top - area.top + (later.area.height - area.height) // 2
@@ -147,4 +146,4 @@ def _measure(earlier: _Sighting, later: _Sighting, method: str) -> _Step:
     of_trunk = np.sort(speeds[:, *TRUNK].reshape(2, -1))
     velocity = of_trunk[:, of_trunk.shape[1] // 2].copy()
     cells = cell_histograms(before, speeds, foreground, velocity)
-    return _Step(earlier.time, later.time, flow, drift, foreground, cells, velocity)
+    return _FlowStep(earlier.time, later.time, flow, drift, foreground, cells, velocity)

@@ -6,7 +6,7 @@ import numpy as np
 
 from footfall.action.channels import distances, embed, learn_channel
 from footfall.action.classifier import Channel, Classifier, with_mirrored
-from footfall.action.grid_search import Tuner
+from footfall.action.hyperparameters import GreedySearch
 from footfall.action.model import ActionModel
 from footfall.action.motion import Motion
 from footfall.action.options import DEFAULT, Options
@@ -16,7 +16,7 @@ from footfall.types import Floats, Ints
 
 ENOUGH_ACTORS = 4  # of each action, for cross-validation to tell good channels from lucky ones
 MAX_WINDOWS = 500  # shared among the clips, as each costs time whenever the model is used
-IDLE = 0.25  # a window with less of the effort of its clip's busiest one is a pause, not the action
+IDLE = 0.25  # a window with less of the motion energy of its clip's busiest one is a pause, not the action
 
 
 def fit(
@@ -33,13 +33,9 @@ def fit(
         groups: Each clip's actor. Cross-validation keeps an actor on one side.
         windows: Also learn from short windows of the clips, for `Spotter`. Scoring whole clips does not need that.
     """
-    if len(labels) != len(motions) or (groups is not None and len(groups) != len(motions)):
-        raise FootfallError("the examples", "clips, labels and groups differ in number", "Give one of each for a clip")
     names, classes = np.unique(np.array(labels, str), return_inverse=True)
     if len(names) < 2:
         raise FootfallError("the examples", "they show fewer than two actions", "Add clips of another action")
-    if not all(map(len, motions)):
-        raise FootfallError("the examples", "one of them has no frames", "Leave out spans in which no one is seen")
     clips = np.arange(len(motions))
     actors = clips if groups is None else np.unique(np.array(groups, str), return_inverse=True)[1]
     sources = actors if actors.any() else clips
@@ -55,13 +51,14 @@ def fit(
     return ActionModel(tuple(names.tolist()), options, of_clips, of_windows)
 
 
-def _windows(motion: Motion, length: float, most: int) -> list[Motion]:
+def _windows(motion: Motion, length: float, max_windows: int) -> list[Motion]:
+    """Cut a clip into overlapping windows of `length` seconds, and return an even spread of the busy ones."""
     first, last = motion.times[0], motion.times[-1] + 1e-6
     starts = np.linspace(first, max(last - length, first), 1 + round(max(last - first - length, 0) / (length / 3)))
     cuts = [motion.between(start, start + length) for start in starts]
-    efforts = np.array([cut.effort.sum() for cut in cuts])
-    busy = [cut for cut, effort in zip(cuts, efforts, strict=True) if len(cut) and effort >= IDLE * efforts.max()]
-    count = min(len(busy), most)
+    energies = np.array([cut.energy.sum() for cut in cuts])
+    busy = [cut for cut, energy in zip(cuts, energies, strict=True) if len(cut) and energy >= IDLE * energies.max()]
+    count = min(len(busy), max_windows)
     return [busy[(2 * i + 1) * len(busy) // (2 * count)] for i in range(count)]
 
 
@@ -73,22 +70,22 @@ def _fit_classifier(
     def measure(name: str) -> tuple[Channel, Floats]:
         learnt = learn_channel(name, views)
         points = embed(name, learnt, views, options.segments)
-        apart = distances(points, points[:count]).reshape(-1, count, count)
-        scale = float(apart.min(axis=0).sum()) / (count * (count - 1)) + 1e-6
-        return Channel(name, scale, learnt, points[:count].copy()), apart / scale
+        distance = distances(points, points[:count]).reshape(-1, count, count)
+        scale = float(distance.min(axis=0).sum()) / (count * (count - 1)) + 1e-6
+        return Channel(name, scale, learnt, points[:count].copy()), distance / scale
 
     with serial_algebra():
-        channels, apart = zip(*in_threads(measure, names), strict=True)
-        tuner = Tuner(np.array(apart), classes, actors, clips, options)
-        setting = tuner.choose()
+        channels, distance = zip(*in_threads(measure, names), strict=True)
+        search = GreedySearch(np.array(distance), classes, actors, clips, options)
+        setting = search.choose()
     return Classifier(
         channels=tuple(channels[i] for i in setting.channels),
         segments=options.segments,
         mirror=setting.mirror,
-        sharpness=options.sharpness,
+        gamma=options.gamma,
         cost=setting.cost,
-        weights=tuner.weights(setting),
+        weights=search.weights(setting),
         classes=classes,
-        steepness=tuner.steepness(setting),
-        reach=tuner.reach(setting),
+        inverse_temperature=search.inverse_temperature(setting),
+        novelty_threshold=search.novelty_threshold(setting),
     )

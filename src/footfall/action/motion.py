@@ -16,30 +16,23 @@ ROWS, COLUMNS = 7, 6
 FLOW = slice(0, 8)  # less the trunk's own
 ACROSS_BOUNDARIES, DOWN_BOUNDARIES = slice(8, 16), slice(16, 24)  # the gradients of the flow's two parts
 EDGES, MOVING_EDGES = slice(24, 28), slice(28, 32)
-EFFORT = 32  # the sum of the foreground's speeds
+ENERGY = 32  # the sum of the foreground's speeds
 PLANES = 33
+HISTOGRAMS = (FLOW, ACROSS_BOUNDARIES, DOWN_BOUNDARIES, EDGES, MOVING_EDGES)
 
 
-def _reflected(bins: int, about: int) -> Ints:
-    return (about - np.arange(bins)) % bins
+def _reflected(bins: slice, about: int) -> Ints:
+    count = bins.stop - bins.start
+    return bins.start + (about - np.arange(count)) % count
 
 
 # A mirror also negates the flow across, so the gradient of that part is reflected in the other axis.
-_MIRRORED_PLANES = np.concatenate(
-    [
-        _reflected(8, 4),
-        8 + _reflected(8, 0),
-        16 + _reflected(8, 4),
-        24 + _reflected(4, 0),
-        28 + _reflected(4, 0),
-        [EFFORT],
-    ]
-)
+_MIRRORED_PLANES = np.hstack([*map(_reflected, HISTOGRAMS, (4, 0, 4, 0, 0)), ENERGY])
 
 
 @dataclass(frozen=True)
 class Motion:
-    """One row for each step from a frame to the next in which the body was seen. Speeds are body heights a second."""
+    """One body's features, with a row for each step from one frame to the next. Speeds are body heights a second."""
 
     times: Floats  # the middle of each step
     directions: Floats  # (n, DIRECTIONS): the particles' steps, weighted by speed
@@ -50,25 +43,27 @@ class Motion:
         return len(self.times)
 
     @property
-    def effort(self) -> Floats:
-        return self.cells[..., EFFORT].sum(axis=(1, 2))
+    def energy(self) -> Floats:
+        """The motion energy of each row: the sum of the foreground's speeds."""
+        return self.cells[..., ENERGY].sum(axis=(1, 2))
 
     def between(self, start: float, end: float) -> Motion:
-        """A view, so windows cost nothing to cut."""
+        """Return the rows from `start` to `end` seconds, as a view, so that windows cost nothing to cut."""
         rows = slice(*np.searchsorted(self.times, [start, end]))
         return Motion(self.times[rows], self.directions[rows], self.cells[rows], self.velocity[rows])
 
     def mirrored(self) -> Motion:
+        """Return the features that the picture would give if it were flipped from left to right."""
         return Motion(
             self.times,
-            self.directions[:, _reflected(DIRECTIONS, DIRECTIONS // 2)],
+            self.directions[:, _reflected(slice(0, DIRECTIONS), DIRECTIONS // 2)],
             self.cells[:, :, ::-1].take(_MIRRORED_PLANES, axis=-1),
             self.velocity * np.array([-1, 1], np.float32),
         )
 
-    def neighbours(self, step_s: float, most: int) -> Ints:
-        """For up to `most` evenly spread rows, the rows nearest to `step_s` earlier, the same time and later."""
-        times = self.times[np.linspace(0, len(self) - 1, min(len(self), most)).round().astype(int)]
+    def neighbours(self, step_s: float, max_rows: int) -> Ints:
+        """Return up to `max_rows` evenly spread rows, each between those `step_s` earlier and later, as (n, 3)."""
+        times = self.times[np.linspace(0, len(self) - 1, min(len(self), max_rows)).round().astype(int)]
         return np.searchsorted((self.times[1:] + self.times[:-1]) / 2, times[:, None] + [-step_s, 0, step_s])
 
 
@@ -81,4 +76,5 @@ NO_MOTION = Motion(
 
 
 def joined(parts: Sequence[Motion]) -> Motion:
+    """Return the rows of all the parts as one Motion."""
     return Motion(*map(np.concatenate, zip(*(vars(part).values() for part in (NO_MOTION, *parts)), strict=True)))

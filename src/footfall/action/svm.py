@@ -9,15 +9,15 @@ TOLERANCE = 0.005  # of the margin
 MAX_PASSES = 100  # steps, for each example
 
 
-def fit_machines(gram: Floats, classes: Ints, count: int, cost: float) -> Floats:
-    """Weights of shape (examples, count). A row of the kernel times these is a score for each class."""
+def fit_one_vs_rest(gram: Floats, classes: Ints, count: int, cost: float) -> Floats:
+    """Return weights of (examples, count). A row of the kernel times these gives a score for each class."""
     signs = np.where(classes == np.arange(count)[:, None], 1.0, -1.0)
     return solve_duals(np.ascontiguousarray(gram, np.float32), signs, float(cost)).T
 
 
 @kernel
 def solve_duals(gram: Floats, signs: Floats, cost: float) -> Floats:
-    """For each row y of `signs`, the w = y a that minimises ½ wᵀ K w − Σ a with 0 ≤ a ≤ cost."""
+    """For each row y of `signs`, return the w = y a that minimises ½ wᵀ K w − Σ a with 0 ≤ a ≤ cost."""
     weights = np.zeros(signs.shape)
     count = len(gram)
     for machine in range(len(signs)):

@@ -1,1 +1,1 @@
-"""Activities as patterns of regimes and places; a track is the chain of patterns that costs least."""
+"""Find what each person did, as the chain of patterns of motion and place that fits their track at least cost."""

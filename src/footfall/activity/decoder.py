@@ -1,26 +1,28 @@
-"""From each person's chain of built-in patterns to the rows that are reported."""
+"""Turn each person's chain of built-in patterns into the rows that are reported."""
 
 from dataclasses import replace
 from itertools import groupby
 
 from footfall.activity.fitter import Fit, PatternFitter
+from footfall.activity.parameters import ActivityParameters
 from footfall.activity.patterns import OTHER, Pattern, built_in_patterns
 from footfall.types import Activity
 
-BLIP_S = 1.0
-NOTABLE_OTHER_S = 30.0  # shorter pauses between someone's activities get no row
+BLIP_S = ActivityParameters.min_presence_s
 
 
 def find_activities(fitter: PatternFitter) -> list[Activity]:
-    """In order of track and time."""
-    by_track = groupby(fitter.fit(built_in_patterns(fitter.scene)), key=lambda fit: fit.track)
-    return [fit.as_activity() for _, fits in by_track for fit in _reported(list(fits))]
+    """Return the built-in activities of the fitter's people, in order of track and time."""
+    parameters = fitter.parameters
+    chains = fitter.fit(built_in_patterns(fitter.scene, parameters), parameters.switch_cost)
+    by_track = groupby(chains, key=lambda fit: fit.track)
+    return [fit.as_activity(parameters) for _, fits in by_track for fit in _reported(list(fits), parameters)]
 
 
-def _reported(fits: list[Fit]) -> list[Fit]:
-    """One person's rows: repeats merged, brief fits left out, and `other` for what remains."""
-    rows = [fit for fit in _merged(fits) if fit.seen_s >= fit.pattern.least_s and fit.pattern.activity != OTHER]
-    if sum(fit.seen_s for fit in fits) < BLIP_S and not any(row.pattern.is_turn for row in rows):
+def _reported(fits: list[Fit], parameters: ActivityParameters) -> list[Fit]:
+    """Return one person's rows: repeats merged, brief fits left out, and `other` for what remains."""
+    rows = [fit for fit in _merged(fits) if fit.seen_s >= fit.pattern.min_s and fit.pattern.activity != OTHER]
+    if sum(fit.seen_s for fit in fits) < parameters.min_presence_s and not any(row.pattern.is_turn for row in rows):
         return []
     rows = [row for row in rows if not row.pattern.only_alone] or rows
     if not rows:
@@ -28,12 +30,13 @@ def _reported(fits: list[Fit]) -> list[Fit]:
         return [replace(longest, pattern=Pattern(OTHER, ()), start=fits[0].start, end=fits[-1].end)]
     for unexplained, group in groupby(fits, key=lambda fit: fit.pattern.activity == OTHER):
         run = list(group)
-        if unexplained and sum(fit.seen_s for fit in run) >= NOTABLE_OTHER_S:
+        if unexplained and sum(fit.seen_s for fit in run) >= parameters.min_other_s:
             rows.append(replace(max(run, key=lambda fit: fit.seen_s), start=run[0].start, end=run[-1].end))
     return sorted(rows, key=lambda fit: fit.start)
 
 
 def _merged(fits: list[Fit]) -> list[Fit]:
+    """Join fits of one activity and place that are close in time, unless a crossing lies between them."""
     merged: list[Fit] = []
     latest: dict[str, int] = {}
     for fit in fits:

@@ -11,20 +11,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from footfall.activity.fitter import PatternFitter
-from footfall.activity.pattern_search import RAMP, THRESHOLD, WRONG_PLACE
 from footfall.activity.patterns import OTHER, Pattern, Step
 from footfall.scene.definitions import Definition, Stage
 from footfall.types import REGIMES, Activity
-
-ANYTHING_ELSE = Pattern(OTHER, (Step(REGIMES, rent=WRONG_PLACE / 2),))
-MIN_S = 0.4
-CLEARANCE = 2 * THRESHOLD + RAMP  # "in" takes in a zone's boundary, and this makes "not_in" all the rest
-SWITCH_COST = 2.0  # nats: a step shows after about a second, and outlasts a lapse as long
 
 
 def find_defined_activities(
     fitter: PatternFitter, found: Sequence[Activity], actions: Sequence[Activity]
 ) -> list[Activity]:
+    """Return the scene's own activities. Their steps may refer to the activities in `found` and to `actions`."""
     own: list[Activity] = []
     for definition in fitter.scene.activities:
         by_track: dict[int, list[list[Activity]]] = defaultdict(lambda: [[] for _ in definition.steps])  # noqa: B023
@@ -39,16 +34,24 @@ def find_defined_activities(
 def _spans(
     stage: Stage, fitter: PatternFitter, found: Sequence[Activity], actions: Sequence[Activity]
 ) -> Iterable[Activity]:
+    """Return every span, of anyone, that fits one step of a definition."""
     if stage.activity or stage.action:
         return (one for one in (actions if stage.action else found) if one.name == (stage.activity or stage.action))
-    wanted = Pattern(
-        "", (Step(stage.regimes, stage.within, stage.not_in, MIN_S, CLEARANCE),), (*stage.within, "plain")[0]
-    )
-    return (fit.as_activity() for fit in fitter.fit([wanted, ANYTHING_ELSE], SWITCH_COST) if fit.pattern is wanted)
+    parameters = fitter.parameters
+    # "in" takes in a zone's boundary, and this clearance makes "not_in" all the rest.
+    clearance = 2 * parameters.boundary_margin + parameters.boundary_ramp
+    step = Step(stage.regimes, stage.within, stage.not_in, parameters.defined_min_s, clearance)
+    wanted = Pattern("", (step,), stage.within[0] if stage.within else "plain")
+    anything_else = Pattern(OTHER, (Step(REGIMES, state_penalty=parameters.wrong_place_cost / 2),))
+    fits = fitter.fit([wanted, anything_else], parameters.defined_switch_cost)
+    return (fit.as_activity(parameters) for fit in fits if fit.pattern is wanted)
 
 
 def _matches(definition: Definition, spans: list[list[Activity]]) -> Iterator[Activity]:
-    """Each match ends as early as it can, and takes the latest earlier steps. No span serves two matches."""
+    """Yield the definition's matches, given one person's spans for each step.
+
+    Each match ends as early as it can, and takes the latest earlier steps. No span serves two matches.
+    """
     wait = math.inf if definition.within_s is None else definition.within_s
     chains = [[span] for span in spans[0]]
     for candidates in spans[1:]:

@@ -68,4 +68,4 @@ def _cost_with(costs: Floats, graph: Graph, pattern: int) -> float:
     follow = np.block([[graph.follow, graph.follow + gate], [graph.follow + never, graph.follow]])
     begin, finish = np.append(graph.begin, graph.begin + gate), np.append(never, graph.finish)
     path = np.zeros(len(costs), np.int64)
-    return viterbi(np.tile(costs, 2), begin, follow, finish, np.tile(graph.least, 2), path)
+    return viterbi(np.tile(costs, 2), begin, follow, finish, np.tile(graph.min_samples, 2), path)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from footfall.activity.regimes import Regimes, regime_costs
-from footfall.activity.viterbi import viterbi
+from footfall.activity.segmentation import layered_viterbi
 from footfall.samples import resample
 from footfall.types import REGIMES, Floats, Ints, Tracks
 
@@ -23,24 +23,26 @@ UNFIT = 1e6  # nats, for a pattern with more segments than the track has steps
 
 
 def fit_class(
-    steps: Floats, regimes: Regimes, sequences: Sequence[Sequence[str]], least: int = 1
+    steps: Floats, regimes: Regimes, sequences: Sequence[Sequence[str]], min_steps: int = 1
 ) -> tuple[float, Ints]:
-    """The description length (equations 8 and 9) under the best of a class's sequences, and each step's regime."""
+    """Fit the best of a class's regime sequences to the (n, 2) steps.
+
+    Returns the description length in nats (equations 8 and 9), and the regime of each step.
+    """
     costs = regime_costs(np.array(steps, float, order="C"), regimes.means, regimes.covariances, np.zeros(2))
     count, best = len(regimes.names), (UNFIT, np.zeros(len(steps), np.int64))
     for sequence in sequences:
         states, path = np.array([regimes.names.index(name) for name in sequence]), np.zeros(len(steps), np.int64)
         order = np.arange(len(states))
-        begin, finish = np.where(order == 0, math.log(count), np.inf), np.where(order == order[-1], 0.0, np.inf)
-        follow = np.where(order[:, None] + 1 == order, math.log(count * len(steps)), np.inf)
-        durations = np.full(len(states), max(min(least, len(steps) // len(states)), 1))
-        length = viterbi(np.ascontiguousarray(costs[:, states]), begin, follow, finish, durations, path)
+        finish = np.where(order == order[-1], 0.0, np.inf)
+        duration = max(min(min_steps, len(steps) // len(states)), 1)
+        length = layered_viterbi(costs[:, states], order, finish, count, duration, path)
         best = min(best, (length, states[path]), key=lambda fit: fit[0])
     return best
 
 
 def steps_of(tracks: Tracks) -> list[Floats]:
-    """Each track's smoothed velocity, five times a second; in heights where there are boxes."""
+    """Return each track's smoothed velocity five times a second, as (n, 2). It is in heights where there are boxes."""
     samples = resample(tracks)
     bounds = samples.offsets[np.searchsorted(samples.track, np.arange(1, len(tracks)))]
     return [*np.split(samples.velocity / samples.height[:, None], bounds)[: len(tracks)]]
@@ -48,26 +50,27 @@ def steps_of(tracks: Tracks) -> list[Floats]:
 
 @dataclass(frozen=True)
 class PaperModel:
+    """A trained form of that classifier: the five regimes, and the sequences of them that each label may be."""
+
     labels: tuple[str, ...]
     sequences: tuple[tuple[tuple[str, ...], ...], ...]  # of each label
     means: Floats
     covariances: Floats
-    sharpness: float = 1.0
-    strange = math.inf
-
-    @property
-    def regimes(self) -> Regimes:
-        return Regimes(REGIMES, self.means, self.covariances)
+    inverse_temperature: float = 1.0  # of the softmax that turns costs into probabilities
+    novelty_threshold = math.inf  # every track gets a class
 
     @property
     def basis(self) -> str:
+        """What the model tells its labels apart by, in words."""
         written = (" or ".join(map("-".join, sequences)) for sequences in self.sequences)
         return "; ".join(f"{label}: {text}" for label, text in zip(self.labels, written, strict=True))
 
     def costs(self, tracks: Tracks) -> Floats:
-        """(tracks, labels), in nats: the paper's Tables 1 and 2."""
+        """Return the description lengths in nats, as (tracks, labels): the paper's Tables 1 and 2."""
         return self.step_costs(steps_of(tracks))
 
     def step_costs(self, steps: Sequence[Floats]) -> Floats:
-        costs = [[fit_class(one, self.regimes, options, MIN_STEPS)[0] for options in self.sequences] for one in steps]
+        """Do as `costs` does, given each track's steps."""
+        regimes = Regimes(REGIMES, self.means, self.covariances)
+        costs = [[fit_class(one, regimes, options, MIN_STEPS)[0] for options in self.sequences] for one in steps]
         return np.reshape(costs, (len(steps), len(self.labels)))

@@ -1,4 +1,4 @@
-"""Each regime is a Gaussian over velocity (the paper's equation 1)."""
+"""Motion regimes. Each is a Gaussian over velocity (the first paper's equation 1)."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,41 +6,50 @@ from typing import Any
 
 import numpy as np
 
+from footfall.activity.parameters import DEFAULT_PARAMETERS, ActivityParameters
 from footfall.compiled import kernel
 from footfall.types import REGIMES, Floats
 
-STOPPED_SPREAD = 0.08  # of walking speed; with the next, "stopped" is under about a quarter of it
-WALKING_SPREAD = 0.5  # wide enough for the four directions to cover the diagonals
 MIN_SPREAD = 0.05  # of the usual step
 
 
 @dataclass(frozen=True)
 class Regimes:
+    """Named ways of moving, each with the mean and covariance of its velocity."""
+
     names: tuple[str, ...]
-    means: Floats  # (c, 2)
-    covariances: Floats  # (c, 2, 2)
+    means: Floats  # (regimes, 2): x to the right, y down
+    covariances: Floats  # (regimes, 2, 2)
 
 
-def untrained_regimes() -> Regimes:
-    """The paper's five, in units of walking speed. Up is towards the top of the picture, where y is less."""
+def untrained_regimes(parameters: ActivityParameters = DEFAULT_PARAMETERS) -> Regimes:
+    """Return up, down, left, right and stopped, in walking speeds. Up is towards the top of the picture."""
     means = np.array([(0, -1), (0, 1), (-1, 0), (1, 0), (0, 0)], float)
-    spreads = np.array([WALKING_SPREAD] * 4 + [STOPPED_SPREAD])
+    spreads = np.array([parameters.walking_spread] * 4 + [parameters.stopped_spread])
     return Regimes(REGIMES, means, spreads[:, None, None] ** 2 * np.eye(2))
 
 
 def fit_regimes(steps: Floats, labels: Sequence[Any]) -> Regimes:
-    """Equation 2. Spreads have a floor, or a regime whose steps are all the same would rule out every other step."""
+    """Fit one Gaussian to the (n, 2) steps of each label (equation 2).
+
+    Variances have a floor, or a regime whose steps are all the same would rule out every other step.
+    """
     names, which = np.unique(np.asarray(labels), return_inverse=True)
     groups = [steps[which == number] for number in range(len(names))]
     floor = (MIN_SPREAD * float(np.sqrt(np.mean(steps**2))) or 1.0) ** 2
-    spreads, axes = np.linalg.eigh([np.cov(group.T, bias=True) for group in groups])
-    covariances = (axes * np.maximum(spreads, floor)[:, None]) @ axes.swapaxes(1, 2)
+    covariances = with_min_variance(np.array([np.cov(group.T, bias=True) for group in groups]), floor)
     return Regimes(tuple(map(str, names)), np.array([group.mean(axis=0) for group in groups]), covariances)
+
+
+def with_min_variance(covariances: Floats, floor: float) -> Floats:
+    """Return the (n, d, d) covariances, widened so that no direction has a variance under `floor`."""
+    variances, axes = np.linalg.eigh(covariances)
+    return (axes * np.maximum(variances, floor)[:, None]) @ axes.swapaxes(1, 2)
 
 
 @kernel
 def regime_costs(steps: Floats, means: Floats, covariances: Floats, noise: Floats) -> Floats:
-    """−log N(step | mean, covariance + noise²) in nats, for each step and regime. `noise` is along x and y."""
+    """Return −log N(step | mean, covariance + noise²) in nats, as (steps, regimes). `noise` is along x and y."""
     costs, terms = np.empty((len(steps), len(means))), np.empty((len(means), 4))
     for k in range(len(means)):
         xx, xy, yy = covariances[k, 0, 0] + noise[0] ** 2, covariances[k, 0, 1], covariances[k, 1, 1] + noise[1] ** 2

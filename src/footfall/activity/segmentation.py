@@ -29,52 +29,66 @@ class Segments:
     regime: Ints
     start: Floats
     end: Floats
-    first: Ints  # sample
+    first: Ints  # the number of its first sample
     speed: Floats  # in the source's units a second
 
     def mean_of(self, values: Floats) -> Floats:
-        """Of one value for each sample."""
+        """Return each segment's mean of `values`, which has one number for each sample."""
         return _run_means(values, self.first)
 
 
-def segment_steps(steps: Floats, regimes: Regimes, most: int | None = None, least: int = 1) -> tuple[Ints, float]:
-    """The regime of each step and the description length, with at most `most` segments of at least `least` steps."""
+def segment_steps(
+    steps: Floats, regimes: Regimes, max_segments: int | None = None, min_steps: int = 1
+) -> tuple[Ints, float]:
+    """Return the regime of each of the (n, 2) steps, and the description length in nats."""
     steps, path = np.ascontiguousarray(steps, float), np.zeros(len(steps), np.int64)
     costs = regime_costs(steps, regimes.means, regimes.covariances, np.zeros(2))
-    if most is None:
-        return path, _shortest_description(costs, least, path)
-    # One layer of states for each segment, and switches only into the next layer.
+    if max_segments is None:
+        return path, _shortest_description(costs, min_steps, path)
+    # One layer of states for each segment.
     count = len(regimes.names)
-    layer = np.arange(most * count) // count
-    begin = np.where(layer == 0, math.log(count), np.inf)
-    follow = np.where(layer[:, None] + 1 == layer, math.log(count * len(steps)), np.inf)
-    durations = np.full(len(layer), min(least, len(steps)))
-    length = viterbi(np.tile(costs, most), begin, follow, np.zeros(len(layer)), durations, path)
+    layer = np.arange(max_segments * count) // count
+    length = layered_viterbi(
+        np.tile(costs, max_segments), layer, np.zeros(len(layer)), count, min(min_steps, len(steps)), path
+    )
     return path % count, length
 
 
+def layered_viterbi(costs: Floats, layer: Ints, finish: Floats, regimes: int, min_steps: int, path: Ints) -> float:
+    """Return the shortest description of a path that starts in layer 0 and switches only into the next layer.
+
+    `layer` and `finish` have a value for each state, and `regimes` is the criterion's c. The rest is as in `viterbi`.
+    """
+    begin = np.where(layer == 0, math.log(regimes), np.inf)
+    follow = np.where(layer[:, None] + 1 == layer, math.log(regimes * len(costs)), np.inf)
+    return viterbi(np.ascontiguousarray(costs), begin, follow, finish, np.full(len(layer), min_steps), path)
+
+
 def segment_samples(samples: Samples, pace: Pace, regimes: Regimes) -> Segments:
-    noise, least = pace.noise(samples), round(MIN_SEGMENT_S / STEP_S)
+    """Cut every track into segments of one regime. `regimes` are in walking speeds."""
+    noise, min_steps = pace.noise(samples), round(MIN_SEGMENT_S / STEP_S)
     if samples.depth_axis is None:  # one scale for all, so the regimes are scaled and the samples are not copied
         scaled = Regimes(regimes.names, regimes.means * pace.x, regimes.covariances * pace.x**2)
-        path = segment_spells(samples.velocity, samples.offsets, noise * pace.x, scaled, least)
+        path = label_steps(samples.velocity, samples.offsets, noise * pace.x, scaled, min_steps)
     else:
-        path = segment_spells(pace.velocity(samples), samples.offsets, noise, regimes, least)
+        path = label_steps(pace.velocity(samples), samples.offsets, noise, regimes, min_steps)
     begins = np.ones(len(path), bool)
     np.not_equal(path[1:], path[:-1], out=begins[1:])
     begins[samples.offsets[:-1]] = True
     first = np.flatnonzero(begins)
-    stop, spell = np.append(first, len(path))[1:], np.searchsorted(samples.offsets, first, "right") - 1
+    stop, track_segment = np.append(first, len(path))[1:], np.searchsorted(samples.offsets, first, "right") - 1
     speed = _run_means(samples.speed, first)
-    return Segments(samples.track[spell], path[first], *samples.edges(first, stop, spell), first, speed)
+    return Segments(samples.track[track_segment], path[first], *samples.edges(first, stop, track_segment), first, speed)
 
 
-def segment_spells(steps: Floats, offsets: Ints, noise: Floats, regimes: Regimes, least: int) -> Ints:
-    """The regime of each step, for many tracks at once."""
+def label_steps(steps: Floats, offsets: Ints, noise: Floats, regimes: Regimes, min_steps: int) -> Ints:
+    """Return the regime of each of the (n, 2) steps of many track segments, which `offsets` bounds.
+
+    `noise` is (track segments, 2): the error of each one's steps along x and y.
+    """
     path = np.empty(len(steps), np.int16)
-    across_cores(
-        partial(_segment_spells, steps, offsets, noise, regimes.means, regimes.covariances, least, path), offsets
-    )
+    work = partial(_label_range, (steps, offsets, noise), (regimes.means, regimes.covariances), min_steps, path)
+    across_cores(work, offsets)
     return path
 
 
@@ -83,32 +97,33 @@ def _run_means(values: Floats, first: Ints) -> Floats:
 
 
 @kernel
-def describe_spells(costs: Floats, offsets: Ints) -> Floats:
-    """The description length of each run of rows of `costs`, which has a column for each regime."""
+def description_lengths(costs: Floats, offsets: Ints) -> Floats:
+    """Return the description length in nats of each track segment. `costs` is (steps, regimes)."""
     lengths, path = np.empty(len(offsets) - 1), np.zeros(len(costs), np.int64)
-    for spell in range(len(lengths)):
-        rows = slice(offsets[spell], offsets[spell + 1])
-        lengths[spell] = _shortest_description(costs[rows], min(len(costs), 1), path[rows])
+    for track_segment in range(len(lengths)):
+        rows = slice(offsets[track_segment], offsets[track_segment + 1])
+        lengths[track_segment] = _shortest_description(costs[rows], min(len(costs), 1), path[rows])
     return lengths
 
 
 @kernel
-def _shortest_description(costs: Floats, least: int, path: Ints) -> float:
-    """`viterbi` where every switch costs the same. Then a switch is always from the cheapest regime so far, so
-    only that need be remembered, and a step takes time c and not c².
+def _shortest_description(costs: Floats, min_steps: int, path: Ints) -> float:
+    """Do as `viterbi` does, where every switch costs the same.
+
+    A switch is then always from the best regime so far, so only that is remembered, and a step takes time c, not c².
     """
     steps, count = costs.shape
-    least, switch = min(least, steps), np.log(count * steps)
-    opening = np.empty(steps + 1)  # the cheapest way to begin a segment at each step
-    last_start = np.empty(steps, np.int64)  # of the cheapest description up to each step; `path` holds its regime
+    min_steps, switch = min(min_steps, steps), np.log(count * steps)
+    opening = np.empty(steps + 1)  # the least cost of beginning a segment at each step
+    last_start = np.empty(steps, np.int64)  # of the shortest description up to each step; `path` holds its regime
     total, total_before, held, since = np.zeros(count), np.zeros(count), np.empty(count), np.zeros(count, np.int64)
-    held[:], opening[:least], opening[0] = np.inf, np.inf, np.log(count)
-    for step in range(least - 1):
+    held[:], opening[:min_steps], opening[0] = np.inf, np.inf, np.log(count)
+    for step in range(min_steps - 1):
         for k in range(count):
             total[k] += costs[step, k]
     best = np.inf
-    for start in range(steps + 1 - least):
-        step, best, cheapest, begun = start + least - 1, np.inf, 0, opening[start]
+    for start in range(steps + 1 - min_steps):
+        step, best, best_regime, begun = start + min_steps - 1, np.inf, 0, opening[start]
         for k in range(count):
             fresh, kept = begun - total_before[k], held[k]
             since[k] = start if fresh < kept else since[k]
@@ -116,8 +131,8 @@ def _shortest_description(costs: Floats, least: int, path: Ints) -> float:
             total_before[k] += costs[start, k]
             total[k] += costs[step, k]
             if kept + total[k] < best:
-                best, cheapest = kept + total[k], k
-        opening[step + 1], path[step], last_start[step] = best + switch, cheapest, since[cheapest]
+                best, best_regime = kept + total[k], k
+        opening[step + 1], path[step], last_start[step] = best + switch, best_regime, since[best_regime]
     stop = steps
     while stop > 0:
         start, regime = last_start[stop - 1], path[stop - 1]
@@ -128,17 +143,15 @@ def _shortest_description(costs: Floats, least: int, path: Ints) -> float:
 
 
 @kernel
-def _segment_spells(
-    steps: Floats,
-    offsets: Ints,
-    noise: Floats,
-    means: Floats,
-    covariances: Floats,
-    least: int,
+def _label_range(
+    given: tuple[Floats, Ints, Floats],
+    regimes: tuple[Floats, Floats],
+    min_steps: int,
     path: Ints,
     first: int,
     stop: int,
 ) -> None:
-    for spell in range(first, stop):
-        rows = slice(offsets[spell], offsets[spell + 1])
-        _shortest_description(regime_costs(steps[rows], means, covariances, noise[spell]), least, path[rows])
+    steps, offsets, noise = given
+    for track_segment in range(first, stop):
+        rows = slice(offsets[track_segment], offsets[track_segment + 1])
+        _shortest_description(regime_costs(steps[rows], *regimes, noise[track_segment]), min_steps, path[rows])

@@ -1,4 +1,4 @@
-"""The search behind every pattern: the cheapest way to cut a track into runs of states that may follow one another."""
+"""The Viterbi algorithm, with a minimum duration for each state."""
 
 import numpy as np
 
@@ -7,12 +7,12 @@ from footfall.types import Floats, Ints
 
 
 @kernel
-def viterbi(costs: Floats, begin: Floats, follow: Floats, finish: Floats, least: Ints, path: Ints) -> float:
+def viterbi(costs: Floats, begin: Floats, follow: Floats, finish: Floats, min_steps: Ints, path: Ints) -> float:
     """Write each step's state to `path`, and return the total cost, which is exact, or infinite if nothing fits.
 
     A step in a state pays `costs[step, state]`. The first run pays `begin[state]`, each later one
-    `follow[earlier, state]`, and the last also `finish[state]`. A run lasts at least `least[state]` steps.
-    Time is linear in the steps, whatever the least durations are.
+    `follow[earlier, state]`, and the last also `finish[state]`. A run lasts at least `min_steps[state]` steps.
+    Time is linear in the steps, whatever the minimum durations are.
     """
     steps, states = costs.shape
     # Both tables leave out the state's own running total, so a run's cost needs no sum over its steps.
@@ -30,7 +30,7 @@ def viterbi(costs: Floats, begin: Floats, follow: Floats, finish: Floats, least:
             opened[step, state], came_from[step, state] = best - total[state], source
         for state in range(states):
             total[state] += costs[step, state]
-            start = step + 1 - least[state]
+            start = step + 1 - min_steps[state]
             if start >= 0 and opened[start, state] < held[state]:
                 held[state], run_start[step, state] = opened[start, state], start
             else:

@@ -1,4 +1,4 @@
-"""`optical_flow`."""
+"""`optical_flow`: dense flow between two pictures."""
 
 import os
 from pathlib import Path
@@ -24,17 +24,25 @@ def optical_flow(
     foreground: ArrayLike | None = None,
     out: str | os.PathLike[str] | None = None,
 ) -> Floats:
-    """How far right and how far down each pixel of `a` moves to reach `b`, as a height × width × 2 array.
+    """Return how many pixels right and down each pixel of `a` moves to reach `b`, as (height, width, 2).
 
     Args:
-        a, b: Greyscale arrays of one size, or image files. Values run to 255, unless they are floats that all lie
-            between 0 and 1, or go past 255, in which case they are scaled.
+        a, b: Greyscale arrays of one (height, width), or image files. Values run to 255, unless they are floats that
+            all lie between 0 and 1, or go past 255, in which case they are scaled.
         method: "brox", "brox-fast", "jet" or "dis".
-        foreground: A mask of the pixels of `a` to solve for. The others get no flow.
+        foreground: A (height, width) mask of the pixels of `a` to solve for. The others get no flow.
         out: A file to write: Middlebury .flo, or a colour-wheel .png.
 
     Raises:
         FootfallError: The input is bad. The message names the file, the cause and the fix.
+
+    Example:
+        >>> import footfall
+        >>> import numpy as np
+        >>> a = np.random.default_rng(0).integers(256, size=(60, 80))
+        >>> flow = footfall.optical_flow(a, np.roll(a, 2, axis=1))
+        >>> flow.shape, round(flow[30, 40, 0])
+        ((60, 80, 2), 2)
     """
     suffix = None if out is None else Path(out).suffix.lower()
     if suffix not in (None, ".flo", ".png"):
@@ -50,10 +58,9 @@ def optical_flow(
     before, after = (np.multiply(picture, gain, dtype=np.float32) for picture in (first, second))
     flow = np.stack(list(flow_between(before, after, method, mask)), axis=-1)
     if out is not None:
+        encoded = as_flo(flow) if suffix == ".flo" else cv2.imencode(".png", colour_wheel(flow))[1].tobytes()
         with new_file(Path(out)) as file:
-            file.write_bytes(
-                as_flo(flow) if suffix == ".flo" else cv2.imencode(".png", colour_wheel(flow))[1].tobytes()
-            )
+            file.write_bytes(encoded)
     return flow
 
 

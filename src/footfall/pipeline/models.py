@@ -69,7 +69,7 @@ def load_model(folder: Path) -> Model:
 def chances(recogniser: TrackModel, tracks: Tracks) -> tuple[Floats, Bools]:
     """Each track's chance of each label, and whether it is like none of the examples."""
     costs = recogniser.costs(tracks)
-    return softmax(-recogniser.sharpness * costs), costs.min(axis=1) > recogniser.strange
+    return softmax(-recogniser.inverse_temperature * costs), costs.min(axis=1) > recogniser.novelty_threshold
 
 
 def with_learnt(

@@ -15,21 +15,27 @@ from footfall.storage.runs import Destination, FolderLayout
 
 ARRAYS = "arrays.npz"
 MODEL = FolderLayout("model", "model.json", 1, (ARRAYS,))
+# Fields that format 1 stores under another key.
+STORED_KEYS = {"inverse_temperature": "sharpness", "novelty_threshold": "strange"}
 _Model = TypeVar("_Model")
 
 
 def split_fields(model: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-    """A dataclass's fields: those that JSON can hold, and its arrays."""
-    values = dataclasses.asdict(model)
+    """Return a dataclass's fields by their stored keys: those that JSON can hold, and its arrays."""
+    values = {STORED_KEYS.get(name, name): value for name, value in dataclasses.asdict(model).items()}
     return values, {name: values.pop(name) for name in list(values) if isinstance(values[name], np.ndarray)}
 
 
 def from_fields(form: type[_Model], values: dict[str, Any], arrays: dict[str, Any]) -> _Model:
+    """Build the dataclass `form` from what `split_fields` returned, checking the type of each value."""
     types = get_type_hints(form)
-    return form(**{name: TypeAdapter(types[name]).validate_python(value) for name, value in values.items()}, **arrays)
+    names = {STORED_KEYS.get(name, name): name for name in types}
+    fields = {names[key]: TypeAdapter(types[names[key]]).validate_python(value) for key, value in values.items()}
+    return form(**fields, **arrays)
 
 
 def write_model(destination: Destination, kind: str, values: dict[str, Any], arrays: dict[str, Any]) -> None:
+    """Write the model folder: `values` to model.json, with a checksum of `arrays`, which go to arrays.npz."""
     np.savez_compressed(packed := io.BytesIO(), **arrays)
     manifest = {"kind": kind, "values": values, "arrays_sha256": hashlib.sha256(packed.getvalue()).hexdigest()}
     with destination.writing(manifest) as stage:
@@ -37,15 +43,14 @@ def write_model(destination: Destination, kind: str, values: dict[str, Any], arr
 
 
 def read_model(folder: Path, build: Callable[[str, dict[str, Any], dict[str, Any]], _Model]) -> tuple[_Model, str]:
-    """The model, and a digest of all that is stored."""
+    """Return the model that `build(kind, values, arrays)` makes of the folder, and a digest of all that is stored."""
     manifest = MODEL.read_manifest(folder)
     try:
         packed = (folder / ARRAYS).read_bytes()
         if hashlib.sha256(packed).hexdigest() != manifest["arrays_sha256"]:
             raise ValueError(f"{ARRAYS} has changed")
+        digest = hashlib.sha256(repr(manifest).encode()).hexdigest()[:16]
         with np.load(io.BytesIO(packed)) as arrays:
-            return build(manifest["kind"], manifest["values"], dict(arrays)), hashlib.sha256(
-                repr(manifest).encode()
-            ).hexdigest()[:16]
-    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+            return build(manifest["kind"], manifest["values"], dict(arrays)), digest
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
         raise FootfallError(folder, f"the model is damaged ({str(error).splitlines()[0]})", "Train it again") from None

@@ -1,1 +1,1 @@
-"""Models from examples, and how good they are."""
+"""Fit models to labelled examples, and score them."""

@@ -14,13 +14,17 @@ from footfall.result import Result
 from footfall.types import Floats
 
 NOTHING = "(nothing)"
-SAME_EVENT = 0.5  # intersection over union
-POINT_REACH_S = 1.0  # how far outside a bout a point event may lie
+MIN_IOU = 0.5  # of two spans that are the same event
+POINT_TOLERANCE_S = 1.0  # how far outside a bout a point event may lie
+TALLIES = ("coded", "found", "matched")  # what is counted of each label's events
 Spans = list[tuple[float, float, str]]
+Tally = Counter[tuple[str, str]]
 
 
 @dataclass(frozen=True)
 class Agreement:
+    """How well a result agrees with someone's coding, by time and by event."""
+
     seconds: float  # that were coded
     agreement: float  # the share of them that the result labels alike
     kappa: float | None  # Cohen's; None where both sides use one and the same label throughout
@@ -31,34 +35,32 @@ class Agreement:
 
 
 def agreement_with(result: Result, given: Coding) -> Agreement:
+    """Compare the result's actions, or else its activities, with the coded spans and point events."""
     subject = given.subject
-    coding, found = _alike(result, _placed(result, given), subject)
-    milliseconds, events = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
-    for (source, person, _), own in coding.sort("start").group_by(
-        "source", "person_id", "track_id", maintain_order=True
-    ):
+    coding, found = _comparable(result, _aligned(result, given), subject)
+    milliseconds, events = Tally(), Tally()
+    by_person = coding.sort("start").group_by("source", "person_id", "track_id", maintain_order=True)
+    for (source, person, _), own in by_person:
         theirs = found.filter(source=source) if person is None else found.filter(source=source, person_id=person)
         for time, label in own.filter(pl.col("end") == pl.col("start"))["start", "label"].rows():
-            near = theirs.filter(pl.col("start") <= time + POINT_REACH_S, pl.col("end") >= time - POINT_REACH_S)
-            events.update((label, tally) for tally in ("coded", *("found", "matched") * (label in near["label"])))
+            near = theirs.filter(pl.col("start") <= time + POINT_TOLERANCE_S, pl.col("end") >= time - POINT_TOLERANCE_S)
+            events.update((label, tally) for tally in (TALLIES if label in near["label"] else ["coded"]))
         coded = own.filter(pl.col("end") > pl.col("start"))["start", "end", "label"].rows()
         if person is None and any(after[0] < before[1] - 1e-6 for before, after in pairwise(coded)):
-            raise FootfallError(
-                subject, f"two spans of {source} overlap", "Add a person_id column, or code one thing at a time"
-            )
+            fix = "Add a person_id column, or code one thing at a time"
+            raise FootfallError(subject, f"two spans of {source} overlap", fix)
         for stretch in _stretches(coded):
             start, end = stretch[0][0], max(span[1] for span in stretch)
-            inside = theirs.filter(pl.col("end") > start, pl.col("start") < end).with_columns(
-                pl.col("start", "end").clip(start, end)
-            )
+            inside = theirs.filter(pl.col("end") > start, pl.col("start") < end)
+            inside = inside.with_columns(pl.col("start", "end").clip(start, end))
             if inside["person_id"].n_unique() > 1 and (inside["end"] - inside["start"]).sum() > 1.5 * (end - start):
                 raise FootfallError(subject, f"{source} has several people at {start:g} s", "Add a person_id column")
             _tally(stretch, inside["start", "end", "label"].rows(), milliseconds, events)
     return _summary(milliseconds, events)
 
 
-def _placed(result: Result, coding: Coding) -> pl.DataFrame:
-    """The spans with the result's own person_id, and in its seconds."""
+def _aligned(result: Result, coding: Coding) -> pl.DataFrame:
+    """Return the spans with the result's own person_id, and in its seconds."""
     parts = []
     for footage in result.footage:
         people, own = result.tracks.filter(source=footage.name), coding.spans.filter(source=footage.name)
@@ -80,21 +82,18 @@ def _placed(result: Result, coding: Coding) -> pl.DataFrame:
 
 
 def _holders(spans: pl.DataFrame, people: pl.DataFrame) -> pl.Series:
-    """For each span, the person who had its track_id nearest to that time, as several may have had it; or else 0."""
+    """Return the person who had each span's track_id nearest to its time, as several may have had it; or 0."""
     stays = people.group_by("person_id").agg(
         track_id=pl.first("track_ids").str.split(" "), first=pl.min("time"), last=pl.max("time")
     )
     held = spans.select("track_id", "start", "end").with_row_index().join(stays.explode("track_id"), "track_id", "left")
     overlap = pl.min_horizontal("end", "last") - pl.max_horizontal("start", "first")
-    return (
-        held.sort("index", -overlap, "person_id")
-        .unique("index", keep="first", maintain_order=True)["person_id"]
-        .fill_null(0)
-    )
+    best = held.sort("index", -overlap, "person_id").unique("index", keep="first", maintain_order=True)
+    return best["person_id"].fill_null(0)
 
 
-def _alike(result: Result, coding: pl.DataFrame, subject: str) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The coding in the result's spelling, and the result's bouts of the same kind: actions, or else activities."""
+def _comparable(result: Result, coding: pl.DataFrame, subject: str) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Return the coding in the result's spelling, and the result's actions or activities, whichever it codes."""
     spellings = {name.lower(): name for name in (*result.activity_names, *result.action_names)}
     coding = coding.with_columns(label=pl.Series([spellings.get(label.lower(), label) for label in coding["label"]]))
     used = set(coding["label"])
@@ -103,13 +102,13 @@ def _alike(result: Result, coding: pl.DataFrame, subject: str) -> tuple[pl.DataF
         return coding.filter(~pl.col("label").is_in(activities)), result.actions.rename({"action": "label"})
     if not used & set(result.activity_names):
         names = ", ".join(result.action_names or result.activity_names)
-        raise FootfallError(
-            subject, "none of its labels is one that the result can have", f"Use the result's names: {names}"
-        )
+        cause = "none of its labels is one that the result can have"
+        raise FootfallError(subject, cause, f"Use the result's names: {names}")
     return coding, result.activities.rename({"activity": "label"})
 
 
 def _stretches(coded: Spans) -> list[Spans]:
+    """Group spans, which are in order of start, into runs with no uncoded time between."""
     stretches, reached = list[Spans](), -np.inf
     for span in coded:
         if span[0] > reached + 1e-6:
@@ -119,45 +118,42 @@ def _stretches(coded: Spans) -> list[Spans]:
     return stretches
 
 
-def _tally(
-    coded: Spans, found: Spans, milliseconds: Counter[tuple[str, str]], events: Counter[tuple[str, str]]
-) -> None:
-    """Where spans overlap, each moment is shared among them, and labels that both sides have go together."""
+def _tally(coded: Spans, found: Spans, milliseconds: Tally, events: Tally) -> None:
+    """Add one run's time to the confusion in `milliseconds`, and its spans to the counts in `events`.
+
+    Where spans overlap, each moment is shared among them, and labels that both sides have go together.
+    """
     edges = np.unique([edge for start, end, _ in (*coded, *found) for edge in (start, end)])
     asked, answers = ([list[str]() for _ in edges] for _ in range(2))
-    for spans, pieces in ((coded, asked), (found, answers)):
+    for spans, intervals in ((coded, asked), (found, answers)):
         for start, end, label in spans:
-            for piece in range(*np.searchsorted(edges, [start, end])):
-                pieces[piece].append(label)
+            for interval in range(*np.searchsorted(edges, [start, end])):
+                intervals[interval].append(label)
     for length, labels, given in zip(np.diff(edges), asked, answers, strict=False):
         for label in labels:
-            unclaimed = (
-                [label]
-                if label in given and len(labels) > 1
-                else [one for one in given if one not in labels or one == label]
-            )
+            unclaimed = [one for one in given if one not in labels or one == label]
+            if label in given and len(labels) > 1:
+                unclaimed = [label]
             for answer in unclaimed or [NOTHING]:
                 milliseconds[label, answer] += round(1000 * length / len(labels) / max(len(unclaimed), 1))
     events.update((label, "found") for *_, label in found)
     starts, ends, names = (np.array([span[i] for span in found], kind) for i, kind in enumerate((float, float, object)))
     for start, end, label in coded:
-        overlap = (np.minimum(ends, end) - np.maximum(starts, start)) / (
-            np.maximum(ends, end) - np.minimum(starts, start)
-        )
+        shared = np.minimum(ends, end) - np.maximum(starts, start)
+        iou = shared / (np.maximum(ends, end) - np.minimum(starts, start))
         events[label, "coded"] += 1
-        events[label, "matched"] += bool(((overlap > SAME_EVENT) & (names == label)).any())
+        events[label, "matched"] += bool(((iou > MIN_IOU) & (names == label)).any())
 
 
-def _summary(milliseconds: Counter[tuple[str, str]], events: Counter[tuple[str, str]]) -> Agreement:
+def _summary(milliseconds: Tally, events: Tally) -> Agreement:
     named = {label for pair in milliseconds for label in pair} | {label for label, _ in events}
     labels = tuple(sorted(named, key=lambda label: (label == NOTHING, label)))
     confusion = np.array([[milliseconds[coded, found] for found in labels] for coded in labels]) / 1000
     total = max(confusion.sum(), 1e-9)
     alike, by_chance = np.trace(confusion) / total, confusion.sum(axis=0) @ confusion.sum(axis=1) / total**2
-    columns = ("coded", "found", "matched")
-    rows = [(label, *(events[label, column] for column in columns)) for label in labels if label != NOTHING]
+    rows = [(label, *(events[label, column] for column in TALLIES)) for label in labels if label != NOTHING]
     f1 = (2 * pl.col("matched") / (pl.col("coded") + pl.col("found"))).alias("f1")
-    classes = pl.DataFrame(rows, ["label", *columns], orient="row")
+    classes = pl.DataFrame(rows, ["label", *TALLIES], orient="row")
     kappa = float((alike - by_chance) / (1 - by_chance)) if confusion.any() and by_chance < 1 - 1e-9 else None
-    event_f1 = classes[columns].sum().select(f1).item()
+    event_f1 = classes[TALLIES].sum().select(f1).item()
     return Agreement(float(total), float(alike), kappa, event_f1, classes.with_columns(f1), labels, confusion)

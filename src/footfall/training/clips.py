@@ -1,10 +1,10 @@
 """Find labelled clips, and describe them in parallel and only once."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from itertools import tee
+from itertools import count, tee
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -13,25 +13,28 @@ import numpy as np
 from footfall.action.features import describe
 from footfall.action.model import FORMAT
 from footfall.action.motion import Motion
-from footfall.action.options import DEFAULT, Options
+from footfall.action.options import Options
 from footfall.errors import FootfallError
 from footfall.formats.read import check_file
 from footfall.storage.atomic import new_file
 from footfall.storage.cache import cache_folder
 from footfall.threads import in_threads
+from footfall.types import Progress
 from footfall.video.names import VIDEO_SUFFIXES
 from footfall.video.reader import Video, whole
 
 
 @dataclass(frozen=True)
 class Clip:
+    """A video of one actor doing one action."""
+
     path: Path
     action: str
     actor: str
 
 
 def find_clips(folder: Path) -> list[Clip]:
-    """The videos in or below each subfolder, which names their action. The actor is a name up to its first `_`."""
+    """Return the videos in or below each subfolder, which names their action. The actor is a file name up to `_`."""
     if not folder.is_dir():
         raise FootfallError(folder, "this is not a folder", "Give a folder with one subfolder of clips for each action")
     actions = sorted(path for path in folder.glob("[!.]*") if path.is_dir() and path.name != "__MACOSX")
@@ -43,6 +46,7 @@ def find_clips(folder: Path) -> list[Clip]:
 
 
 def videos_in(folder: Path) -> list[Path]:
+    """Return the video files in or below a folder, in order, without hidden ones."""
     return [
         path
         for path in sorted(folder.rglob("*"))
@@ -51,45 +55,38 @@ def videos_in(folder: Path) -> list[Path]:
     ]
 
 
-def usual_cache() -> Path:
-    return cache_folder("motion")
-
-
-def describe_clips(
-    paths: Sequence[Path],
-    options: Options = DEFAULT,
-    *,
-    fps: float | None = None,
-    cache: Path | None = None,
-    done: Callable[[Path], None] | None = None,
+def describe_all(
+    paths: Sequence[Path], options: Options, fps: float | None = None, progress: Progress | None = None
 ) -> list[Motion]:
-    """Each video's features. `cache` is a folder to keep them in, and `done` is called from the worker threads."""
+    """Return each video's features, from the user's cache where it has them. Worker threads call `progress`."""
+    finished, tell = count(1), progress or (lambda *_: None)
 
     def work(path: Path) -> Motion:
         check_file(path)
-        motion = _cached(path, options, fps, cache) if cache else _describe_video(path, options, fps)
-        if done:
-            done(path)
+        motion = _cached(path, options, fps)
+        tell("clips", next(finished), len(paths))
         return motion
 
+    tell("clips", 0, len(paths))
     return in_threads(work, paths)
 
 
-def _describe_video(path: Path, options: Options, fps: float | None) -> Motion:
+def describe_video(path: Path, options: Options, fps: float | None = None) -> Motion:
+    """Return the features of the one actor in a video, without the cache."""
     with closing(Video(whole(path, fps), options.motion.rate).frames()) as frames:
         pictures, times = tee(frames)
-        return describe((frame.luma for frame in pictures), (frame.time for frame in times), None, options, path)
+        return describe((frame.luma for frame in pictures), (frame.time for frame in times), options, path)
 
 
-def _cached(path: Path, options: Options, fps: float | None, cache: Path) -> Motion:
-    """An entry is named by the video's contents, so it outlives a move and not an edit. A bad one is made again."""
+def _cached(path: Path, options: Options, fps: float | None) -> Motion:
+    """Entries are named by the video's contents, so they outlive a move and not an edit. A bad one is made again."""
     with path.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256")
     digest.update(repr((FORMAT, options.motion, fps)).encode())
-    entry = cache / f"{digest.hexdigest()[:32]}.npz"
+    entry = cache_folder("motion") / f"{digest.hexdigest()[:32]}.npz"
     with suppress(OSError, ValueError, TypeError, EOFError, BadZipFile), entry.open("rb") as file:
         return Motion(**np.load(file))
-    motion = _describe_video(path, options, fps)
+    motion = describe_video(path, options, fps)
     with suppress(FootfallError), new_file(entry) as staged:  # a cache that cannot be written only costs time
         np.savez(staged, **vars(motion))
     return motion

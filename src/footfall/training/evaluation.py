@@ -17,7 +17,10 @@ MAX_GROUP_FOLDS = 12
 
 @dataclass(frozen=True)
 class Evaluation:
-    """Intervals are 95% Wilson intervals that count each example once, however many splits tested it."""
+    """How well held-out examples were classified.
+
+    Intervals are 95% Wilson intervals that count each example once, however many splits tested it.
+    """
 
     method: str
     accuracy: float
@@ -31,18 +34,18 @@ class Evaluation:
 
 
 def evaluate_examples(examples: Examples, folds: int | None, per_class: int | None, draws: int) -> Evaluation:
+    """Cross-validate in `folds` or, given `per_class`, train on that many of each class `draws` times over."""
     method, splits = _splits(examples, folds, per_class, draws)
-    rows = []
+    parts = []
     for number, (train, test) in enumerate(splits, 1):
         if len(test) and len(set(examples.classes[train])) > 1:
             model = examples.fit(train)
-            chances = examples.predict(model, test)
+            probabilities = examples.predict(model, test)
             named = np.array([examples.labels.index(label) for label in model.labels])
-            rows.append(np.column_stack([np.full(len(test), number), test, named[chances.argmax(1)], chances.max(1)]))
-    if not rows:
+            parts.append((np.full(len(test), number), test, named[probabilities.argmax(1)], probabilities.max(1)))
+    if not parts:
         raise FootfallError("evaluate", "no example is left over to test", "Give more examples of each class")
-    table = np.concatenate(rows)
-    (split, tested, guess), confidence = table[:, :3].astype(np.int64).T, table[:, 3]
+    split, tested, guess, confidence = map(np.concatenate, zip(*parts, strict=True))
     truth, labels, distinct = examples.classes[tested], pl.Series(examples.labels), len(set(tested))
     confusion = np.bincount(truth * len(labels) + guess, minlength=len(labels) ** 2).reshape(len(labels), -1)
     accuracy = float(np.mean(truth == guess))
@@ -61,6 +64,7 @@ def evaluate_examples(examples: Examples, folds: int | None, per_class: int | No
 
 
 def _splits(examples: Examples, folds: int | None, per_class: int | None, draws: int) -> tuple[str, Iterable[Split]]:
+    """Return the method in words, and its splits."""
     everyone, groups = np.arange(len(examples.ids)), examples.groups
     if per_class:
         chosen = [_draw(examples, per_class, seed) for seed in range(draws)]
@@ -79,9 +83,8 @@ def _draw(examples: Examples, per_class: int, seed: int) -> Ints:
         return few_of_each(examples.classes, per_class, seed)
     # From as few actors as will do, since an actor who is trained on cannot be tested.
     order = np.argsort(np.random.default_rng(seed).permutation(examples.groups.max() + 1)[examples.groups], stable=True)
-    return np.sort(
-        np.concatenate([order[examples.classes[order] == one][:per_class] for one in range(len(examples.labels))])
-    )
+    chosen = [order[examples.classes[order] == one][:per_class] for one in range(len(examples.labels))]
+    return np.sort(np.concatenate(chosen))
 
 
 def _per_class(examples: Examples, confusion: Ints, independent_share: float) -> pl.DataFrame:

@@ -10,7 +10,7 @@ from footfall.activity.paper import steps_of
 from footfall.errors import FootfallError
 from footfall.pipeline.models import Recogniser, TrackModel, chances
 from footfall.training.paper import learn_paper_model
-from footfall.training.tracks import learn_likeness
+from footfall.training.tracks import learn_nearest_example_model
 from footfall.types import Floats, Ints, Tracks
 
 MAX_CLASSES = 100
@@ -18,17 +18,20 @@ MAX_CLASSES = 100
 
 @dataclass(frozen=True)
 class Examples:
+    """Labelled tracks or clips, with the functions that fit a model to some of them and apply it to others."""
+
     ids: list[str]
-    labels: tuple[str, ...]
-    classes: Ints
+    labels: tuple[str, ...]  # the names of the classes
+    classes: Ints  # each example's index into `labels`
     digest: str
-    notes: list[str]
+    notes: list[str]  # for the user
     fit: Callable[[Ints], Recogniser]  # to the examples with these numbers
     predict: Callable[[Recogniser, Ints], Floats]  # (examples, the recogniser's labels)
     groups: Ints | None = None  # examples of one actor, which must stay on one side of a split
 
 
 def number_classes(names: list[str], subject: object) -> tuple[tuple[str, ...], Ints]:
+    """Return the distinct names in order, and each example's index into them."""
     labels, classes = np.unique(np.array(names, object), return_inverse=True)
     if not 2 <= len(labels) <= MAX_CLASSES:
         cause = f"the examples are of {len(labels)} {'class' if len(labels) == 1 else 'classes'}"
@@ -37,28 +40,30 @@ def number_classes(names: list[str], subject: object) -> tuple[tuple[str, ...], 
 
 
 def lone_class_notes(labels: tuple[str, ...], classes: Ints) -> list[str]:
+    """Return a note about the classes that have only one example, if there are any."""
     lone = [label for label, size in zip(labels, np.bincount(classes), strict=True) if size == 1]
-    return [f"Only one example of {', '.join(lone)}: it is learnt, but cannot be tested. Give two or more."] * bool(
-        lone
-    )
+    if not lone:
+        return []
+    return [f"Only one example of {', '.join(lone)}: it is learnt, but cannot be tested. Give two or more."]
 
 
 def track_examples(tracks: Tracks, labelled: Mapping[str, str], paper: bool, subject: object) -> Examples:
-    """Tracks without a label take no part."""
+    """Return the tracks that `labelled` gives a label by id. `paper` chooses the first paper's classifier."""
     absent = sorted(labelled.keys() - set(tracks.ids))
     if len(absent) == len(labelled):
         cause = f"none of its ids ({', '.join(absent[:3]) or 'it has none'}) is that of a track"
         raise FootfallError(subject, cause, "Check that the labels go with these tracks")
     tracks = tracks.only(np.array([name in labelled for name in tracks.ids]))
     labels, classes = number_classes([labelled[name] for name in tracks.ids], subject)
-    notes = [f"{subject}: {len(absent)} labelled tracks are not in the data: {', '.join(absent[:5])}."] * bool(absent)
-    notes += lone_class_notes(labels, classes)
+    notes = lone_class_notes(labels, classes)
+    if absent:
+        notes.insert(0, f"{subject}: {len(absent)} labelled tracks are not in the data: {', '.join(absent[:5])}.")
     outlines, steps = outline(tracks), steps_of(tracks) if paper else []
 
     def fit(chosen: Ints) -> Recogniser:
         if paper:
             return learn_paper_model([steps[i] for i in chosen], classes[chosen], labels)
-        return learn_likeness(outlines.take(chosen), classes[chosen], labels)
+        return learn_nearest_example_model(outlines.take(chosen), classes[chosen], labels)
 
     def predict(model: Recogniser, chosen: Ints) -> Floats:
         assert isinstance(model, TrackModel)

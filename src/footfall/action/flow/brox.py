@@ -18,16 +18,16 @@ OVERLAP = 8  # rows that a band solves beyond its own, to hide the seam
 
 @dataclass(frozen=True)
 class Brox:
-    """The weights are for grey values from 0 to 255."""
+    """A solver for grey values from 0 to 255. Call it with two pictures to get a (2, height, width) flow."""
 
     alpha: float = 7.0  # smoothness
     gamma: float = 3.0  # gradient constancy
-    blur: float = 0.6
-    ratio: float = 0.85
+    blur: float = 0.6  # pixels
+    ratio: float = 0.85  # of each scale's size to the next
     coarse_warps: int = 3  # scales with under a third of the pixels are cheap; the finer ones warp once
-    reweightings: int = 3
-    sweeps: int = 4
-    median: int = 5
+    reweightings: int = 3  # for each warp
+    sweeps: int = 4  # for each reweighting
+    median: int = 5  # pixels: the side of the median filter
 
     def __call__(self, first: Floats, second: Floats) -> Floats:
         before, after = (cv2.GaussianBlur(picture, (5, 5), self.blur) for picture in (first, second))

@@ -12,14 +12,14 @@ MARGIN = 2  # the reach of the widest stencil
 
 @kernel
 def board_shape(height: int, width: int) -> tuple[int, int]:
-    """The length of a row with its margins, and the number of squares of each colour."""
+    """Return the length of a row with its margins, and the number of squares of each colour."""
     row = (width + 2 * MARGIN) | 1
     return row, (height + 2 * MARGIN) * row // 2 + 2
 
 
 @kernel
-def beside(board: Floats, step: int, row: int) -> Floats:
-    """The squares that lie `step` pixels along the long row from each red square between the top and bottom margins.
+def shifted(board: Floats, step: int, row: int) -> Floats:
+    """Return the squares `step` pixels along the long row from each red square between the top and bottom margins.
 
     Black squares are one step from red ones, so `colour + 1` is to the right and `colour + row` is below.
     """
@@ -40,6 +40,7 @@ def spread(picture: Floats, top: int, bottom: int, board: Floats, row: int) -> N
 
 @kernel
 def gather(board: Floats, row: int, picture: Floats) -> None:
+    """Copy a board back into `picture`, without its margins."""
     for y in range(picture.shape[0]):
         for x in range(picture.shape[1]):
             square = (y + MARGIN) * row + x + MARGIN

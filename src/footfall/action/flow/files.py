@@ -1,4 +1,4 @@
-"""Flow as a Middlebury .flo file, and as a picture."""
+"""Encode flow as a Middlebury .flo file, or as a picture."""
 
 import cv2
 import numpy as np
@@ -9,11 +9,12 @@ _TAG = b"PIEH"
 
 
 def as_flo(flow: Floats) -> bytes:
+    """Return the bytes of the .flo file of a (height, width, 2) flow."""
     return _TAG + np.array(flow.shape[1::-1], "<i4").tobytes() + flow.astype("<f4").tobytes()
 
 
 def colour_wheel(flow: Floats) -> Image:
-    """BGR, in which hue is direction (red is to the right) and white is rest."""
+    """Draw a (height, width, 2) flow in BGR. Hue is direction, with red to the right, and white is rest."""
     speed = np.hypot(flow[..., 0], flow[..., 1])
     hue = np.degrees(np.arctan2(flow[..., 1], flow[..., 0])) % 360
     # The percentile keeps a few outliers from washing out the rest; the floor keeps noise from looking like motion.

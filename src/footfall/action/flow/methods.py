@@ -1,4 +1,4 @@
-"""The one way to ask for flow, whatever the method."""
+"""The flow methods by name, behind one function."""
 
 from collections.abc import Callable
 
@@ -30,7 +30,7 @@ METHODS: dict[str, Callable[[Floats, Floats], Floats]] = {
 
 
 def flow_between(first: Image, second: Image, method: str = "brox", foreground: Bools | None = None) -> Floats:
-    """How far right and how far down each pixel of `first` moves, as (2, height, width). Grey values run to 255.
+    """Return how far right and down each pixel of `first` moves, as (2, height, width). Grey values run to 255.
 
     Given a foreground, only the rectangle round it is solved, and the background's flow is 0.
     """

@@ -13,7 +13,7 @@ Refine = Callable[[Floats, Floats, Floats], Floats]
 
 
 def coarse_to_fine(first: Floats, second: Floats, refine: Refine, ratio: float, median: int) -> Floats:
-    """The flow as (2, height, width). A median filter of side `median` removes outliers at each scale."""
+    """Return the flow as (2, height, width). A median filter of side `median` removes outliers at each scale."""
     levels = [(first, second)]
     while min(levels[-1][0].shape) * ratio >= MIN_SIDE:
         size = [round(side * ratio) for side in levels[-1][0].shape[::-1]]

@@ -1,1 +1,1 @@
-"""What there is to find in tracks that have no labels."""
+"""Find regimes, routes and likely zones in tracks that have no labels."""

@@ -20,17 +20,21 @@ NEAR = {"entrance": 1.0, "window": 1.5}  # marks this close are of one place
 PADDING = {"entrance": 0.2, "window": 0.35}
 STOPPED, MIN_STOP_S = 0.25, 2.0
 MIN_SHARE = 0.15  # of the people at the busiest place of its kind
-MOST, MAX_MARKS = 3, 2000  # of each kind
+MAX_SUGGESTIONS, MAX_MARKS = 3, 2000  # of each kind
 
 
 @dataclass(frozen=True)
 class Suggestion:
+    """A suggested zone, and how many people's tracks point to it."""
+
     zone: Zone
     people: int
 
 
 @dataclass(frozen=True)
 class _Walk:
+    """One smoothed track segment."""
+
     points: Floats
     unit: float  # a second's walk
     slow: Floats  # 1 where they stand
@@ -48,7 +52,7 @@ class _Mark:
 
 
 def suggest_zones(sources: Sequence[Tracks]) -> list[Suggestion]:
-    """Entrances and then windows, the busiest first. All the sources are of one view, in the same units."""
+    """Return likely entrances and then windows, the busiest first. All sources must share one view and its units."""
     walks = [walk for tracks in sources if len(tracks) for walk in _walks(tracks)]
     entrances = _places("entrance", list(_ends(walks)))
     door = [one.zone for one in entrances[:1]]
@@ -66,7 +70,7 @@ def _walks(tracks: Tracks) -> Iterator[_Walk]:
 
 
 def _ends(walks: Sequence[_Walk]) -> Iterator[_Mark]:
-    """Those who only go by begin and end in their own lane. Someone who uses a door ends to one side of the flow."""
+    """Mark the track ends that lie to one side of the flow, as those of people who use a door do."""
     going = {n: walk for n, walk in enumerate(walks) if np.hypot(*np.ptp(walk.points, axis=0)) > MIN_WALK * walk.unit}
     if not going:
         return
@@ -95,6 +99,7 @@ def _stops(walks: Sequence[_Walk]) -> Iterator[_Mark]:
 
 
 def _places(kind: Kind, marks: list[_Mark]) -> list[Suggestion]:
+    """Cluster the marks greedily, the densest first, and draw a zone round each cluster."""
     marks = marks[:: len(marks) // MAX_MARKS + 1]
     if not marks:
         return []
@@ -102,7 +107,7 @@ def _places(kind: Kind, marks: list[_Mark]) -> list[Suggestion]:
     apart = np.linalg.norm(spots[:, None] - spots, axis=2) / units[:, None]
     closeness, weights = np.exp(-2 * (apart / NEAR[kind]) ** 2), np.array([mark.weight for mark in marks])
     free, found = np.ones(len(marks), bool), list[Suggestion]()
-    while free.any() and len(found) < MOST:
+    while free.any() and len(found) < MAX_SUGGESTIONS:
         centre = np.argmax(closeness @ (weights * free) * free)
         members = [marks[n] for n in np.flatnonzero((apart[centre] < NEAR[kind]) & free)]
         free &= apart[centre] >= 1.5 * NEAR[kind]
@@ -114,7 +119,7 @@ def _places(kind: Kind, marks: list[_Mark]) -> list[Suggestion]:
 
 
 def _clear_of_flow(marks: Sequence[_Mark]) -> Floats:
-    """Their points, without those that are nearer to the flow than most of them come."""
+    """Return the marks' points, without those that are nearer to the flow than most marks come."""
     points = np.concatenate([mark.points for mark in marks])
     inwards = np.mean([mark.inwards for mark in marks], axis=0)
     depth = points @ inwards
@@ -122,7 +127,7 @@ def _clear_of_flow(marks: Sequence[_Mark]) -> Floats:
 
 
 def _outline(points: Floats, unit: float, padding: float) -> Floats:
-    """A padded hull, with few enough corners to drag."""
+    """Return a padded convex hull, with few enough corners to drag."""
     origin, corners = points[0], padding * np.array([(1, 1), (1, -1), (-1, 1), (-1, -1)])
     padded = ((points - origin)[:, None] / unit + corners).reshape(-1, 2).astype(np.float32)
     return cv2.approxPolyDP(cv2.convexHull(padded), padding / 2, True)[:, 0].astype(float) * unit + origin

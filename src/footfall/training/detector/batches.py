@@ -1,4 +1,4 @@
-"""Batches of examples, each spoilt as a cheap camera and an imperfect background model would spoil it."""
+"""Batches of examples, augmented with the faults of a cheap camera and of an imperfect background model."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,18 +17,23 @@ from footfall.types import Floats, Image, Ints
 RENDERED_SHARE, PASTED_SHARE = 0.32, 0.13  # the rest are crops of photographs
 # The network must find those who stand still too, so many examples show it no change at all.
 STILL_PHOTOS, STILL_SCENES = 0.5, 0.2
-CAST = 12_000
+CAST = 12_000  # different people that can be rendered
 
 
 @dataclass(frozen=True)
 class TrainingBatch:
+    """The pictures of one step of training, and the people in them. Places are in pixels."""
+
     pictures: Image  # (n, side, side, 4): red, green, blue and change
-    blame: Floats  # (n, cells, cells), as in Example
-    people: Floats  # (m, 6): a box and the feet
+    negative_weights: Floats  # (n, cells, cells), as in TrainingImage
+    boxes: Floats  # (m, 4), of the people
+    feet: Floats  # (m, 2)
     owners: Ints  # (m,): the picture that each is in
 
 
 class Batches:
+    """Makes batches of renders, pasted crowds and crops of photographs."""
+
     def __init__(self, photos: Sequence[Photo], seed: int, cast: int = CAST) -> None:
         self._seed, self._random = seed, Random(seed)
         self._collages = Collages(photos, self._random)
@@ -36,12 +41,15 @@ class Batches:
         self._noise = np.random.default_rng(seed).normal(0, 16, (2 * SIDE, 2 * SIDE, 3)).clip(-127, 127).astype(np.int8)
 
     def batch(self, step: int, size: int) -> TrainingBatch:
-        """The same for the same seed and step, so that training can be resumed."""
+        """Return a batch that depends only on the seed and the step, so that training can be resumed."""
         self._random.seed(f"{self._seed} {step}")
         examples, pictures = zip(*(self._example() for _ in range(size)), strict=True)
-        people = np.array([person for one in examples for person in one.people], np.float32).reshape(-1, 6)
+        boxes = np.array([box for one in examples for box, _ in one.people], np.float32).reshape(-1, 4)
+        feet = np.array([feet for one in examples for _, feet in one.people], np.float32).reshape(-1, 2)
         owners = np.repeat(np.arange(size), [len(one.people) for one in examples])
-        return TrainingBatch(np.stack(pictures), np.stack([one.blame for one in examples]), people, owners)
+        return TrainingBatch(
+            np.stack(pictures), np.stack([one.negative_weights for one in examples]), boxes, feet, owners
+        )
 
     def _example(self) -> tuple[TrainingImage, Image]:
         kind = self._random.random()
@@ -55,16 +63,16 @@ class Batches:
             example = self._collages.mosaic(moving)
         if moving or kind < RENDERED_SHARE + PASTED_SHARE:
             self._collages.clutter(example)
-        both = self._filmed(np.vstack([example.picture, example.background]), soft=kind < RENDERED_SHARE)
-        picture = self._coded(both[:SIDE])
+        both = self._through_lens(np.vstack([example.picture, example.background]), soft=kind < RENDERED_SHARE)
+        picture = self._compressed(both[:SIDE])
         if not moving and self._random.random() < 0.5:
             change = np.zeros((SIDE, SIDE), np.uint8)
         else:
             change = self._change(picture, both[SIDE:] if moving else both[:SIDE])
         return example, cv2.merge([picture, change])
 
-    def _filmed(self, picture: Image, soft: bool) -> Image:
-        """Through a poor lens, in any light. A render has hard edges that no camera gives, so it is always `soft`."""
+    def _through_lens(self, picture: Image, soft: bool) -> Image:
+        """Imitate a poor lens, in any light. A render has hard edges that no camera gives, so it is always `soft`."""
         random, size = self._random, picture.shape[1::-1]
         if soft:
             picture = cv2.GaussianBlur(picture, (5, 5), random.uniform(0.5, 1.2))
@@ -85,7 +93,7 @@ class Batches:
         curve = haze + (255 - haze) * gain * np.linspace(0, 1, 256) ** gamma
         return cv2.LUT(picture, curve.clip(0, 255).astype(np.uint8))
 
-    def _coded(self, picture: Image) -> Image:
+    def _compressed(self, picture: Image) -> Image:
         random = self._random
         if random.random() < 0.4:
             top, left = random.randrange(SIDE), random.randrange(SIDE)
@@ -97,6 +105,7 @@ class Batches:
         return picture
 
     def _change(self, picture: Image, background: Image) -> Image:
+        """Return the network's fourth input: how far the picture differs from an imperfect background."""
         random = self._random
         if random.random() < 0.2:  # the camera shakes
             background = np.roll(background, (random.randint(-2, 2), random.randint(-2, 2)), (0, 1))

@@ -7,11 +7,11 @@ from random import Random
 import cv2
 import numpy as np
 
-from footfall.training.detector.example import MIN_VISIBLE, SIDE, UNASKED_BLAME, TrainingImage
+from footfall.training.detector.example import IGNORED_WEIGHT, MIN_VISIBLE, SIDE, TrainingImage
 from footfall.training.detector.photos import CROWD, MAX_OUTLINES, PERSON, THING, Photo
 from footfall.types import Floats, Image
 
-PARTLY_LABELLED_SHARE, PARTLY_LABELLED_BLAME = 0.27, 0.5
+PARTLY_LABELLED_SHARE, PARTLY_LABELLED_WEIGHT = 0.27, 0.5
 HEIGHTS = (32, 235)  # pixels, of the person whom a crop is made round
 MOVING_SHARE = 0.8  # of the people in a view that has any change
 DOOR_SHARE = 0.1
@@ -22,24 +22,19 @@ def log_uniform(random: Random, low: float, high: float) -> float:
 
 
 class Collages:
+    """Draws random crops and cut-outs from a set of photographs."""
+
     def __init__(self, photos: Sequence[Photo], random: Random) -> None:
         self.random = random
         peopled = [photo for photo in photos if photo.of_kind(PERSON).any()]
         complete = [photo for photo in photos if photo.complete]
         self._complete = [photo for photo in peopled if photo.complete] or peopled
         self._partial = [photo for photo in peopled if not photo.complete] or peopled
-        self._people, self._things = (
-            [
-                (photo, int(index))
-                for photo in complete
-                for index in np.flatnonzero((photo.of_kind(kind) & photo.objects["whole"])[:MAX_OUTLINES])
-            ]
-            for kind in (PERSON, THING)
-        )
+        self._people, self._things = _cutouts(complete, PERSON), _cutouts(complete, THING)
         self._empty = [part for photo in complete for part in _empty_parts(photo)]
 
     def backdrop(self, side: int = SIDE) -> Image:
-        """Part of a photograph that shows nobody."""
+        """Return a square part of a photograph that shows nobody."""
         if not self._empty:
             return np.full((side, side, 3), self.random.randrange(256), np.uint8)
         part = self.random.choice(self._empty)
@@ -51,22 +46,17 @@ class Collages:
         return cv2.flip(picture, 1) if self.random.random() < 0.5 else picture
 
     def cloth(self, side: int) -> Image:
-        """A patch from the middle of someone, for the folds and patterns in it."""
+        """Return a square patch from the middle of someone, for the folds and patterns in it."""
         photo, index = self.random.choice(self._people) if self._people else (self.random.choice(self._complete), 0)
         left, top, right, bottom = photo.objects["box"][index]
-        patch = photo.pixels[
-            int(0.8 * top + 0.2 * bottom) : int(0.3 * top + 0.7 * bottom) + 1, int(left) : int(right) + 1
-        ]
-        return cv2.resize(patch, (side, side))[..., :3]
+        rows = slice(int(0.8 * top + 0.2 * bottom), int(0.3 * top + 0.7 * bottom) + 1)
+        return cv2.resize(photo.pixels[rows, int(left) : int(right) + 1], (side, side))[..., :3]
 
     def mosaic(self, moving: bool) -> TrainingImage:
-        """One, two or four crops. With `moving`, most of their people are absent from the background."""
+        """Return a mosaic of one, two or four crops. With `moving`, most of its people are not in the background."""
         example = TrainingImage(picture := self.backdrop(), picture.copy())
-        x, y, layout = (
-            self.random.randrange(90, SIDE - 90),
-            self.random.randrange(100, SIDE - 100),
-            self.random.random(),
-        )
+        x, y = self.random.randrange(90, SIDE - 90), self.random.randrange(100, SIDE - 100)
+        layout = self.random.random()
         columns = [(0, SIDE)] if layout < 0.25 else [(0, x), (x, SIDE)]
         for left, right in columns:
             for top, bottom in [(0, y), (y, SIDE)] if layout > 0.7 else [(0, SIDE)]:
@@ -124,29 +114,26 @@ class Collages:
         photo = random.choice(self._partial if random.random() < PARTLY_LABELLED_SHARE else self._complete)
         boxes = photo.objects["box"][photo.of_kind(PERSON)]
         # Fixed cameras see whole people, where photographs favour faces.
-        sides = boxes[:, 2:] - boxes[:, :2]
-        box = random.choices(
-            list(boxes), ((sides[:, 1] / sides[:, 0]).clip(0.3, 3) * sides[:, 1].clip(0, 80)).tolist()
-        )[0]
+        widths, heights = (boxes[:, 2:] - boxes[:, :2]).T
+        (box,) = random.choices(list(boxes), ((heights / widths).clip(0.3, 3) * heights.clip(0, 80)).tolist())
         height = log_uniform(random, HEIGHTS[0], min(HEIGHTS[1], 1.2 * size[1]))
         scale = min(max(height / (box[2:] - box[:2]).max(), 0.8 * size.min() / min(photo.pixels.shape[:2])), 2.2)
         stretch = log_uniform(random, 0.88, 1.2) * (1.15 if photo.pixels.shape[0] == photo.pixels.shape[1] else 1)
         place = [random.uniform(0.1, 0.9) * size[0], random.uniform(0.2, 0.85) * size[1]]
         lean = random.gauss(0, 8) if random.random() < 0.3 else 0
         matrix = _affine((box[:2] + box[2:]) / 2, place, scale * stretch * random.choice([-1, 1]), scale, lean)
-        pixels, owners, inside = _warped(photo.pixels, matrix, tuple(size.tolist()))
+        pixels, owners, inside = _warp_photo(photo.pixels, matrix, tuple(size.tolist()))
         window = np.s_[tile[1] : tile[3], tile[0] : tile[2]]
         for layer in (example.picture, example.background):
             cv2.copyTo(pixels, inside, layer[window])
         if moving:
-            moved = np.array(
-                [0, *(255 * (random.random() < MOVING_SHARE) for _ in photo.objects), *[0] * 255], np.uint8
-            )
+            moved = np.zeros(256 + len(photo.objects), np.uint8)  # a look-up table, by object number
+            moved[1 : 1 + len(photo.objects)] = [255 if random.random() < MOVING_SHARE else 0 for _ in photo.objects]
             behind = np.roll(pixels, (random.randrange(size[1]), size[0] // 2), (0, 1))
             blend = cv2.addWeighted(behind, share := random.uniform(0.4, 1), pixels, 1 - share, 0)
             cv2.copyTo(blend, cv2.LUT(owners, moved[:256]), example.background[window])
         if not photo.complete:
-            example.excuse(tile, PARTLY_LABELLED_BLAME)
+            example.discount(tile, PARTLY_LABELLED_WEIGHT)
         matrix[:, 2] += tile[:2]
         centres = (photo.objects["box"][:, :2] + photo.objects["box"][:, 2:]) / 2 @ matrix[:, :2].T + matrix[:, 2]
         # A body is nearer an ellipse than a rectangle, so turning it widens its box less.
@@ -167,6 +154,7 @@ class Collages:
         squash: float,
         degrees: float,
     ) -> None:
+        """Paste a cut-out on the layers, `size` pixels long and centred on `place`, and update `example`'s people."""
         photo, index = cutout
         box, feet = photo.objects["box"][index], photo.objects["feet"][index]
         scale, side = size / (box[2:] - box[:2]).max(), int(1.25 * size) + 4
@@ -196,17 +184,23 @@ class Collages:
             example.add(np.array([a, b, a + width, b + height], float), standing, np.count_nonzero(solid) / area)
 
 
+def _cutouts(photos: Sequence[Photo], kind: int) -> list[tuple[Photo, int]]:
+    """Return the photograph and the index of each object of this kind that can be cut out whole."""
+    whole = ((photo, (photo.of_kind(kind) & photo.objects["whole"])[:MAX_OUTLINES]) for photo in photos)
+    return [(photo, int(index)) for photo, marked in whole for index in np.flatnonzero(marked)]
+
+
 def _hide(example: TrainingImage, cover: Image) -> None:
-    """Stop asking for those who are now mostly covered. A body fills about two thirds of its box."""
+    """Drop the people whom `cover` now mostly hides from the targets. A body fills about two thirds of its box."""
     people, example.people = example.people, []
-    for person in people:
-        left, top, right, bottom = person[:4].astype(int).tolist()
+    for box, feet in people:
+        left, top, right, bottom = box.astype(int).tolist()
         quarter = (right - left) // 4
         core = cover[top:bottom, left + quarter : right - quarter]
         if np.count_nonzero(core) < (1 - 1.5 * MIN_VISIBLE) * core.size:
-            example.people.append(person)
+            example.people.append((box, feet))
         else:
-            example.excuse(person[:4], UNASKED_BLAME)
+            example.discount(box, IGNORED_WEIGHT)
 
 
 def _affine(source: Sequence[float], target: Sequence[float], across: float, down: float, degrees: float) -> Floats:
@@ -215,8 +209,8 @@ def _affine(source: Sequence[float], target: Sequence[float], across: float, dow
     return np.column_stack([linear, target - linear @ source])
 
 
-def _warped(pixels: Image, matrix: Floats, size: tuple[int, int]) -> tuple[Image, Image, Image]:
-    """The colours, the owners, and a mask of where the photograph lies."""
+def _warp_photo(pixels: Image, matrix: Floats, size: tuple[int, int]) -> tuple[Image, Image, Image]:
+    """Return the transformed colours and object numbers, and a mask of where the photograph lies."""
     smooth = cv2.blur(pixels, (3, 3)) if abs(matrix[1, 1]) < 0.45 else pixels
     centred = np.column_stack([matrix[:, :2], matrix[:, 2] + (matrix[:, :2].sum(1) - 1) / 2])
     colours = cv2.cvtColor(cv2.warpAffine(smooth, centred, size, borderMode=cv2.BORDER_REPLICATE), cv2.COLOR_RGBA2RGB)

@@ -1,18 +1,67 @@
-"""Write a trained network as ONNX, with 8-bit weights and activations."""
+"""Finish a trained network: calibrate its scores as probabilities, and write it as ONNX with 8-bit arithmetic."""
 
 import tempfile
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
+import numpy as np
 import onnx
 import torch
 from onnxruntime import quantization
 from torch import Tensor, nn
+from torch.nn import functional
 
+from footfall.boxes import centres, iou
 from footfall.detection.contract import MARK, STRIDES
-from footfall.training.detector.network import PersonNetwork
+from footfall.detection.proposals import nms
+from footfall.training.detector.batches import TrainingBatch
+from footfall.training.detector.example import CELL
+from footfall.training.detector.network import PersonNetwork, decode
 from footfall.types import Image
+
+MIN_LOGIT = -2.5
+
+
+def calibrate(network: PersonNetwork, batches: Iterable[TrainingBatch]) -> None:
+    """Apply Platt scaling to the last layers. A box is right if it is the first to reach an IoU of 0.5 with someone."""
+    logits, right = (
+        torch.tensor([row for batch in batches for row in _labelled_logits(network, batch)]).reshape(-1, 2).T
+    )
+    if not 0 < right.sum() < len(right):  # it has learnt too little to tell
+        return
+    line = torch.tensor([1.0, 0.0], requires_grad=True)
+    optimiser = torch.optim.LBFGS([line], max_iter=100, line_search_fn="strong_wolfe")
+
+    def loss() -> torch.Tensor:
+        optimiser.zero_grad()
+        (value := functional.binary_cross_entropy_with_logits(line[0] * logits + line[1], right)).backward()
+        return value
+
+    optimiser.step(loss)
+    with torch.no_grad():
+        for level in network.levels:
+            level.output.weight[0] *= line[0]
+            level.output.bias[0] = line[0] * level.output.bias[0] + line[1]
+
+
+def _labelled_logits(network: PersonNetwork, batch: TrainingBatch) -> list[tuple[float, float]]:
+    """Return the logit of each box that survives NMS, with 1 if it is a person and 0 if it is surely not."""
+    with torch.no_grad():
+        all_logits, all_boxes, _ = decode(network(torch.from_numpy(batch.pictures).float().permute(0, 3, 1, 2)))
+    rows = []
+    for picture, (logits, boxes) in enumerate(zip(all_logits.numpy(), all_boxes.double().numpy(), strict=True)):
+        likely = np.flatnonzero(logits > MIN_LOGIT)
+        kept = likely[nms(boxes[likely], 1 / (1 + np.exp(-logits[likely].astype(float))))]
+        ious, negative_weights = iou(boxes[kept], batch.boxes[batch.owners == picture]), batch.negative_weights[picture]
+        cells = (centres(boxes[kept]) // CELL).clip(0, len(negative_weights) - 1).astype(int)
+        for logit, own, (column, row) in zip(logits[kept].tolist(), ious, cells, strict=True):
+            if own.max(initial=0) >= 0.5:
+                ious[:, own.argmax()] = 0
+                rows.append((logit, 1.0))
+            elif negative_weights[row, column] == 1:
+                rows.append((logit, 0.0))
+    return rows
 
 
 class _FromBytes(nn.Module):
@@ -35,6 +84,7 @@ class _Calibration(quantization.CalibrationDataReader):
 
 
 def export_exact(network: PersonNetwork, path: Path) -> None:
+    """Write the network as ONNX, unquantised."""
     names = [f"stride_{stride}" for stride in STRIDES]
     sides = {name: {2: f"rows_{name}", 3: f"columns_{name}"} for name in names} | {"picture": {1: "rows", 2: "columns"}}
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
@@ -51,7 +101,7 @@ def export_exact(network: PersonNetwork, path: Path) -> None:
 
 
 def export(network: PersonNetwork, path: Path, pictures: Iterable[Image]) -> None:
-    """`pictures` are typical inputs, which set the range of each activation."""
+    """Write the network quantised. `pictures` are typical inputs, which set the range of each activation."""
     with tempfile.TemporaryDirectory() as folder:
         export_exact(network, exact := Path(folder, "exact.onnx"))
         quantization.quant_pre_process(exact, prepared := Path(folder, "prepared.onnx"), skip_symbolic_shape=True)

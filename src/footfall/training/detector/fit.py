@@ -41,14 +41,14 @@ def fit(batches: Batches, steps: int, checkpoint: Path, backbone: Callable[[], d
         for name, part in parts.items():
             part.load_state_dict(saved[name])
 
-    halves = device == "cuda" or torch.cpu._is_avx512_bf16_supported()  # elsewhere bfloat16 is emulated, and slow
+    use_bfloat16 = device == "cuda" or torch.cpu._is_avx512_bf16_supported()  # elsewhere bfloat16 is emulated, and slow
     losses, began = [], time.monotonic()
     for step in range(done + 1, steps + 1):
         for group in (*muon.param_groups, *adam.param_groups):
             group["lr"] = group["peak"] * min(step / WARM_UP_STEPS, 1, (steps + 1 - step) / (DECAY_SHARE * steps))
         batch = batches.batch(step, BATCH)
-        pictures = torch.from_numpy(batch.pictures).to(device, torch.bfloat16 if halves else torch.float32)
-        with torch.autocast(device, torch.bfloat16, enabled=halves):
+        pictures = torch.from_numpy(batch.pictures).to(device, torch.bfloat16 if use_bfloat16 else torch.float32)
+        with torch.autocast(device, torch.bfloat16, enabled=use_bfloat16):
             maps = network(pictures.permute(0, 3, 1, 2))
         loss = detection_loss([raw.cpu() for raw in maps], batch)
         network.zero_grad()
@@ -70,7 +70,7 @@ def fit(batches: Batches, steps: int, checkpoint: Path, backbone: Callable[[], d
 
 
 def _groups(network: PersonNetwork, inner: bool) -> list[dict[str, Any]]:
-    """The weights of the inner convolutions, or all the rest, as one group for the backbone and one for the head."""
+    """Return the inner convolutions' weights, or all the rest, as one group for the backbone and one for the head."""
     chosen = {
         name: weights
         for name, weights in network.named_parameters()

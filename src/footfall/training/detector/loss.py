@@ -17,18 +17,20 @@ MAX_FEET_OFFSET = 2.0  # box sizes from the box's centre
 
 
 def detection_loss(maps: list[Tensor], batch: TrainingBatch) -> Tensor:
-    """The three parts: scores, boxes and feet."""
+    """Return the loss in three parts, for scores, boxes and feet, given the network's raw maps."""
     logits, boxes, offsets = decode([raw.float() for raw in maps])
-    people, owners = torch.from_numpy(batch.people), torch.from_numpy(batch.owners)
+    true_boxes, true_feet, owners = map(torch.from_numpy, (batch.boxes, batch.feet, batch.owners))
     with torch.no_grad():
-        person, cell, quality = _assign(logits.sigmoid(), boxes, people[:, :4], owners)
-        targets, blame = torch.zeros_like(logits), torch.from_numpy(batch.blame)[:, None]
-        blame = torch.cat([functional.avg_pool2d(blame, stride // CELL).flatten(1) for stride in STRIDES], 1)
-        targets[owners[person], cell], blame[owners[person], cell] = quality, 1.0
+        person, cell, quality = _assign(logits.sigmoid(), boxes, true_boxes, owners)
+        targets, negative_weights = torch.zeros_like(logits), torch.from_numpy(batch.negative_weights)[:, None]
+        negative_weights = torch.cat(
+            [functional.avg_pool2d(negative_weights, stride // CELL).flatten(1) for stride in STRIDES], 1
+        )
+        targets[owners[person], cell], negative_weights[owners[person], cell] = quality, 1.0
     entropy = functional.binary_cross_entropy_with_logits(logits, targets, reduction="none")
-    score_loss = (blame * entropy * (logits.sigmoid() - targets).square()).sum()
+    score_loss = (negative_weights * entropy * (logits.sigmoid() - targets).square()).sum()
 
-    truth, feet = people[person, :4], people[person, 4:]
+    truth, feet = true_boxes[person], true_feet[person]
     box_loss = (quality * (1 - _iou(boxes[owners[person], cell], truth, generalised=True))).sum()
     wanted = (feet - (truth[:, :2] + truth[:, 2:]) / 2) / (truth[:, 2:] - truth[:, :2]).amax(1, keepdim=True)
     errors = offsets[owners[person], cell] - wanted.nan_to_num().clamp(-MAX_FEET_OFFSET, MAX_FEET_OFFSET)
@@ -37,14 +39,14 @@ def detection_loss(maps: list[Tensor], batch: TrainingBatch) -> Tensor:
 
 
 def _assign(scores: Tensor, boxes: Tensor, truth: Tensor, owners: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """The cells that answer for each person, as pairs of indices, and the score that each should give."""
+    """Return the cells assigned to each person, as pairs of indices, and the score that each should give."""
     middle, half = (truth[:, :2] + truth[:, 2:]) / 2, ((truth[:, 2:] - truth[:, :2]) / 2).clamp(min=0.6 * CELL)
     x, y = _centres().T
     inside = ((x - middle[:, :1]).abs() < half[:, :1]) & ((y - middle[:, 1:]).abs() < half[:, 1:])
     person, cell = inside.nonzero().T
     iou, alignment = torch.zeros(inside.shape), torch.zeros(inside.shape)
-    iou[person, cell] = overlap = _iou(boxes[owners[person], cell], truth[person])
-    alignment[person, cell] = scores[owners[person], cell].sqrt() * overlap**6 + 1e-20
+    iou[person, cell] = paired = _iou(boxes[owners[person], cell], truth[person])
+    alignment[person, cell] = scores[owners[person], cell].sqrt() * paired**6 + 1e-20
     best, cells = alignment.topk(CELLS_PER_PERSON, 1)
     ious = iou.gather(1, cells)
     quality = best / best[:, :1].clamp(min=1e-30) * ious.amax(1, keepdim=True)

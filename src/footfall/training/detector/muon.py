@@ -12,7 +12,7 @@ STEP_SIZE = 0.2  # root mean square, which is that of AdamW's steps, so that the
 
 
 class Muon(torch.optim.Optimizer):
-    """For the weights of convolutions. torch's own takes only matrices."""
+    """Muon for the weights of convolutions, as torch's own takes only matrices."""
 
     def __init__(self, groups: Iterable[dict[str, Any]]) -> None:
         super().__init__(groups, {"lr": 0.0, "weight_decay": 0.0})
@@ -29,7 +29,7 @@ class Muon(torch.optim.Optimizer):
 
 
 def orthogonalised(matrix: Tensor) -> Tensor:
-    """By Newton-Schulz iteration."""
+    """Return the matrix with its singular values taken near 1, by Newton-Schulz iteration."""
     if len(matrix) > matrix.shape[1]:
         return orthogonalised(matrix.T).T.contiguous()
     result, (first, third, fifth) = (matrix / (matrix.norm() + 1e-7)).bfloat16(), QUINTIC

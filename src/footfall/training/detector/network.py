@@ -35,6 +35,8 @@ class _StridedDepthwise(torch.autograd.Function):
 
 
 class Conv(nn.Module):
+    """A convolution, batch normalisation and an optional ReLU."""
+
     def __init__(
         self, inputs: int, outputs: int, size: int = 1, stride: int = 1, groups: int = 1, relu: bool = True
     ) -> None:
@@ -129,11 +131,12 @@ class PersonNetwork(nn.Module):
 
 
 def cell_centres(rows: int, columns: int, stride: int) -> Tensor:
+    """Return the x and y of each cell's centre in pixels, row by row."""
     return (torch.cartesian_prod(torch.arange(rows), torch.arange(columns)).flip(1) + 0.5) * stride
 
 
 def decode(maps: list[Tensor]) -> tuple[Tensor, Tensor, Tensor]:
-    """For each picture and cell: the score's logit, the box, and the feet's offset from its centre in box sizes."""
+    """Return each picture's and cell's logit, box in pixels, and offset of the feet from its centre in box sizes."""
     boxes, cells = [], [raw.flatten(2).transpose(1, 2) for raw in maps]
     for raw, own, stride in zip(maps, cells, STRIDES, strict=True):
         centres, distances = cell_centres(raw.shape[2], raw.shape[3], stride), own[..., 1:5] * (BOX_UNIT * stride)

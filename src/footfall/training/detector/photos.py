@@ -24,6 +24,8 @@ OBJECT = np.dtype([("kind", "u1"), ("whole", "?"), ("box", "f4", 4), ("feet", "f
 
 @dataclass(frozen=True)
 class Photo:
+    """A photograph and its annotated objects."""
+
     pixels: Image  # (height, width, 4): red, green, blue, and the number from 1 of the object that each pixel shows
     objects: Image  # of OBJECT
     complete: bool  # whether everyone in it has a box
@@ -33,7 +35,10 @@ class Photo:
 
 
 def load_photos(folder: Path, cache: Path, complete: bool) -> list[Photo]:
-    """The photographs of `folder`, which holds `annotations.json`, and pictures beside it or under `images`."""
+    """Return the photographs of `folder`, which holds `annotations.json` and pictures beside it or under `images`.
+
+    `cache` is the stem of the two files that keep them decoded. `complete` says that everyone in them has a box.
+    """
     pixels_file, index_file = cache.with_suffix(".pixels"), cache.with_suffix(".npz")
     if not index_file.exists():
         shapes, tables = [], []

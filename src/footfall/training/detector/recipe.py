@@ -10,8 +10,7 @@ from safetensors.torch import load_file
 
 from footfall.storage.atomic import new_file, writing_to
 from footfall.training.detector.batches import CAST, Batches
-from footfall.training.detector.calibration import calibrate
-from footfall.training.detector.export import export
+from footfall.training.detector.export import calibrate, export
 from footfall.training.detector.fit import BATCH, fit
 from footfall.training.detector.network import BACKBONE
 from footfall.training.detector.photos import load_photos
@@ -20,7 +19,10 @@ SCORE_BATCHES, RANGE_BATCHES = 12, 4  # that calibrate the scores, and the range
 
 
 def train_person_network(complete: Sequence[Path], partial: Sequence[Path], out: Path, steps: int) -> Path:
-    """Returns the ONNX file. `out` also keeps the decoded photographs and a checkpoint, from which a rerun goes on."""
+    """Train, calibrate and export the network, and return its ONNX file.
+
+    `out` also keeps the decoded photographs and a checkpoint, from which a rerun goes on.
+    """
     with writing_to(out):
         out.mkdir(parents=True, exist_ok=True)
     photos = []

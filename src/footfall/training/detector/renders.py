@@ -17,8 +17,9 @@ PERSONAL_SPACE = 0.42  # metres between two people's middles
 
 
 class Renders:
+    """Renders random scenes, whose people are drawn from `cast` different bodies."""
+
     def __init__(self, collages: Collages, cast: int) -> None:
-        """`cast` is how many different people there are."""
         self._collages, self._random = collages, collages.random
         self._people = [bodies.person(self._random) for _ in range(cast)]
         self._props = [bodies.prop(self._random) for _ in range(cast // 3 + 1)]
@@ -28,10 +29,11 @@ class Renders:
         self._texture = detail / np.sqrt(cv2.blur(detail**2, (33, 33)) + 30) * np.float32(0.6)
 
     def scene(self) -> TrainingImage:
+        """Return a crowd among props, from a random camera in random light."""
         random, camera = self._random, self._camera()
         sun = np.array([random.gauss(0, 0.8), random.gauss(0, 0.8), random.uniform(0.5, 1.5)])
         light = sun / np.linalg.norm(sun), random.uniform(0.3, 0.8), self._texture
-        people, props = self._crowd(camera), self._furnish(camera)
+        people, props = self._crowd(camera), self._place_props(camera)
         canvas = Canvas(camera, self._floor(camera), len(people) + 1)
         still, moving = list[Floats](), list[Floats]()
         for owner, (solids, _) in enumerate(people, 1):
@@ -40,10 +42,8 @@ class Renders:
         for solids in props:
             (moving if random.random() < 0.5 else still).append(solids)
 
-        darkness, softness = (
-            random.choice([0, 0.15, 0.3, 0.6]) * random.uniform(0.5, 1),
-            int(log_uniform(random, 1, 21)),
-        )
+        darkness = random.choice([0, 0.15, 0.3, 0.6]) * random.uniform(0.5, 1)
+        softness = int(log_uniform(random, 1, 21))
         layers = []
         for group in (still, moving):
             if group:
@@ -53,9 +53,8 @@ class Renders:
         if random.random() < 0.35 and (gone := self._crowd(camera)[: random.choice([1, 2, 9])]):
             ghosts = Canvas(camera, layers[0].copy())  # people whom the background model has wholly or partly learnt
             ghosts.draw(np.concatenate([solids for solids, _ in gone]), *light)
-            layers[0] = cv2.addWeighted(
-                ghosts.picture, share := min(random.uniform(0.3, 1.3), 1), layers[0], 1 - share, 0
-            )
+            share = min(random.uniform(0.3, 1.3), 1)
+            layers[0] = cv2.addWeighted(ghosts.picture, share, layers[0], 1 - share, 0)
 
         example = TrainingImage(layers[1], layers[0])
         for owner, (solids, place) in enumerate(people, 1):
@@ -75,19 +74,19 @@ class Renders:
         distance = max(log_uniform(random, 1.7, 12), 150 / pixels_per_metre)
         return Pinhole.aimed(math.radians(pitch), math.radians(roll), distance, pixels_per_metre * distance, SIDE)
 
-    def _somewhere(self, camera: Pinhole) -> Floats | None:
-        """A place on the ground where someone would be in view, and neither tiny nor against the lens."""
+    def _random_place(self, camera: Pinhole) -> Floats | None:
+        """Return a random place on the ground, or None if someone there would be tiny or against the lens."""
         x, y, w = camera.ground_matrix(0.9) @ [*(self._random.uniform(-10, SIDE + 10) for _ in range(2)), 1]
         place = np.array([x / w, y / w, 0.9])
         depth = (place - camera.position) @ camera.rotation[2]
         return place[:2] if w > 0 and 1.3 < depth < camera.focal / 14 else None
 
     def _crowd(self, camera: Pinhole) -> list[tuple[Floats, Floats]]:
-        """Each person's solids and place."""
+        """Return each person's solids and place."""
         random, people = self._random, list[tuple[Floats, Floats]]()
         flow, huddle = random.uniform(0, math.tau), random.choice([0.2, 0.5, 0.8])
         for _ in range(random.choice([0, 2, 4, 6, 8, 10, 14, 18, 24])):
-            place = self._somewhere(camera)
+            place = self._random_place(camera)
             if people and random.random() < huddle:
                 angle, apart = random.uniform(0, math.tau), random.uniform(PERSONAL_SPACE, 0.9)
                 place = random.choice(people)[1] + apart * np.array([math.cos(angle), math.sin(angle)])
@@ -97,8 +96,8 @@ class Renders:
                 people.append((placed(random.choice(self._people), place[0], place[1], heading, stature), place))
         return people
 
-    def _furnish(self, camera: Pinhole) -> list[Floats]:
-        places = [self._somewhere(camera) for _ in range(self._random.choice([0, 0, 1, 1, 2, 4]))]
+    def _place_props(self, camera: Pinhole) -> list[Floats]:
+        places = [self._random_place(camera) for _ in range(self._random.choice([0, 0, 1, 1, 2, 4]))]
         return [
             placed(self._random.choice(self._props), place[0], place[1], self._random.uniform(0, math.tau))
             for place in places
@@ -106,6 +105,7 @@ class Renders:
         ]
 
     def floor(self) -> Image:
+        """Return an empty floor, from a random camera."""
         return self._floor(self._camera())
 
     def _floor(self, camera: Pinhole) -> Image:

@@ -15,13 +15,13 @@ POSED_SIDE, UNPOSED_SIDE = 128, 40  # pixels at which an outline is cut; with no
 
 
 def keypoints_of(annotation: dict[str, Any], scale: float) -> Floats:
-    """(17, 2), with NaN for those that are not marked."""
+    """Return the annotation's scaled keypoints as (17, 2), with NaN for those that are not marked."""
     marked = np.array(annotation.get("keypoints") or [0] * 51, float).reshape(-1, 3)
     return np.where(marked[:, 2:] > 0, marked[:, :2] * scale, np.nan)
 
 
 def feet_of(box: Floats, keypoints: Floats) -> Floats:
-    """Where the person stands, even if that is hidden, or NaN where there is no telling."""
+    """Return where the person stands, even if that is hidden, or NaN where there is no telling."""
     left, top, right, bottom = box
     shoulders, hips, ankles = (keypoints[pair] for pair in (SHOULDERS, HIPS, ANKLES))
     if not np.isnan(ankles).all():
@@ -36,12 +36,13 @@ def feet_of(box: Floats, keypoints: Floats) -> Floats:
 
 
 def drawn_mask(polygons: list[list[float]], scale: float, shape: tuple[int, ...]) -> Image:
+    """Return the mask of an annotation's polygons."""
     points = [(np.reshape(polygon, (-1, 2)) * scale).round().astype(np.int32) for polygon in polygons]
     return cv2.fillPoly(np.zeros(shape[:2], np.uint8), points, 1)
 
 
 def guessed_mask(picture: Image, box: Floats, keypoints: Floats) -> Image:
-    """GrabCut, seeded with the skeleton, or with an ellipse where there is none."""
+    """Return a mask from GrabCut, seeded with the skeleton, or with an ellipse where there is none."""
     mask, posed, size = np.zeros(picture.shape[:2], np.uint8), not np.isnan(keypoints).all(), box[2:] - box[:2]
     near = (box[:2] - 0.12 * size.max() - 2).clip(0).astype(int)
     far = (box[2:] + 0.12 * size.max() + 2).astype(int)

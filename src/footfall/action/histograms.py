@@ -1,11 +1,12 @@
-"""Histograms of flow, motion boundaries and edges on a grid over a patch."""
+"""Compiled histograms of one patch: flow, motion boundaries and edges on a grid, and the steps of particles."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from footfall.action import motion
-from footfall.action.motion import COLUMNS, EFFORT, PLANES, ROWS
+from footfall.action.motion import COLUMNS, DIRECTIONS, ENERGY, PLANES, ROWS
 from footfall.compiled import kernel
 from footfall.types import Floats
 
@@ -14,10 +15,17 @@ _EDGES, _MOVING_EDGES = motion.EDGES.start, motion.MOVING_EDGES.start
 FAINT_EDGE = 2.0  # grey levels a pixel; stronger edges count by their square root, so that clothes matter less
 f: Any = np.float32
 
+STRIDE = 2  # pixels between seeds
+MIN_STEP = 0.05  # pixels; a shorter step has no direction to speak of
+
 
 @kernel
 def cell_histograms(patch: Floats, flow: Floats, foreground: Floats, trunk: Floats) -> Floats:
-    """`foreground` weighs each pixel from 0 to 1, and `trunk` is the flow that the limbs' is measured against."""
+    """Return the histograms of one patch, as (ROWS, COLUMNS, PLANES).
+
+    `flow` is (2, height, width). `foreground` weighs each pixel from 0 to 1. `trunk` is the flow along x and y that the
+    limbs' is measured against.
+    """
     height, width = patch.shape
     cells = np.zeros((ROWS, COLUMNS, PLANES), np.float32)
     slopes = np.empty((3, 2, width), np.float32)
@@ -40,10 +48,10 @@ def cell_histograms(patch: Floats, flow: Floats, foreground: Floats, trunk: Floa
             if weight == 0:
                 continue
             u, v = flow[0, y, x], flow[1, y, x]
-            effort = weight * np.sqrt(u * u + v * v)
-            row[cell, EFFORT] += effort
-            row[cell, _MOVING_EDGES + (axis & 3)] += effort * on_axis
-            row[cell, _MOVING_EDGES + (diagonal & 3)] += effort * on_diagonal
+            energy = weight * np.sqrt(u * u + v * v)
+            row[cell, ENERGY] += energy
+            row[cell, _MOVING_EDGES + (axis & 3)] += energy * on_axis
+            row[cell, _MOVING_EDGES + (diagonal & 3)] += energy * on_diagonal
             for first, across, down in (
                 (_FLOW, u - trunk[0], v - trunk[1]),
                 (_ACROSS, slopes[1, 0, x], slopes[1, 1, x]),
@@ -66,8 +74,43 @@ def _sobel_row(picture: Floats, y: int, slopes: Floats) -> None:
 
 @kernel
 def _split(across: float, down: float) -> tuple[int, float, int, float]:
-    """A vector as so much of the nearest axis plus so much of the nearest diagonal, which needs no arctangent."""
+    """Split a vector between the nearest axis and the nearest diagonal, which needs no arctangent.
+
+    Returns the axis's bin and amount, then the diagonal's.
+    """
     wide, high = abs(across), abs(down)
     axis = (0 if across > 0 else 4) if wide > high else (2 if down > 0 else 6)
     diagonal = (1 if across > 0 else 3) if down > 0 else (7 if across > 0 else 5)
     return axis, abs(wide - high), diagonal, f(2**0.5) * min(wide, high)
+
+
+@kernel
+def step_histograms(flows: Floats, drifts: Floats, seeds: Floats, sharpest_turn: float, shortest_path: float) -> Floats:
+    """Return the summed lengths of the particles' steps by direction, in pixels, as (flows, DIRECTIONS).
+
+    Particles start where `seeds` is over a half. The patch itself moves by `drifts`, so a particle's true step is the
+    flow plus the drift. A particle ends where it leaves the patch or turns too sharply, and counts for nothing if it
+    ends within `shortest_path` of its start.
+    """
+    count, _, height, width = flows.shape
+    histograms, lengths, angles = np.zeros((count, DIRECTIONS), np.float32), np.empty(count), np.empty(count)
+    for seed_y in range(0, height, STRIDE):
+        for seed_x in range(0, width, STRIDE):
+            if seeds[seed_y, seed_x] <= 0.5:
+                continue
+            x, y, taken = float(seed_x), float(seed_y), 0
+            gone_x = gone_y = 0.0
+            while taken < count and 0 <= round(x) < width and 0 <= round(y) < height:
+                u, v = flows[taken, 0, round(y), round(x)], flows[taken, 1, round(y), round(x)]
+                across, down = u + drifts[taken, 0], v + drifts[taken, 1]
+                length, angle = math.sqrt(across * across + down * down), math.atan2(down, across)
+                if taken and min(length, lengths[taken - 1]) > MIN_STEP:
+                    turn = abs(angle - angles[taken - 1])
+                    if min(turn, math.tau - turn) > sharpest_turn:
+                        break
+                lengths[taken], angles[taken] = length, angle
+                x, y, gone_x, gone_y, taken = x + u, y + v, gone_x + across, gone_y + down, taken + 1
+            if gone_x * gone_x + gone_y * gone_y >= shortest_path * shortest_path:
+                for i in range(taken):
+                    histograms[i, round(angles[i] * DIRECTIONS / math.tau) % DIRECTIONS] += lengths[i]
+    return histograms

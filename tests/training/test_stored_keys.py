@@ -1,0 +1,18 @@
+"""Models are stored under the keys of release 0.2.0, whatever their fields are called."""
+
+import json
+
+import pytest
+from support.paths import RELEASED
+
+from footfall.pipeline.models import load_model, save_model
+from footfall.storage.models import MODEL
+from footfall.storage.runs import Destination
+
+
+@pytest.mark.parametrize("name", ["track-model", "paper-model", "action-model"])
+def test_a_released_model_is_written_back_as_it_was_read(name, tmp_path):
+    released, again = RELEASED / "1" / name, tmp_path / name
+    save_model(Destination(again, MODEL, {}, False), load_model(released))
+    before, after = (json.loads((folder / "model.json").read_text())["values"] for folder in (released, again))
+    assert after == before
