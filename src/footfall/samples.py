@@ -26,7 +26,7 @@ def _line_weights() -> Floats:
     return np.ascontiguousarray(np.linalg.pinv(roots[..., None] * (lags[:, None] ** [0, 1])) * roots[:, :, None])
 
 
-LINE_WEIGHTS = _line_weights()
+WEIGHTS = _line_weights()
 
 
 @dataclass(frozen=True)
@@ -148,16 +148,14 @@ def fit_lines(grid: Floats, values: Floats, level: Floats, slope: Floats) -> Non
             if before == after == RADIUS:  # with constant bounds, the compiler unrolls the usual case
                 for lag in range(1, RADIUS + 1):
                     bend = values[i + lag, column] + values[i - lag, column] - 2 * values[i, column]
-                    height += LINE_WEIGHTS[RADIUS, RADIUS, 0, RADIUS + lag] * bend
-                    rise += LINE_WEIGHTS[RADIUS, RADIUS, 1, RADIUS + lag] * (
+                    height += WEIGHTS[RADIUS, RADIUS, 0, RADIUS + lag] * bend
+                    rise += WEIGHTS[RADIUS, RADIUS, 1, RADIUS + lag] * (
                         values[i + lag, column] - values[i - lag, column]
                     )
             else:
                 for lag in range(-before, after + 1):
-                    height += LINE_WEIGHTS[before, after, 0, RADIUS + lag] * (
-                        values[i + lag, column] - values[i, column]
-                    )
-                    rise += LINE_WEIGHTS[before, after, 1, RADIUS + lag] * (values[i + lag, column] - values[i, column])
+                    height += WEIGHTS[before, after, 0, RADIUS + lag] * (values[i + lag, column] - values[i, column])
+                    rise += WEIGHTS[before, after, 1, RADIUS + lag] * (values[i + lag, column] - values[i, column])
             level[i, column] = values[i, column] + height
             if column < slope.shape[1]:
                 slope[i, column] = rise * rate

@@ -59,9 +59,8 @@ def _cuboids(motion: Motion, kind: str, step_s: float, max_frames: int) -> tuple
     if step_s > STEPS_S["words"]:  # or the frames between would count for nothing
         earlier, _, later = motion.neighbours(step_s / 2, len(motion)).T
         cells = (cells[earlier] + 2 * cells + cells[later]) / 4
-    appearance = np.concatenate(
-        [root_shares(_blocks(cells[..., planes], frames), 0.1) for planes in KINDS[kind]], axis=-1
-    )
+    histograms = [root_shares(_blocks(cells[..., planes], frames), 0.1) for planes in KINDS[kind]]
+    appearance = np.concatenate(histograms, axis=-1)
     weights = np.sqrt(_blocks(cells[..., ENERGY, None], frames).sum(axis=-1)) + 1e-4
     axes = [np.linspace(-end, end, n, dtype=np.float32) for end, n in zip(PLACE_WEIGHTS, weights.shape, strict=True)]
     places = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1)

@@ -112,9 +112,8 @@ class GreedySearch:
         # Platt's soft targets: n clips all right are evidence for odds of about n to 1, and no more.
         slip = 1 / (self._clips.max() + 3)
         targets = np.where(truth[:, None] == np.arange(count), 1 - slip, slip / (count - 1))
-        losses = -(targets * np.log(softmax(INVERSE_TEMPERATURES[:, None, None] * np.vstack(held_out)) + 1e-300)).sum(
-            axis=-1
-        )
+        probabilities = softmax(INVERSE_TEMPERATURES[:, None, None] * np.vstack(held_out))
+        losses = -(targets * np.log(probabilities + 1e-300)).sum(axis=-1)
         best = losses.mean(axis=1).argmin()
         return float(INVERSE_TEMPERATURES[best]), losses[best]
 

@@ -10,23 +10,19 @@ ROUNDS = 4
 PLAIN = 1.0  # a block whose squared slope, in grey levels a pixel, is well under this says that nothing moved
 
 
-def camera_shift(before: Floats, after: Floats) -> tuple[float, float]:
-    """Return how many pixels right and down the scene moved: the median shift of the blocks down the two sides."""
-    shifts = np.sort(_side_shifts(before, after))  # np.median is several times slower
-    across, down = ((shifts[:, shifts.shape[1] // 2] + shifts[:, (shifts.shape[1] - 1) // 2]) / 2).tolist()
-    return across, down
-
-
 @kernel
-def _side_shifts(before: Floats, after: Floats) -> Floats:
-    """Return the Lucas-Kanade shift of each block down the patch's sides, which are mostly background, as (2, n)."""
+def camera_shift(before: Floats, after: Floats) -> tuple[float, float]:
+    """Return how many pixels right and down the scene moved between two patches.
+
+    It is the median Lucas-Kanade shift of the blocks down the two sides, which are mostly background.
+    """
     height, width = before.shape
     rows = (height - 2) // BLOCK
     shifts = np.empty((2, 2 * rows))
     for block in range(2 * rows):
         top, left = 2 + block // 2 * BLOCK, width - 2 - BLOCK if block % 2 else 2
         shifts[0, block], shifts[1, block] = _block_shift(before, after, top, left)
-    return shifts
+    return _median(shifts[0]), _median(shifts[1])
 
 
 @kernel
@@ -51,3 +47,13 @@ def _block_shift(before: Floats, after: Floats, top: int, left: int) -> tuple[fl
         if abs(step_u) + abs(step_v) < 0.02:
             break
     return u, v
+
+
+@kernel
+def _median(values: Floats) -> float:
+    """Return the median, sorting in place by insertion. NumPy's median takes seconds to compile."""
+    for i in range(1, len(values)):
+        while i and values[i - 1] > values[i]:
+            values[i - 1], values[i] = values[i], values[i - 1]
+            i -= 1
+    return float(values[len(values) // 2] + values[(len(values) - 1) // 2]) / 2

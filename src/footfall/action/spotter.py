@@ -77,9 +77,8 @@ class Spotter:
             slots = max(round((self._last_seen - self._start) / self._slot_s), 1)
             self._vote(max(slots - SLOTS + 1, 0 if self._votes else 1))
             ended = self._release(slots - 1, math.inf) + self._release(1, self._last_seen)
-        ended += self._settle(
-            familiar=self._span is not None and self._unfamiliar_run <= self._parameters.max_transition_slots
-        )
+        brief = self._unfamiliar_run <= self._parameters.max_transition_slots
+        ended += self._settle(familiar=brief and self._span is not None)
         ended += [self._span] if self._span else []
         self._reset()
         return ended
@@ -120,9 +119,8 @@ class Spotter:
         """Label the pending slots, join them to the open span, and return the spans that this ends."""
         ended = []
         for start, end, prediction in self._pending:
-            label = replace(prediction, familiar=familiar and prediction.confidence > 0).label(
-                self._parameters.min_confidence
-            )
+            settled = replace(prediction, familiar=familiar and prediction.confidence > 0)
+            label = settled.label(self._parameters.min_confidence)
             new, old = ActionSpan(start, end, label, prediction.confidence), self._span
             if old and old.action == label:
                 share = (end - start) / (end - old.start)

@@ -1,4 +1,7 @@
-"""Support vector machines, one for each class against the rest, by coordinate descent on the dual."""
+"""Support vector machines, one for each class against the rest, by coordinate descent on the dual.
+
+scikit-learn's SVC is as accurate, but takes several times as long over the many small fits of the search.
+"""
 
 import numpy as np
 

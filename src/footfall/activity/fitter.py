@@ -64,9 +64,8 @@ class PatternFitter:
             per_segment = samples.offsets[first : stop + 1], self._noise[first:stop], self._jitter[first:stop]
             return np.array(fit_chains(per_sample, per_segment, self._regimes, graph, self._terms))
 
-        *indices, margin = (
-            np.concatenate(across_cores(fit_range, samples.offsets, SAMPLES_FOR_A_THREAD)).reshape(-1, 5).T
-        )
+        links = np.concatenate(across_cores(fit_range, samples.offsets, SAMPLES_FOR_A_THREAD))
+        *indices, margin = links.reshape(-1, 5).T
         number, first, turn, stop = np.array(indices, np.int64)
         segment = np.searchsorted(samples.offsets, first, "right") - 1
         (start, end), (turn_time, _) = samples.edges(first, stop, segment), samples.edges(turn, stop, segment)

@@ -35,11 +35,8 @@ def outline(tracks: Tracks) -> Outlines:
 
 @kernel
 def _at_even_times(time: Floats, points: Floats, offsets: Ints) -> Floats:
-    positions, grid, seen = (
-        np.empty((len(offsets) - 1, TIME_POINTS, 2)),
-        np.empty(TIME_POINTS),
-        np.empty(TIME_POINTS, np.bool_),
-    )
+    positions = np.empty((len(offsets) - 1, TIME_POINTS, 2))
+    grid, seen = np.empty(TIME_POINTS), np.empty(TIME_POINTS, np.bool_)
     for track in range(len(positions)):
         rows = slice(offsets[track], offsets[track + 1])
         means = cell_means(time[rows], points[rows], grid, seen)

@@ -48,9 +48,8 @@ def segment_steps(
     # One layer of states for each segment.
     count = len(regimes.names)
     layer = np.arange(max_segments * count) // count
-    length = layered_viterbi(
-        np.tile(costs, max_segments), layer, np.zeros(len(layer)), count, min(min_steps, len(steps)), path
-    )
+    duration = min(min_steps, len(steps))
+    length = layered_viterbi(np.tile(costs, max_segments), layer, np.zeros(len(layer)), count, duration, path)
     return path % count, length
 
 

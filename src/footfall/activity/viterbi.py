@@ -16,7 +16,7 @@ def viterbi(costs: Floats, begin: Floats, follow: Floats, finish: Floats, min_st
     """
     steps, states = costs.shape
     # Both tables leave out the state's own running total, so a run's cost needs no sum over its steps.
-    opened = np.empty((steps, states))  # the cheapest way to start a run at this step
+    opened = np.empty((steps, states))  # the least cost of starting a run at this step
     came_from, run_start = np.empty((steps, states), np.int16), np.empty((steps, states), np.int32)
     total, held, closed = np.zeros(states), np.empty(states), np.empty(states)
     held[:] = np.inf

@@ -29,7 +29,7 @@ def clip_examples(
     """Return the examples in a folder that has a subfolder of clips for each action."""
     clips = find_clips(folder)
     motions = describe_all([clip.path for clip in clips], options, fps, progress)
-    ids, actors = [clip.path.relative_to(folder).as_posix() for clip in clips], [clip.actor for clip in clips]
+    ids, actors = [clip.path.relative_to(folder).as_posix() for clip in clips], tuple(clip.actor for clip in clips)
     return motion_examples(ids, motions, [clip.action for clip in clips], actors, options, windows, folder)
 
 
@@ -111,6 +111,5 @@ def motion_examples(
         return model.probabilities([motions[i] for i in chosen])
 
     digest = hashlib.sha256(repr((ids, actions, actors)).encode() + b"".join(one.velocity.tobytes() for one in motions))
-    return Examples(
-        ids, labels, classes, digest.hexdigest()[:16], notes, learn, predict, numbers if has_actors else None
-    )
+    groups = numbers if has_actors else None
+    return Examples(ids, labels, classes, digest.hexdigest()[:16], notes, learn, predict, groups)

@@ -18,7 +18,7 @@ def board_shape(height: int, width: int) -> tuple[int, int]:
 
 
 @kernel
-def shifted(board: Floats, step: int, row: int) -> Floats:
+def beside(board: Floats, step: int, row: int) -> Floats:
     """Return the squares `step` pixels along the long row from each red square between the top and bottom margins.
 
     Black squares are one step from red ones, so `colour + 1` is to the right and `colour + row` is below.

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from footfall.action.flow.checkerboard import MARGIN, board_shape, gather, shifted, spread
+from footfall.action.flow.checkerboard import MARGIN, beside, board_shape, gather, spread
 from footfall.compiled import kernel
 from footfall.types import Floats
 
@@ -82,19 +82,15 @@ def warp(
 
 @kernel
 def _slope(board: Floats, colour: int, step: int, row: int, slope: Floats) -> None:
-    far_back, back = shifted(board, colour - 2 * step, row), shifted(board, colour - step, row)
-    ahead, far_ahead = shifted(board, colour + step, row), shifted(board, colour + 2 * step, row)
+    far_back, back = beside(board, colour - 2 * step, row), beside(board, colour - step, row)
+    ahead, far_ahead = beside(board, colour + step, row), beside(board, colour + 2 * step, row)
     for i in range(len(slope)):
         slope[i] = (ahead[i] - back[i]) * f(8 / 12) - (far_ahead[i] - far_back[i]) * f(1 / 12)
 
 
 @kernel
 def _add_curvature(board: Floats, colour: int, step: int, row: int, gain: float, total: Floats) -> None:
-    back, here, ahead = (
-        shifted(board, colour - step, row),
-        shifted(board, colour, row),
-        shifted(board, colour + step, row),
-    )
+    back, here, ahead = beside(board, colour - step, row), beside(board, colour, row), beside(board, colour + step, row)
     for i in range(len(total)):
         total[i] += f(gain) * (back[i] + ahead[i] - here[i] - here[i])
 
@@ -117,8 +113,8 @@ def linearise(
         _add_curvature(board, colour, row, row, 0.5, yy)
         _add_curvature(board, colour, row + 1, row, 0.125, xy)
         _add_curvature(board, colour, row - 1, row, -0.125, xy)
-    was, now, counts = shifted(before, colour, row), shifted(after, colour, row), shifted(seen, colour, row)
-    across, down = shifted(u, colour, row), shifted(v, colour, row)
+    was, now, counts = beside(before, colour, row), beside(after, colour, row), beside(seen, colour, row)
+    across, down = beside(u, colour, row), beside(v, colour, row)
     for i in range(len(x)):
         xx[i], xy[i], yy[i] = counts[i] * xx[i], counts[i] * xy[i], counts[i] * yy[i]
     for slope, change, by_u, by_v in ((x, xz, xx, xy), (y, yz, xy, yy)):
@@ -133,9 +129,9 @@ def linearise(
 @kernel
 def _terms(terms: Floats, colour: int, row: int) -> tuple[Floats, ...]:
     return (
-        shifted(terms[0], colour, row), shifted(terms[1], colour, row), shifted(terms[2], colour, row),
-        shifted(terms[3], colour, row), shifted(terms[4], colour, row), shifted(terms[5], colour, row),
-        shifted(terms[6], colour, row), shifted(terms[7], colour, row),
+        beside(terms[0], colour, row), beside(terms[1], colour, row), beside(terms[2], colour, row),
+        beside(terms[3], colour, row), beside(terms[4], colour, row), beside(terms[5], colour, row),
+        beside(terms[6], colour, row), beside(terms[7], colour, row),
     )  # fmt: skip
 
 
@@ -143,22 +139,18 @@ def _terms(terms: Floats, colour: int, row: int) -> tuple[Floats, ...]:
 def _around(across: Floats, down: Floats, colour: int, row: int, ahead: int) -> tuple[Floats, Floats, Floats, Floats]:
     """Left, right, above and below: the neighbours if `ahead` is 1, and the links to them if it is 0."""
     return (
-        shifted(across, colour - 1, row), shifted(across, colour + ahead, row),
-        shifted(down, colour - row, row), shifted(down, colour + ahead * row, row),
+        beside(across, colour - 1, row), beside(across, colour + ahead, row),
+        beside(down, colour - row, row), beside(down, colour + ahead * row, row),
     )  # fmt: skip
 
 
 @kernel
 def weigh_links(u: Floats, v: Floats, inside: Floats, alpha: float, colour: int, row: int, links: Floats) -> None:
     """Fill `links` with alpha Ψ' of the smoothness term, from each pixel to those on its right and below."""
-    u_here, u_right, u_below = shifted(u, colour, row), shifted(u, colour + 1, row), shifted(u, colour + row, row)
-    v_here, v_right, v_below = shifted(v, colour, row), shifted(v, colour + 1, row), shifted(v, colour + row, row)
-    here, right, below = (
-        shifted(inside, colour, row),
-        shifted(inside, colour + 1, row),
-        shifted(inside, colour + row, row),
-    )
-    to_right, to_below = shifted(links[0], colour, row), shifted(links[1], colour, row)
+    u_here, u_right, u_below = beside(u, colour, row), beside(u, colour + 1, row), beside(u, colour + row, row)
+    v_here, v_right, v_below = beside(v, colour, row), beside(v, colour + 1, row), beside(v, colour + row, row)
+    here, right, below = beside(inside, colour, row), beside(inside, colour + 1, row), beside(inside, colour + row, row)
+    to_right, to_below = beside(links[0], colour, row), beside(links[1], colour, row)
     for i in range(len(here)):
         ux, vx = u_right[i] - u_here[i], v_right[i] - v_here[i]
         uy, vy = u_below[i] - u_here[i], v_below[i] - v_here[i]
@@ -174,9 +166,9 @@ def build_system(
     """Fill `system` with each pixel's two equations: the inverse of their matrix, then their constant terms."""
     x, y, z, xx, xy, yy, xz, yz = _terms(terms, colour, row)
     left, right, above, below = _around(links[0], links[1], colour, row, ZERO)
-    across, down = shifted(u, colour, row), shifted(v, colour, row)
-    uu, uv, vv = shifted(system[0], colour, row), shifted(system[1], colour, row), shifted(system[2], colour, row)
-    for_u, for_v = shifted(system[3], colour, row), shifted(system[4], colour, row)
+    across, down = beside(u, colour, row), beside(v, colour, row)
+    uu, uv, vv = beside(system[0], colour, row), beside(system[1], colour, row), beside(system[2], colour, row)
+    for_u, for_v = beside(system[3], colour, row), beside(system[4], colour, row)
     # Three loops, as one would have more pairs of arrays than the compiler will test for overlap.
     for i in range(len(x)):
         change = x[i] * across[i] + y[i] * down[i] + z[i]
@@ -198,12 +190,12 @@ def build_system(
 @kernel
 def relax(system: Floats, links: Floats, colour: int, row: int, u: Floats, v: Floats) -> None:
     """Solve each pixel of one colour given its neighbours, which are all of the other, and overshoot."""
-    uu, uv, vv = shifted(system[0], colour, row), shifted(system[1], colour, row), shifted(system[2], colour, row)
-    for_u, for_v = shifted(system[3], colour, row), shifted(system[4], colour, row)
+    uu, uv, vv = beside(system[0], colour, row), beside(system[1], colour, row), beside(system[2], colour, row)
+    for_u, for_v = beside(system[3], colour, row), beside(system[4], colour, row)
     left, right, above, below = _around(links[0], links[1], colour, row, ZERO)
     u_left, u_right, u_above, u_below = _around(u, u, colour, row, ONE)
     v_left, v_right, v_above, v_below = _around(v, v, colour, row, ONE)
-    across, down = shifted(u, colour, row), shifted(v, colour, row)
+    across, down = beside(u, colour, row), beside(v, colour, row)
     for i in range(len(across)):
         p = for_u[i] + left[i] * u_left[i] + right[i] * u_right[i] + above[i] * u_above[i] + below[i] * u_below[i]
         q = for_v[i] + left[i] * v_left[i] + right[i] * v_right[i] + above[i] * v_above[i] + below[i] * v_below[i]

@@ -71,9 +71,7 @@ def _routes(paths: Floats) -> tuple[Ints, Floats]:
     low, high = np.quantile(paths.reshape(-1, 2), [0.01, 0.99], axis=0)
     points = ((paths[:, ROUTE_POINTS] - low) / (float(np.hypot(*(high - low))) or 1.0)).reshape(len(paths), -1)
     some = points[:: len(points) // MAX_TRACKS + 1]
-    mixture = _select_by_mdl(
-        some, MAX_ROUTES, ROUTE_FLOOR, True, lambda tried: float(total_costs(tried.costs(some)).sum())
-    )
+    mixture = _select_by_mdl(some, MAX_ROUTES, ROUTE_FLOOR, True, lambda one: float(total_costs(one.costs(some)).sum()))
     costs = _costs_in_batches(mixture, points)
     nearest, outlier = costs.argmin(axis=1), len(mixture.means)
     sizes = np.bincount(nearest, minlength=outlier + 1)

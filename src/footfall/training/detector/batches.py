@@ -47,9 +47,8 @@ class Batches:
         boxes = np.array([box for one in examples for box, _ in one.people], np.float32).reshape(-1, 4)
         feet = np.array([feet for one in examples for _, feet in one.people], np.float32).reshape(-1, 2)
         owners = np.repeat(np.arange(size), [len(one.people) for one in examples])
-        return TrainingBatch(
-            np.stack(pictures), np.stack([one.negative_weights for one in examples]), boxes, feet, owners
-        )
+        weights = np.stack([one.negative_weights for one in examples])
+        return TrainingBatch(np.stack(pictures), weights, boxes, feet, owners)
 
     def _example(self) -> tuple[TrainingImage, Image]:
         kind = self._random.random()

@@ -25,9 +25,8 @@ MIN_LOGIT = -2.5
 
 def calibrate(network: PersonNetwork, batches: Iterable[TrainingBatch]) -> None:
     """Apply Platt scaling to the last layers. A box is right if it is the first to reach an IoU of 0.5 with someone."""
-    logits, right = (
-        torch.tensor([row for batch in batches for row in _labelled_logits(network, batch)]).reshape(-1, 2).T
-    )
+    rows = [row for batch in batches for row in _labelled_logits(network, batch)]
+    logits, right = torch.tensor(rows).reshape(-1, 2).T
     if not 0 < right.sum() < len(right):  # it has learnt too little to tell
         return
     line = torch.tensor([1.0, 0.0], requires_grad=True)

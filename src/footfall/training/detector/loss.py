@@ -22,13 +22,11 @@ def detection_loss(maps: list[Tensor], batch: TrainingBatch) -> Tensor:
     true_boxes, true_feet, owners = map(torch.from_numpy, (batch.boxes, batch.feet, batch.owners))
     with torch.no_grad():
         person, cell, quality = _assign(logits.sigmoid(), boxes, true_boxes, owners)
-        targets, negative_weights = torch.zeros_like(logits), torch.from_numpy(batch.negative_weights)[:, None]
-        negative_weights = torch.cat(
-            [functional.avg_pool2d(negative_weights, stride // CELL).flatten(1) for stride in STRIDES], 1
-        )
-        targets[owners[person], cell], negative_weights[owners[person], cell] = quality, 1.0
+        targets, weights = torch.zeros_like(logits), torch.from_numpy(batch.negative_weights)[:, None]
+        weights = torch.cat([functional.avg_pool2d(weights, stride // CELL).flatten(1) for stride in STRIDES], 1)
+        targets[owners[person], cell], weights[owners[person], cell] = quality, 1.0
     entropy = functional.binary_cross_entropy_with_logits(logits, targets, reduction="none")
-    score_loss = (negative_weights * entropy * (logits.sigmoid() - targets).square()).sum()
+    score_loss = (weights * entropy * (logits.sigmoid() - targets).square()).sum()
 
     truth, feet = true_boxes[person], true_feet[person]
     box_loss = (quality * (1 - _iou(boxes[owners[person], cell], truth, generalised=True))).sum()
