@@ -25,7 +25,7 @@ def with_reasons(activities: pl.DataFrame, scene: Scene) -> pl.DataFrame:
 
 
 def _rules(scene: Scene) -> dict[str, str]:
-    """The zone's name goes between the braces."""
+    """Return the reason for each activity that no model found. The zone's name goes between the braces."""
     rules = {
         "entering": "Walked along, then turned up the picture, where the shop is taken to be.",
         "exiting": "Came down the picture, where the shop is taken to be, then turned and walked along.",
@@ -47,23 +47,25 @@ def _rules(scene: Scene) -> dict[str, str]:
 
 
 def pattern_costs(fitter: PatternFitter, track: int) -> list[tuple[str, float, float]]:
-    """For each built-in activity, the nats of the cheapest chain that has it, and of the cheapest that does not."""
-    patterns = built_in_patterns(fitter.scene)
-    graph = build_graph(patterns)
+    """Return each built-in activity with the nats of a track's best sequence of patterns with it, and without it."""
+    patterns = built_in_patterns(fitter.scene, fitter.parameters)
+    graph = build_graph(patterns, fitter.parameters.switch_cost)
     own = np.flatnonzero(fitter.samples.track == track).tolist()
-    spells = [fitter.state_costs(patterns, graph, spell) for spell in own]
+    segments = [fitter.state_costs(patterns, graph, segment) for segment in own]
     rows = []
     for number, pattern in enumerate(patterns):
-        if pattern.activity != OTHER and spells:
-            having = np.array([_cost_with(costs, graph, number) for costs in spells])
-            lacking = np.array([cost_without(costs, graph, number, np.zeros(len(costs), np.int64)) for costs in spells])
+        if pattern.activity != OTHER and segments:
+            having = np.array([_cost_with(costs, graph, number) for costs in segments])
+            lacking = np.array(
+                [cost_without(costs, graph, number, np.zeros(len(costs), np.int64)) for costs in segments]
+            )
             best = np.minimum(having, lacking)
             rows.append((pattern.activity, float(best.sum() + (having - best).min()), float(lacking.sum())))
     return rows
 
 
 def _cost_with(costs: Floats, graph: Graph, pattern: int) -> float:
-    """Over two copies of the graph: a path starts in the first, ends in the second, and crosses by the pattern."""
+    """Return the cost of the best path that uses a pattern, which is the only way between two copies of the graph."""
     never, gate = np.full_like(graph.begin, np.inf), np.where(graph.pattern == pattern, 0.0, np.inf)
     follow = np.block([[graph.follow, graph.follow + gate], [graph.follow + never, graph.follow]])
     begin, finish = np.append(graph.begin, graph.begin + gate), np.append(never, graph.finish)

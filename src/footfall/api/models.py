@@ -35,9 +35,9 @@ from footfall.reports.pages import render
 from footfall.result import Result
 from footfall.storage.models import MODEL
 from footfall.storage.runs import Destination, FolderLayout, spreadsheet_safe
-from footfall.training.actions import clip_examples, describe_all, span_examples
+from footfall.training.actions import clip_examples, span_examples
 from footfall.training.agreement import Agreement, agreement_with
-from footfall.training.clips import videos_in
+from footfall.training.clips import describe_all, videos_in
 from footfall.training.evaluation import Evaluation, evaluate_examples
 from footfall.training.examples import Examples, track_examples
 from footfall.types import Progress

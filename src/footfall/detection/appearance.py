@@ -27,7 +27,7 @@ def appearance_features(luma: Image, chroma: Image, change: Image, boxes: Floats
                 off_centre = (2 * across + 1) / SAMPLES - 0.5
                 column = _clamped((left + right) / 2 + 0.8 * (right - left) * off_centre, luma.shape[1])
                 changed = change[_clamped(row * shrink, change.shape[0]), _clamped(column * shrink, change.shape[1])]
-                weight = (1 - 3.2 * off_centre**2) ** 2 * (STILL_WEIGHT + changed)
+                weight = (1 - 3.2 * off_centre**2) ** 2 * (STILL_WEIGHT + float(changed))
                 for plane in range(3):
                     if plane:
                         level = 0.5 + (chroma[plane - 1, row // 2, column // 2] - 128.0) / (2 * CHROMA_RANGE)

@@ -68,7 +68,7 @@ class DecodedTracks:
         if self.recording.published is not None:
             return self.recording.published
         people = self.movement.people
-        found = with_missed_crossings(find_activities(self.fitter), people, self.scene)
+        found = with_missed_crossings(find_activities(self.fitter), people, self.scene, self.fitter.parameters)
         found = with_learnt(found, self.models, people, self.scene)
         defined = find_defined_activities(self.fitter, found, self._of_moving(self.recording.actions))
         found += [replace(one, origin="scene") for one in defined]

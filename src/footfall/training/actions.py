@@ -17,8 +17,7 @@ from footfall.errors import FootfallError
 from footfall.pipeline.actions import shots_of
 from footfall.pipeline.camera_tracks import CameraTracks
 from footfall.pipeline.models import Recogniser
-from footfall.training.clips import describe_all as describe_all
-from footfall.training.clips import find_clips
+from footfall.training.clips import describe_all, find_clips
 from footfall.training.examples import Examples, lone_class_notes, number_classes
 from footfall.types import Floats, Ints, Progress
 
