@@ -24,7 +24,7 @@ from footfall.storage.database import writing_database
 from footfall.types import CROSSINGS
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from support.live_runs import Rehearsal, crowd
+from support.live_runs import ScriptedRun, crowd
 from support.servers import H264, Mosquitto, RtspServer, Subscriber, Watch, WebServer, as_camera, ffmpeg, until
 
 SHOP = SHARED / "data" / "video" / "caviar_shop"
@@ -86,9 +86,10 @@ def latency(folder, clips):
                 f"  live: {[(name, round(at + shift, 1)) for name, at in live.activities['activity', 'time'].rows()]}"
             )
             for name in CROSSINGS:
-                told = sorted(one["read_at"] for one in watch.of_type("new") if one["activity"] == name)
+                published = sorted(one["read_at"] for one in watch.of_type("new") if one["activity"] == name)
                 delays += [
-                    at - (began + 2 + due) for at, due in zip(told, filed.filter(activity=name)["time"], strict=False)
+                    at - (began + 2 + due)
+                    for at, due in zip(published, filed.filter(activity=name)["time"], strict=False)
                 ]
             print(f"  withdrawn: {len(watch.of_type('withdraw'))}")
     print(f"Same activities: {same}. {len(delays)} entries and exits ({required} are required of all five clips),")
@@ -141,14 +142,16 @@ def kills(folder, times):
         watch.stop()
     result, withdrawn = footfall.load(out), {one["id"] for one in watch.of_type("withdraw")}
     ids = set(result.activities["id"])
-    lost, untold = (
+    lost, wrong = (
         stored - ids - withdrawn,
         (ids ^ published_ids(watch.messages)) | (ids ^ published_ids(hook.messages)),
     )
     doubled = len(result.activities) - result.activities.n_unique(["activity", "time"])
-    print(f"{times} kills, {len(ids)} activities: {len(lost)} lost, {doubled} doubled, {len(untold)} not as published.")
+    print(
+        f"{times} kills, {len(ids)} activities: {len(lost)} lost, {doubled} doubled, {len(wrong)} not as published."
+    )
     print(f"{len(withdrawn)} were withdrawn, and {len(result.footage[0].missing)} gaps recorded.")
-    return bool(ids) and not (lost or doubled or untold)
+    return bool(ids) and not (lost or doubled or wrong)
 
 
 def outage(folder, seconds):
@@ -216,11 +219,11 @@ def people(folder, count):
     """Scripted tracks, one passer-by a second, through everything that follows the tracker."""
     passers, memory = 0, []
     with writing_database(folder / "out") as database:
-        played = Rehearsal(database=database)
+        run = ScriptedRun(database=database)
         for _ in range(10):
-            played.play(crowd(count // 10, played.camera.end), step=30)
-            passers += played.told("end", "activity").count("passing")
-            played.messages.clear()
+            run.play(crowd(count // 10, run.camera.end), step=30)
+            passers += run.published("end", "activity").count("passing")
+            run.messages.clear()
             gc.collect()
             memory.append(int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize() / 2**20)
     print(f"{passers} of {count} counted. MB after each tenth: {', '.join(f'{mb:.0f}' for mb in memory)}")
@@ -245,10 +248,7 @@ if __name__ == "__main__":
     parser.add_argument("--streams", type=int, nargs="+", help="the numbers of streams to try")
     arguments = parser.parse_args()
     trial, length = TRIALS[arguments.trial]
+    options = {"counts": arguments.streams} if trial is streams and arguments.streams else {}
     with tempfile.TemporaryDirectory() as scratch:
-        met = trial(
-            Path(scratch),
-            arguments.length or length,
-            *[arguments.streams] * (trial is streams and bool(arguments.streams)),
-        )
+        met = trial(Path(scratch), arguments.length or length, **options)
     sys.exit(0 if met else "The requirement was not met.")

@@ -28,7 +28,7 @@ from support.servers import (
 )
 
 import footfall
-from footfall.live import freeze, receiver
+from footfall.live import freeze, stream_reader
 from footfall.scene.files import scene_as_json
 from footfall.video.synthetic.actors import Actor
 from footfall.video.synthetic.film import film
@@ -48,7 +48,7 @@ def zones(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def visit(tmp_path_factory):
+def shopper_video(tmp_path_factory):
     folder = tmp_path_factory.mktemp("visit")
     return as_camera(as_video(folder / "raw.mp4", [SHOPPER]), folder / "visit.mp4")
 
@@ -82,15 +82,15 @@ def begin(handler, kind="video/mp2t", **headers):
     handler.end_headers()
 
 
-def test_a_camera_comes_back_at_another_size_and_its_password_goes_nowhere(visit, zones, tmp_path):
-    larger, out = as_camera(visit, tmp_path / "larger.mp4", "-s", "640x480", "-aspect", "4:3"), tmp_path / "out"
+def test_a_camera_comes_back_at_another_size_and_its_password_goes_nowhere(shopper_video, zones, tmp_path):
+    larger, out = as_camera(shopper_video, tmp_path / "larger.mp4", "-s", "640x480", "-aspect", "4:3"), tmp_path / "out"
     with RtspServer(tmp_path, SECRETS[0]) as server, WebServer() as hook:
         hook.status = 500
         camera, refused = f"{server.url(SECRETS[1], SECRETS[0])}?key={SECRETS[2]}", server.url("other", SECRETS[1])
-        receivers = ("--webhook", f"{hook.url}/{SECRETS[1]}", "--mqtt", f"mqtt://me:{SECRETS[0]}@127.0.0.1:{hook.port}")
-        with Watch(camera, refused, "--scene", zones, "--out", out, *receivers) as watch:
+        sinks = ("--webhook", f"{hook.url}/{SECRETS[1]}", "--mqtt", f"mqtt://me:{SECRETS[0]}@127.0.0.1:{hook.port}")
+        with Watch(camera, refused, "--scene", zones, "--out", out, *sinks) as watch:
             watch.until(lambda: any("camera-1 is offline" in note for note in watch.notes))
-            for entries, video in enumerate((visit, larger), 1):
+            for entries, video in enumerate((shopper_video, larger), 1):
                 with server.publish(video, SECRETS[1]) as publisher:
                     publisher.process.wait()
                 watch.until(lambda entries=entries: len(watch.of_type("new")) == entries)
@@ -113,11 +113,11 @@ def test_a_camera_comes_back_at_another_size_and_its_password_goes_nowhere(visit
     assert [secret for secret in SECRETS if secret in "".join(shown)] == []
 
 
-def test_sixteen_cameras_in_one_process_and_a_report_meanwhile(visit, zones, tmp_path):
+def test_sixteen_cameras_in_one_process_and_a_report_meanwhile(shopper_video, zones, tmp_path):
     names, out = {f"cam{number}" for number in range(16)}, tmp_path / "out"
     with (
         RtspServer(tmp_path) as server,
-        server.publish(visit, "cam", loop=True),
+        server.publish(shopper_video, "cam", loop=True),
         Watch(*(f"{name}={server.url('cam')}" for name in names), "--scene", zones, "--out", out) as watch,
     ):
         watch.until(lambda: {one["source"] for one in watch.of_type("new") if one["activity"] == "entering"} == names)
@@ -133,8 +133,12 @@ def test_kills_lose_and_double_nothing(day, zones, tmp_path):
     stored = set()
     with WebServer() as hook, Watch(video, "--scene", zones, "--out", out, "--webhook", hook.url) as watch:
         for seconds in (0.0, 0.13, 0.29):
-            told = len(watch.of_type("new"))
-            watch.until(lambda told=told: len(watch.of_type("new")) > told + 5 or "ended" in states(watch.messages))
+            published = len(watch.of_type("new"))
+            watch.until(
+                lambda published=published: (
+                    len(watch.of_type("new")) > published + 5 or "ended" in states(watch.messages)
+                )
+            )
             time.sleep(seconds)
             watch.stop(signal.SIGKILL)
             stored |= set(footfall.load(out).activities["id"])
@@ -162,10 +166,10 @@ def test_everything_arrives_after_an_outage(day, zones, tmp_path, caplog):
     with ExitStack() as held:
         broker, hook = held.enter_context(Mosquitto(tmp_path)), held.enter_context(WebServer())
         subscriber, web = held.enter_context(Subscriber(broker)), held.enter_context(WebServer(camera))
-        receivers = {"mqtt": broker.url, "mqtt_prefix": "shop/1", "webhook": f"{hook.url}/{SECRETS[1]}"}
+        sinks = {"mqtt": broker.url, "mqtt_prefix": "shop/1", "webhook": f"{hook.url}/{SECRETS[1]}"}
         # The second camera never answers, which keeps the watch going.
         cameras = (f"door={web.url}", f"dead={hook.url}")
-        with watching(*cameras, scene=zones, out=tmp_path / "out", **receivers) as messages:
+        with watching(*cameras, scene=zones, out=tmp_path / "out", **sinks) as messages:
             until(lambda: ("shop/1/available", "online") in subscriber.received)
             broker.stop(), hook.stop(), go_on.set()
             until(lambda: len([one for one in messages if one["type"] == "end"]) == 12)
@@ -181,16 +185,16 @@ def test_everything_arrives_after_an_outage(day, zones, tmp_path, caplog):
     assert_follows_script(footfall.load(tmp_path / "out"), DEMO_ACTORS)
 
 
-def test_a_kill_leaves_the_last_will_and_a_restart_a_gap(visit, tmp_path):
+def test_a_kill_leaves_the_last_will_and_a_restart_a_gap(shopper_video, tmp_path):
     with ExitStack() as held:
         broker, server = held.enter_context(Mosquitto(tmp_path)), held.enter_context(RtspServer(tmp_path))
         subscriber = held.enter_context(Subscriber(broker))
-        held.enter_context(server.publish(visit, "cam", loop=True))
+        held.enter_context(server.publish(shopper_video, "cam", loop=True))
         watch = held.enter_context(Watch(server.url("cam"), "--out", tmp_path / "out", "--mqtt", broker.url))
         watch.until(lambda: states(subscriber.messages))
         assert watch.get("/health").json()["status"] == "ok"
         second = subprocess.run(
-            [sys.executable, "-m", "footfall", "watch", visit, "--out", tmp_path / "out"], capture_output=True
+            [sys.executable, "-m", "footfall", "watch", shopper_video, "--out", tmp_path / "out"], capture_output=True
         )
         assert b"another watch is writing to it" in second.stderr
         watch.stop(signal.SIGKILL)
@@ -221,7 +225,7 @@ def test_a_full_disk_is_a_clear_error_and_leaves_the_results_whole(day, zones, t
 
 def test_motion_jpeg_is_timed_by_its_arrival_and_may_freeze_or_fall_silent(tmp_path, monkeypatch):
     monkeypatch.setattr(freeze, "FROZEN_S", 2.0)
-    monkeypatch.setattr(receiver, "SILENCE_S", 3.0)
+    monkeypatch.setattr(stream_reader, "SILENCE_S", 3.0)
     jpegs = [cv2.imencode(".jpg", picture[::2, ::2])[1].tobytes() for _, picture in film([], 30, 5)]
     mode = ["live"]
 

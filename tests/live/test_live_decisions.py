@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import replace
 
 import pytest
-from support.live_runs import Rehearsal, crowd, plan_for, tracklets_of
+from support.live_runs import ScriptedRun, crowd, plan_for, tracklets_of
 from support.scripted_sources import as_tracks
 
 import footfall
@@ -15,6 +15,8 @@ from footfall import FootfallError, Zone
 from footfall.live.activity_log import close_unfinished
 from footfall.scene.definitions import Definition
 from footfall.storage.database import writing_database
+from footfall.storage.database_rows import Changes
+from footfall.storage.outbox import Outbox
 from footfall.types import CROSSINGS
 from footfall.video.synthetic.actors import Actor
 from footfall.video.synthetic.scripts import BACK, DEMO_ACTORS, LEFT, RIGHT
@@ -32,25 +34,25 @@ def defining(name, *steps):
 @pytest.fixture
 def database(tmp_path):
     with writing_database(tmp_path) as opened:
-        opened.enrol({"output": "output"})
+        opened.register_sinks({"output": "output"})
         yield opened
 
 
 def test_each_activity_is_announced_once_in_time_and_stored_under_its_id(database, tmp_path):
-    played = Rehearsal(database=database).play(DEMO)
+    run = ScriptedRun(database=database).play(DEMO)
     truth, ended = (
         sorted(row for actor in DEMO_ACTORS for row in actor.truth),
-        sorted(played.told("end", "activity", "time")),
+        sorted(run.published("end", "activity", "time")),
     )
     assert [name for name, _ in ended] == [name for name, _ in truth]
     assert [time for _, time in ended] == pytest.approx([time for _, time in truth], abs=1)
-    assert sorted(played.told("new", "id")) == sorted(played.told("end", "id"))
-    crossings = [now - time for name, now, time in played.told("new", "activity", "now", "time") if name in CROSSINGS]
+    assert sorted(run.published("new", "id")) == sorted(run.published("end", "id"))
+    crossings = [now - time for name, now, time in run.published("new", "activity", "now", "time") if name in CROSSINGS]
     assert len(crossings) == 5
     assert max(crossings) < 6
     stored = footfall.load(tmp_path).activities
     columns = ("id", "person_id", "activity", "start", "end", "time", "clock_time")
-    assert sorted(stored[columns].rows()) == sorted(played.told("end", *columns))
+    assert sorted(stored[columns].rows()) == sorted(run.published("end", *columns))
     again = footfall.analyze(tmp_path, scene=SCENE).activities
     assert sorted(again["person_id", "activity"].rows()) == sorted(stored["person_id", "activity"].rows())
 
@@ -59,28 +61,30 @@ def test_each_activity_is_announced_once_in_time_and_stored_under_its_id(databas
 @pytest.mark.parametrize("jitter", [2, 5])
 def test_standing_on_the_threshold_is_no_entry_until_they_go_in(jitter, seed):
     actor = AT_DOOR.walk(480, 200).stand(20).walk(480, BACK)
-    played = Rehearsal().play(tracklets_of(actor, jitter, (10, 17), seed))
-    ((name, now),) = played.told("new", "activity", "now")
+    run = ScriptedRun().play(tracklets_of(actor, jitter, (10, 17), seed))
+    ((name, now),) = run.published("new", "activity", "now")
     assert name == "entering"
     assert 0 < now - actor.truth[0][1] < 8
 
 
 @pytest.mark.parametrize("phase", [0, 0.3, 0.6])
-def test_stepping_in_and_straight_out_announces_no_visit(phase):
+def test_stepping_in_and_straight_out_announces_no_entry(phase):
     actor = AT_DOOR.stand(phase).walk(480, 180).walk(480, 250).walk(LEFT, 280)
-    assert Rehearsal().play(tracklets_of(actor)).told("new", "activity") == ["passing"]
+    assert ScriptedRun().play(tracklets_of(actor)).published("new", "activity") == ["passing"]
 
 
 def test_a_long_walk_to_the_door_with_a_moment_unseen_is_never_a_pass():
     first, second = tracklets_of(Actor.at(1, LEFT, 260).walk(480, 235, 0.7).walk(480, BACK), breaks=[6])
-    assert Rehearsal().play([first, replace(second, rows=second.rows[20:])]).told("new", "activity") == ["entering"]
+    assert ScriptedRun().play([first, replace(second, rows=second.rows[20:])]).published("new", "activity") == [
+        "entering"
+    ]
 
 
 def test_an_alert_fires_while_the_person_is_there_and_keeps_its_id():
     waiting = AT_DOOR.walk(480, 170)
     plan = defining("blocking", {"regime": "stopped", "in": "entrance", "at_least_s": 30})
-    played = Rehearsal(plan).play(tracklets_of(waiting.stand(100).walk(480, BACK)))
-    alert = [message for message in played.messages if message["activity"] == "blocking"]
+    run = ScriptedRun(plan).play(tracklets_of(waiting.stand(100).walk(480, BACK)))
+    alert = [message for message in run.messages if message["activity"] == "blocking"]
     assert [message["type"] for message in alert] == ["new", "update", "update", "end"]
     assert len({message["id"] for message in alert}) == 1
     assert 30 < alert[0]["now"] - waiting.waypoints[-1][0] < 33
@@ -90,8 +94,8 @@ def test_an_alert_fires_while_the_person_is_there_and_keeps_its_id():
 @pytest.mark.parametrize(("seconds", "glances"), [(3, 1), (15, 0)])
 def test_a_step_with_an_upper_bound_waits_for_its_end(seconds, glances):
     plan = defining("glanced", {"regime": "stopped", "in": "window", "at_most_s": 6})
-    played = Rehearsal(plan).play(tracklets_of(AT_WINDOW.stand(seconds).walk(LEFT, 260)))
-    assert played.told("new", "activity").count("glanced") == glances
+    run = ScriptedRun(plan).play(tracklets_of(AT_WINDOW.stand(seconds).walk(LEFT, 260)))
+    assert run.published("new", "activity").count("glanced") == glances
 
 
 def test_a_model_names_people_only_once_they_have_gone():
@@ -101,44 +105,47 @@ def test_a_model_names_people_only_once_they_have_gone():
     examples = as_tracks([*scripted(0), *scripted(40), *scripted(80)], jitter=1)
     model = footfall.train(examples, labels=dict(enumerate(["strolling", "running"] * 3, 1)))
     tracklets = [tracklet for actor in scripted(1) for tracklet in tracklets_of(actor)]
-    told = (
-        Rehearsal(plan_for(replace(SCENE, zones=()), [model.recogniser]))
+    published = (
+        ScriptedRun(plan_for(replace(SCENE, zones=()), [model.recogniser]))
         .play(tracklets)
-        .told("new", "activity", "now", "end")
+        .published("new", "activity", "now", "end")
     )
-    assert [name for name, _, _ in told] == ["strolling", "running"]
-    assert all(now > end + 10 for _, now, end in told)
+    assert [name for name, _, _ in published] == ["strolling", "running"]
+    assert all(now > end + 10 for _, now, end in published)
 
 
 def test_the_inside_of_a_line_is_worked_out_and_stored(database, tmp_path):
     line = Zone("entrance", "entrance", ((390, 200), (570, 200)), line=True)
-    played = Rehearsal(plan_for(replace(SCENE, zones=(line,))), database).play(DEMO)
-    assert [played.told("end", "activity").count(name) for name in ("entering", "exiting")] == [2, 3]
+    run = ScriptedRun(plan_for(replace(SCENE, zones=(line,))), database).play(DEMO)
+    assert [run.published("end", "activity").count(name) for name in ("entering", "exiting")] == [2, 3]
     assert footfall.load(tmp_path).scene.zones[0].inside[1] < 200
 
 
-def test_what_hindsight_takes_back_is_withdrawn_and_keeps_its_id_if_it_returns(database, tmp_path):
-    played = Rehearsal(database=database)
+def test_what_a_later_analysis_takes_back_is_withdrawn_and_keeps_its_id_if_it_returns(database, tmp_path):
+    run = ScriptedRun(database=database)
     (entry,) = tracklets_of(AT_DOOR.walk(480, BACK))
     for now in range(10, 30):
-        played.review([entry] * (now < 14), now)
-    assert [message["type"] for message in played.messages] == ["new", "withdraw"]
-    assert played.told("new", "id") == played.told("withdraw", "id")
+        run.update([entry] if now < 14 else [], now)
+    assert [message["type"] for message in run.messages] == ["new", "withdraw"]
+    assert run.published("new", "id") == run.published("withdraw", "id")
     assert footfall.load(tmp_path).tracks.is_empty()
     for now in range(30, 33):
-        played.review([entry], now)
-    assert played.told("new", "id") == footfall.load(tmp_path).activities["id"].to_list() * 2
+        run.update([entry], now)
+    assert run.published("new", "id") == footfall.load(tmp_path).activities["id"].to_list() * 2
 
 
 @pytest.mark.parametrize("moment", range(4, 60, 5))
 def test_a_crash_at_any_moment_loses_and_doubles_nothing(moment, database, tmp_path):
-    played = Rehearsal(database=database).play(DEMO, until=moment)
+    run = ScriptedRun(database=database).play(DEMO, until=moment)
     close_unfinished(database)
     close_unfinished(database)
-    stored, owed = footfall.load(tmp_path).activities, [text for _, text in database.owed("output", 1000)]
-    assert set(played.told("new", "id")) <= set(stored["id"])
+    stored, undelivered = (
+        footfall.load(tmp_path).activities,
+        [text for _, text in Outbox(database, "output").undelivered()],
+    )
+    assert set(run.published("new", "id")) <= set(stored["id"])
     for kind in ("new", "end"):
-        assert sum(f'"type": "{kind}"' in text for text in owed) == len(stored)
+        assert sum(f'"type": "{kind}"' in text for text in undelivered) == len(stored)
     done = [name for actor in DEMO_ACTORS for name, _ in actor.truth if actor.waypoints[-1][0] < moment - 1]
     begun = [name for actor in DEMO_ACTORS for name, _ in actor.truth if actor.waypoints[0][0] < moment]
     for name in ("entering", "exiting", "passing", "browsing"):
@@ -146,11 +153,11 @@ def test_a_crash_at_any_moment_loses_and_doubles_nothing(moment, database, tmp_p
 
 
 def test_a_crash_keeps_what_was_pending_when_its_person_was_announced(database, tmp_path):
-    played = Rehearsal(defining("inside", {"in": "entrance"}), database)
+    run = ScriptedRun(defining("inside", {"in": "entrance"}), database)
     (tracklet,) = tracklets_of(AT_DOOR.walk(480, 150))
-    for now in tracklet.rows[-1, 0] - 1, tracklet.rows[-1, 0]:
-        played.review([replace(tracklet, rows=tracklet.rows[tracklet.rows[:, 0] <= now])], now)
-    assert played.told("new", "activity") == ["inside"]
+    for now in tracklet.time[-1] - 1, tracklet.time[-1]:
+        run.update([replace(tracklet, rows=tracklet.rows[tracklet.time <= now])], now)
+    assert run.published("new", "activity") == ["inside"]
     close_unfinished(database)
     assert footfall.load(tmp_path).activities["person_id", "activity"].rows() == [(1, "entering"), (1, "inside")]
 
@@ -159,9 +166,9 @@ def test_someone_who_stays_for_hours_is_one_member_of_staff_in_bounded_memory(da
     actor = AT_WINDOW
     for lap in range(90):
         actor = actor.stand(120).walk(*((100, 300), (300, 320))[lap % 2])
-    played = Rehearsal(database=database).play(tracklets_of(actor, breaks=range(600, 10_800, 600), rate=2), step=100)
-    assert played.most_rows < 2 * 3800
-    assert set(played.told("end", "person_id", "staff")) == {(1, True)}
+    run = ScriptedRun(database=database).play(tracklets_of(actor, breaks=range(600, 10_800, 600), rate=2), step=100)
+    assert run.max_rows < 2 * 3800
+    assert set(run.published("end", "person_id", "staff")) == {(1, True)}
     result = footfall.load(tmp_path)
     assert (result.totals().staff, result.totals().went_by) == (1, 0)
     assert result.tracks["time"].max() - result.tracks["time"].min() > 10_800
@@ -172,18 +179,18 @@ def test_a_customer_who_stays_for_hours_keeps_their_entry_and_exit(database, tmp
     for lap in range(50):
         actor = actor.stand(120).walk((420, 540)[lap % 2], 150)
     actor = actor.walk(480, 260).walk(100, 300)
-    played = Rehearsal(database=database).play(tracklets_of(actor, breaks=range(600, 6000, 600), rate=2), step=100)
-    assert set(played.told("end", "person_id", "staff")) == {(1, False)}
+    run = ScriptedRun(database=database).play(tracklets_of(actor, breaks=range(600, 6000, 600), rate=2), step=100)
+    assert set(run.published("end", "person_id", "staff")) == {(1, False)}
     totals = footfall.load(tmp_path).totals()
     assert (totals.counts["entering"], totals.counts["exiting"], totals.staff) == (1, 1, 0)
 
 
 def test_memory_is_flat_however_many_go_by(database):
-    played, held, passers = Rehearsal(database=database), [], 0
+    run, held, passers = ScriptedRun(database=database), [], 0
     for _ in range(3):
-        played.play(crowd(200, played.camera.end), step=30)
-        passers += len(played.told("end", "id"))
-        played.messages.clear()
+        run.play(crowd(200, run.camera.end), step=30)
+        passers += len(run.published("end", "id"))
+        run.messages.clear()
         gc.collect()
         held.append(tracemalloc.get_traced_memory()[0])
         tracemalloc.start()
@@ -193,9 +200,10 @@ def test_memory_is_flat_however_many_go_by(database):
 
 
 def test_retention_deletes_only_what_is_old(database, tmp_path):
-    played = Rehearsal(database=database).play(DEMO)
+    run = ScriptedRun(database=database).play(DEMO)
     before = footfall.load(tmp_path)
-    database.forget(played.camera.epoch + 22)
+    database.delete_before(run.camera.epoch + 22)
+    database.save(run.camera, Changes())  # which must not bring the deleted time back
     after = footfall.load(tmp_path)
     recent = before.tracks.group_by("track_ids").max()
     kept = {person for person, end in recent["track_ids", "time"].rows() if end >= 22}
@@ -207,17 +215,18 @@ def test_retention_deletes_only_what_is_old(database, tmp_path):
     assert after.footage[0].start == 22
 
 
-def test_a_new_receiver_takes_over_what_was_owed_to_the_one_it_replaces(database):
-    database.enrol({"mistyped": "webhook"})
-    played = Rehearsal(database=database).play(DEMO, until=20)
-    database.enrol({"mended": "webhook", "broker": "mqtt"})
-    database.mark_delivered("output", 10**6)
+def test_a_new_sink_takes_over_the_backlog_of_the_one_it_replaces(database):
+    database.register_sinks({"mistyped": "webhook"})
+    run = ScriptedRun(database=database).play(DEMO, until=20)
+    database.register_sinks({"mended": "webhook", "broker": "mqtt"})
+    output, mended, broker = (Outbox(database, sink) for sink in ("output", "mended", "broker"))
+    output.mark_delivered(10**6)
     database.clear_outbox()
-    assert (database.backlog("mended"), database.backlog("broker")) == (len(played.messages), 0)
-    database.mark_delivered("mended", 10**6)
+    assert (mended.backlog, broker.backlog) == (len(run.messages), 0)
+    mended.mark_delivered(10**6)
     database.clear_outbox()
-    database.mark_delivered("mended", 0)
-    assert database.owed("mended", 10) == []
+    mended.mark_delivered(0)
+    assert mended.undelivered() == []
 
 
 def test_a_later_format_and_a_second_writer_are_refused(tmp_path):

@@ -14,9 +14,9 @@ from support.scripted_sources import as_video
 from support.servers import Mosquitto, Subscriber, Watch, WebServer, free_port, missing_programs, until
 
 import footfall
-from footfall.live.mqtt import Broker
+from footfall.live.mqtt_sink import MqttSink
 from footfall.live.publisher import Publisher
-from footfall.live.webhooks import Webhook
+from footfall.live.webhook_sink import WebhookSink
 from footfall.storage.database import writing_database
 from footfall.storage.database_rows import CameraRow, Changes
 from footfall.video.synthetic.scripts import DEMO_ACTORS
@@ -29,7 +29,7 @@ MESSAGES = [{"type": "new", "source": "door", "message_id": f"m{number}"} for nu
 def delivering(folder, sink, messages=MESSAGES):
     with writing_database(folder / "out") as database:
         publisher = Publisher(sink, database, print)
-        database.enrol({publisher.key: sink.kind})
+        database.register_sinks({publisher.outbox.sink: sink.kind})
         database.save(CameraRow("door", 0.0, "UTC", 2, 2), Changes(messages=list(messages)))
         (thread := Thread(target=publisher.run)).start()
         try:
@@ -49,24 +49,27 @@ def test_a_refused_message_holds_up_no_other_and_is_kept(status, tmp_path, monke
     monkeypatch.setattr("footfall.live.publisher.SUSPECT_S", 0.3)
     with WebServer() as hook:
         hook.status = lambda _, message: (status if message["message_id"] in ("m1", "m2") else 200, {})
-        with delivering(tmp_path, Webhook(hook.url, "webhook")) as publisher:
-            until(lambda: not publisher.backlog, 20)
-            assert (ids(hook.messages), publisher.refused, publisher.cause) == ("m0 m3", 2, "")
-            assert publisher.latest_refused()[0] == {"message_id": "m2", "cause": f"it answered with status {status}"}
+        with delivering(tmp_path, WebhookSink(hook.url, "webhook")) as publisher:
+            until(lambda: not publisher.outbox.backlog, 20)
+            assert (ids(hook.messages), publisher.outbox.refused_count, publisher.cause) == ("m0 m3", 2, "")
+            assert publisher.outbox.latest_refused()[0] == {
+                "message_id": "m2",
+                "cause": f"it answered with status {status}",
+            }
         hook.status = 200
-        with delivering(tmp_path, Webhook(f"{hook.url}/moved", "webhook"), []) as publisher:
-            until(lambda: not publisher.refused, 20)
+        with delivering(tmp_path, WebhookSink(f"{hook.url}/moved", "webhook"), []) as publisher:
+            until(lambda: not publisher.outbox.refused_count, 20)
     assert ids(hook.messages) == "m0 m3 m1 m2"
 
 
 @pytest.mark.parametrize("status", [401, 404, 429, 500, 503, 302])
-def test_a_receiver_that_takes_nothing_gets_everything_in_order_later(status, tmp_path):
+def test_a_sink_that_takes_nothing_gets_everything_in_order_later(status, tmp_path):
     tries = []
     with WebServer(lambda handler: (handler.send_response(200), handler.end_headers())) as hook:
         hook.status = lambda *_: (tries.append(1), (status if len(tries) < 3 else 200, {"Location": "/"}))[1]
-        with delivering(tmp_path, Webhook(hook.url, "webhook")) as publisher:
-            until(lambda: not publisher.backlog, 20)
-            assert (ids(hook.messages), publisher.refused) == ("m0 m1 m2 m3", 0)
+        with delivering(tmp_path, WebhookSink(hook.url, "webhook")) as publisher:
+            until(lambda: not publisher.outbox.backlog, 20)
+            assert (ids(hook.messages), publisher.outbox.refused_count) == ("m0 m1 m2 m3", 0)
 
 
 @pytest.mark.parametrize("header", [lambda: "2", lambda: formatdate(time.time() + 3, usegmt=True)], ids=["s", "date"])
@@ -74,8 +77,8 @@ def test_retry_after_is_waited_for(header, tmp_path):
     times = []
     with WebServer() as hook:
         hook.status = lambda *_: (times.append(time.time()), (200 if times[1:] else 429, {"Retry-After": header()}))[1]
-        with delivering(tmp_path, Webhook(hook.url, "webhook")) as publisher:
-            until(lambda: not publisher.backlog, 20)
+        with delivering(tmp_path, WebhookSink(hook.url, "webhook")) as publisher:
+            until(lambda: not publisher.outbox.backlog, 20)
     assert times[1] - times[0] >= 1.9
 
 
@@ -83,26 +86,26 @@ def test_retry_after_is_waited_for(header, tmp_path):
 def test_a_redirect_is_followed_with_the_message(status, tmp_path):
     with WebServer() as old, WebServer() as new:
         old.status = lambda *_: (status, {"Location": f"{new.url}/hook"})
-        with delivering(tmp_path, Webhook(old.url, "webhook")) as publisher:
-            until(lambda: not publisher.backlog, 20)
+        with delivering(tmp_path, WebhookSink(old.url, "webhook")) as publisher:
+            until(lambda: not publisher.outbox.backlog, 20)
     assert new.messages == MESSAGES
 
 
 def test_what_an_acl_denies_is_kept_until_it_is_allowed(tmp_path, monkeypatch):
-    monkeypatch.setattr("footfall.live.publisher.OFFER_AGAIN_S", 0.5)
+    monkeypatch.setattr("footfall.live.publisher.RETRY_REFUSED_S", 0.5)
     (acl := tmp_path / "acl").write_text("topic read #\ntopic write shop/available\ntopic write shop/actions\n")
     action = {"type": "action", "source": "door", "message_id": "m4"}
     with (
         Mosquitto(tmp_path, f"acl_file {acl}") as broker,
         Subscriber(broker) as subscriber,
-        delivering(tmp_path, Broker(broker.url, "shop", print), [*MESSAGES, action]) as publisher,
+        delivering(tmp_path, MqttSink(broker.url, "shop", print), [*MESSAGES, action]) as publisher,
     ):
-        until(lambda: subscriber.messages and not publisher.backlog, 20)
-        assert (ids(subscriber.messages), publisher.delivered, publisher.refused) == ("m4", 1, 4)
-        assert publisher.latest_refused()[0]["cause"] == 'it answered "Not authorized" on shop/events'
+        until(lambda: subscriber.messages and not publisher.outbox.backlog, 20)
+        assert (ids(subscriber.messages), publisher.delivered, publisher.outbox.refused_count) == ("m4", 1, 4)
+        assert publisher.outbox.latest_refused()[0]["cause"] == 'it answered "Not authorized" on shop/events'
         acl.write_text("topic readwrite #\n")
         broker.process.send_signal(signal.SIGHUP)
-        until(lambda: len(subscriber.messages) == 5 and not publisher.refused, 20)
+        until(lambda: len(subscriber.messages) == 5 and not publisher.outbox.refused_count, 20)
 
 
 def test_a_message_for_which_the_broker_hangs_up_is_set_aside(tmp_path):
@@ -110,10 +113,10 @@ def test_a_message_for_which_the_broker_hangs_up_is_set_aside(tmp_path):
     with (
         Mosquitto(tmp_path, "max_packet_size 500") as broker,
         Subscriber(broker) as subscriber,
-        delivering(tmp_path, Broker(broker.url, "shop", print), messages) as publisher,
+        delivering(tmp_path, MqttSink(broker.url, "shop", print), messages) as publisher,
     ):
         until(lambda: len(subscriber.messages) == 3, 60)
-        assert (ids(subscriber.messages), publisher.refused) == ("m1 m2 m3", 1)
+        assert (ids(subscriber.messages), publisher.outbox.refused_count) == ("m1 m2 m3", 1)
 
 
 def test_a_broker_without_mqtt_5_still_gets_its_messages(tmp_path):
@@ -136,7 +139,7 @@ def test_a_broker_without_mqtt_5_still_gets_its_messages(tmp_path):
         socket.create_server(("127.0.0.1", 0)) as door,
     ):
         Thread(target=admit_only_version_3, args=(door, broker.port), daemon=True).start()
-        with delivering(tmp_path, Broker(f"127.0.0.1:{door.getsockname()[1]}", "shop", notes.append)):
+        with delivering(tmp_path, MqttSink(f"127.0.0.1:{door.getsockname()[1]}", "shop", notes.append)):
             until(lambda: subscriber.messages == MESSAGES, 30)
     assert "does not speak MQTT 5" in notes[0]
 
@@ -166,6 +169,6 @@ def test_a_released_database_opens_and_its_undelivered_messages_go_out(tmp_path)
     out = shutil.copytree(released / "live", tmp_path / "out")
     stored = footfall.load(out)
     assert stored.activities["activity"].to_list() == ["passing"]
-    with WebServer() as hook, delivering(tmp_path, Webhook(hook.url, "webhook"), []) as publisher:
-        until(lambda: not publisher.backlog, 20)
+    with WebServer() as hook, delivering(tmp_path, WebhookSink(hook.url, "webhook"), []) as publisher:
+        until(lambda: not publisher.outbox.backlog, 20)
     assert [one["id"] for one in hook.messages if one["type"] == "end"] == stored.activities["id"].to_list()

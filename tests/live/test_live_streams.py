@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import av
 import numpy as np
@@ -18,8 +19,8 @@ from footfall.live.addresses import camera_address
 from footfall.live.camera_run import CameraRun
 from footfall.live.clock import LiveClock
 from footfall.live.config import configure
-from footfall.live.freeze import Stillness
-from footfall.live.load_shed import Shedder
+from footfall.live.freeze import FreezeDetector
+from footfall.live.load_shedder import LoadShedder
 from footfall.pipeline.track_frames import TrackingPipeline
 from footfall.scene.files import read_scene, scene_as_json
 from footfall.storage.database_rows import CameraRow, Changes
@@ -40,39 +41,41 @@ def video(tmp_path_factory):
     return as_video(tmp_path_factory.mktemp("video") / "shop.mp4", DEMO_ACTORS[:4], 22)
 
 
-def reviewed(path, scene):
+def messages_of(path, scene):
     """The messages, each with the time at which it was made."""
-    frames, reviewer, told = Video(whole(path)), None, []
+    frames, run, published = Video(whole(path)), None, []
     for number, frame in enumerate(frames.frames(), 1):
-        reviewer = reviewer or CameraRun(plan_for(scene), CameraRow("shop", 0.0, "UTC", *frames.size))
-        reviewer.push(frame)
+        run = run or CameraRun(plan_for(scene), CameraRow("shop", 0.0, "UTC", *frames.size))
+        run.push(frame)
         if number % 10 == 0:
-            reviewer.review(frame.time, changes := Changes())
-            told += [message | {"now": frame.time} for message in changes.messages]
-    reviewer.close(frames.end, changes := Changes())
-    return told + [message | {"now": frames.end} for message in changes.messages]
+            run.update(frame.time, changes := Changes())
+            published += [message | {"now": frame.time} for message in changes.messages]
+    run.close(frames.end, changes := Changes())
+    return published + [message | {"now": frames.end} for message in changes.messages]
 
 
 def assert_prompt_and_as_analysed(path, scene):
-    told, filed = reviewed(path, scene), footfall.analyze(path, scene=scene).activities
-    assert sorted(tuple(one[key] for key in SAME) for one in told if one["type"] == "end") == sorted(filed[SAME].rows())
-    new = [one for one in told if one["type"] == "new"]
+    published, filed = messages_of(path, scene), footfall.analyze(path, scene=scene).activities
+    assert sorted(tuple(one[key] for key in SAME) for one in published if one["type"] == "end") == sorted(
+        filed[SAME].rows()
+    )
+    new = [one for one in published if one["type"] == "new"]
     assert len(new) == len(filed)
     assert all(one["now"] < one["time"] + 8 for one in new if one["activity"] in ("entering", "exiting"))
 
 
-def test_reviews_while_the_detector_is_still_learning(video):
+def test_updates_while_the_detector_is_still_learning(video):
     assert_prompt_and_as_analysed(video, SCENE)
 
 
 def test_someone_in_a_frozen_picture_was_not_browsing(tmp_path):
     walking = Actor.at(1, LEFT, 260).walk(250, 226)
-    reviewer, changes = CameraRun(plan_for(), CameraRow("shop", 0.0, "UTC", 384, 216)), Changes()
+    run, changes = CameraRun(plan_for(), CameraRow("shop", 0.0, "UTC", 384, 216)), Changes()
     for number, frame in enumerate(Video(whole(as_video(tmp_path / "a.mp4", [walking.stand(5)], 10))).frames(), 1):
-        reviewer.push(frame)
+        run.push(frame)
         if number % 20 == 0:
-            reviewer.review(frame.time, changes)
-    reviewer.close(walking.waypoints[-1][0], changes)
+            run.update(frame.time, changes)
+    run.close(walking.waypoints[-1][0], changes)
     assert [one["type"] for one in changes.messages if one["activity"] == "browsing"] == ["new", "withdraw"]
 
 
@@ -123,7 +126,7 @@ def test_body_actions_and_an_alert_on_one(tmp_path):
     assert live.totals().counts["waved"] == 1
 
 
-def test_a_long_track_comes_in_pieces_that_join_up_again(tmp_path):
+def test_a_long_track_comes_in_tracklets_that_join_up_again(tmp_path):
     frames = Video(
         whole(as_video(tmp_path / "a.mp4", [Actor.at(1, LEFT, 280).walk(300, 280).stand(14).walk(LEFT, 280)]))
     )
@@ -162,7 +165,7 @@ def test_odd_timestamps(stamps, arrivals, times):
 )
 def test_frames_are_shed_only_when_they_must_be_and_the_lag_is_bounded(cost, start, least_share):
     """Ten frames a second that each cost so much, after so long a delay in starting."""
-    shedder, now, lags, analysed = Shedder(), float(start), [], 0
+    shedder, now, lags, analysed = LoadShedder(), float(start), [], 0
     for number in range(3000):
         now = max(now, number / 10)
         if shedder.decodes(now, now - number / 10, number % 20 == 0) and shedder.analyses(number / 10):
@@ -174,20 +177,20 @@ def test_frames_are_shed_only_when_they_must_be_and_the_lag_is_bounded(cost, sta
 
 @pytest.mark.parametrize("live", [True, False])
 def test_a_quiet_scene_that_the_encoder_repeats_between_key_frames_is_not_frozen(live):
-    stillness, frozen = Stillness(), []
+    detector, frozen = FreezeDetector(), []
     for second in range(100):
         luma = np.random.default_rng(second // 10 * live).integers(100, 102, (32, 32), np.uint8)
-        frozen.append(stillness.frozen(Frame(second, luma, luma[None]), key=second % 10 == 0))
+        frozen.append(detector.frozen(Frame(second, luma, luma[None]), key=second % 10 == 0))
     assert frozen == [not live and second >= 20 for second in range(100)]
 
 
 def test_a_frozen_picture_is_known_through_the_noise_of_coding(tmp_path):
     grain = np.random.default_rng(0).integers(0, 256, (120, 160, 3), np.uint8)
     write_video(path := tmp_path / "a.mp4", ((n / 25, grain) for n in range(1500)), 25)
-    stillness = Stillness()
+    detector = FreezeDetector()
     with av.open(path) as video:
         frozen = [
-            stillness.frozen(FrameConverter(one).frame(one, one.time), one.key_frame) for one in video.decode(video=0)
+            detector.frozen(FrameConverter(one).frame(one, one.time), one.key_frame) for one in video.decode(video=0)
         ]
     assert not any(frozen[:500])
     assert any(frozen)
@@ -214,6 +217,9 @@ def test_the_wait_grows_with_the_outage(monkeypatch):
         (["a=rtsp://127.0.0.1/s3cret", "A=0"], {}, "the same name"),
         ([{"url": "0", "name": "../s3cret"}], {}, "its name cannot be used"),
         ([{"url": "0", "password": "s3cret"}], {}, "camera 1 password: there is no such setting"),
+        ([{"url": None}], {}, "camera 1 url: it must be an address, a path or a local camera's number"),
+        ([{"url": ["rtsp://127.0.0.1/s3cret"]}], {}, "camera 1 url: it must be an address"),
+        ([True], {}, "camera 1 url: it must be an address"),
         (["0"], {"webhook": "127.0.0.1/s3cret"}, "webhook 1: its address"),
         (["0"], {"mqtt": "http://me:s3cret@127.0.0.1"}, "mqtt://"),
         (["0"], {"mqtt": "127.0.0.1", "mqtt_prefix": "a/#"}, "a topic cannot"),
@@ -234,12 +240,19 @@ def test_bad_settings_are_refused_without_their_secrets(cameras, options, says, 
         ("mqtt = s3cret", "not valid TOML .at line 1"),
         ('out = "${UNSET_NAME}"', "UNSET_NAME is not set"),
         ("out = 3", "in quotes"),
+        ("[[cameras]]\nurl = true", "camera 1 url: it must be an address"),
+        ("format_version = 99", "later footfall"),
     ],
 )
 def test_bad_config_files(text, says, tmp_path):
     (tmp_path / "a.toml").write_text(text)
     with pytest.raises(FootfallError, match=says):
         footfall.watch(config=tmp_path / "a.toml")
+
+
+def test_an_unknown_argument_is_a_type_error(video, tmp_path):
+    with pytest.raises(TypeError, match="unexpected keyword argument 'keep_day'"):
+        footfall.watch(video, out=tmp_path / "out", keep_day=None)
 
 
 def test_a_file_that_is_not_video_is_an_error(tmp_path):
@@ -252,5 +265,6 @@ def test_names_and_addresses():
     given = ["rtsp://127.0.0.1/live?channel=1", "front door=rtsp://127.0.0.1/a=b", "till=0"]
     cameras = [(camera.name, camera.url) for camera in configure(None, given, {}).cameras]
     assert cameras == [(None, given[0]), ("front door", "rtsp://127.0.0.1/a=b"), ("till", "0")]
+    assert [camera.url for camera in configure(None, [2, Path("a.mp4")], {}).cameras] == ["2", "a.mp4"]
     assert camera_address("RTSP://me:p@ss@127.0.0.1/a", "").identity == "rtsp://127.0.0.1/a"
     assert camera_address("2", "").name == "video2"

@@ -10,7 +10,7 @@ from support.servers import H264, RtspServer, Watch, WebServer, certificate, ffm
 import footfall
 from footfall.api.watch import _address
 from footfall.live.config import CameraConfig
-from footfall.live.receiver import Arrival, Loss, Receiver
+from footfall.live.stream_reader import Disconnection, ReceivedPacket, StreamReader
 
 pytestmark = pytest.mark.skipif(bool(missing_programs()), reason=f"needs {missing_programs()} on the PATH")
 LOOPBACK = ("-addext", "subjectAltName=IP:127.0.0.1")
@@ -71,13 +71,13 @@ def https_camera(media, own, segments_at=""):
 
 
 def receive(url, most=99, **settings):
-    """The number of packets that come, and the cause of the first loss."""
-    receiver, packets = Receiver(_address(CameraConfig(url=url, **settings), "door"), stop := Event()), 0
-    Thread(target=receiver.run, daemon=True).start()
-    while isinstance(item := receiver.get(60), Arrival) and packets < most:
+    """The number of packets that come, and the cause of the first disconnection."""
+    reader, packets = StreamReader(_address(CameraConfig(url=url, **settings), "door"), stop := Event()), 0
+    Thread(target=reader.run, daemon=True).start()
+    while isinstance(item := reader.get(60), ReceivedPacket) and packets < most:
         packets += 1
     stop.set()
-    return packets, item.cause if isinstance(item, Loss) else ""
+    return packets, item.cause if isinstance(item, Disconnection) else ""
 
 
 CASES = [
@@ -125,7 +125,7 @@ def test_segments_that_are_gone_are_skipped_and_nothing_is_printed(media, pem, c
 
 
 def test_ffmpeg_checks_again_after_the_first_handshake(media, pem, monkeypatch):
-    monkeypatch.setattr("footfall.live.tls.Trust.verify", lambda *_: None)
+    monkeypatch.setattr("footfall.live.tls.TrustStore.verify", lambda *_: None)
     with https_camera(media, pem["impostor"]) as (url, heard):
         assert (receive(f"{url}/a.ts")[0], heard) == (0, [])
 

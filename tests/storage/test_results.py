@@ -137,8 +137,8 @@ def test_a_later_or_damaged_result_is_refused(out):
 def test_thumbnails_that_were_left_sharp_are_blurred_in_the_next_result(tmp_path):
     def detail(result):
         (jpeg,) = result.thumbnails["jpeg"]
-        portrait = cv2.resize(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE), (64, 96))
-        return np.abs(np.diff(portrait.astype(int))).max()
+        thumbnail = cv2.resize(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE), (64, 96))
+        return np.abs(np.diff(thumbnail.astype(int))).max()
 
     sharp = footfall.analyze(as_video(tmp_path / "a.mp4", DEMO_ACTORS[:1]), blur=False, out=tmp_path / "sharp")
     blurred = footfall.analyze(tmp_path / "sharp", out=tmp_path / "blurred")

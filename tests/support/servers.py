@@ -112,7 +112,7 @@ class RtspServer(Server):
         outputs = (
             word for path in paths for word in ("-c", "copy", "-rtsp_transport", "tcp", "-f", "rtsp", self.url(path))
         )
-        return Process("ffmpeg", "-re", "-stream_loop", -loop, "-i", video, *outputs)
+        return Process("ffmpeg", "-re", "-stream_loop", -1 if loop else 0, "-i", video, *outputs)
 
 
 class Mosquitto(Server):
@@ -122,7 +122,9 @@ class Mosquitto(Server):
         self.port = free_port()
         self.url = f"mqtt://127.0.0.1:{self.port}"
         lines = [f"listener {self.port} 127.0.0.1", "allow_anonymous true", "persistence true", "max_queued_messages 0"]
-        lines += [*settings, f"persistence_location {folder}/", *["user root"] * (os.getuid() == 0)]
+        lines += [*settings, f"persistence_location {folder}/"]
+        if os.getuid() == 0:
+            lines.append("user root")
         (config := folder / "mosquitto.conf").write_text("\n".join(lines) + "\n")
         super().__init__("mosquitto", "-c", config)
 
@@ -168,7 +170,8 @@ class WebServer(AbstractContextManager):
             def do_POST(self):
                 message, status = json.loads(self.rfile.read(int(self.headers["Content-Length"]))), server.status
                 status, headers = status(self.path, message) if callable(status) else (status, {})
-                server.messages += [message] * (status == 200)
+                if status == 200:
+                    server.messages.append(message)
                 self.send_response(status)
                 for header in headers.items():
                     self.send_header(*header)

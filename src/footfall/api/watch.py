@@ -1,4 +1,4 @@
-"""`watch`."""
+"""The verb `watch`: check its settings, and start a live run."""
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
@@ -13,16 +13,16 @@ from footfall.api.arguments import Models, PathName, as_hints, as_models, flatte
 from footfall.detection.networks.function import DetectorFunction
 from footfall.errors import FootfallError
 from footfall.live.addresses import CameraAddress, camera_address
-from footfall.live.config import CameraConfig, Config, configure
+from footfall.live.config import CameraConfig, WatchConfig, configure
 from footfall.live.monitor import parse_listen
-from footfall.live.plan import Note, Plan
-from footfall.live.publisher import Callback, Sink
-from footfall.live.service import LiveCamera, serve
-from footfall.live.tls import load_trust
+from footfall.live.plan import CameraPlan, Note
+from footfall.live.service import serve
+from footfall.live.sinks import CallbackSink, Sink
+from footfall.live.tls import load_trust_store
 from footfall.pipeline.detector_factory import DetectorFactory, as_detector, choose_detector
 from footfall.pipeline.run import Pipeline
 from footfall.project import Camera, SceneLike, as_scene
-from footfall.storage.database import writing_database
+from footfall.storage.database import Database, writing_database
 
 
 class WatchOptions(TypedDict, total=False):
@@ -71,12 +71,18 @@ def watch(
         listen: The port, or host and port, for /health and /metrics. By default, 127.0.0.1:9747.
         keep_days: Delete whatever is older. By default, nothing is deleted.
         on_message: Called with each message, in order, on another thread. An error in it ends the watch.
-        on_note: Called with news of cameras and receivers. By default, that goes to the "footfall" logger.
+        on_note: Called with notes on cameras and sinks. By default, they go to the "footfall" logger.
         stop: Set it to end the watch.
 
     Raises:
         FootfallError: A setting is bad, or the database cannot be written. A camera that is down is no error.
+
+    Example:
+        >>> footfall.watch("door=rtsp://192.168.1.20/stream2", out="shop", on_message=print)  # doctest: +SKIP
+        >>> footfall.load("shop").totals().counts["entering"]  # doctest: +SKIP
     """
+    if unknown := options.keys() - WatchOptions.__annotations__.keys():
+        raise TypeError(f"watch() got an unexpected keyword argument {min(unknown)!r}")
     given = {key: value for key, value in options.items() if value not in ([], ())}
     given["detector"] = as_detector(options.get("detector"))
     settings = configure(None if config is None else Path(config), flattened(cameras), given)
@@ -84,56 +90,59 @@ def watch(
         raise FootfallError("watch", "no camera was given", "Name one, as in rtsp://host/stream, or add --config")
     if settings.out is None:
         raise FootfallError("watch", "there is no folder to write to", "Add --out")
-    addresses = [_address(one, one.name or f"camera {n}") for n, one in enumerate(settings.cameras, 1)]
-    names = [one.name or address.name for one, address in zip(settings.cameras, addresses, strict=True)]
-    _check_distinct(names, addresses)
+    detector_for = cache(choose_detector)  # cameras share a network
+    plans = [_plan(one, n, detector_for(one.detector, one.every_frame)) for n, one in enumerate(settings.cameras, 1)]
+    _check_distinct(plans)
     if settings.listen is not None:
         parse_listen(settings.listen)
     note = on_note or logging.getLogger("footfall").warning
-    sinks, detector_for = _sinks(settings, on_message, note), cache(choose_detector)  # cameras share a network
-    plans = [_plan(one, detector_for(one.detector, one.every_frame)) for one in settings.cameras]
+    sinks = _sinks(settings, on_message, note)
     with writing_database(settings.out) as database:
         database.set_bins(settings.bin_minutes * 60)
-        taken = [name for name in names if name]
-        watched = [
-            LiveCamera(name or database.alias(address.identity, taken), address, plan)
-            for name, address, plan in zip(names, addresses, plans, strict=True)
-        ]
-        note(f"Watching {', '.join(camera.name for camera in watched)}.")
-        serve(watched, sinks, database, settings.listen, settings.keep_days, note, stop)
+        plans = [_with_name(plan, [one.camera.name for one in plans], database) for plan in plans]
+        note(f"Watching {', '.join(plan.camera.name for plan in plans)}.")
+        serve(plans, sinks, database, settings, note, stop or Event())
 
 
 def _address(camera: CameraConfig, subject: str) -> CameraAddress:
-    trust = load_trust(camera.certificate) if camera.verify_certificate else None
+    trust = load_trust_store(camera.certificate) if camera.verify_certificate else None
     return replace(camera_address(camera.url, subject), trust=trust)
 
 
-def _check_distinct(names: Sequence[str | None], addresses: Sequence[CameraAddress]) -> None:
+def _with_name(plan: CameraPlan, taken: Sequence[str], database: Database) -> CameraPlan:
+    name = plan.camera.name or database.alias(plan.address.identity, taken)
+    return replace(plan, camera=replace(plan.camera, name=name))
+
+
+def _check_distinct(plans: Sequence[CameraPlan]) -> None:
     first: dict[str, int] = {}
-    for number, (name, address) in enumerate(zip(names, addresses, strict=True), 1):
-        if (earlier := first.setdefault(name.casefold() if name else address.identity, number)) != number:
+    for number, plan in enumerate(plans, 1):
+        name = plan.camera.name
+        if (earlier := first.setdefault(name.casefold() or plan.address.identity, number)) != number:
             cause = f"it has the same {'name' if name else 'address'} as camera {earlier}"
             raise FootfallError(f"camera {number}", cause, "Leave one out, or name them apart, as in door=ADDRESS")
 
 
-def _plan(settings: CameraConfig, factory: DetectorFactory) -> Plan:
+def _plan(settings: CameraConfig, number: int, factory: DetectorFactory) -> CameraPlan:
+    address = _address(settings, settings.name or f"camera {number}")
     scene, models = as_scene(settings.scene), as_models(settings.model)
     scene = replace(scene, staff_after_minutes=settings.staff_after_minutes or scene.staff_after_minutes)
     pipeline = Pipeline.with_models(models)
     pipeline.check(scene)  # a mistake in a definition shows at once
     of_actions = tuple(one.recogniser for one in models if isinstance(one.recogniser, ActionModel))
-    camera, zone = Camera(settings.name or "", scene=scene), as_hints(timezone=settings.timezone).zone()
-    return Plan(camera, pipeline, factory, zone, of_actions, settings.blur)
+    camera, zone = Camera(settings.name or address.name or "", scene=scene), as_hints(timezone=settings.timezone).zone()
+    return CameraPlan(camera, address, pipeline, factory, zone, of_actions, settings.blur)
 
 
-def _sinks(settings: Config, on_message: Callable[[dict[str, Any]], object] | None, note: Note) -> list[Sink]:
-    sinks: list[Sink] = [Callback(on_message)] if on_message else []
+def _sinks(settings: WatchConfig, on_message: Callable[[dict[str, Any]], object] | None, note: Note) -> list[Sink]:
+    """Return the sinks that the settings ask for. Each is imported only then, as it loads a library."""
+    sinks: list[Sink] = [CallbackSink(on_message)] if on_message else []
     if settings.mqtt:
-        from footfall.live.mqtt import Broker
+        from footfall.live.mqtt_sink import MqttSink
 
-        sinks.append(Broker(settings.mqtt, settings.mqtt_prefix, note))
+        sinks.append(MqttSink(settings.mqtt, settings.mqtt_prefix, note))
     if settings.webhook:
-        from footfall.live.webhooks import Webhook
+        from footfall.live.webhook_sink import WebhookSink
 
-        sinks += [Webhook(url, f"webhook {n}") for n, url in enumerate(dict.fromkeys(settings.webhook), 1)]
+        sinks += [WebhookSink(url, f"webhook {n}") for n, url in enumerate(dict.fromkeys(settings.webhook), 1)]
     return sinks

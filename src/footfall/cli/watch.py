@@ -1,4 +1,4 @@
-"""`watch`."""
+"""The command `watch`."""
 
 import json
 import os

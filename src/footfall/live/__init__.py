@@ -1,1 +1,12 @@
-"""Runs the engine on cameras that never stop, and stores and publishes what it finds."""
+"""Run the pipeline on cameras that never stop, and store and publish what it finds.
+
+`service` starts the threads. What a camera sends then goes through these, in order:
+
+    stream_reader    keeps the connection, and queues packets
+    stream_decoder   turns them into frames on one timeline
+    camera_worker    schedules the next three, and stores their changes in the database
+    camera_run       detects and tracks
+    analyser         links the recent tracklets, and decodes their activities
+    activity_log     decides what is new, and makes the messages
+    publisher        delivers the stored messages to one of the `sinks`
+"""

@@ -1,50 +1,54 @@
-"""What `analyze` would say of one camera's recent people, each under a key that stays theirs."""
+"""Run the pipeline on one camera's recent people, and keep each person's identity from one analysis to the next."""
 
 import math
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from footfall.errors import FootfallError
-from footfall.live.actions import LiveActions
 from footfall.live.matches import match_people
 from footfall.live.messages import new_id
-from footfall.live.plan import Plan
-from footfall.live.window import Person, Window
+from footfall.live.parameters import PARAMETERS
+from footfall.live.plan import CameraPlan
+from footfall.live.window import LinkedTrack, TrackWindow
 from footfall.measures.staff import crossings_by_track, stays_like_staff
+from footfall.pipeline.actions import PeopleSpotter, by_rate
 from footfall.pipeline.camera_tracks import CameraTracks, people_in_rows
 from footfall.scene.files import scene_as_json
-from footfall.storage.database_rows import Bout, Setup
+from footfall.storage.database_rows import ActionRow, Setup
 from footfall.tracking.tracklets import Tracklet
-from footfall.types import Activity, Footage, Tracks
+from footfall.types import Activity, Footage, Frame, Tracks
 
-SIDES_KNOWN = 20  # people, after whom the inside of a line is no longer in question
-REMEMBERED_S = 10.0  # someone who drops out of the analysis may be back in the next
+ACTION_DELAY_S = 3.0  # frames are held back from the action models until it is known who was where in them
 
 
 @dataclass(eq=False)
-class Visit:
-    """One person, or one part of a long stay, from one analysis to the next."""
+class LivePerson:
+    """One person, or one part of a long stay, across analyses. Each analysis replaces the track and the findings."""
 
-    person: Person
+    track: LinkedTrack
     key: str = field(default_factory=lambda: new_id("t"))
     person_id: int | None = None
-    prequel: "Visit | None" = None  # only in the analysis that parts a long stay
-    arrived: float = math.inf  # where there were earlier parts
+    previous_part: "LivePerson | None" = None  # only in the analysis that splits a long stay
+    arrived: float = math.inf  # the start of the stay, where there were earlier parts
     crossings: tuple[str, ...] = ()  # of this part and the earlier ones
-    crossed_earlier: tuple[str, ...] = ()
-    found_at: float = -math.inf
+    earlier_crossings: tuple[str, ...] = ()
+    found_at: float = -math.inf  # the time of the last analysis that they were in
     staff: bool = False
     activities: list[Activity] = field(default_factory=list)
-    actions: tuple[Bout, ...] = ()
+    actions: tuple[ActionRow, ...] = ()
 
 
 class LiveAnalyser:
-    def __init__(self, plan: Plan, size: tuple[int, int]) -> None:
-        self._plan, self._footage = plan, Footage("", 0.0, 0.0, size)
-        self.window = Window()
-        self.actions = LiveActions(plan.action_models, size)
-        self._visits: list[Visit] = []
+    """Finds the activities and actions of the people in a window of tracklets. `size` is in pixels."""
+
+    def __init__(self, plan: CameraPlan, size: tuple[int, int]) -> None:
+        self.window = TrackWindow()
+        self._plan, self._size, self._footage = plan, size, Footage("", 0.0, 0.0, size)
+        self._spotters = {rate: PeopleSpotter(models) for rate, models in by_rate(plan.action_models).items()}
+        self._action_frames = {rate: deque[Frame]() for rate in self._spotters}
+        self._people: list[LivePerson] = []
         self._camera, self._notes = plan.pipeline.calibrate(plan.camera, [CameraTracks(self._footage, _tracks([]))])
         self._sides_known = not self._camera.calibration.lines
 
@@ -54,53 +58,70 @@ class LiveAnalyser:
         names = pipeline.activity_names([camera])
         return Setup(scene_as_json(camera.scene), names, pipeline.action_names, tuple(self._notes))
 
-    def analyse(self, unended: Sequence[Tracklet], now: float, tracked_until: float) -> list[Visit]:
-        """Everyone who is not yet settled. Those who are ripe come for the last time."""
-        idle = self.window.empty and not unended
-        context, people = ([], []) if idle else self.window.people(unended, tracked_until)
-        visits = self._recognise(people, now)
-        actions = self.actions.advance(_tracks(visits), max(now, tracked_until)) if self._plan.action_models else []
-        if visits:
-            self._decode(visits, context, actions)
-        self.window.settle(people, [visit.person for visit in visits])
-        return visits
+    def queue_action_frames(self, frames: Mapping[float, Frame]) -> None:
+        """Take the next frame for each of the action models' frame rates that is due one."""
+        for rate, frame in frames.items():
+            self._action_frames[rate].append(frame)
 
-    def _recognise(self, people: Sequence[Person], now: float) -> list[Visit]:
-        known = self._visits
-        named = [visit.person_id is not None for visit in known]
-        pairs = match_people([one.person.observations for one in known], named, [one.observations for one in people])
-        visits = {one: known[pairs[n]] if n in pairs else Visit(one) for n, one in enumerate(people)}
-        for person, visit in visits.items():
-            visit.person, visit.found_at = person, now
-            if person.sequel:
-                visits[person.sequel].prequel, visits[person.sequel].arrived = visit, min(visit.arrived, person.start)
-        recent = (one for one in dict.fromkeys([*visits.values(), *known]) if now - one.found_at < REMEMBERED_S)
-        self._visits = [visit for visit in recent if not visit.person.final]
-        return list(visits.values())
+    def analyse(self, growing: Sequence[Tracklet], now: float, tracked_until: float) -> list[LivePerson]:
+        """Return the current people, with what they did. Those whose tracks are final come for the last time.
 
-    def _decode(self, visits: list[Visit], context: Sequence[Person], actions: Sequence[Activity]) -> None:
-        """Run the pipeline on the visits, with some settled people beside them to learn the pace from."""
-        pipeline, recent = self._plan.pipeline, CameraTracks(self._footage, _tracks(visits, context), actions=actions)
+        `growing` are the tracklets that have not ended, and `tracked_until` is the time of the tracker's last frame.
+        """
+        tracks = self.window.link(growing, tracked_until)
+        people = self._identify(tracks, now)
+        actions = self._spot_actions(people, max(now, tracked_until) - ACTION_DELAY_S)
+        if people:
+            self._decode(people, actions)
+        self.window.retire(tracks)
+        return people
+
+    def _identify(self, tracks: Sequence[LinkedTrack], now: float) -> list[LivePerson]:
+        """Return the person of each track: one from an earlier analysis, or a new one."""
+        known = self._people
+        numbered = [person.person_id is not None for person in known]
+        pairs = match_people([one.track.observations for one in known], numbered, [one.observations for one in tracks])
+        people = {track: known[pairs[n]] if n in pairs else LivePerson(track) for n, track in enumerate(tracks)}
+        for track, person in people.items():
+            person.track, person.found_at = track, now
+            if track.next_part:
+                rest = people[track.next_part]
+                rest.previous_part, rest.arrived = person, min(person.arrived, track.start)
+        everyone = dict.fromkeys([*people.values(), *known])
+        self._people = [one for one in everyone if now - one.found_at < PARAMETERS.remember_s and not one.track.final]
+        return list(people.values())
+
+    def _spot_actions(self, people: Sequence[LivePerson], until: float) -> list[Activity]:
+        """Give the action models the frames up to a time, and return everyone's actions so far."""
+        found = []
+        for rate, spotter in self._spotters.items():
+            queued, tracks = self._action_frames[rate], _tracks(people)
+            if frames := [queued.popleft() for _ in range(sum(frame.time <= until for frame in queued))]:
+                spotter.push(frames, self._size, tracks)
+            spotter.finish_before(until, tracks)
+            found += spotter.actions(tracks)
+        return found
+
+    def _decode(self, people: Sequence[LivePerson], actions: Sequence[Activity]) -> None:
+        """Run the pipeline on the people, with the window's context beside them to learn the pace from."""
+        pipeline, context = self._plan.pipeline, self.window.context
+        recent = CameraTracks(self._footage, _tracks(people, context), actions=actions)
         if not self._sides_known:
-            with suppress(FootfallError):  # a draw so far, which the next person may break
+            with suppress(FootfallError):  # a tie so far, which the next person may break
                 self._camera, self._notes = pipeline.calibrate(self._plan.camera, [recent])
-                self._sides_known = len(context) >= SIDES_KNOWN
+                self._sides_known = len(context) >= PARAMETERS.sides_known_people
         decoded = pipeline.decode(self._camera, recent)
         crossings, from_staff_zone = crossings_by_track(decoded.activities), decoded.from_staff_zone.tolist()
-        for track, visit in enumerate(visits):
-            if visit.prequel:
-                visit.crossed_earlier = visit.prequel.crossings
-            visit.crossings = (*visit.crossed_earlier, *crossings[track])
-            stay_s = visit.person.end - min(visit.arrived, visit.person.start)
-            visit.staff = from_staff_zone[track] or stays_like_staff(stay_s, visit.crossings, decoded.scene)
-            visit.activities, visit.actions = [], ()
-        for one in decoded.activities:
-            if one.track < len(visits):
-                visits[one.track].activities.append(one)
-        for one in actions:
-            visits[one.track].actions += ((one.name, one.start, one.end, one.confidence),)
+        for n, person in enumerate(people):
+            if person.previous_part:
+                person.earlier_crossings = person.previous_part.crossings
+            person.crossings = (*person.earlier_crossings, *crossings[n])
+            stay_s = person.track.end - min(person.arrived, person.track.start)
+            person.staff = from_staff_zone[n] or stays_like_staff(stay_s, person.crossings, decoded.scene)
+            person.activities = [one for one in decoded.activities if one.track == n]
+            person.actions = tuple(ActionRow(a.name, a.start, a.end, a.confidence) for a in actions if a.track == n)
 
 
-def _tracks(visits: Sequence[Visit], context: Sequence[Person] = ()) -> Tracks:
-    people = [*(visit.person for visit in visits), *context]
-    return people_in_rows([visit.key for visit in visits] + [""] * len(context), [one.observations for one in people])
+def _tracks(people: Sequence[LivePerson], context: Sequence[LinkedTrack] = ()) -> Tracks:
+    tracks = [*(person.track for person in people), *context]
+    return people_in_rows([person.key for person in people] + [""] * len(context), [one.observations for one in tracks])

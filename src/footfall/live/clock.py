@@ -1,23 +1,26 @@
-"""Each frame's time: by the camera's timestamps from one frame to the next, and by this computer's clock over days."""
+"""The clock of a live stream, which follows its timestamps from frame to frame and this computer's clock over days."""
 
 import math
 
 from footfall.video.clock import HOLE_S, RESTART_S
 
 SLEW = 0.001  # ten times as fast as a poor crystal drifts
-CLOSE_S, RACING_S = 1.0, 60.0  # nearer needs no correction, and further ahead is no drift
+MIN_DRIFT_S, MAX_DRIFT_S = 1.0, 60.0  # nearer needs no correction, and further ahead is no drift
 
 
 class LiveClock:
-    """For one connection. A stream that falls `adrift_s` behind the clock has lost that time."""
+    """Times the frames of one connection. A stream that falls `max_delay_s` behind has lost that time."""
 
-    def __init__(self, start: float, interval: float, adrift_s: float) -> None:
-        self._start, self.interval, self._adrift_s = start, interval, adrift_s
+    def __init__(self, start: float, interval: float, max_delay_s: float) -> None:
+        self._start, self.interval, self._max_delay_s = start, interval, max_delay_s
         self._time: float | None = None
         self._stamp: float | None = None
 
     def tick(self, stamp: float | None, arrived: float | None) -> float:
-        """`arrived` is by this computer's clock, in the camera's seconds, and None for a recording."""
+        """Return the time of the next frame, whose timestamp is `stamp`. All are in seconds.
+
+        `arrived` is when it came by this computer's clock, on the camera's timeline, and None for a recording.
+        """
         step = self._step(stamp)
         if self._time is None:
             self._time = self._start
@@ -26,9 +29,9 @@ class LiveClock:
             late = arrived - self._time - step
             if step > HOLE_S:  # timestamps may leap when no time has passed
                 step = min(step, max(arrived - self._time, self.interval))
-            elif late > self._adrift_s:
+            elif late > self._max_delay_s:
                 step += late
-            elif CLOSE_S < abs(late) < RACING_S:
+            elif MIN_DRIFT_S < abs(late) < MAX_DRIFT_S:
                 step *= 1 + math.copysign(SLEW, late)
         if 0 < step <= HOLE_S:
             self.interval = step

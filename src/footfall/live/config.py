@@ -4,6 +4,7 @@ import os
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
+from numbers import Integral
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,6 +13,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, InstanceOf, 
 from footfall.detection.networks.function import FunctionNetwork
 from footfall.errors import FootfallError
 from footfall.live.addresses import NAME
+from footfall.storage.runs import check_format_version
 
 FORMAT_VERSION = 1
 _FIX = "Correct it; docs/live.md describes the settings"
@@ -21,11 +23,17 @@ def _listed(given: Any) -> Any:
     return given if isinstance(given, list | tuple) else [given]
 
 
+def _as_url(given: Any) -> str:
+    if isinstance(given, bool) or not isinstance(given, str | os.PathLike | Integral):
+        raise ValueError("it must be an address, a path or a local camera's number")
+    return str(given)
+
+
 _Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
-class _Looking(BaseModel):
-    """What each camera may have of its own. A scene or a model is a path, or in Python the thing itself."""
+class _CameraSettings(BaseModel):
+    """The settings that each camera may have of its own. A scene or a model is a path, or in Python the object."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
     scene: Any = None
@@ -39,12 +47,16 @@ class _Looking(BaseModel):
     verify_certificate: bool = True
 
 
-class CameraConfig(_Looking):
-    url: Annotated[str, BeforeValidator(str)] = Field(repr=False)
+class CameraConfig(_CameraSettings):
+    """One camera's settings, with those that it inherits."""
+
+    url: Annotated[str, BeforeValidator(_as_url)] = Field(repr=False)
     name: str | None = None
 
 
-class Config(_Looking):
+class WatchConfig(_CameraSettings):
+    """The settings of a whole run, as docs/live.md describes them."""
+
     format_version: int = FORMAT_VERSION
     cameras: tuple[CameraConfig, ...] = ()
     out: Path | None = None
@@ -56,22 +68,24 @@ class Config(_Looking):
     bin_minutes: _Positive = 15
 
 
-def configure(file: Path | None, cameras: Sequence[str | Mapping[str, Any]], given: Mapping[str, Any]) -> Config:
-    """Arguments override the file's settings and add to its cameras. Each camera inherits what it does not set."""
+def configure(file: Path | None, cameras: Sequence[str | Mapping[str, Any]], given: Mapping[str, Any]) -> WatchConfig:
+    """Return the checked settings. Each camera inherits those that it does not set.
+
+    `given` overrides the file's settings, and `cameras` adds to its cameras.
+    """
     settings = (_read(file) if file else {}) | {key: value for key, value in given.items() if value is not None}
-    inherited = {key: settings[key] for key in _Looking.model_fields if key in settings}
+    inherited = {key: settings[key] for key in _CameraSettings.model_fields if key in settings}
     listed = [*_listed(settings.get("cameras", [])), *cameras]
     settings["cameras"] = [inherited | _as_table(camera) for camera in listed]
     try:
-        config = Config.model_validate(settings)
+        config = WatchConfig.model_validate(settings)
     except ValidationError as error:
         first = error.errors()[0]
         where = " ".join(str(part + 1) if isinstance(part, int) else part for part in first["loc"])
-        cause = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"].lower()
+        problem = first["msg"].lower().removeprefix("value error, ")
+        cause = "there is no such setting" if first["type"] == "extra_forbidden" else problem
         raise FootfallError(file or "watch", f"{where.replace('cameras ', 'camera ')}: {cause}", _FIX) from None
-    if config.format_version > FORMAT_VERSION:
-        cause = f"it has format version {config.format_version}, from a later footfall"
-        raise FootfallError(file, cause, "Upgrade footfall")
+    check_format_version(file, config.format_version, FORMAT_VERSION)
     for number, camera in enumerate(config.cameras, 1):
         if camera.name is not None and not re.fullmatch(NAME, camera.name):
             fix = "Use up to 63 letters, digits, spaces, dots and dashes, beginning with a letter or digit"
@@ -80,14 +94,14 @@ def configure(file: Path | None, cameras: Sequence[str | Mapping[str, Any]], giv
 
 
 def _as_table(camera: Any) -> dict[str, Any]:
-    """A camera may be given as URL or as NAME=URL."""
+    """Return the settings of a camera that is given as a mapping, as URL or as NAME=URL."""
     if isinstance(camera, Mapping):
         return dict(camera)
-    text = str(camera)
+    text = str(camera) if isinstance(camera, str | os.PathLike) else ""
     named = re.fullmatch(rf"({NAME})=(.*)", text, re.DOTALL)
     if named and not os.path.exists(text) and (named[1] != "video" or "://" in text):  # noqa: PTH110, as it never raises
         return {"name": named[1], "url": named[2]}
-    return {"url": text}
+    return {"url": camera}
 
 
 def _read(file: Path) -> dict[str, Any]:
@@ -100,12 +114,12 @@ def _read(file: Path) -> dict[str, Any]:
         raise FootfallError(file, f"it is not valid TOML {place[0] if place else ''}".strip(), _FIX) from None
     for table in (settings, *_listed(settings.get("cameras", []))):
         if isinstance(table, dict):
-            _anchor(table, file)
+            _resolve_paths(table, file)
     return settings
 
 
-def _anchor(table: dict[str, Any], file: Path) -> None:
-    """Paths count from the file's own folder."""
+def _resolve_paths(table: dict[str, Any], file: Path) -> None:
+    """Make a table's paths count from the file's own folder."""
     for key in table.keys() & {"out", "scene", "model", "certificate"}:
         names = _listed(table[key]) if key == "model" else [table[key]]
         if not all(isinstance(name, str) for name in names):
@@ -113,13 +127,13 @@ def _anchor(table: dict[str, Any], file: Path) -> None:
         paths = [file.parent / name for name in names]
         table[key] = paths if key == "model" else paths[0]
     for key in table.keys() & {"detector", "url"}:
-        table[key] = str(table[key])
-        if os.path.exists(path := file.parent / table[key]) and not table[key].isdecimal():  # noqa: PTH110
-            table[key] = str(path)
+        name = table[key]
+        if isinstance(name, str) and not name.isdecimal() and os.path.exists(file.parent / name):  # noqa: PTH110
+            table[key] = str(file.parent / name)
 
 
 def _expanded(value: Any, file: Path) -> Any:
-    """With each ${NAME} replaced by that variable, so that the file need hold no password."""
+    """Replace each ${NAME} with that environment variable, so that the file need hold no password."""
 
     def variable(found: re.Match[str]) -> str:
         if found[1] not in os.environ:

@@ -1,41 +1,40 @@
-"""When an activity is sure enough to publish.
+"""The rules for when an activity is sure enough to publish.
 
 A track that is cut off at the present looks like one that ended there: a step over the threshold looks like an entry,
 and someone on their way to the door like a passer-by.
 """
 
-from footfall.live.plan import Plan
-from footfall.samples import TRACK_BREAK_S
+from footfall.live.parameters import PARAMETERS
+from footfall.live.plan import CameraPlan
 from footfall.storage.database_rows import ActivityRow
 from footfall.types import CROSSINGS
 
-TURNED_BACK_S = 3.5  # whoever steps over and back is out again by then
-SURE = 0.99  # a margin that pays for the switches of going back out
-HELD_S, HELD_IN_DOUBT_S = 0.9, 5.0  # for which every analysis must have found it
-OUT_OF_SIGHT_S, GONE_S = 3.0, TRACK_BREAK_S + 2.0
 
+class PublishRules:
+    """Sorts one camera's activities by what they must wait for. A scene's own wait for what their steps do."""
 
-class Rules:
-    def __init__(self, plan: Plan) -> None:
-        self._taught = {label for model in plan.pipeline.models for label in model.labels}
-        self.of_whole_stay = {"passing", "other", *self._taught} - set(CROSSINGS)
-        self._crossings, self._brief = set(CROSSINGS), set[str]()
+    def __init__(self, plan: CameraPlan) -> None:
+        self._learnt = {label for model in plan.pipeline.models for label in model.labels}
+        self.of_whole_stay = {"passing", "other", *self._learnt} - set(CROSSINGS)
+        self._crossings, self._time_limited = set(CROSSINGS), set[str]()
         for definition in plan.camera.scene.activities:
             used = {step.activity for step in definition.steps}
-            for kind in (self.of_whole_stay, self._crossings, self._brief):
+            for kind in (self.of_whole_stay, self._crossings, self._time_limited):
                 if used & kind:
                     kind.add(definition.name)
             if definition.steps[-1].at_most_s is not None:
-                self._brief.add(definition.name)
+                self._time_limited.add(definition.name)
 
-    def decided(self, row: ActivityRow, now: float, held_s: float, unseen_s: float) -> bool:
-        """`held_s` is how long it has been found for, and `unseen_s` how long ago its person was last seen."""
+    def decided(self, row: ActivityRow, now: float, stable_s: float, unseen_s: float) -> bool:
+        """Return whether to publish a row that has been found for `stable_s`, of someone last seen `unseen_s` ago."""
         name = row.activity
-        if name in self.of_whole_stay:
-            return unseen_s >= GONE_S and held_s >= HELD_S
-        if held_s < HELD_S or (name in self._brief and now - row.end < OUT_OF_SIGHT_S):
+        if stable_s < PARAMETERS.stable_s:
             return False
-        if name not in self._crossings or unseen_s >= OUT_OF_SIGHT_S:
+        if name in self.of_whole_stay:
+            return unseen_s >= PARAMETERS.gone_s
+        if name in self._time_limited and now - row.end < PARAMETERS.out_of_sight_s:
+            return False
+        if name not in self._crossings or unseen_s >= PARAMETERS.out_of_sight_s:
             return True
-        settled = row.confidence >= SURE or held_s >= HELD_IN_DOUBT_S
-        return name not in self._taught and now - row.time >= TURNED_BACK_S and settled
+        sure = row.confidence >= PARAMETERS.sure_confidence or stable_s >= PARAMETERS.unsure_stable_s
+        return name not in self._learnt and now - row.time >= PARAMETERS.turn_back_s and sure

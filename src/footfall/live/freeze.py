@@ -12,25 +12,26 @@ CELL = 8  # pixels
 CODING_NOISE = 16  # grey levels by which a cell of one picture may differ from itself, coded twice
 
 
-class Stillness:
-    """A quiet scene may be repeated exactly between key frames, but a live sensor never gives a key frame twice."""
+class FreezeDetector:
+    """Looks for repeated key frames. A quiet scene may repeat between them, but a live sensor never gives one twice."""
 
     def __init__(self) -> None:
         self._reference: Image | None = None
-        self._marks: deque[int] = deque(maxlen=4)
+        self._checksums: deque[int] = deque(maxlen=4)
         self._repeated = False
         self.since = 0.0
 
     def frozen(self, frame: Frame, key: bool) -> bool:
+        """Take the next frame, and return whether the picture is frozen. If so, it has been from `since`."""
         luma, before = frame.luma, self._reference
         rows, columns = (side // CELL for side in luma.shape)
         cells = cv2.resize(luma[: rows * CELL, : columns * CELL], (columns, rows), interpolation=cv2.INTER_AREA)
         if before is None or before.shape != cells.shape or cv2.norm(cells, before, cv2.NORM_INF) > CODING_NOISE:
             self._reference, self.since, self._repeated = cells, frame.time, False
-            self._marks.clear()
+            self._checksums.clear()
         if key:
-            self._repeated = (mark := zlib.crc32(luma.data)) in self._marks
+            self._repeated = (checksum := zlib.crc32(luma.data)) in self._checksums
             if not self._repeated:
-                self.since = frame.time if self._marks else self.since
-                self._marks.append(mark)
+                self.since = frame.time if self._checksums else self.since
+                self._checksums.append(checksum)
         return self._repeated and frame.time - self.since >= FROZEN_S

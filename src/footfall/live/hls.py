@@ -11,7 +11,9 @@ MAX_BYTES = 256 << 20  # of one segment
 OPTIONS = {"http_persistent": "0", "http_multiple": "0"}  # both would reach past `io_open`
 
 
-class Fetcher:
+class HlsFetcher:
+    """A function for PyAV's `io_open` that fetches over https alone, and checks every certificate."""
+
     def __init__(self, url: str, context: ssl.SSLContext, timeout: float) -> None:
         parts, passwords = urlsplit(url), urllib.request.HTTPPasswordMgrWithDefaultRealm()
         host = parts.netloc.rpartition("@")[2]
@@ -36,7 +38,7 @@ class Fetcher:
             self.url: str = answer.url
 
     def __call__(self, url: str, flags: int, options: dict[str, Any]) -> io.BytesIO:
-        """PyAV's `io_open`. It would print an error's traceback, so what cannot be had is empty, and is skipped."""
+        """Return a playlist or a segment. PyAV would print an error's traceback, so a failure gives no bytes."""
         headers = {}
         if "end_offset" in options:
             headers["Range"] = f"bytes={options['offset']}-{int(options['end_offset']) - 1}"

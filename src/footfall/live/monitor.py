@@ -3,89 +3,88 @@
 import json
 import socket
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
 from threading import Thread
 from typing import Any
 from urllib.parse import urlsplit
 
-from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
+from prometheus_client import PROCESS_COLLECTOR, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
-from prometheus_client.registry import Collector
 
 from footfall.errors import FootfallError
+from footfall.live.camera_worker import CameraWorker
 from footfall.live.publisher import Publisher
-from footfall.live.watcher import Watcher
 
-LOOPBACK, USUAL_PORT = "127.0.0.1", 9747
+LOOPBACK, DEFAULT_PORT = "127.0.0.1", 9747
+# Each metric's kind, its help text, and how it is read from a camera's worker or a sink's publisher.
 _OF_CAMERAS: dict[str, tuple[Any, str, Any]] = {
     "camera_up": (GaugeMetricFamily, "Whether live pictures are coming", lambda one: one.state == "online"),
-    "lag_seconds": (GaugeMetricFamily, "How long the latest frame waited", lambda one: one.feed.lag),
+    "lag_seconds": (GaugeMetricFamily, "How long the latest frame waited", lambda one: one.decoder.lag),
     "frames_analysed": (CounterMetricFamily, "Frames analysed", lambda one: one.frames),
-    "frames_shed": (CounterMetricFamily, "Frames dropped to keep up", lambda one: one.feed.shed),
+    "frames_shed": (CounterMetricFamily, "Frames dropped to keep up", lambda one: one.decoder.shed),
     "seen_seconds": (CounterMetricFamily, "Footage received", lambda one: one.seconds_seen),
-    "connections": (CounterMetricFamily, "Connections that gave video", lambda one: one.receiver.connections),
+    "connections": (CounterMetricFamily, "Connections that gave video", lambda one: one.reader.connections),
 }
-_OF_RECEIVERS: dict[str, tuple[Any, str, Any]] = {
-    "outbox_messages": (GaugeMetricFamily, "Messages waiting", lambda one: one.backlog),
+_OF_SINKS: dict[str, tuple[Any, str, Any]] = {
+    "outbox_messages": (GaugeMetricFamily, "Messages waiting", lambda one: one.outbox.backlog),
     "messages_delivered": (CounterMetricFamily, "Messages delivered", lambda one: one.delivered),
-    "refused_messages": (GaugeMetricFamily, "Messages that were refused, and are kept", lambda one: one.refused),
+    "refused_messages": (GaugeMetricFamily, "Messages refused, and kept", lambda one: one.outbox.refused_count),
 }
 
 
-class Monitor(Collector):
-    def __init__(self, watchers: Sequence[Watcher], publishers: Sequence[Publisher]) -> None:
-        self._watchers, self._couriers = watchers, publishers
-        self._registry = CollectorRegistry()
-        self._registry.register(self)
-        ProcessCollector(registry=self._registry)
+class HealthMonitor:
+    """Reads the state of the cameras and the sinks. What it serves calls a sink a receiver."""
+
+    def __init__(self, workers: Sequence[CameraWorker], publishers: Sequence[Publisher]) -> None:
+        self._cameras = {worker.name: worker for worker in workers}
+        self._sinks = {publisher.sink.label: publisher for publisher in publishers}
 
     def collect(self) -> Iterator[Metric]:
-        cameras = {watcher.name: watcher for watcher in self._watchers}
-        receivers = {publisher.sink.label: publisher for publisher in self._couriers}
-        for label, subjects, metrics in (("camera", cameras, _OF_CAMERAS), ("receiver", receivers, _OF_RECEIVERS)):
+        """Yield the metrics, as a Prometheus collector does."""
+        for label, subjects, metrics in (("camera", self._cameras, _OF_CAMERAS), ("receiver", self._sinks, _OF_SINKS)):
             for name, (kind, meaning, measure) in metrics.items():
                 family = kind(f"footfall_{name}", meaning, labels=[label])
                 for key, subject in subjects.items():
                     family.add_metric([key], float(measure(subject)))
                 yield family
         family = CounterMetricFamily("footfall_activities", "Activities published", labels=["camera", "activity"])
-        for watcher in self._watchers:
-            for activity, count in dict(watcher.activities).items():
-                family.add_metric([watcher.name, activity], count)
+        for name, worker in self._cameras.items():
+            for activity, count in dict(worker.activities).items():
+                family.add_metric([name, activity], count)
         yield family
+        yield from PROCESS_COLLECTOR.collect()
 
     def answer(self, path: str) -> tuple[int, str, bytes]:
-        """A status, a type and a body."""
+        """Return the status, the content type and the body of the answer to a GET."""
         if path == "/metrics":
-            return 200, "text/plain; version=0.0.4; charset=utf-8", generate_latest(self._registry)
+            return 200, "text/plain; version=0.0.4; charset=utf-8", generate_latest(self)
         if path not in ("/", "/health", "/healthz"):
             return 404, "text/plain", b"See /health and /metrics.\n"
-        well = all(one.state in ("online", "ended") for one in self._watchers)
-        well &= not any(one.cause for one in self._couriers)
+        well = all(worker.state in ("online", "ended") for worker in self._cameras.values())
+        well &= not any(publisher.cause for publisher in self._sinks.values())
         health = {
             "status": "ok" if well else "degraded",
-            "cameras": {
-                one.name: {"state": one.state, "cause": one.cause or None, "lag_s": round(one.feed.lag, 1)}
-                for one in self._watchers
-            },
-            "receivers": {
-                one.sink.label: {
-                    "waiting": one.backlog,
-                    "cause": one.cause or None,
-                    "refused": one.refused,
-                    "latest_refused": one.latest_refused(),
-                }
-                for one in self._couriers
-            },
+            "cameras": {name: _camera_health(worker) for name, worker in self._cameras.items()},
+            "receivers": {label: _sink_health(publisher) for label, publisher in self._sinks.items()},
         }
         return 200 if well else 503, "application/json", json.dumps(health).encode()
 
 
+def _camera_health(worker: CameraWorker) -> dict[str, object]:
+    return {"state": worker.state, "cause": worker.cause or None, "lag_s": round(worker.decoder.lag, 1)}
+
+
+def _sink_health(publisher: Publisher) -> dict[str, object]:
+    outbox = publisher.outbox
+    refusals = {"refused": outbox.refused_count, "latest_refused": outbox.latest_refused()}
+    return {"waiting": outbox.backlog, "cause": publisher.cause or None, **refusals}
+
+
 @contextmanager
-def serving(monitor: Monitor, listen: str | None) -> Iterator[str]:
-    """Yields the address. Where none is given and the usual port is taken, any free one will do."""
+def serving(monitor: HealthMonitor, listen: str | None) -> Iterator[str]:
+    """Serve the monitor, and yield its URL. Without `listen`, any free port will do if the default is taken."""
 
     class Handler(BaseHTTPRequestHandler):
         timeout = 10
@@ -101,22 +100,21 @@ def serving(monitor: Monitor, listen: str | None) -> Iterator[str]:
         def log_message(self, *_: Any) -> None:
             pass
 
-    host, port = (LOOPBACK, USUAL_PORT) if listen is None else parse_listen(listen)
+    host, port = (LOOPBACK, DEFAULT_PORT) if listen is None else parse_listen(listen)
 
     class Server(ThreadingTCPServer):
         address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         allow_reuse_address = daemon_threads = True
 
         def handle_error(self, *_: Any) -> None:
-            pass  # a client that hangs up is no news
+            pass  # a client that hangs up is no error
 
     try:
         server = Server((host, port), Handler)
     except OSError as error:
         if listen is not None:
-            raise FootfallError(
-                "listen", f"{listen} cannot be used ({error.strerror})", "Choose another port"
-            ) from None
+            cause = f"{listen} cannot be used ({error.strerror})"
+            raise FootfallError("listen", cause, "Choose another port") from None
         server = Server((host, 0), Handler)
     with server:
         Thread(target=server.serve_forever, args=(0.2,), name="footfall-monitor", daemon=True).start()
@@ -127,10 +125,9 @@ def serving(monitor: Monitor, listen: str | None) -> Iterator[str]:
 
 
 def parse_listen(listen: str) -> tuple[str, int]:
-    try:
+    """Return the host and the port of PORT or HOST:PORT."""
+    with suppress(ValueError):
         parts = urlsplit(f"//:{listen}" if listen.isdecimal() else f"//{listen}")
         if parts.port is not None:
             return parts.hostname or LOOPBACK, parts.port
-    except ValueError:
-        pass
-    raise FootfallError("listen", "this is not a port, or a host and a port", f"Write it as {LOOPBACK}:{USUAL_PORT}")
+    raise FootfallError("listen", "this is not a port, or a host and a port", f"Write it as {LOOPBACK}:{DEFAULT_PORT}")

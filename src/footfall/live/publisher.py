@@ -1,120 +1,66 @@
-"""Deliver the outbox to one receiver: in order, at least once, however long that takes.
+"""Deliver the outbox to one sink: in order, at least once, however long that takes.
 
-A message that the receiver refuses is set aside, so that it holds up no other, and is offered again now and then.
+A message that the sink refuses is set aside, so that it holds up no other, and is offered again now and then.
 """
 
-import json
 import time
-from collections.abc import Callable
 from threading import Event
-from typing import Any, Protocol
 
 from footfall.live.backoff import BackOff
 from footfall.live.plan import Note
+from footfall.live.sinks import RefusedError, RejectedError, Sink, UndeliveredError
 from footfall.storage.database import Database
+from footfall.storage.outbox import Outbox
 
-BATCH = 100
-OFFER_AGAIN_S = 300.0
+RETRY_REFUSED_S = 300.0
 SUSPECT_S, MAX_SUSPECTS = 30.0, 10  # how long a message may fail before later ones are tried, and how many of those
 
 
-class UndeliveredError(Exception):
-    """The receiver takes no message for now. The cause is safe to show, and `wait_s` is how long it asks to be left."""
-
-    def __init__(self, cause: str, wait_s: float = 0.0) -> None:
-        super().__init__(cause)
-        self.wait_s = wait_s
-
-
-class RejectedError(UndeliveredError):
-    """The receiver is there, and the fault may be its own or this message's."""
-
-
-class RefusedError(RejectedError):
-    """The receiver will not take this message."""
-
-
-class Sink(Protocol):
-    kind: str
-    label: str
-    identity: str  # never shown
-
-    def open(self, client_id: str) -> None: ...
-    def send(self, text: str) -> None:
-        """Returns once the receiver has it, or raises UndeliveredError."""
-
-    def close(self) -> None: ...
-
-
-class Callback:
-    kind = label = identity = "output"
-
-    def __init__(self, call: Callable[[dict[str, Any]], object]) -> None:
-        self._call = call
-
-    def open(self, client_id: str) -> None:
-        pass
-
-    def send(self, text: str) -> None:
-        self._call(json.loads(text))
-
-    def close(self) -> None:
-        pass
-
-
 class Publisher:
+    """Sends one sink its messages, on a thread of its own."""
+
     def __init__(self, sink: Sink, database: Database, note: Note) -> None:
-        self.sink, self.key = sink, database.digest(f"{sink.kind} {sink.identity}")
-        self.delivered, self.cause = 0, ""
-        self._database, self._note, self._back_off = database, note, BackOff()
-        self._news, self._closing = Event(), Event()
+        self.sink, self.outbox = sink, Outbox(database, database.digest(f"{sink.kind} {sink.identity}"))
+        self.delivered, self.cause = 0, ""  # the cause is empty while the sink takes messages
+        self._note, self._back_off = note, BackOff()
+        self._wake, self._closing = Event(), Event()
         self._rejected_since: float | None = None  # of the message that is next
-        self._quiet_until = self._offer_at = 0.0  # in monotonic time
-        self._offered = 0  # the number of the last refused message that was offered again
-        self._refusals: set[str] = set()  # the causes that have been told of
-
-    @property
-    def backlog(self) -> int:
-        return self._database.backlog(self.key)
-
-    @property
-    def refused(self) -> int:
-        return self._database.count_refused(self.key)
-
-    def latest_refused(self) -> list[dict[str, str]]:
-        """Return the id and the cause of the last few messages that were set aside."""
-        rows = self._database.latest_refused(self.key)
-        return [{"message_id": json.loads(text)["message_id"], "cause": cause} for text, cause in rows]
+        self._quiet_until = self._retry_at = 0.0  # in monotonic time
+        self._retried = 0  # the number of the last refused message that was offered again
+        self._refusals: set[str] = set()  # the causes that have had a note
 
     def wake(self) -> None:
-        self._news.set()
+        """Tell `run` that new messages have been stored."""
+        self._wake.set()
 
     def finish(self) -> None:
-        """Have `run` try once more to deliver what is owed, and return."""
+        """Have `run` try once more to deliver what is left, and return."""
         self._closing.set()
         self.wake()
 
     def run(self) -> None:
-        self.sink.open(f"footfall{self.key[:12]}")
+        """Deliver messages until `finish` is called."""
+        self.sink.open(f"footfall{self.outbox.sink[:12]}")
         try:
             while not self._closing.is_set():
-                self._news.clear()
+                self._wake.clear()
                 if not self._deliver():
                     self._closing.wait(max(self._back_off.next_wait(), self._quiet_until - time.monotonic()))
                 elif not self._closing.is_set():
-                    self._news.wait(max(self._offer_at - time.monotonic(), 0))
+                    self._wake.wait(max(self._retry_at - time.monotonic(), 0))
             if time.monotonic() >= self._quiet_until:
                 self._deliver()
         finally:
             self.sink.close()
 
     def _deliver(self) -> bool:
+        """Send all that is waiting, and return whether that succeeded."""
         try:
-            if time.monotonic() >= self._offer_at:
-                self._offer_refused()
-                self._offer_at = time.monotonic() + OFFER_AGAIN_S
-            while owed := self._database.owed(self.key, BATCH):
-                self._send_in_order(owed)
+            if time.monotonic() >= self._retry_at:
+                self._retry_refused()
+                self._retry_at = time.monotonic() + RETRY_REFUSED_S
+            while batch := self.outbox.undelivered():
+                self._send_in_order(batch)
         except UndeliveredError as error:
             if str(error) != self.cause:
                 self._note(f"{self.sink.label}: {error}. Its messages are kept until it takes them.")
@@ -124,9 +70,9 @@ class Publisher:
             return False
         return True
 
-    def _send_in_order(self, owed: list[tuple[int, str]]) -> None:
+    def _send_in_order(self, batch: list[tuple[int, str]]) -> None:
         suspects: dict[int, str] = {}  # rejected, and known to be at fault only once a later message is taken
-        for number, text in owed:
+        for number, text in batch:
             try:
                 self._send(text)
             except RefusedError as error:
@@ -135,31 +81,31 @@ class Publisher:
                 self._rejected_since = self._rejected_since or time.monotonic()
                 suspects[number] = str(error)
                 overdue = time.monotonic() - self._rejected_since >= SUSPECT_S
-                if not overdue or len(suspects) > MAX_SUSPECTS or number == owed[-1][0]:
+                if not overdue or len(suspects) > MAX_SUSPECTS or number == batch[-1][0]:
                     raise
                 continue
             else:
                 self._set_aside(suspects)
-                self._database.mark_delivered(self.key, number)
+                self.outbox.mark_delivered(number)
                 self.cause = ""
             suspects, self._rejected_since = {}, None
 
-    def _offer_refused(self) -> None:
-        """Give up after a few refusals in a row, as new messages wait meanwhile. The next turn goes on from there."""
+    def _retry_refused(self) -> None:
+        """Send the refused messages again. As new ones wait meanwhile, a few refusals in a row end the turn."""
         refusals = 0
-        while batch := self._database.refused(self.key, self._offered, BATCH):
+        while batch := self.outbox.refused(after=self._retried):
             for number, text in batch:
                 try:
                     self._send(text)
                 except RejectedError:
                     refusals += 1
                 else:
-                    self._database.drop_refused(self.key, number)
+                    self.outbox.drop_refused(number)
                     refusals = 0
-                self._offered = number
+                self._retried = number
                 if refusals == MAX_SUSPECTS:
                     return
-        self._offered = 0
+        self._retried = 0
 
     def _send(self, text: str) -> None:
         self.sink.send(text)
@@ -170,11 +116,11 @@ class Publisher:
 
     def _set_aside(self, causes: dict[int, str]) -> None:
         for number, cause in causes.items():
-            self._database.set_aside(self.key, number, cause)
+            self.outbox.set_aside(number, cause)
             if cause not in self._refusals:
                 self._note(
                     f"{self.sink.label} refused a message: {cause}. Refused messages are kept, shown in /health, "
-                    f"and offered again every {OFFER_AGAIN_S / 60:g} minutes."
+                    f"and offered again every {RETRY_REFUSED_S / 60:g} minutes."
                 )
             self._refusals.add(cause)
             self.cause = cause

@@ -1,25 +1,23 @@
-"""Run the cameras and the couriers until told to stop."""
+"""Start the threads of a live run, keep up its database, and stop them in order."""
 
 import gc
 import math
 import signal
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from threading import Event, Thread, current_thread, main_thread
 
 import cv2
 
 from footfall.live.activity_log import close_unfinished
-from footfall.live.addresses import CameraAddress
-from footfall.live.monitor import Monitor, serving
-from footfall.live.plan import Note, Plan
-from footfall.live.publisher import Publisher, Sink
-from footfall.live.receiver import Receiver
-from footfall.live.warm_up import rehearse
-from footfall.live.watcher import Watcher
+from footfall.live.camera_run import warm_up
+from footfall.live.camera_worker import CameraWorker
+from footfall.live.config import WatchConfig
+from footfall.live.monitor import HealthMonitor, serving
+from footfall.live.plan import CameraPlan, Note
+from footfall.live.publisher import Publisher
+from footfall.live.sinks import Sink
 from footfall.storage.database import Database
 from footfall.threads import cores, serial_algebra
 from footfall.types import DAY_S
@@ -28,24 +26,11 @@ POLL_S, UPKEEP_S = 0.2, 30.0
 LAST_DELIVERY_S, HANG_UP_S = 5.0, 0.5  # spent on the way out
 
 
-@dataclass(frozen=True)
-class LiveCamera:
-    name: str
-    address: CameraAddress
-    plan: Plan
-
-
 def serve(
-    cameras: Sequence[LiveCamera],
-    sinks: Sequence[Sink],
-    database: Database,
-    listen: str | None,
-    keep_days: float | None,
-    note: Note,
-    stop: Event | None,
+    plans: list[CameraPlan], sinks: list[Sink], database: Database, config: WatchConfig, note: Note, stop: Event
 ) -> None:
-    """Raises the first error of any thread, once the others have stopped."""
-    halt, errors = Event(), list[BaseException]()
+    """Run until `stop`, a signal, or the end of every camera. A thread's error is raised once the others stop."""
+    halt, errors, began = Event(), list[BaseException](), time.time()
 
     def start(name: str, work: Callable[[], None]) -> Thread:
         def guarded() -> None:
@@ -58,61 +43,54 @@ def serve(
         (thread := Thread(target=guarded, name=f"footfall-{name}", daemon=True)).start()
         return thread
 
-    def wake_couriers() -> None:
-        for publisher in publishers:
-            publisher.wake()
+    def update_database() -> None:
+        database.clear_outbox()
+        for plan, worker in zip(plans, workers, strict=True):
+            if worker.decoder.camera is None:
+                database.record_unseen(worker.name, plan.timezone.key, began, time.time())
 
-    def record_unseen() -> None:
-        for camera, watcher in zip(cameras, watchers, strict=True):
-            if watcher.feed.camera is None:
-                database.record_unseen(camera.name, camera.plan.timezone.key, began, time.time())
-
-    began = time.time()
     publishers = [Publisher(sink, database, note) for sink in sinks]
-    database.enrol({publisher.key: publisher.sink.kind for publisher in publishers})
+    database.register_sinks({publisher.outbox.sink: publisher.sink.kind for publisher in publishers})
     close_unfinished(database)
-    watchers = [
-        Watcher(one.name, one.plan, Receiver(one.address, halt), database, note, wake_couriers) for one in cameras
-    ]
-    with (
-        _signals() as signalled,
-        _thread_for_each(len(cameras)),
-        serving(Monitor(watchers, publishers), listen) as address,
-    ):
+    workers = [CameraWorker(plan, database, note, publishers, halt) for plan in plans]
+    with ExitStack() as held:
+        signals = _catch_signals(held)
+        if len(plans) >= cores():  # the libraries' own threads would only get in each other's way
+            held.callback(cv2.setNumThreads, cv2.getNumThreads())
+            cv2.setNumThreads(1)
+            held.enter_context(serial_algebra())
+        address = held.enter_context(serving(HealthMonitor(workers, publishers), config.listen))
         note(f"Health is at {address}/health and metrics are at {address}/metrics.")
         # Packets queue up from the first moment, and are analysed once the kernels are ready.
-        receiving = [start("receiver", watcher.receiver.run) for watcher in watchers]
-        delivering, watching = [start("courier", publisher.run) for publisher in publishers], []
+        reading = [start("reader", worker.reader.run) for worker in workers]
+        publishing, working = [start("publisher", publisher.run) for publisher in publishers], []
         try:
-            rehearse([camera.plan for camera in cameras])
-            watching = [start("watcher", partial(watcher.run, halt)) for watcher in watchers]
-            upkept = -math.inf
-            while not (signalled or (stop and stop.is_set()) or halt.is_set()) and any(map(Thread.is_alive, watching)):
-                if due := time.monotonic() - upkept > UPKEEP_S:
-                    upkept = time.monotonic()
-                    database.clear_outbox()
-                    record_unseen()
-                    if keep_days:
-                        database.forget(time.time() - keep_days * DAY_S)
+            warm_up(plans)
+            working, last_upkeep = [start("camera", worker.run) for worker in workers], -math.inf
+            while not (signals or stop.is_set() or halt.is_set()) and any(map(Thread.is_alive, working)):
+                if due := time.monotonic() - last_upkeep > UPKEEP_S:
+                    last_upkeep = time.monotonic()
+                    update_database()
+                    if config.keep_days:
+                        database.delete_before(time.time() - config.keep_days * DAY_S)
                 # Few objects are made, but their cycles hold whole pictures, so counting objects is no guide.
                 gc.collect(2 if due else 1)
                 halt.wait(POLL_S)
         finally:
             halt.set()
-            for thread in watching:
+            for thread in working:
                 thread.join()
             for publisher in publishers:
                 publisher.finish()
-            _join(delivering, LAST_DELIVERY_S)
-            _join(receiving, HANG_UP_S)
+            _join(publishing, LAST_DELIVERY_S)
+            _join(reading, HANG_UP_S)
     if errors:
         raise errors[0]
-    record_unseen()
-    database.clear_outbox()
+    update_database()
     for publisher in publishers:
-        if waiting := publisher.backlog:
+        if waiting := publisher.outbox.backlog:
             note(f"{publisher.sink.label}: {waiting} undelivered, and kept for the next run.")
-        if refused := publisher.refused:
+        if refused := publisher.outbox.refused_count:
             note(f"{publisher.sink.label}: {refused} refused, and kept to be offered again in the next run.")
 
 
@@ -122,29 +100,13 @@ def _join(threads: Sequence[Thread], seconds: float) -> None:
         thread.join(max(deadline - time.monotonic(), 0))
 
 
-@contextmanager
-def _thread_for_each(cameras: int) -> Iterator[None]:
-    """With a camera for each core, the libraries' own threads only get in each other's way."""
-    if cameras < cores():
-        yield
-        return
-    earlier = cv2.getNumThreads()
-    cv2.setNumThreads(1)
-    try:
-        with serial_algebra():
-            yield
-    finally:
-        cv2.setNumThreads(earlier)
+def _catch_signals(held: ExitStack) -> list[int]:
+    """Return a list that gains each SIGINT and SIGTERM until `held` is closed.
 
-
-@contextmanager
-def _signals() -> Iterator[list[int]]:
-    """Yields the signals so far. A handler cannot set an Event, as its own thread may be holding that one's lock."""
+    A handler cannot set an Event, as its own thread may be holding that one's lock.
+    """
     received: list[int] = []
-    numbers = (signal.SIGINT, signal.SIGTERM) if current_thread() is main_thread() else ()
-    earlier = {number: signal.signal(number, lambda number, _: received.append(number)) for number in numbers}
-    try:
-        yield received
-    finally:
-        for number, handler in earlier.items():
-            signal.signal(number, handler)
+    for number in (signal.SIGINT, signal.SIGTERM) if current_thread() is main_thread() else ():
+        earlier = signal.signal(number, lambda number, _: received.append(number))
+        held.callback(signal.signal, number, earlier)
+    return received

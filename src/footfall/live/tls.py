@@ -18,7 +18,7 @@ _PEM = re.compile(r"-----BEGIN CERTIFICATE-----.*?-----END CERTIFICATE-----", re
 
 
 @dataclass(frozen=True)
-class Trust:
+class TrustStore:
     """The certificates that a camera's own must be, or be signed by."""
 
     file: str
@@ -47,6 +47,7 @@ class Trust:
         return None
 
     def ffmpeg_options(self, name: str | None) -> dict[str, str]:
+        """Return the options with which FFmpeg checks a certificate. `name` is what `verify` returned."""
         return {"tls_verify": "1", "ca_file": self.file} | ({"verifyhost": name} if name else {})
 
     def _handshake(self, url: str, check_hostname: bool) -> tuple[bytes | None, Any]:
@@ -58,13 +59,13 @@ class Trust:
             return secure.getpeercert(binary_form=True), secure.getpeercert()
 
 
-def load_trust(certificate: Path | None) -> Trust:
-    """Return trust in the certificates of a PEM file, or without one in the usual authorities."""
+def load_trust_store(certificate: Path | None) -> TrustStore:
+    """Return the certificates of a PEM file, or without one the usual authorities."""
     if certificate is None:
-        return Trust(ssl.get_default_verify_paths().cafile or certifi.where())
+        return TrustStore(ssl.get_default_verify_paths().cafile or certifi.where())
     try:
         named = frozenset(map(ssl.PEM_cert_to_DER_cert, _PEM.findall(certificate.read_text("latin-1"))))
-        (trust := Trust(str(certificate.resolve()), named)).context()
+        (trust := TrustStore(str(certificate.resolve()), named)).context()
     except (ssl.SSLError, ValueError):
         fix = "Give a PEM file, which begins with -----BEGIN CERTIFICATE-----"
         raise FootfallError(certificate, "it holds no certificate that can be read", fix) from None

@@ -17,18 +17,18 @@ Outdated = Callable[[Path, Path], Collection[Path]]
 
 @contextmanager
 def writing_to(target: Path) -> Iterator[None]:
+    """Turn an OSError into a FootfallError that names the target."""
     try:
         yield
     except OSError as error:
         cause = f"it cannot be written ({error.strerror or error})"
-        raise FootfallError(
-            target, cause, "Check the free space and the permissions, or write somewhere else"
-        ) from None
+        fix = "Check the free space and the permissions, or write somewhere else"
+        raise FootfallError(target, cause, fix) from None
 
 
 @contextmanager
 def _staged(target: Path) -> Iterator[Path]:
-    """A hidden folder beside the target, where a rename cannot cross file systems."""
+    """Yield a hidden folder beside the target, so that a rename cannot cross file systems."""
     stage = target.parent / f".{target.name[:100]}.{secrets.token_hex(4)}.partial"
     try:
         with writing_to(target):
@@ -39,12 +39,14 @@ def _staged(target: Path) -> Iterator[Path]:
 
 
 def check_writable(target: Path) -> None:
+    """Raise FootfallError if nothing can be written beside the target."""
     with _staged(target.resolve()):
         pass
 
 
 @contextmanager
 def new_file(target: Path) -> Iterator[Path]:
+    """Yield a path to write to, which then replaces the target."""
     target = target.resolve()
     with _staged(target) as stage:
         yield stage / target.name
@@ -93,6 +95,7 @@ def _carry_over(earlier: Path, target: Path, outdated: Outdated) -> None:
 
 
 def _merge(earlier: Path, target: Path, outdated: Collection[Path]) -> None:
+    """Move all that is not outdated from `earlier` into `target`, under another name where its own is taken."""
     for entry in list(earlier.iterdir()):
         place, is_folder = target / entry.name, entry.is_dir() and not entry.is_symlink()
         if is_folder and (place.is_dir() or any(file.is_relative_to(entry) for file in outdated)):

@@ -1,4 +1,4 @@
-"""Where things are kept that can be made again."""
+"""The user's cache folder, for files that can be made again."""
 
 import os
 from pathlib import Path

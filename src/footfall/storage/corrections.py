@@ -1,4 +1,4 @@
-"""What someone who watched has said about a result: corrections of its rows, and examples to learn from."""
+"""The user's corrections of a result's rows, and their examples to train on."""
 
 from datetime import datetime
 from pathlib import Path
@@ -23,7 +23,7 @@ class PersonLocator(BaseModel):
 
 
 class Correction(Entry):
-    """Its id, activity, start and end are those of the row that was checked."""
+    """The user's verdict on one activity. Its id, activity, start and end are those of the row that was checked."""
 
     activity: str
     start: float
@@ -35,6 +35,8 @@ class Correction(Entry):
 
 
 class Example(Entry):
+    """A track, or a span of one, that the user has labelled for training."""
+
     label: str
     who: PersonLocator
     span: tuple[float, float] | None = None  # of a body action. Without it, the example is the whole track.

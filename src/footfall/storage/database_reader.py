@@ -11,12 +11,15 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from footfall.errors import FootfallError
-from footfall.storage.database_rows import CAMERAS, DATABASE, VERSION, ActivityRow, Setup, TrackRow, unpacked
+from footfall.storage.database_rows import CAMERAS, DATABASE, VERSION, ActivityRow, Setup, TrackRow
+from footfall.storage.runs import check_format_version
 from footfall.types import Footage, UnreliableInterval, merge_spans
 
 
 @dataclass(frozen=True)
 class StoredCamera:
+    """All that the database holds about one camera."""
+
     footage: Footage
     setup: Setup | None  # None if it has never given a picture
     tracks: list[TrackRow]  # in order of person_id, then time
@@ -24,7 +27,10 @@ class StoredCamera:
 
 
 def locate_database(folder: Path) -> tuple[Path, str | None] | None:
-    """The folder of a live run, and the camera, where `folder` is the one that stands for a single camera."""
+    """Return the folder of the live run that `folder` belongs to, or None if there is none.
+
+    With it comes a camera's name if `folder` is that camera's, as shop/cameras/door is.
+    """
     if (folder / DATABASE).is_file():
         return folder, None
     place = folder.resolve()
@@ -34,15 +40,14 @@ def locate_database(folder: Path) -> tuple[Path, str | None] | None:
 
 
 def check_version(connection: sqlite3.Connection, folder: Path) -> int:
-    """0 for a database that has no tables yet."""
+    """Return the database's version, which is 0 if it has no tables yet. A later one is refused."""
     (version,) = connection.execute("PRAGMA user_version").fetchone()
-    if version > VERSION:
-        raise FootfallError(folder, f"it has format version {version}, from a later footfall", "Upgrade footfall")
+    check_format_version(folder, version, VERSION)
     return int(version)
 
 
 def read_database(folder: Path, only: str | None = None) -> tuple[list[StoredCamera], float]:
-    """The cameras as they were at one moment, and the length of a bin."""
+    """Return the cameras, or the `only` one, as they were at one moment, and the seconds of a time bin."""
     try:
         # Not read-only, as that could not undo a write that a kill cut short.
         with closing(sqlite3.connect(folder / DATABASE, 30)) as sql:
@@ -52,9 +57,8 @@ def read_database(folder: Path, only: str | None = None) -> tuple[list[StoredCam
             if cameras := [*cameras, *(one for one in _unseen(sql) if only in (None, one.footage.name))]:
                 return cameras, sql.execute("SELECT bin_s FROM run").fetchone()[0]
     except (sqlite3.Error, ValueError, KeyError, TypeError) as error:
-        raise FootfallError(
-            folder / DATABASE, f"it cannot be read ({error})", "Check the disk, or restore it"
-        ) from None
+        fix = "Check the disk, or restore it"
+        raise FootfallError(folder / DATABASE, f"it cannot be read ({error})", fix) from None
     raise FootfallError(folder, "no camera has given a picture yet", "See what watch says about its cameras")
 
 
@@ -79,8 +83,8 @@ def _camera(sql: sqlite3.Connection, name: str) -> StoredCamera:
     def rows(query: str) -> sqlite3.Cursor:
         return sql.execute(query, (name,))
 
-    facts = rows("SELECT epoch, timezone, width, height, start, end FROM cameras WHERE name = ?").fetchone()
-    epoch, timezone, width, height, start, end = facts
+    camera = rows("SELECT epoch, timezone, width, height, start, end FROM cameras WHERE name = ?").fetchone()
+    epoch, timezone, width, height, start, end = camera
     seen = merge_spans((max(a, start), b) for a, b in rows("SELECT start, end FROM seen WHERE source = ?") if b > start)
     unreliable = rows("SELECT start, end, cause FROM doubts WHERE source = ? ORDER BY start")
     footage = Footage(
@@ -94,13 +98,8 @@ def _camera(sql: sqlite3.Connection, name: str) -> StoredCamera:
         view=next((jpeg for (jpeg,) in rows("SELECT jpeg FROM views WHERE source = ?")), None),
         clock=datetime.fromtimestamp(epoch, ZoneInfo(timezone)),
     )
-    tracks = [
-        TrackRow(key, person_id, unpacked(blob), tuple(map(tuple, json.loads(actions))), thumbnail)
-        for key, person_id, blob, actions, thumbnail in rows(
-            "SELECT key, person_id, observations, actions, thumbnail FROM tracks "
-            "WHERE source = ? AND person_id IS NOT NULL ORDER BY person_id, start"
-        )
-    ]
+    query = "SELECT person_id, observations, actions, thumbnail FROM tracks WHERE source = ? AND person_id IS NOT NULL"
+    tracks = [TrackRow.parse(*row) for row in rows(f"{query} ORDER BY person_id, start")]
     activities = [ActivityRow(*row) for row in rows("SELECT * FROM activities WHERE source = ? AND state != 'pending'")]
     setup = Setup(**json.loads(rows("SELECT setup FROM setups WHERE source = ?").fetchone()[0]))
     return StoredCamera(footage, setup, tracks, activities)

@@ -1,15 +1,19 @@
-"""What the database of a live run holds: its tables, and a type for the rows of each."""
+"""The tables of a live run's database, and the types of their rows."""
 
+import json
+import secrets
+import sqlite3
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from footfall.types import Floats, Origin, Span, UnreliableInterval
 
 DATABASE, CAMERAS, VERSION = "footfall.sqlite", "cameras", 2
-TRACK_COLUMNS = 7  # time, box, feet
+TIME, BOX, FEET, TRACK_COLUMNS = 0, slice(1, 5), slice(5, 7), 7  # the columns of a track's observations
 
+# In the tables, `receivers` are sinks, `doubts` are unreliable intervals, and `source` is a camera's name.
 SCHEMA = """
 CREATE TABLE run (salt TEXT NOT NULL, bin_s REAL NOT NULL);
 CREATE TABLE aliases (digest TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE);
@@ -52,11 +56,30 @@ CREATE TABLE IF NOT EXISTS unseen (
 );
 """
 
-Bout = tuple[str, float, float, float]  # action, start, end, confidence
+
+def upgrade_schema(connection: sqlite3.Connection, version: int) -> None:
+    """Bring a database from `version` to the present one. Version 0 has no tables yet."""
+    if not version:
+        first_row = f"INSERT INTO run VALUES ('{secrets.token_hex(16)}', 900)"
+        connection.executescript(f"BEGIN; {SCHEMA} {first_row}; PRAGMA user_version = {VERSION}; COMMIT")
+    if version == 1:
+        connection.executescript("BEGIN; ALTER TABLE activities ADD origin TEXT; PRAGMA user_version = 2; COMMIT")
+    connection.executescript(ADDED_SCHEMA)
+
+
+class ActionRow(NamedTuple):
+    """A span of one body action. A track stores its actions as JSON, each as a list in this order."""
+
+    action: str
+    start: float
+    end: float
+    confidence: float
 
 
 @dataclass
 class CameraRow:
+    """A camera's timeline and counters, which outlast a run."""
+
     name: str
     epoch: float  # the Unix time of the first frame ever, which is time 0
     timezone: str
@@ -71,7 +94,7 @@ class CameraRow:
 
 @dataclass(frozen=True)
 class Setup:
-    """What a camera was last watched with."""
+    """The scene and the names of the activities and actions that a camera was last watched with, and its notes."""
 
     scene: dict[str, object]
     activities: tuple[str, ...]
@@ -83,18 +106,25 @@ class Setup:
 class TrackRow:
     """A person's track, or one part of a very long one."""
 
-    key: str
     person_id: int | None  # None until they are sure to be someone
-    observations: Floats
-    actions: tuple[Bout, ...]
+    observations: Floats  # (n, 7): TIME in seconds, BOX as left, top, right and bottom, and FEET as x and y
+    actions: tuple[ActionRow, ...]
     thumbnail: bytes
+
+    @classmethod
+    def parse(cls, person_id: int, observations: bytes, actions: str, thumbnail: bytes) -> "TrackRow":
+        """Return the track that these stored columns hold."""
+        rows = np.frombuffer(observations, "<f8").reshape(-1, TRACK_COLUMNS)
+        return cls(person_id, rows, tuple(ActionRow(*action) for action in json.loads(actions)), thumbnail)
 
 
 @dataclass(frozen=True)
 class ActivityRow:
+    """An activity, with its fields in the order of the table's columns. Times are the camera's seconds."""
+
     id: str
     source: str
-    track: str
+    track: str  # its key
     person_id: int | None
     activity: str
     start: float
@@ -110,20 +140,12 @@ class ActivityRow:
 
 @dataclass
 class Changes:
-    """One camera's news, which is stored all or not at all. None deletes a row."""
+    """What one transaction stores about one camera. None deletes a row."""
 
-    tracks: dict[str, TrackRow | None] = field(default_factory=dict)
+    tracks: dict[str, TrackRow | None] = field(default_factory=dict)  # by key
     activities: dict[str, ActivityRow | None] = field(default_factory=dict)
     messages: list[dict[str, object]] = field(default_factory=list)
     seen: list[Span] = field(default_factory=list)  # a span with a known start replaces that span
     unreliable: list[UnreliableInterval] = field(default_factory=list)
     setup: Setup | None = None
     view: bytes | None = None
-
-
-def packed(observations: Floats) -> bytes:
-    return observations.astype("<f8").tobytes()
-
-
-def unpacked(blob: bytes) -> Floats:
-    return np.frombuffer(blob, "<f8").reshape(-1, TRACK_COLUMNS)

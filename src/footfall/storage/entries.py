@@ -12,11 +12,14 @@ from pydantic import BaseModel, ConfigDict
 
 from footfall.errors import FootfallError
 from footfall.storage.atomic import new_file, writing_to
+from footfall.storage.runs import check_format_version
 
 FORMAT_VERSION = 1
 
 
 class Entry(BaseModel):
+    """One item of an EntryFile."""
+
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
     id: str
 
@@ -26,23 +29,24 @@ _Entry = TypeVar("_Entry", bound=Entry)
 
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
+    """Hold a file's lock, waiting for any other program that has it."""
     with writing_to(path), FileLock(path.with_name(f".{path.name}.lock")):
         yield
 
 
 @dataclass(frozen=True)
 class EntryFile(Generic[_Entry]):
+    """A versioned JSON file that holds a list of entries of one type."""
+
     path: Path
     noun: str  # the key of the entries
     form: type[_Entry]
 
     def read(self) -> list[_Entry]:
-        """Oldest first. A file that cannot be understood is refused, and so is never written over."""
+        """Return the entries, oldest first. A file that cannot be understood is refused, and so never replaced."""
         try:
             stored = json.loads(self.path.read_bytes())
-            if (version := stored["format_version"]) > FORMAT_VERSION:
-                cause = f"it has format version {version}, from a later footfall"
-                raise FootfallError(self.path, cause, "Upgrade footfall")
+            check_format_version(self.path, stored["format_version"], FORMAT_VERSION)
             return [self.form.model_validate(entry) for entry in stored[self.noun]]
         except FileNotFoundError:
             return []
@@ -51,6 +55,7 @@ class EntryFile(Generic[_Entry]):
             raise FootfallError(self.path, f"it cannot be read as footfall's {self.noun}", fix) from None
 
     def change(self, put: Sequence[_Entry] = (), drop: Collection[str] = ()) -> None:
+        """Add or replace the entries in `put`, and delete those whose ids are in `drop`."""
         with locked(self.path):
             gone = {*drop, *(entry.id for entry in put)}
             entries = [*(entry for entry in self.read() if entry.id not in gone), *put]

@@ -1,4 +1,4 @@
-"""The result folder."""
+"""Write and read the result folder."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager

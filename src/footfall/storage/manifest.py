@@ -11,12 +11,14 @@ from pydantic import TypeAdapter
 
 from footfall.project import Calibration, Camera
 from footfall.scene.files import parse_scene, scene_as_json
-from footfall.types import Footage, Part, UnreliableInterval
+from footfall.types import Footage
 
 _PLAIN = ("name", "digest", "start", "end", "rate", "metres_per_unit", "folder", "camera", "site")
+_FOOTAGE, _CALIBRATION = TypeAdapter(Footage), TypeAdapter(Calibration)
 
 
 def footage_as_json(footage: Footage) -> dict[str, Any]:
+    """Return an item of run.json's `sources`. Its unreliable intervals are stored as `doubts`."""
     clock = footage.clock
     return {
         **{key: getattr(footage, key) for key in (*_PLAIN, "size", "missing", "quiet")},
@@ -28,30 +30,22 @@ def footage_as_json(footage: Footage) -> dict[str, Any]:
 
 
 def parse_footage(source: Mapping[str, Any], view: bytes | None) -> Footage:
+    """Return the footage that `footage_as_json` described, with its view as JPEG."""
     clock = datetime.fromisoformat(source["clock"]) if source["clock"] else None
-    return Footage(
-        **{key: source[key] for key in _PLAIN if key in source},
-        size=source["size"] and tuple(source["size"]),
-        missing=tuple(map(tuple, source["missing"])),
-        quiet=tuple(map(tuple, source.get("quiet", ()))),
-        unreliable=tuple(UnreliableInterval(*interval) for interval in source["doubts"]),
-        view=view,
-        clock=clock.astimezone(ZoneInfo(source["timezone"])) if clock and source["timezone"] else clock,
-        parts=tuple(Part(**part) for part in source["parts"]),
-    )
+    if clock and source["timezone"]:
+        clock = clock.astimezone(ZoneInfo(source["timezone"]))
+    return _FOOTAGE.validate_python({**source, "unreliable": source["doubts"], "view": view, "clock": clock})
 
 
 def camera_as_json(camera: Camera, views: Sequence[bytes | None]) -> dict[str, Any]:
-    """Its view is given as a number from 1 among `views`."""
+    """Return an item of run.json's `cameras`. Its view is given as a number from 1 among `views`."""
     view = views.index(camera.calibration.view) + 1 if camera.calibration.view else None
     plain = {key: getattr(camera, key) for key in ("name", "site", "sources", "detector", "inferred")}
     return plain | {"scene": scene_as_json(camera.scene), "calibration": asdict(camera.calibration) | {"view": view}}
 
 
 def parse_camera(camera: Mapping[str, Any], views: Mapping[int, bytes], path: Path) -> Camera:
+    """Return the camera that `camera_as_json` described. `views` are by number, and errors name `path`."""
     learnt = camera["calibration"] | {"view": views.get(camera["calibration"].get("view"))}
     parsed = {"scene": parse_scene(camera["scene"], path), "calibration": _CALIBRATION.validate_python(learnt)}
     return Camera(**{**camera, **parsed})
-
-
-_CALIBRATION = TypeAdapter(Calibration)

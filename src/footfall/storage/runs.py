@@ -17,37 +17,46 @@ _FORMULA = r"('*[=+\-@\t\r])"  # a spreadsheet would run such a cell, so it is w
 _ADDED_COLUMNS = ("clock_start", "clock_end", "clock_time", "camera", "site", "origin")
 
 
+def check_format_version(subject: object, version: int, latest: int) -> None:
+    """Refuse a file or a folder whose format is later than this release can read."""
+    if version > latest:
+        raise FootfallError(subject, f"it has format version {version}, from a later footfall", "Upgrade footfall")
+
+
 @dataclass(frozen=True)
 class FolderLayout:
-    noun: str
-    manifest: str
+    """The files and the format version of one kind of output folder."""
+
+    noun: str  # what errors call it
+    manifest: str  # the file's name
     version: int
-    entries: tuple[str, ...]  # beside the manifest
+    entries: tuple[str, ...]  # the files and folders that footfall writes beside the manifest
     # The files in its folders that footfall wrote, for a manifest from before they were listed.
     unlisted_files: Callable[[Path, Mapping[str, Any]], Iterable[str]] = lambda folder, manifest: ()
 
     def read_manifest(self, folder: Path) -> dict[str, Any]:
+        """Return a folder's manifest. One that is missing, damaged or of a later format is refused."""
         path = folder / self.manifest
         if not path.is_file():
-            raise FootfallError(
-                folder, f"this is not a {self.noun} folder: it has no {self.manifest}", "Check the path"
-            )
+            cause = f"this is not a {self.noun} folder: it has no {self.manifest}"
+            raise FootfallError(folder, cause, "Check the path")
         try:
             manifest: dict[str, Any] = json.loads(path.read_bytes())
-            later = manifest["format_version"] > self.version
+            check_format_version(folder, manifest["format_version"], self.version)
         except (OSError, ValueError, KeyError, TypeError):
             raise FootfallError(path, "it is damaged", f"Make the {self.noun} again, in another folder") from None
-        if later:
-            cause = f"it has format version {manifest['format_version']}, from a later footfall"
-            raise FootfallError(folder, cause, "Upgrade footfall")
         return manifest
+
+    def manifest_if_any(self, folder: Path) -> dict[str, Any]:
+        """Return a folder's manifest, or an empty one if it has none that can be read."""
+        with suppress(FootfallError):
+            return self.read_manifest(folder)
+        return {}
 
     def inner_files(self, folder: Path) -> list[str]:
         """Return the files that footfall wrote in `folder`, other than the entries. All the rest are the user's."""
-        with suppress(FootfallError):
-            manifest = self.read_manifest(folder)
-            return list(manifest["files"] if "files" in manifest else self.unlisted_files(folder, manifest))
-        return []
+        manifest = self.manifest_if_any(folder)
+        return list(manifest["files"] if "files" in manifest else self.unlisted_files(folder, manifest))
 
     def outdated(self, earlier: Path, newer: Path) -> list[Path]:
         """Return footfall's files in `earlier`, but for those that the manifest in `newer` takes over."""
@@ -58,7 +67,10 @@ class FolderLayout:
 
 @dataclass(frozen=True)
 class Destination:
-    """Checked when it is made, so that a refusal comes before the work, and again just before it is written."""
+    """The folder that a run will write.
+
+    It is checked when it is made, so that a refusal comes before the work, and again just before it is written.
+    """
 
     folder: Path
     layout: FolderLayout
@@ -69,9 +81,8 @@ class Destination:
     def __post_init__(self) -> None:
         place = self.folder.resolve()
         if place.exists() and not place.is_dir():
-            raise FootfallError(
-                self.folder, f"this is a file, and a {self.layout.noun} is a folder", "Choose another name"
-            )
+            cause = f"this is a file, and a {self.layout.noun} is a folder"
+            raise FootfallError(self.folder, cause, "Choose another name")
         if place == Path.cwd() or place in Path.cwd().parents or place.is_mount():
             cause = "the folder is replaced in one step, which cannot be done to a mount point or the current folder"
             raise FootfallError(self.folder, cause, f"Use a folder inside it, such as {self.folder / self.layout.noun}")
@@ -80,8 +91,9 @@ class Destination:
 
     @contextmanager
     def writing(self, manifest: Mapping[str, Any]) -> Iterator[Path]:
+        """Yield an empty folder to fill, which then gets the manifest and replaces the destination."""
         self._check_contents()
-        earlier = self._earlier()
+        earlier = self.layout.manifest_if_any(self.folder)
         made, same = earlier.get("extras", []), earlier.get("request") == json.loads(json.dumps(self.request))
         own = self.layout.inner_files(self.folder)
         kept = [name for name in own if same and name.split("/")[0] in set(made) - set(self.extras)]
@@ -97,19 +109,13 @@ class Destination:
             whole |= {"files": files} if (files := sorted([*kept, *written])) or extras else {}
             (stage / self.layout.manifest).write_text(json.dumps(whole, indent=1), encoding="utf-8")
 
-    def _earlier(self) -> dict[str, Any]:
-        try:
-            return self.layout.read_manifest(self.folder)
-        except FootfallError:
-            return {}
-
     def _check_contents(self) -> None:
+        """Refuse to replace the user's files, or without `overwrite` the output of a different run."""
         folder, layout = self.folder, self.layout
         for name in self.extras:
-            if (folder / name).exists() and name not in self._earlier().get("extras", []):
-                raise FootfallError(
-                    folder, f"it already holds {name}, which footfall did not make", "Choose another folder"
-                )
+            if (folder / name).exists() and name not in layout.manifest_if_any(folder).get("extras", []):
+                cause = f"it already holds {name}, which footfall did not make"
+                raise FootfallError(folder, cause, "Choose another folder")
         at_risk = [name for name in (layout.manifest, *layout.entries) if (folder / name).exists()]
         if self.overwrite or not at_risk:
             return
@@ -122,18 +128,18 @@ class Destination:
             earlier["inputs"] = asked["inputs"]
         if changed := [key for key in asked if earlier.get(key) != asked[key]]:
             cause = f"it holds the {layout.noun} of a different run (not the same {' or '.join(changed)})"
-            raise FootfallError(
-                folder, cause, f"Choose another folder, or add --overwrite to replace that {layout.noun}"
-            )
+            fix = f"Choose another folder, or add --overwrite to replace that {layout.noun}"
+            raise FootfallError(folder, cause, fix)
 
 
 def spreadsheet_safe(table: pl.DataFrame) -> pl.DataFrame:
+    """Return the table with an apostrophe before each text that a spreadsheet would run as a formula."""
     quoted = pl.col(pl.String).str.replace(f"^{_FORMULA}", "'$1")
     return table.with_columns(quoted).rename(_quoted)
 
 
 def read_table(path: Path, columns: pl.Schema) -> pl.DataFrame:
-    """Undoes `spreadsheet_safe`. A column that an earlier format lacked is empty."""
+    """Read a CSV file that went through `spreadsheet_safe`. A column that an earlier format lacked is empty."""
     names = {_quoted(name): name for name in columns}
     table = pl.read_csv(path, infer_schema=False, glob=False)
     table = table.with_columns(pl.lit(None, pl.String).alias(key) for key in _ADDED_COLUMNS if key not in table)

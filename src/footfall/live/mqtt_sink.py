@@ -1,4 +1,4 @@
-"""Publish to an MQTT broker. Only MQTT 5 tells whether a message was accepted, so 3.1.1 is for brokers that lack it."""
+"""The MQTT sink. Only MQTT 5 tells whether a message was accepted, so 3.1.1 is for brokers that lack it."""
 
 import json
 import math
@@ -12,29 +12,33 @@ from urllib.parse import unquote
 from footfall.errors import FootfallError
 from footfall.live.addresses import split_url
 from footfall.live.plan import Note
-from footfall.live.publisher import RefusedError, RejectedError, UndeliveredError
+from footfall.live.sinks import RefusedError, RejectedError, Sink, UndeliveredError
+
+try:
+    from paho.mqtt.client import Client
+    from paho.mqtt.enums import CallbackAPIVersion, MQTTProtocolVersion
+except ImportError:
+    raise FootfallError("mqtt", "paho-mqtt is not installed", "Install footfall[mqtt]") from None
 
 PORTS = {"mqtt": 1883, "mqtts": 8883}
 KEEPALIVE_S, CONNECT_S, ANSWER_S, MAX_RETRY_S = 20, 2.0, 10.0, 8
 TOPICS = {"camera": "{source}/status", "action": "actions"}  # by the type of a message; all others are events
 UNSUPPORTED_VERSION = 0x84
 BUSY = (0x89, 0x91, 0x96, 0x97)  # reason codes that say nothing of the message
-UNEXPLAINED = (0x80, 0x83)
+UNEXPLAINED = (0x80, 0x83)  # those that give no cause
 UNWANTED = (0x87, 0x90, 0x95, 0x99, 0x9A)  # those for which some brokers hang up
 
 
 class _HungUpError(RejectedError):
-    pass
+    """The broker closed the connection in place of an answer."""
 
 
-class Broker:
+class MqttSink(Sink):
+    """Publishes each message to a broker, under topics that begin with `prefix`."""
+
     kind, label = "mqtt", "the MQTT broker"
 
     def __init__(self, url: str, prefix: str, note: Note) -> None:
-        try:
-            import paho.mqtt.client  # noqa: F401
-        except ImportError:
-            raise FootfallError("mqtt", "paho-mqtt is not installed", "Install footfall[mqtt]") from None
         self._url = split_url(url if "://" in url else f"mqtt://{url}", tuple(PORTS), self.label)
         if not re.fullmatch(r"[^+#$]{1,200}", prefix) or not prefix.isprintable():
             raise FootfallError("mqtt_prefix", "a topic cannot be empty or hold +, # or $", "Choose another")
@@ -44,9 +48,6 @@ class Broker:
         self._retained: dict[str, float] = {}  # the time of each camera's latest status
 
     def open(self, client_id: str) -> None:
-        from paho.mqtt.client import Client
-        from paho.mqtt.enums import CallbackAPIVersion, MQTTProtocolVersion
-
         self._client_id = client_id
         # The id of a publish and the broker's answer, or None and the reason for which the connection ended.
         answers = self._answers = SimpleQueue[tuple[int | None, Any]]()

@@ -5,6 +5,7 @@ import time
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from http.client import HTTPException
 from queue import Empty, SimpleQueue
 from threading import Event
@@ -19,9 +20,9 @@ from footfall.live.backoff import BackOff
 from footfall.video.file import FILE_OPTIONS
 from footfall.video.shaper import MAX_PIXELS
 
-SILENCE_S = 10.0  # and the connection is given up
+SILENCE_S = 10.0  # with no packet, until the connection is given up
 SEGMENT_S = 20.0  # HLS comes in bursts, up to this far apart
-STEADY_S = 5.0  # a connection that lasted this long ends an outage
+STABLE_S = 5.0  # a connection that lasted this long ends an outage
 LOCKOUT_S = 15.0  # after a wrong password: cameras lock out whoever keeps trying
 MAX_BYTES, PACKET_BYTES = 32 << 20, 4096  # queued, and what is counted for a packet beside its data
 THREADED_PIXELS = 2_500_000  # more threads cost time in all, and hold frames back
@@ -39,113 +40,120 @@ _NO_PLAYLISTS = {"format_whitelist": ",".join(sorted(av.formats_available - {"hl
 
 @dataclass(frozen=True, eq=False)
 class Connection:
+    """What is known of the video of one connection."""
+
     decoder: av.VideoCodecContext
-    interval: float  # between frames, by the header
+    interval: float  # seconds between frames, by the header
     pixel_aspect: float
-    stamped: bool
-    burst_s: float
+    stamped: bool  # whether its timestamps are real
+    burst_s: float  # how far apart its packets may usually come
     recording: str  # the fingerprint of a file, which is read once and whole; empty for a live stream
 
 
-class Arrival(NamedTuple):
+class ReceivedPacket(NamedTuple):
+    """A packet, and when it came by each of this computer's clocks."""
+
     connection: Connection
     packet: "av.Packet[Any]"
     monotonic: float
     unix: float
 
 
-class Loss(NamedTuple):
+class Disconnection(NamedTuple):
+    """The end of a connection. Its cause is safe to show, and empty if nothing went wrong."""
+
     cause: str
     final: bool = False  # a recording has ended
 
 
-class Receiver:
+class StreamReader:
+    """Reads one camera into a queue of bounded size, and connects again whenever it is lost."""
+
     def __init__(self, address: CameraAddress, stop: Event) -> None:
         self._address, self._stop, self._hang_up = address, stop, Event()
-        self._queue: SimpleQueue[Arrival | Loss] = SimpleQueue()
+        self._queue: SimpleQueue[ReceivedPacket | Disconnection] = SimpleQueue()
         self._bytes_in = self._bytes_out = 0  # each is written by one thread
         self._back_off = BackOff()
         self.connections = 0
 
-    def get(self, timeout: float) -> Arrival | Loss | None:
-        try:
+    def get(self, timeout: float) -> ReceivedPacket | Disconnection | None:
+        """Return the next item of the queue, or None if none comes in `timeout` seconds."""
+        with suppress(Empty):
             item = self._queue.get(timeout=timeout)
-        except Empty:
-            return None
-        self._bytes_out += item.packet.size + PACKET_BYTES if isinstance(item, Arrival) else 0
-        return item
+            if isinstance(item, ReceivedPacket):
+                self._bytes_out += item.packet.size + PACKET_BYTES
+            return item
+        return None
 
     def reconnect(self) -> None:
+        """Have `run` hang up and connect again."""
         self._hang_up.set()
 
     def run(self) -> None:
+        """Read until the stop event is set or a recording ends."""
         while not self._stop.is_set():
-            least_wait = 0.0
+            refused = False
             try:
-                loss = self._receive()
+                ending = self._receive()
             except (av.FFmpegError, OSError, ValueError, HTTPException) as error:
                 refused = isinstance(error, av.error.HTTPUnauthorizedError | av.error.HTTPForbiddenError)
                 refused |= isinstance(error, HTTPError) and error.code in (401, 403)
-                least_wait = LOCKOUT_S * refused
-                loss = Loss("it refused the user name or password" if refused else _cause(error))
-            loss = loss._replace(final=loss.final or self._address.scheme == "file")
-            self._queue.put(loss)
-            if loss.final:
+                ending = Disconnection("it refused the user name or password" if refused else _cause(error))
+            ending = ending._replace(final=ending.final or self._address.scheme == "file")
+            self._queue.put(ending)
+            if ending.final:
                 return
-            self._stop.wait(max(self._back_off.next_wait(), least_wait))
+            self._stop.wait(max(self._back_off.next_wait(), LOCKOUT_S if refused else 0))
 
-    def _receive(self) -> Loss:
+    def _receive(self) -> Disconnection:
         address, connection = self._address, None
-        silence = None if address.scheme == "file" else SILENCE_S + SEGMENT_S * (".m3u8" in address.target)
+        burst_s = SEGMENT_S if ".m3u8" in address.target else 0
+        silence = None if address.scheme == "file" else SILENCE_S + burst_s
         with _open(address, silence) as container:
             stream = container.streams.best("video")
             if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
-                return Loss("it holds no video that can be decoded")
+                return Disconnection("it holds no video that can be decoded")
             self._hang_up.clear()
             opened = heard = time.monotonic()
             for packet in container.demux():
                 now = time.monotonic()
                 if self._stop.is_set() or self._hang_up.is_set():
-                    return Loss("")
+                    return Disconnection("")
                 if silence and now - heard >= silence:  # on a timeout, FFmpeg hands over what it had left
-                    return Loss("it has stopped sending")
+                    return Disconnection("it has stopped sending")
                 if packet.stream_index != stream.index or not packet.size:
                     continue
                 if connection is None:
                     connection = _connection(container, stream, packet, address)
                     self.connections += 1
-                if now - opened > STEADY_S:
+                if now - opened > STABLE_S:
                     self._back_off.reset()
-                self._put(Arrival(connection, packet, now, time.time()))
+                self._put(ReceivedPacket(connection, packet, now, time.time()))
                 heard = time.monotonic()
         ended = bool(connection and connection.recording)
-        return Loss("" if ended else "the stream ended", ended)
+        return Disconnection("" if ended else "the stream ended", ended)
 
-    def _put(self, arrival: Arrival) -> None:
-        self._bytes_in += arrival.packet.size + PACKET_BYTES
-        self._queue.put(arrival)
+    def _put(self, received: ReceivedPacket) -> None:
+        self._bytes_in += received.packet.size + PACKET_BYTES
+        self._queue.put(received)
         while self._bytes_in - self._bytes_out > MAX_BYTES and not self._stop.wait(0.05):
             pass
 
 
 def _open(address: CameraAddress, timeout: float | None) -> av.container.InputContainer:
-    def opened(target: str, form: str | None, options: dict[str, str], **more: Any) -> av.container.InputContainer:
-        return av.open(target, "r", form, container_options=options, timeout=timeout, metadata_errors="replace", **more)
-
-    trust = address.trust
+    opened, trust = partial(av.open, mode="r", timeout=timeout, metadata_errors="replace"), address.trust
     if address.scheme in ("file", "device") or trust is None:
-        return opened(
-            address.target, address.format, {"file": FILE_OPTIONS, "device": {}}.get(address.scheme, _NETWORK)
-        )
+        options = {"file": FILE_OPTIONS, "device": {}}.get(address.scheme, _NETWORK)
+        return opened(address.target, format=address.format, container_options=options)
     pinned_name = trust.verify(address.target) if address.scheme in tls.PORTS else None
     options = _NETWORK | trust.ffmpeg_options(pinned_name)  # a plain address may redirect to a secure one
     if address.scheme != "https":
-        return opened(address.target, None, options)
+        return opened(address.target, container_options=options)
     with suppress(av.error.ArgumentError):  # which a playlist gives
-        return opened(address.target, None, options | _NO_PLAYLISTS)
-    fetcher = hls.Fetcher(address.target, trust.context(check_hostname=not pinned_name), SILENCE_S)
+        return opened(address.target, container_options=options | _NO_PLAYLISTS)
+    fetcher = hls.HlsFetcher(address.target, trust.context(check_hostname=not pinned_name), SILENCE_S)
     try:
-        return opened(fetcher.url, "hls", options | hls.OPTIONS, io_open=fetcher)
+        return opened(fetcher.url, format="hls", container_options=options | hls.OPTIONS, io_open=fetcher)
     except av.FFmpegError as error:
         raise fetcher.failure or error from None
 
@@ -174,7 +182,7 @@ def _connection(
 
 
 def _cause(error: Exception) -> str:
-    """Never the error's own text, which has the address in it."""
+    """Return the cause of an error without its own text, which has the address in it."""
     if isinstance(error, URLError) and isinstance(error.reason, Exception):
         error = error.reason
     if isinstance(error, ssl.SSLCertVerificationError):

@@ -1,4 +1,4 @@
-"""Post each message to a web address."""
+"""The webhook sink."""
 
 import json
 import logging
@@ -11,7 +11,7 @@ import httpx
 
 from footfall.errors import FootfallError
 from footfall.live.addresses import split_url
-from footfall.live.publisher import RefusedError, RejectedError, UndeliveredError
+from footfall.live.sinks import RefusedError, RejectedError, Sink, UndeliveredError
 
 ANSWER_S, MAX_WAIT_S, MAX_REDIRECTS = 10.0, 3600.0, 5
 UNAVAILABLE = (401, 407, 408, 425, 429, 502, 503, 504)  # say nothing of the message
@@ -21,7 +21,9 @@ _posting = local()
 logging.getLogger("httpx").addFilter(lambda record: not hasattr(_posting, "client"))
 
 
-class Webhook:
+class WebhookSink(Sink):
+    """Posts each message to a web address."""
+
     kind = "webhook"
 
     def __init__(self, url: str, label: str) -> None:

@@ -10,25 +10,27 @@ MIN_RATE = 5.0  # the activities are the same down to this
 CATCHING_UP = 0.25  # seconds a second, by which the delay of starting up must shrink
 
 
-class Shedder:
+class LoadShedder:
+    """Decides from one camera's lag which of its frames to drop."""
+
     def __init__(self) -> None:
-        self._thinner = FrameSampler(MIN_RATE)
+        self._sampler = FrameSampler(MIN_RATE)
         self._start: tuple[float, float] | None = None
         self._behind_since = math.inf
-        self._thinning = self._skipping = False
+        self._sampling = self._skipping = False
 
     def decodes(self, now: float, lag: float, key: bool) -> bool:
-        """Whether to decode a packet that has waited for `lag` seconds."""
+        """Return whether to decode a packet that has waited for `lag` seconds. `key` marks a key frame."""
         self._start = began, head_start = self._start or (now, max(lag, 0))
         excess = lag - max(head_start - CATCHING_UP * (now - began), 0)
         if excess < CAUGHT_UP_S:
-            self._behind_since, self._thinning = math.inf, False
+            self._behind_since, self._sampling = math.inf, False
         elif excess > BEHIND_S:
             self._behind_since = min(self._behind_since, now)
-            self._thinning |= excess > FAR_BEHIND_S or now - self._behind_since > PATIENCE_S
+            self._sampling |= excess > FAR_BEHIND_S or now - self._behind_since > PATIENCE_S
         self._skipping = excess > SKIP_S or (self._skipping and not (key and excess < BEHIND_S))
         return not self._skipping
 
     def analyses(self, time: float) -> bool:
-        """Whether to analyse a frame of the last packet."""
-        return self._thinner.keeps(time) or not self._thinning
+        """Return whether to analyse a frame of the last packet."""
+        return self._sampler.keeps(time) or not self._sampling
