@@ -147,9 +147,7 @@ def kills(folder, times):
         (ids ^ published_ids(watch.messages)) | (ids ^ published_ids(hook.messages)),
     )
     doubled = len(result.activities) - result.activities.n_unique(["activity", "time"])
-    print(
-        f"{times} kills, {len(ids)} activities: {len(lost)} lost, {doubled} doubled, {len(wrong)} not as published."
-    )
+    print(f"{times} kills, {len(ids)} activities: {len(lost)} lost, {doubled} doubled, {len(wrong)} not as published.")
     print(f"{len(withdrawn)} were withdrawn, and {len(result.footage[0].missing)} gaps recorded.")
     return bool(ids) and not (lost or doubled or wrong)
 

@@ -49,8 +49,8 @@ def zones(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def shopper_video(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("visit")
-    return as_camera(as_video(folder / "raw.mp4", [SHOPPER]), folder / "visit.mp4")
+    folder = tmp_path_factory.mktemp("shopper")
+    return as_camera(as_video(folder / "raw.mp4", [SHOPPER]), folder / "shopper.mp4")
 
 
 @pytest.fixture(scope="module")

@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
+from functools import cache
 from threading import Event, Semaphore
 
 from footfall.errors import FootfallError
@@ -12,7 +13,7 @@ from footfall.live.camera_run import CameraRun
 from footfall.live.messages import camera_message
 from footfall.live.plan import CameraPlan, Note
 from footfall.live.publisher import Publisher
-from footfall.live.stream_decoder import BREAK_S, DecodedFrame, FrozenSpan, StreamDecoder
+from footfall.live.stream_decoder import BREAK_S, DecoderOutput, FrozenSpan, StreamDecoder
 from footfall.live.stream_reader import Disconnection, ReceivedPacket, StreamReader
 from footfall.storage.database import Database
 from footfall.storage.database_rows import Changes
@@ -50,7 +51,7 @@ class CameraWorker:
         self._seen: Span | None = None  # the latest unbroken span of footage
         self._updated = self._saved_at = self._shed_noted_at = self._retried = -math.inf
         self._rest_until, self._shed = 0.0, 0
-        self._noted: set[str] = set()
+        self._note_once = cache(note)
 
     def run(self) -> None:
         """Work until the stop event is set or a recording ends. The reader must run on another thread."""
@@ -78,7 +79,7 @@ class CameraWorker:
         if isinstance(item, Disconnection) and item.final and item.cause:
             raise FootfallError(self.name, f"it cannot be read ({item.cause})", UNREADABLE_FIX)
 
-    def _take(self, frames: Iterable[DecodedFrame | FrozenSpan]) -> None:
+    def _take(self, frames: Iterable[DecoderOutput]) -> None:
         """Track the frames, and note the time that they cover."""
         for decoded in frames:
             camera = self.decoder.camera
@@ -133,11 +134,11 @@ class CameraWorker:
                 with self._slot:
                     run.update(now, self._changes)
                 self._updated, self._rest_until = now, time.monotonic() + REST * (time.thread_time() - used)
-                self._save(force=False)
+                self._save()
             elif self._changes.messages:
-                self._save(force=True)
+                self._save()
         else:
-            self._save(force=False)
+            self._save()
         if self.decoder.shed > self._shed and time.monotonic() - self._shed_noted_at > SHED_NOTE_S:
             self._shed, self._shed_noted_at = self.decoder.shed, time.monotonic()
             self._note(f"{self.name}: frames are being dropped to keep up. Use a smaller stream, or fewer cameras.")
@@ -159,7 +160,7 @@ class CameraWorker:
         if self._seen:
             self._changes.seen.append(self._seen)
 
-    def _save(self, force: bool) -> None:
+    def _save(self, force: bool = False) -> None:
         """Store the changes, if there are any or a heartbeat is due."""
         changes, camera = self._changes, self.decoder.camera
         changed = changes.messages or changes.activities or changes.tracks or changes.setup or changes.view
@@ -176,9 +177,7 @@ class CameraWorker:
             for publisher in self._publishers:
                 publisher.wake()
         for note in changes.setup.notes if changes.setup else ():
-            if note not in self._noted:
-                self._noted.add(note)
-                self._note(f"{self.name}: {note}")
+            self._note_once(f"{self.name}: {note}")
 
     def _set_state(self, state: str, cause: str, moment: float | None = None, quietly: bool = False) -> None:
         """Change state, with a message, and unless `quietly` with a note."""
@@ -187,11 +186,8 @@ class CameraWorker:
         if not quietly:
             text = f"{self.name} is {state}: {cause}" if cause else f"{self.name} is {state}"
             self._note(f"{text}. It will be tried again." if state == "offline" else f"{text}.")
-        if (
-            (camera := self.decoder.camera)
-            and state != self.state
-            and (state != "offline" or self.state != "connecting")
-        ):
+        never_connected = (self.state, state) == ("connecting", "offline")
+        if (camera := self.decoder.camera) and state != self.state and not never_connected:
             camera.online = state == "online"
             moment = (self._seen[1] if self._seen else camera.end) if moment is None else moment
             self._changes.messages.append(camera_message(state, cause, moment, camera))

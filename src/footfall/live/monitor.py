@@ -3,7 +3,7 @@
 import json
 import socket
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, suppress
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
 from threading import Thread
@@ -82,9 +82,8 @@ def _sink_health(publisher: Publisher) -> dict[str, object]:
     return {"waiting": outbox.backlog, "cause": publisher.cause or None, **refusals}
 
 
-@contextmanager
-def serving(monitor: HealthMonitor, listen: str | None) -> Iterator[str]:
-    """Serve the monitor, and yield its URL. Without `listen`, any free port will do if the default is taken."""
+def start_server(monitor: HealthMonitor, listen: str | None, held: ExitStack) -> str:
+    """Serve the monitor until `held` is closed, and return its URL. Without `listen`, any free port may be used."""
 
     class Handler(BaseHTTPRequestHandler):
         timeout = 10
@@ -116,12 +115,10 @@ def serving(monitor: HealthMonitor, listen: str | None) -> Iterator[str]:
             cause = f"{listen} cannot be used ({error.strerror})"
             raise FootfallError("listen", cause, "Choose another port") from None
         server = Server((host, 0), Handler)
-    with server:
-        Thread(target=server.serve_forever, args=(0.2,), name="footfall-monitor", daemon=True).start()
-        try:
-            yield f"http://{f'[{host}]' if ':' in host else host}:{server.server_address[1]}"
-        finally:
-            server.shutdown()
+    held.enter_context(server)
+    Thread(target=server.serve_forever, args=(0.2,), name="footfall-monitor", daemon=True).start()
+    held.callback(server.shutdown)
+    return f"http://{f'[{host}]' if ':' in host else host}:{server.server_address[1]}"
 
 
 def parse_listen(listen: str) -> tuple[str, int]:

@@ -118,9 +118,7 @@ class Publisher:
         for number, cause in causes.items():
             self.outbox.set_aside(number, cause)
             if cause not in self._refusals:
-                self._note(
-                    f"{self.sink.label} refused a message: {cause}. Refused messages are kept, shown in /health, "
-                    f"and offered again every {RETRY_REFUSED_S / 60:g} minutes."
-                )
+                fate = f"kept, shown in /health, and offered again every {RETRY_REFUSED_S / 60:g} minutes"
+                self._note(f"{self.sink.label} refused a message: {cause}. Refused messages are {fate}.")
             self._refusals.add(cause)
             self.cause = cause

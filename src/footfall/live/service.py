@@ -14,7 +14,7 @@ from footfall.live.activity_log import close_unfinished
 from footfall.live.camera_run import warm_up
 from footfall.live.camera_worker import CameraWorker
 from footfall.live.config import WatchConfig
-from footfall.live.monitor import HealthMonitor, serving
+from footfall.live.monitor import HealthMonitor, start_server
 from footfall.live.plan import CameraPlan, Note
 from footfall.live.publisher import Publisher
 from footfall.live.sinks import Sink
@@ -59,7 +59,7 @@ def serve(
             held.callback(cv2.setNumThreads, cv2.getNumThreads())
             cv2.setNumThreads(1)
             held.enter_context(serial_algebra())
-        address = held.enter_context(serving(HealthMonitor(workers, publishers), config.listen))
+        address = start_server(HealthMonitor(workers, publishers), config.listen, held)
         note(f"Health is at {address}/health and metrics are at {address}/metrics.")
         # Packets queue up from the first moment, and are analysed once the kernels are ready.
         reading = [start("reader", worker.reader.run) for worker in workers]

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import av
 
@@ -44,6 +44,9 @@ class FrozenSpan(NamedTuple):
     until: float
 
 
+DecoderOutput = DecodedFrame | FrozenSpan
+
+
 class StreamDecoder:
     """Decodes, times, samples and sheds one camera's frames."""
 
@@ -76,7 +79,7 @@ class StreamDecoder:
         """How long packets have been coming for, without giving a picture."""
         return self._last.monotonic - self._decoded_at if self._last and not self.recorded else 0.0
 
-    def decode(self, received: ReceivedPacket) -> Iterator[DecodedFrame | FrozenSpan]:
+    def decode(self, received: ReceivedPacket) -> Iterator[DecoderOutput]:
         """Yield the frames that a packet completes, unless it is dropped to keep up."""
         connection, packet = received.connection, received.packet
         if self._last is None or connection is not self._last.connection:
@@ -90,22 +93,20 @@ class StreamDecoder:
         if not self._shedder.decodes(now, self.lag, packet.is_keyframe):
             self.shed, self._decoded_at = self.shed + 1, received.monotonic
         elif self._has_key_frame or connection.recording:
-            yield from self._frames(packet)
+            yield from self._frames(received)
 
-    def finish(self) -> Iterator[DecodedFrame | FrozenSpan]:
+    def finish(self) -> Iterator[DecoderOutput]:
         """Yield the frames that the decoder of a lost connection still holds."""
         if self._last and self._clock:
             end = av.Packet()
             end.time_base = self._last.packet.time_base
-            yield from self._frames(end)
+            yield from self._frames(self._last._replace(packet=end))
         self._clock, self.lag = None, 0.0
 
-    def _frames(self, packet: "av.Packet[Any]") -> Iterator[DecodedFrame | FrozenSpan]:
-        received = self._last
-        assert received
+    def _frames(self, received: ReceivedPacket) -> Iterator[DecoderOutput]:
         connection = received.connection
         try:
-            pictures = connection.decoder.decode(packet)
+            pictures = connection.decoder.decode(received.packet)
         except av.FFmpegError:
             return  # if many are damaged, the hole counts as missing
         for picture in pictures:
@@ -133,9 +134,7 @@ class StreamDecoder:
         self._began, self._began_at, self._gap = start, received.monotonic, True
         return LiveClock(start, connection.interval, MAX_DELAY_S + connection.burst_s)
 
-    def _convert(
-        self, picture: av.VideoFrame, moment: float, end: float, connection: Connection
-    ) -> DecodedFrame | FrozenSpan:
+    def _convert(self, picture: av.VideoFrame, moment: float, end: float, connection: Connection) -> DecoderOutput:
         after_break, factory = moment - self._last_time > BREAK_S, self._plan.factory
         if after_break or self._converters is None:
             small = FrameConverter(picture, factory.pixels, connection.pixel_aspect)

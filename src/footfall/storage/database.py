@@ -90,7 +90,7 @@ class Database:
                 (self._folder / CAMERAS / name).mkdir(parents=True, exist_ok=True)
         # What has been published must outlast a power cut. The rest need only outlast the process.
         with self.transaction(durable=bool(changes.messages)) as sql:
-            # Its last column, `start`, belongs to `delete_before`.
+            # The last column of `cameras`, `start`, belongs to `delete_before`.
             start = self.value("SELECT coalesce(max(start), 0) FROM cameras WHERE name = ?", name)
             self._insert("cameras", *astuple(camera), start)
             if changes.setup:
@@ -103,8 +103,8 @@ class Database:
                 sql.execute("DELETE FROM tracks WHERE key = ?", (key,))
                 if track:
                     span, blob = track.observations[[0, -1], TIME].tolist(), track.observations.astype("<f8").tobytes()
-                    values = (key, name, track.person_id, *span, json.dumps(track.actions), track.thumbnail, blob)
-                    self._insert("tracks", *values)
+                    actions = json.dumps(track.actions)
+                    self._insert("tracks", key, name, track.person_id, *span, actions, track.thumbnail, blob)
             sql.executemany("UPDATE tracks SET person_id = ?2 WHERE key = ?1", list((person_ids or {}).items()))
             for key, activity in changes.activities.items():
                 sql.execute("DELETE FROM activities WHERE id = ?", (key,))

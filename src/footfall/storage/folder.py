@@ -1,15 +1,18 @@
-"""Write and read the result folder."""
+"""Write and read the result folder: its tables, its pictures and its run.json."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
+from datetime import datetime
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import polars as pl
+from pydantic import TypeAdapter
 
 from footfall.errors import FootfallError
-from footfall.project import Project, Site
+from footfall.project import Calibration, Camera, Project, Site
 from footfall.result import (
     ACTION_COLUMNS,
     ACTIVITY_COLUMNS,
@@ -20,16 +23,18 @@ from footfall.result import (
     Result,
     count_columns,
 )
-from footfall.scene.files import scene_as_json
-from footfall.storage.manifest import camera_as_json, footage_as_json, parse_camera, parse_footage
+from footfall.scene.files import parse_scene, scene_as_json
 from footfall.storage.migrations import unlisted_files, upgraded_run, with_origins
 from footfall.storage.runs import Destination, FolderLayout, read_table, spreadsheet_safe
+from footfall.types import Footage
 
 REPORT, TRACKS, THUMBNAILS, VIEWS = "report.html", "tracks.parquet", "thumbnails.parquet", "views"
 FIRST_TABLES = ("activities", "segments", "counts", "actions", "time_budget")
 # The manifest lists the tables that came later, as an older folder may hold a file of the user's under such a name.
 _ENTRIES = (REPORT, TRACKS, THUMBNAILS, VIEWS, *(f"{name}.csv" for name in FIRST_TABLES))
 RESULT = FolderLayout("result", "run.json", 3, _ENTRIES, unlisted_files)
+_PLAIN = ("name", "digest", "start", "end", "rate", "metres_per_unit", "folder", "camera", "site")
+_FOOTAGE, _CALIBRATION = TypeAdapter(Footage), TypeAdapter(Calibration)
 
 
 def is_result(folder: Path) -> bool:
@@ -44,8 +49,8 @@ def writing_result(destination: Destination, result: Result, more: Mapping[str, 
     manifest = {
         "scene": scene_as_json(result.scene),
         "sites": [asdict(site) for site in result.project.sites],
-        "cameras": [camera_as_json(camera, views) for camera in result.cameras],
-        "sources": [footage_as_json(footage) for footage in result.footage],
+        "cameras": [_camera_as_json(camera, views) for camera in result.cameras],
+        "sources": [_footage_as_json(footage) for footage in result.footage],
         "activities": result.activity_names,
         "actions": result.action_names,
         "notes": result.notes,
@@ -85,12 +90,12 @@ def read_result(folder: Path) -> Result:
         pictured = (folder / THUMBNAILS).is_file()
         files = {n + 1: folder / VIEWS / f"{n + 1}.jpg" for n in range(len(run["sources"]) + len(run["cameras"]))}
         views = {number: file.read_bytes() for number, file in files.items() if file.is_file()}
-        cameras = tuple(parse_camera(camera, views, folder / RESULT.manifest) for camera in run["cameras"])
+        cameras = tuple(_parse_camera(camera, views, folder / RESULT.manifest) for camera in run["cameras"])
         result = Result(
             **tables,  # type: ignore[arg-type]
             tracks=tracks,
             thumbnails=pl.read_parquet(folder / THUMBNAILS, glob=False) if pictured else THUMBNAIL_COLUMNS.to_frame(),
-            footage=tuple(parse_footage(one, views.get(number)) for number, one in enumerate(run["sources"], 1)),
+            footage=tuple(_parse_footage(one, views.get(number)) for number, one in enumerate(run["sources"], 1)),
             project=Project(cameras, tuple(Site(**site) for site in run["sites"])),
             activity_names=tuple(run["activities"]),
             action_names=tuple(run["actions"]),
@@ -101,3 +106,37 @@ def read_result(folder: Path) -> Result:
     except (OSError, KeyError, TypeError, ValueError, pl.exceptions.PolarsError) as error:
         cause = f"the result is damaged or has been edited ({str(error).splitlines()[0]})"
         raise FootfallError(folder, cause, "Analyse its sources again") from None
+
+
+def _footage_as_json(footage: Footage) -> dict[str, Any]:
+    """Return an item of run.json's `sources`. Its unreliable intervals are stored as `doubts`."""
+    clock = footage.clock
+    return {
+        **{key: getattr(footage, key) for key in (*_PLAIN, "size", "missing", "quiet")},
+        "doubts": footage.unreliable,
+        "clock": clock and clock.isoformat(),
+        "timezone": getattr(clock and clock.tzinfo, "key", None),
+        "parts": [{key: getattr(part, key) for key in ("name", "start", "digest", "fps")} for part in footage.parts],
+    }
+
+
+def _parse_footage(source: Mapping[str, Any], view: bytes | None) -> Footage:
+    """Return the footage that `_footage_as_json` described, with its view as JPEG."""
+    clock = datetime.fromisoformat(source["clock"]) if source["clock"] else None
+    if clock and source["timezone"]:
+        clock = clock.astimezone(ZoneInfo(source["timezone"]))
+    return _FOOTAGE.validate_python({**source, "unreliable": source["doubts"], "view": view, "clock": clock})
+
+
+def _camera_as_json(camera: Camera, views: Sequence[bytes | None]) -> dict[str, Any]:
+    """Return an item of run.json's `cameras`. Its view is given as a number from 1 among `views`."""
+    view = views.index(camera.calibration.view) + 1 if camera.calibration.view else None
+    plain = {key: getattr(camera, key) for key in ("name", "site", "sources", "detector", "inferred")}
+    return plain | {"scene": scene_as_json(camera.scene), "calibration": asdict(camera.calibration) | {"view": view}}
+
+
+def _parse_camera(camera: Mapping[str, Any], views: Mapping[int, bytes], path: Path) -> Camera:
+    """Return the camera that `_camera_as_json` described. `views` are by number, and errors name `path`."""
+    learnt = camera["calibration"] | {"view": views.get(camera["calibration"].get("view"))}
+    parsed = {"scene": parse_scene(camera["scene"], path), "calibration": _CALIBRATION.validate_python(learnt)}
+    return Camera(**{**camera, **parsed})
