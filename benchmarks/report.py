@@ -18,7 +18,7 @@ from playwright.sync_api import sync_playwright
 import footfall
 from footfall.pipeline.replay import located, pictures
 from footfall.reports.annotation.folder import write_videos
-from footfall.reports.annotation.labels import Cast
+from footfall.reports.annotation.track_index import TrackIndex
 from footfall.reports.pages import render_report
 from footfall.video.privacy import obscure_everyone
 from footfall.video.stills import decoded
@@ -49,10 +49,10 @@ def time_video(name, result, folder):
 def heads_left(name, result):
     """Of the true boxes in every frame, those whose head has over a quarter of its pixels as they were."""
     footage, truth = located(result.footage[0]), np.loadtxt(PETS / "gt" / "gt.txt", delimiter=",")
-    cast, view, shares = Cast(result, footage, (0, footage.end)), decoded(footage.view), []
+    tracks, view, shares = TrackIndex(result, footage, (0, footage.end)), decoded(footage.view), []
     for time, picture in pictures(footage, 0, footage.end, np.prod(footage.size), PETS_RATE):
         blurred = picture.copy()
-        obscure_everyone(blurred, cast.boxes(time), view, cast.usual_length or len(picture) / 4)
+        obscure_everyone(blurred, tracks.boxes(time), view, tracks.usual_length or len(picture) / 4)
         untouched = cv2.absdiff(picture, blurred).max(axis=2) == 0
         for x, y, width, height in truth[truth[:, 0] == round(time * PETS_RATE) + 1, 2:6].clip(0).astype(int):
             if (head := untouched[y : y + height // 5, x + width // 4 : x + 3 * width // 4]).size:

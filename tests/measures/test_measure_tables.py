@@ -1,11 +1,16 @@
 """The funnel, dwell, occupancy and flows, against walks whose answers are known."""
 
+import json
+from dataclasses import asdict, replace
+
 import numpy as np
 import polars as pl
 import pytest
 from support.scripted_sources import as_tracks
 
 import footfall
+from footfall.measures.parameters import PARAMETERS, MeasureParameters
+from footfall.measures.tables import measure_cameras, with_measures
 from footfall.video.synthetic.scripts import DEMO_ACTORS
 from footfall.video.synthetic.stage import SCENE
 
@@ -53,6 +58,17 @@ def test_the_funnel_agrees_with_the_counts():
     totals = result.totals()
     assert result.funnel["entered", "went_by"].row(0) == (totals.entered, totals.went_by)
     assert result.funnel["capture_rate"].item() == pytest.approx(totals.capture_rate, abs=1e-4)
+
+
+def test_a_results_measures_are_reused_but_not_for_a_changed_copy(hall):
+    measured = with_measures(hall)
+    assert measure_cameras(measured)[0] is measure_cameras(measured)[0]
+    (emptied,) = measure_cameras(replace(measured, activities=measured.activities.clear()))
+    assert emptied.tables["flows"].is_empty()
+
+
+def test_the_parameters_survive_json():
+    assert MeasureParameters(**json.loads(json.dumps(asdict(PARAMETERS)))) == PARAMETERS
 
 
 def test_a_file_of_the_users_under_a_new_tables_name_is_kept(tmp_path):

@@ -9,16 +9,16 @@ from footfall.measures import groups
 
 @given(randoms)
 def test_pairs_in_step(random):
-    table = np.column_stack(
-        [random.integers(0, 3, 40), random.random((40, 2)) * 3, random.random((40, 2)) / 2, np.ones((40, 2))]
-    )
-    table = table[np.lexsort((table[:, 1], table[:, 0]))]
+    tick, points, velocity = random.integers(0, 3, 40), random.random((40, 2)) * 3, random.random((40, 2)) / 2
+    order = np.lexsort((points[:, 0], tick))
+    tick, points = tick[order].astype(float), points[order]
     expected = [
         [a, b]
         for a in range(40)
         for b in range(a + 1, 40)
-        if table[a, 0] == table[b, 0]
-        and np.hypot(*(table[a] - table[b])[1:3]) < groups.AROUND
-        and np.hypot(*(table[a] - table[b])[3:5]) < groups.IN_STEP
+        if tick[a] == tick[b]
+        and np.hypot(*(points[a] - points[b])) < 1.9
+        and np.hypot(*(velocity[a] - velocity[b])) < 0.4
     ]
-    assert np.reshape(groups.pairs_in_step(table), (-1, 2)).tolist() == expected
+    found = groups.pairs_in_step(tick, points, velocity, np.ones((40, 2)), 1.9, 0.4)
+    assert np.reshape(found, (-1, 2)).tolist() == expected

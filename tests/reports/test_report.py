@@ -106,7 +106,7 @@ def test_real_tracks_give_flows_that_agree_with_the_counts_and_pages_of_people(b
     assert sum(int(people) for _, to, people in cells(page, ".flows") if to == "entrance") >= totals.entered
     page.click("[name=on]")
     assert page.inner_text("[role=status]") == f"13 to 24 of {result.activities['person_id'].n_unique()}"
-    page.select_option("[name=order]", "doubt")
+    page.select_option("[name=order]", "confidence")
     assert f"{result.activities['confidence'].min():.2f}." in page.inner_text(".person")
     page.fill("[name=person]", "77")
     assert page.locator(".person h4").all_inner_texts() == ["Person 77"]

@@ -1,12 +1,17 @@
 """Made-up days of trade at the demo's shop front, as track files with the clock in their names."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import numpy as np
 import polars as pl
 
+import footfall
 from footfall.video.synthetic.scripts import DEMO_ACTORS
+from footfall.video.synthetic.stage import SCENE
 from support.scripted_sources import as_tracks
+
+MONDAY = datetime(2027, 3, 1, 9)
+LISBON = "Europe/Lisbon"
 
 
 def _visit(*activities):
@@ -43,3 +48,20 @@ def steady_day(folder, opening, hours, entries_in_hour):
         times = 3600 * (hour + np.arange(count) / count) + 30
         visits += [("passes" if n % 4 else "enters", time) for n, time in enumerate(times.tolist())]
     return write_recording(folder, opening, 3600 * hours, visits)
+
+
+def busy_at_noon(hour):
+    return 12 if hour in (12, 13) else 2
+
+
+def analysed_shops(folder):
+    """The same trade from 9 to 17 on three days. York's camera lost Tuesday, and Wednesday's busy hours."""
+    wednesday = MONDAY + timedelta(2)
+    recordings = {
+        "leeds": [(MONDAY + timedelta(day), 8) for day in range(3)],
+        "york": [(MONDAY, 8), (wednesday, 3), (wednesday.replace(hour=14), 3)],
+    }
+    for name, spans in recordings.items():
+        files = [steady_day(folder / "in" / name, start, hours, busy_at_noon) for start, hours in spans]
+        footfall.analyze(files, scene=SCENE, timezone=LISBON, out=folder / name)
+    return folder

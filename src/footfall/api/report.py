@@ -1,9 +1,9 @@
-"""`report`."""
+"""The `report` verb, and what it returns."""
 
 import html
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import polars as pl
@@ -12,9 +12,8 @@ from footfall.api.arguments import PathName, flattened
 from footfall.errors import FootfallError
 from footfall.measures.hours import parse_hours
 from footfall.measures.sales import read_sales
-from footfall.measures.summary import summarise
 from footfall.pipeline.stored import open_result
-from footfall.reports.pages import MARK, render_comparison, render_full_report, sections_of
+from footfall.reports.pages import MARK, compare, render_comparison, render_full_report, sections_of
 from footfall.reports.sections import Section
 from footfall.result import Result
 from footfall.storage.atomic import new_file, writing_to
@@ -22,6 +21,8 @@ from footfall.storage.atomic import new_file, writing_to
 
 @dataclass(frozen=True)
 class Report:
+    """A report's figures, its page, and the file that the page was written to, if any."""
+
     table: pl.DataFrame
     """A row for each result, or each camera of one. The rates per hour and `matched_capture_rate` are like for like."""
     html: str = field(repr=False)
@@ -47,10 +48,15 @@ def report(
     Args:
         results: Results, or their folders.
         out: An HTML file to write. An earlier report there is replaced.
-        hours: Count only within these, such as "9:00-18:00" or "Mon-Fri 9-18, Sat 10-16".
+        hours: Count only within these, such as "9:00-18:00" or "Mon-Fri 9-18, Sat 10-16". They override a site's.
         sales: A CSV file or workbook of receipts or of totals, or one for each result. It adds conversion.
         names: What to call each result. By default, its folder's name.
         overwrite: Let `out` replace a file that is not a report.
+
+    Example:
+        >>> result = footfall.demo("demo").result
+        >>> footfall.report(result, out="demo.html").table["entered", "went_by"].row(0)
+        (2, 6)
     """
     given, labels = flattened(results), flattened([names])
     if not given:
@@ -63,12 +69,15 @@ def report(
     opened = [one if isinstance(one, Result) else open_result(Path(one)) for one in given]
     sections = _named([sections_of(result, opening) for result in opened], labels or _folder_names(given))
     days = {day for section in sections for day in section.timeline.days}
-    summary = summarise(sections, [read_sales(Path(file), days) for file in flattened([sales])])
-    page = render_comparison(summary) if len(opened) > 1 else render_full_report(opened[0], sections, summary)
+    comparison = compare(sections, [read_sales(Path(file), days) for file in flattened([sales])])
+    if len(opened) > 1:
+        page = render_comparison(sections, comparison)
+    else:
+        page = render_full_report(opened[0], sections, comparison, matched=True)
     if path:
         with new_file(path) as file:
             file.write_text(page, encoding="utf-8")
-    return Report(summary.table, page, path, summary.notes)
+    return Report(comparison.table, page, path, comparison.notes)
 
 
 def _checked(out: Path, overwrite: bool) -> Path:
@@ -82,7 +91,7 @@ def _checked(out: Path, overwrite: bool) -> Path:
 
 
 def _folder_names(given: Sequence[Result | PathName]) -> list[str]:
-    """With as many folders before each as it takes to tell them apart."""
+    """Return the name of each result's folder, with as many parents as it takes to tell them apart."""
     paths = [None if isinstance(one, Result) else Path(one).resolve() for one in given]
     folders = {path for path in paths if path}
     depth = 1
@@ -92,10 +101,13 @@ def _folder_names(given: Sequence[Result | PathName]) -> list[str]:
 
 
 def _named(by_result: Sequence[Sequence[Section]], names: Sequence[str]) -> list[Section]:
-    sections = [
-        replace(section, name=f"{name}: {section.name}" if name and len(own) > 1 else name or section.name)
-        for own, name in zip(by_result, names, strict=True)
-        for section in own
-    ]
+    """Name each section after its result, and its camera if that has several. Return them all, named apart."""
+    for own, name in zip(by_result, names, strict=True):
+        for section in own:
+            section.name = f"{name}: {section.name}" if name and len(own) > 1 else name or section.name
+    sections = [section for own in by_result for section in own]
     uses = Counter(section.name for section in sections)
-    return [one if uses[one.name] == 1 else replace(one, name=f"{one.name} ({n})") for n, one in enumerate(sections, 1)]
+    for number, section in enumerate(sections, 1):
+        if uses[section.name] > 1:
+            section.name += f" ({number})"
+    return sections

@@ -1,4 +1,4 @@
-"""Bins of time that begin when the clock says."""
+"""Time bins, counted from 0 or from the local midnight."""
 
 import math
 from collections.abc import Iterable
@@ -29,8 +29,8 @@ def clock_bins(days: Iterable[date], length: float, zone: tzinfo) -> tuple[Float
         offsets = np.arange(0, DAY, length)
         starts = midnight + offsets
         if end - midnight != DAY:  # the clocks change. A repeated hour has bins of its own, unless they are longer.
-            faces = [datetime.combine(day, time(), zone) + timedelta(seconds=offset) for offset in offsets.tolist()]
+            local = [datetime.combine(day, time(), zone) + timedelta(seconds=offset) for offset in offsets.tolist()]
             folds = (0, 1) if length <= HOUR else (0,)
-            starts = np.unique([face.replace(fold=fold).timestamp() for face in faces for fold in folds])
+            starts = np.unique([moment.replace(fold=fold).timestamp() for moment in local for fold in folds])
         edges.append(np.append(starts[(starts >= midnight) & (starts < end)], end))
     return np.concatenate([own[:-1] for own in edges]), np.concatenate([own[1:] for own in edges])

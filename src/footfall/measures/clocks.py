@@ -1,16 +1,16 @@
 """Clock time beside seconds, and the other columns that say where a row is from."""
 
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, time, timedelta, timezone, tzinfo
 
 import numpy as np
 import polars as pl
 
+from footfall.measures.bins import QUARTER
 from footfall.types import Floats, Footage
-
-_QUARTER_MS = 900_000  # no zone changes its offset at any finer time
 
 
 def camera_columns(footage: Footage) -> dict[str, pl.Expr]:
+    """Return the `camera` and `site` columns of a source's rows."""
     return {"camera": pl.lit(footage.camera), "site": pl.lit(footage.site, pl.String)}
 
 
@@ -29,21 +29,22 @@ def _clock_times(seconds: pl.Series, footage: Footage) -> pl.Series:
     if footage.clock is None or seconds.is_empty():
         return pl.repeat(None, len(seconds), dtype=pl.String, eager=True)
     unix_ms = ((seconds + footage.clock.timestamp()) * 1000).round().cast(pl.Int64)
-    quarters = unix_ms // _QUARTER_MS
-    local = {one: datetime.fromtimestamp(one * _QUARTER_MS / 1000, footage.clock.tzinfo) for one in quarters.unique()}
-    lead = {
-        quarter: (moment.utcoffset() or timedelta()) // timedelta(milliseconds=1) for quarter, moment in local.items()
-    }
-    faces = (unix_ms + quarters.replace_strict(lead)).cast(pl.Datetime("ms")).dt.to_string("%Y-%m-%dT%H:%M:%S%.3f")
-    return faces + quarters.replace_strict({quarter: moment.isoformat()[19:] for quarter, moment in local.items()})
+    offsets = pl.Series(utc_offsets(unix_ms.to_numpy() / 1000, footage.clock.tzinfo)).cast(pl.Int64)
+    suffixes = {one: time(tzinfo=timezone(timedelta(seconds=one))).isoformat()[8:] for one in offsets.unique()}
+    local = (unix_ms + 1000 * offsets).cast(pl.Datetime("ms")).dt.to_string("%Y-%m-%dT%H:%M:%S%.3f")
+    return local + offsets.replace_strict(suffixes)
 
 
-def face_seconds(seconds: Floats, footage: Footage) -> Floats:
-    """Times that are in order, counted from a midnight as the clock's face shows them, and never going back."""
+def utc_offsets(unix: Floats, zone: tzinfo | None) -> Floats:
+    """Return the seconds by which local time is ahead of UTC at each Unix time, or 0 with no time zone."""
+    quarters, places = np.unique(unix // QUARTER, return_inverse=True)  # no zone changes its offset at a finer time
+    moments = (datetime.fromtimestamp(quarter * QUARTER, zone or UTC) for quarter in quarters.tolist())
+    return np.array([(moment.utcoffset() or timedelta()).total_seconds() for moment in moments])[places]
+
+
+def local_seconds(seconds: Floats, footage: Footage) -> Floats:
+    """Return a source's sorted times as local time, in seconds from a midnight. They never go back, even in autumn."""
     if footage.clock is None:
         return seconds
     unix = seconds + footage.clock.timestamp()
-    quarters, places = np.unique(unix // (_QUARTER_MS / 1000), return_inverse=True)
-    moments = (datetime.fromtimestamp(one * _QUARTER_MS / 1000, footage.clock.tzinfo) for one in quarters.tolist())
-    leads = np.array([(moment.utcoffset() or timedelta()).total_seconds() for moment in moments])
-    return np.maximum.accumulate(unix + leads[places])
+    return np.maximum.accumulate(unix + utc_offsets(unix, footage.clock.tzinfo))

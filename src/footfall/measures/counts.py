@@ -1,6 +1,6 @@
 """One source's activities, counted in bins."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
 import numpy as np
@@ -11,11 +11,11 @@ from footfall.measures import intervals
 from footfall.measures.bins import DAY, clock_bins, plain_bins
 from footfall.measures.clocks import labelled
 from footfall.measures.funnel import funnel_stages
+from footfall.measures.parameters import PARAMETERS
 from footfall.result import capture_rate, count_columns
 from footfall.types import Floats, Footage
 
 MAX_BINS = 200_000
-TOGETHER_S = 10.0  # members of a group who do the same thing this close in time do it once
 
 
 def count_in_bins(activities: pl.DataFrame, names: Sequence[str], footage: Footage, bin_s: float) -> pl.DataFrame:
@@ -38,6 +38,11 @@ def count_in_bins(activities: pl.DataFrame, names: Sequence[str], footage: Foota
     return labelled(table, footage, count_columns(names))
 
 
+def counts_until(times: Mapping[str, Floats], moment: float) -> dict[str, int]:
+    """Return how often each activity has happened by a moment, given the sorted times of each."""
+    return {name: int(np.searchsorted(own, moment, "right")) for name, own in times.items()}
+
+
 def _edges(footage: Footage, bin_s: float) -> Floats:
     """Return the edges of the bins in the source's seconds. The first and the last are cut to the footage."""
     if (footage.end - footage.start) / bin_s > MAX_BINS or (footage.clock and DAY / bin_s > MAX_BINS):
@@ -56,7 +61,7 @@ def _counted_rows(activities: pl.DataFrame, names: Sequence[str]) -> dict[str, p
     shoppers = activities.filter(~pl.col("staff")).sort("time")
     lag = pl.col("time").diff().over("group_id", "activity")
     again = pl.col("person_id").diff().over("group_id", "activity") == 0
-    groups = shoppers.filter(lag.is_null() | (lag > TOGETHER_S) | again)
+    groups = shoppers.filter(lag.is_null() | (lag > PARAMETERS.group_lag_s) | again)
     rows = {name: shoppers.filter(activity=name) for name in names}
     rows |= {f"{name}_groups": groups.filter(activity=name) for name in names}
     for unit, key in (("people", "person_id"), ("groups", "group_id")):

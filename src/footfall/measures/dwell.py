@@ -6,27 +6,24 @@ import numpy as np
 
 from footfall.measures.observations import Observations
 from footfall.measures.occupancy import people_present
+from footfall.measures.parameters import PARAMETERS
 from footfall.result import DWELL_BANDS, DWELL_BANDS_S
 from footfall.types import Floats
 from footfall.wording import ratio
 
-MIN_STOP_S = 1.5  # as for browsing
-
 
 def dwell_rows(observations: Observations, seconds_seen: float) -> list[dict[str, Any]]:
     """Return a row for the stays and one for the stops in each zone, and then in the whole view, which has no zone."""
-    rows = []
-    for zone, inside in (*observations.inside.items(), (None, observations.seconds > 0)):
+    rows, who, seconds = [], observations.who, observations.seconds
+    for zone, inside in (*observations.inside.items(), (None, seconds > 0)):
         first, last = observations.visits(inside)
-        stays, stops = (
-            np.bincount(observations.who[own], observations.seconds[own], len(observations.people)).astype(float)
-            for own in (inside, inside & observations.stopped)
-        )
-        stays = stays[np.unique(observations.who[first])]
+        stays = np.bincount(who[inside], seconds[inside])[np.unique(who[first])].astype(float)
+        standing = inside & observations.stopped
+        stops = np.bincount(who[standing], seconds[standing]).astype(float)
         most = people_present(observations.time[first], observations.time[last] + 1e-3)[1].max(initial=0)
         at_once = {"max_people": int(most), "mean_people": ratio(float(stays.sum()), seconds_seen)}
         rows.append({"zone": zone, "kind": "stay", **_distribution(stays), **at_once})
-        rows.append({"zone": zone, "kind": "stop", **_distribution(stops[stops >= MIN_STOP_S])})
+        rows.append({"zone": zone, "kind": "stop", **_distribution(stops[stops >= PARAMETERS.min_stop_s])})
     return rows
 
 

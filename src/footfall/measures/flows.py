@@ -9,7 +9,7 @@ from footfall.measures.observations import Observations
 from footfall.types import Ints
 
 SIDES = ("Left side", "Top", "Right side", "Bottom", "Elsewhere")
-SIDE_DEPTH = 0.2  # of the walked area
+SIDE_DEPTH = 0.2  # a side takes this share of the walked area
 
 
 def flow_rows(observations: Observations) -> list[dict[str, Any]]:
@@ -28,6 +28,11 @@ def flow_rows(observations: Observations) -> list[dict[str, Any]]:
     return [dict(zip(columns, row, strict=True)) for row in values]
 
 
+def other_moves(flows: pl.DataFrame, listed: int) -> int:
+    """Return the sum of the moves in a camera's `flows` that are not among the first `listed` rows."""
+    return int(flows["people"][listed:].sum())
+
+
 def _arrivals(observations: Observations) -> tuple[Ints, Ints]:
     """Return the rows at which someone arrives somewhere, in order, and the number of that place."""
     seen = np.flatnonzero(observations.seconds > 0)
@@ -43,9 +48,8 @@ def _arrivals(observations: Observations) -> tuple[Ints, Ints]:
     ends = seen[np.append(True, new) | np.append(new, True)]
     ends = ends[~zoned[ends]]
     low, high = np.quantile(observations.points[seen[:: len(seen) // 20_000 + 1]], (0.005, 0.995), axis=0)
-    gaps = np.hstack([observations.points[ends] - low, high - observations.points[ends]]) / np.tile(
-        np.maximum(high - low, 1e-9), 2
-    )
+    gaps = np.hstack([observations.points[ends] - low, high - observations.points[ends]])
+    gaps /= np.tile(np.maximum(high - low, 1e-9), 2)
     # A corridor is entered by its ends, however near its walls someone walks.
     narrow = np.tile(high - low < 0.35 * (high - low).max(), 2)
     gaps[:, narrow] = np.maximum(gaps[:, narrow], 0.99 * SIDE_DEPTH)

@@ -13,7 +13,7 @@ STAGES = ("entered", "went_by", "stopped", "stopped_then_entered")
 
 @dataclass(frozen=True)
 class Funnel:
-    """The people at each stage, each of whom counts once."""
+    """The people at each stage, each of whom counts once. In a comparison, these are people per hour."""
 
     entered: float
     went_by: float  # and never entered
@@ -30,6 +30,7 @@ class Funnel:
 
     @property
     def capture_interval(self) -> tuple[float, float]:
+        """The 95% confidence interval of the capture rate."""
         return wilson(self.capture_rate or 0.0, self.everyone)
 
     @property
@@ -38,6 +39,7 @@ class Funnel:
 
     @property
     def window_rate(self) -> float | None:
+        """The share of those who stopped who then entered."""
         return ratio(self.stopped_then_entered, self.stopped)
 
 

@@ -14,21 +14,24 @@ WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", 
 DAY_MINUTES = 1440
 FIX = 'Write them as "9:00-18:00", or as "Mon-Fri 9:00-18:00, Sat 10:00-16:00"'
 _GROUPS = {"daily": range(7), "weekdays": range(5), "weekend": range(5, 7), "weekends": range(5, 7)}
-_TIME, _TO = r"(\d{1,2})(?:[:.h]?([0-5]\d)|h)?(?:\s*([ap])\.?(?:m\b\.?|\b))?", r"\s*(?:[-–—]|\b(?:to|till|until)\b)\s*"
-_TOKEN = re.compile(rf"{_TIME}{_TO}{_TIME}|([a-z]+)\.?(?:{_TO}([a-z]+)\.?)?|[\s,;:=&/]+")
+_TIME = r"(?P<{0}>\d\d?)(?:[:.h]?(?P<{0}_minute>[0-5]\d)|h)?(?:\s*(?P<{0}_half>[ap])\.?(?:m\b\.?|\b))?"
+_TO = r"\s*(?:[-–—]|\b(?:to|till|until)\b)\s*"
+_DAYS = rf"(?P<word>[a-z]+)\.?(?:{_TO}(?P<last_day>[a-z]+)\.?)?"
+_TOKEN = re.compile(rf"{_TIME.format('opens')}{_TO}{_TIME.format('closes')}|{_DAYS}|[\s,;:=&/]+")
 _WORDS = {r"(12 *)?(noon|midday)": "12pm", r"(12 *)?midnight": "12am", "24/7": "0-24", "every ?day": "daily"}
 NOON = 12 * 60
+DayHours = tuple[tuple[int, int], ...]  # the minutes after midnight of each opening and closing
 
 
 @dataclass(frozen=True)
 class Hours:
-    """For each weekday from Monday, the minutes after its midnight at which the shop opens and closes."""
+    """A week's opening hours."""
 
-    week: tuple[tuple[tuple[int, int], ...], ...]
+    week: tuple[DayHours, ...]  # from Monday
     text: str = ""  # on the 24-hour clock
 
     def on(self, days: Iterable[date], zone: tzinfo) -> Floats:
-        """As Unix times. What runs past midnight is on the next day."""
+        """Return the open time on these days, as intervals of Unix time. What runs past midnight is on the next day."""
         return as_intervals(
             (unix_time(day, max(opens - shift, 0), zone), unix_time(day, min(closes - shift, DAY_MINUTES), zone))
             for day in days
@@ -38,12 +41,15 @@ class Hours:
 
 
 def unix_time(day: date, minute: float, zone: tzinfo) -> float:
-    """The Unix time at which the clock's face shows this."""
+    """Return the Unix time of a local day's minute."""
     return (datetime.combine(day, time(), zone) + timedelta(minutes=minute)).timestamp()
 
 
 def parse_hours(text: str) -> Hours:
-    """Times belong to the days named before them, or else to every day. Days named later override earlier ones."""
+    """Read hours such as "Mon-Fri 9-18, Sat 10-4".
+
+    Times belong to the days named before them, or else to every day. Days named later override earlier ones.
+    """
     plain = text.lower()
     for pattern, meaning in _WORDS.items():
         plain = re.sub(pattern, meaning, plain)
@@ -52,28 +58,28 @@ def parse_hours(text: str) -> Hours:
     tokens = list(_TOKEN.finditer(plain))
     rules: list[tuple[list[int], list[re.Match[str]]]] = []
     for token in tokens:
-        if token[1] or token[7] == "closed":
+        if token["opens"] or token["word"] == "closed":
             rules = rules or [([*range(7)], [])]
             rules[-1][1].append(token)
-        elif token[7] and token[7] != "and":
+        elif token["word"] and token["word"] != "and":
             if not rules or rules[-1][1]:
                 rules.append(([], []))
-            rules[-1][0].extend(_days(token[7], token[8]))
+            rules[-1][0].extend(_days(token["word"], token["last_day"]))
     if rules and not rules[-1][1]:
         raise FootfallError("hours", f'"{text}" ends with a day that has no times', FIX)
-    full_clock = any(_on_full_clock(token[n]) for token in tokens for n in (1, 4) if token[1])
-    week: dict[int, tuple[tuple[int, int], ...]] = {}
+    full_clock = any(_on_full_clock(hour) for token in tokens for hour in token.group("opens", "closes") if hour)
+    week: dict[int, DayHours] = {}
     for place, (days, ranges) in enumerate(rules):
         # To name just the same days again is to add to their hours, as overriding would undo the rule whole.
-        again = week[days[0]] if place and rules[place - 1][0] == days and ranges[0][1] else ()
-        week |= dict.fromkeys(days, _spans([token for token in ranges if token[1]], again, full_clock))
+        again = week[days[0]] if place and rules[place - 1][0] == days and ranges[0]["opens"] else ()
+        week |= dict.fromkeys(days, _spans([token for token in ranges if token["opens"]], again, full_clock))
     if not any(week.values()):
         raise FootfallError("hours", f'by "{text}" the shop is never open', FIX)
     whole = tuple(week.get(day, ()) for day in range(7))
-    return Hours(whole, _written(whole))
+    return Hours(whole, _as_text(whole))
 
 
-def _written(week: tuple[tuple[tuple[int, int], ...], ...]) -> str:
+def _as_text(week: tuple[DayHours, ...]) -> str:
     def local_time(minute: int) -> str:
         return "{:02}:{:02}".format(*divmod(minute if minute == DAY_MINUTES else minute % DAY_MINUTES, 60))
 
@@ -101,14 +107,12 @@ def _weekday(word: str) -> int:
 
 
 def _on_full_clock(hour: str) -> bool:
-    """Whether an hour, as it is written, can only be of the 24-hour clock."""
+    """Return whether an hour, as it is written, can only be of the 24-hour clock."""
     return hour.startswith("0") or int(hour) > 12
 
 
-def _spans(
-    ranges: list[re.Match[str]], earlier: tuple[tuple[int, int], ...], full_clock: bool
-) -> tuple[tuple[int, int], ...]:
-    """One day's. `full_clock` is whether any of the week's times is on the 24-hour clock."""
+def _spans(ranges: list[re.Match[str]], earlier: DayHours, full_clock: bool) -> DayHours:
+    """Return one day's hours. `full_clock` is whether any of the week's times is on the 24-hour clock."""
     spans = list(earlier)
     for token in ranges:
         opens, closes = _minutes(token, spans[-1][1] if spans else 0, full_clock)
@@ -119,9 +123,9 @@ def _spans(
 
 
 def _minutes(token: re.Match[str], after: int, full_clock: bool) -> tuple[int, int]:
-    """When a range opens and closes. `after` is when the day's range before it closed."""
-    halved = bool(token[3] or token[6])
-    starts, ends = (_readings(token[n], token[n + 1], token[n + 2], halved) for n in (1, 4))
+    """Return when a range opens and closes. `after` is when the day's range before it closed."""
+    has_am_pm = bool(token["opens_half"] or token["closes_half"])
+    starts, ends = _meanings(token, "opens", has_am_pm), _meanings(token, "closes", has_am_pm)
     if starts[0] >= DAY_MINUTES or ends[0] > DAY_MINUTES:
         raise FootfallError("hours", f'"{token[0].strip()}" has a time that does not exist', FIX)
 
@@ -130,31 +134,32 @@ def _minutes(token: re.Match[str], after: int, full_clock: bool) -> tuple[int, i
 
     if len(starts) == 1:
         opens = starts[0]
-    elif token[6]:  # 2-6pm and 9-5pm: whichever is nearer before the end, unless the shop was open then
+    elif token["closes_half"]:  # 2-6pm and 9-5pm: whichever is nearer before the end, unless the shop was open then
         opens = min(starts, key=lambda start: (start < after, closing(start) - start))
     else:
         opens = _bare_start(token, starts, len(ends) == 1, after, full_clock)
     closes = closing(opens)
-    if len(ends) > 1 and not halved and full_clock:
+    if len(ends) > 1 and not has_am_pm and full_clock:
         if opens >= NOON + 60 and len(starts) == 1:
             closes = ends[0] + DAY_MINUTES  # 16-6 is a night, and not two hours
-        elif opens <= NOON < closes and int(token[4]) < 4:
+        elif opens <= NOON < closes and int(token["closes"]) < 4:
             raise _unclear(token, "end in the afternoon or in the night")
     return opens, closes
 
 
-def _readings(hour: str, minute: str | None, half: str | None, halved: bool) -> list[int]:
-    """The minutes after midnight that a time may mean. Beside am or pm, a leading zero says nothing."""
+def _meanings(token: re.Match[str], edge: str, has_am_pm: bool) -> list[int]:
+    """Return the minutes after midnight that a range's edge may mean. Beside am or pm, a leading zero says nothing."""
+    hour, minute, half = token.group(edge, f"{edge}_minute", f"{edge}_half")
     written = 60 * int(hour) + int(minute or 0)
-    if int(hour) > 12 or not int(hour) or (hour.startswith("0") and not halved):
+    if int(hour) > 12 or not int(hour) or (hour.startswith("0") and not has_am_pm):
         return [written]
-    return [written % NOON + NOON * (one == "p") for one in half or "ap"]
+    return [written % NOON + (NOON if one == "p" else 0) for one in half or "ap"]
 
 
 def _bare_start(token: re.Match[str], starts: list[int], end_is_sure: bool, after: int, full_clock: bool) -> int:
-    """Of a range with no am or pm, such as 9-18, 1-5, or the second of "9-12 2-6"."""
+    """Return when a range with no am or pm opens, such as 9-18, 1-5, or the second of "9-12 2-6"."""
     morning, afternoon = starts
-    hour = int(token[1])
+    hour = int(token["opens"])
     if hour == 12:
         return afternoon
     if end_is_sure:
@@ -163,7 +168,7 @@ def _bare_start(token: re.Match[str], starts: list[int], end_is_sure: bool, afte
         return afternoon
     if hour < 4:
         return afternoon  # no shop opens in the small hours and shuts by noon
-    if hour < 7 and hour < int(token[4]) < 12 and not full_clock:
+    if hour < 7 and hour < int(token["closes"]) < 12 and not full_clock:
         raise _unclear(token, "be in the morning or in the evening")
     return morning
 

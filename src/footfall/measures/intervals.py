@@ -18,20 +18,24 @@ def seen_in(footage: Footage) -> Floats:
 
 
 def total(intervals: Floats) -> float:
+    """Return the seconds that the intervals cover."""
     return float(np.diff(intervals).sum())
 
 
 def contains(intervals: Floats, times: Floats) -> Bools:
+    """Return whether each time is in an interval."""
     return np.searchsorted(intervals.ravel(), times, "right") % 2 == 1
 
 
 def intersection(first: Floats, second: Floats) -> Floats:
+    """Return the time that is in both sets."""
     edges = np.union1d(first, second)
     kept = contains(first, edges[:-1]) & contains(second, edges[:-1])
     return np.column_stack([edges[:-1][kept], edges[1:][kept]])
 
 
 def complement(intervals: Floats) -> Floats:
+    """Return all the time that is not in the set."""
     return np.concatenate([[-np.inf], intervals.ravel(), [np.inf]]).reshape(-1, 2)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from footfall.measures import intervals
+from footfall.measures.parameters import PARAMETERS
 from footfall.measures.timeline import Timeline, by_source
 from footfall.result import Result
 from footfall.samples import TRACK_BREAK_S
@@ -16,34 +17,38 @@ from footfall.scene.zones import Scene
 from footfall.types import CROSSINGS, Bools, Floats, Ints
 
 WHO = ("source", "person_id")
-RETURN_S = 1.0  # someone back in a zone this soon never left it
-MIN_VISIT_S = 0.5
-FRAMING_POINTS = 50_000
+FRAMING_POINTS = 50_000  # enough to tell what area the paths cover
 
 
 @dataclass(frozen=True)
 class Observations:
-    """Rows are in order of person, then time. People are in order of arrival, and times are the timeline's."""
+    """One camera's tracks as parallel arrays, sorted by person and then by time.
+
+    People are numbered from 0 in order of arrival, and times are the timeline's.
+    """
 
     scene: Scene
-    people: pl.DataFrame  # source, person_id, and `who`: the place in this order
+    people: pl.DataFrame  # source, person_id, and `who`: the person's number
     who: Ints
     time: Floats
-    points: Floats
+    points: Floats  # (n, 2)
     seconds: Floats  # that each row stands for; 0 in an ignored zone or outside opening hours
     segments: pl.DataFrame  # with `who`, and `from` and `to` in the timeline's time
     crossings: pl.DataFrame  # who, activity and zone of each entry and exit, in order of time
 
     @cached_property
     def offsets(self) -> Ints:
+        """Person i has rows offsets[i] to offsets[i + 1]."""
         return np.searchsorted(self.who, np.arange(len(self.people) + 1))
 
     @cached_property
     def first(self) -> Floats:
+        """When each person is first seen."""
         return self.time[self.offsets[:-1]]
 
     @cached_property
     def last(self) -> Floats:
+        """When each person is last seen."""
         return self.time[self.offsets[1:] - 1]
 
     @cached_property
@@ -57,10 +62,10 @@ class Observations:
     def inside(self) -> dict[str, Bools]:
         """Whether each row is in a zone, by the zone's name."""
         zones = [zone for zone in self.scene.zones if zone.kind != "ignore"]
-        inside = {
-            name: depths([z for z in zones if z.name == name], self.points, self.offsets, self.scene.size)[0] > 0
-            for name in dict.fromkeys(zone.name for zone in zones)
-        }
+        inside = {}
+        for name in dict.fromkeys(zone.name for zone in zones):
+            depth, _ = depths([zone for zone in zones if zone.name == name], self.points, self.offsets, self.scene.size)
+            inside[name] = depth > 0
         # A track may end on the threshold. Whoever was counted as going in ends inside, so that the flows agree.
         began = self.crossings.filter(pl.col("who").is_first_distinct(), activity="exiting")
         ended = self.crossings.filter(pl.col("who").is_last_distinct(), activity="entering")
@@ -71,48 +76,41 @@ class Observations:
 
     def places(self, who: Ints, time: Floats) -> Floats:
         """Return where each of these people was at each of these times, as (n, 2)."""
-        keys = self._key(who, time)
-        return (
-            np.column_stack([np.interp(keys, self._keys, column) for column in self._columns])
-            if len(keys)
-            else np.empty((0, 2))
-        )
+        if not len(who):
+            return np.empty((0, 2))
+        return np.column_stack([np.interp(self._key(who, time), self._keys, column) for column in self.points.T])
 
     def visits(self, inside: Bools) -> tuple[Ints, Ints]:
         """Return the first and the last row of each stay among the marked rows."""
         rows = np.flatnonzero(inside)
-        away = (np.diff(rows) > 1) & (np.diff(self.time[rows]) > RETURN_S)
+        away = (np.diff(rows) > 1) & (np.diff(self.time[rows]) > PARAMETERS.return_s)
         breaks = (np.diff(self.who[rows]) != 0) | away | (np.diff(self.time[rows]) > TRACK_BREAK_S)
         if not len(rows):
             return rows, rows
         begins = np.flatnonzero(np.append(True, breaks))
         first, last = rows[begins], rows[np.append(begins[1:], len(rows)) - 1]
         cut_short = (first == self.offsets[self.who[first]]) | (last + 1 == self.offsets[self.who[last] + 1])
-        kept = cut_short | (np.add.reduceat(self.seconds[rows], begins) >= MIN_VISIT_S)
+        kept = cut_short | (np.add.reduceat(self.seconds[rows], begins) >= PARAMETERS.min_visit_s)
         return first[kept], last[kept]
-
-    @cached_property
-    def _columns(self) -> Floats:
-        return np.ascontiguousarray(self.points.T)
 
     @cached_property
     def _keys(self) -> Floats:
         return self._key(self.who, self.time)
 
     def _key(self, who: Ints, time: Floats) -> Floats:
-        """Everyone's stay laid end to end, so that one search serves them all."""
+        """Return times on an axis that lays everyone's stay end to end, so that one search serves them all."""
         stays = self.last - self.first
         return (np.cumsum(stays + 1) - stays)[who] + np.clip(time - self.first[who], 0, stays[who])
 
 
-def gather_observations(result: Result, scene: Scene, timeline: Timeline) -> Observations:
-    """Return the observations of everyone on a timeline who has an activity and is not staff."""
+def gather_observations(result: Result, timeline: Timeline) -> Observations:
+    """Return the observations of everyone who has an activity and is not staff, given one camera's result."""
     size, shift = timeline.longest.size, by_source(timeline.shifts)
-    rows = result.activities.filter(pl.col("source").is_in(list(timeline.shifts)), ~pl.col("staff"))
-    rows = rows.select(*WHO, "activity", "zone", at=pl.col("time") + shift)
-    rows = rows.filter(intervals.contains(timeline.expected, rows["at"].to_numpy())) if timeline.hours else rows
+    rows = result.activities.filter(~pl.col("staff")).select(*WHO, "activity", "zone", at=pl.col("time") + shift)
+    if timeline.hours:
+        rows = rows.filter(intervals.contains(timeline.expected, rows["at"].to_numpy()))
 
-    tracks = result.tracks.select(*WHO, "time", "x", "y").filter(pl.col("source").is_in(list(timeline.shifts)))
+    tracks = result.tracks.select(*WHO, "time", "x", "y")
     stays = tracks.with_row_index("row").group_by(WHO).agg("row", pl.col("time").min(), pl.len())
     people = stays.join(rows, WHO, "semi").sort(pl.col("time") + shift, *WHO)
     people = people.with_row_index("who").cast({"who": pl.Int64})
@@ -125,7 +123,7 @@ def gather_observations(result: Result, scene: Scene, timeline: Timeline) -> Obs
         scales = {one.name: np.divide(size, one.size or size) for one in timeline.footage}
         points *= np.array([scales[source] for source in people["source"]]).reshape(-1, 2)[who]
 
-    scene, steps = scene.fitted_to(size), np.diff(time)
+    scene, steps = result.scene.fitted_to(size), np.diff(time)
     if not frame_round(scene, points[:: len(points) // FRAMING_POINTS + 1])[2]:
         scene = replace(scene, size=None)  # its picture's edges mean nothing to tracks that are not on it
     steps[(np.diff(who) != 0) | (steps > TRACK_BREAK_S)] = 0

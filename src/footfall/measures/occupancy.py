@@ -6,7 +6,7 @@ import polars as pl
 from footfall.measures.hours import unix_time
 from footfall.measures.observations import Observations
 from footfall.measures.timeline import Timeline
-from footfall.types import Floats, Ints
+from footfall.types import CROSSINGS, Floats, Ints
 
 BRIEF_GAP_S = 60.0  # of missing footage, across which the count of those inside is carried
 
@@ -30,6 +30,19 @@ def occupancy_table(observations: Observations, timeline: Timeline) -> pl.DataFr
     )
 
 
+def peaks(occupancy: pl.DataFrame) -> pl.DataFrame:
+    """Return the first row of each place in a camera's `occupancy` that has its highest number of people."""
+    return occupancy.group_by("place", maintain_order=True).agg(pl.all().get(pl.col("people").arg_max()))
+
+
+def highest_between(steps: pl.DataFrame, edges: Floats) -> Floats:
+    """Return the highest number of people between each two edges, given one place's rows of `occupancy`."""
+    times, people = steps["time"].to_numpy(), steps["people"].to_numpy()
+    highest = np.append(0, people)[np.searchsorted(times, edges[:-1], "right")].astype(float)
+    np.maximum.at(highest, np.searchsorted(edges[1:-1], times, "right"), people)
+    return highest
+
+
 def _inside(timeline: Timeline) -> tuple[Floats, Ints]:
     """Return entries less exits, never below 0, counted afresh each day and after a break in the footage."""
     if timeline.zone:
@@ -37,9 +50,8 @@ def _inside(timeline: Timeline) -> tuple[Floats, Ints]:
         fresh = np.union1d(resumed, [unix_time(day, 0, timeline.zone) for day in timeline.days])
     else:
         fresh = np.array([one.start + timeline.shifts[one.name] for one in timeline.footage])
-    times, balance = people_present(
-        np.append(timeline.activities["entering"], fresh), np.append(timeline.activities["exiting"], fresh)
-    )
+    entries, exits = (np.append(timeline.activities[name], fresh) for name in CROSSINGS)
+    times, balance = people_present(entries, exits)
     before = np.append(0, balance)
     cuts = np.searchsorted(times, fresh)
     runs = [run - before[cut] for cut, run in zip([0, *cuts], np.split(balance, cuts), strict=True)]

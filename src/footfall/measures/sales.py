@@ -1,4 +1,4 @@
-"""What a file of sales lists: receipts, or totals for each day or part of one."""
+"""Reads sales from a file of receipts, or of totals for each day or part of one."""
 
 import math
 from collections.abc import Collection
@@ -19,6 +19,8 @@ _NOT_SOLD = r"(?i)^(refund|return|void(ed)?|cancell?ed|failed|declined|storno|re
 
 @dataclass(frozen=True)
 class Sale:
+    """A receipt, or a period's totals."""
+
     time: datetime  # on the shop's clock, unless it has an offset
     count: float
     amount: float | None
@@ -27,25 +29,26 @@ class Sale:
 
 @dataclass(frozen=True)
 class Sales:
+    """The rows of one file of sales, and how they were read."""
+
     path: Path
     rows: list[Sale]
     period_s: int  # that each row's totals cover from its time on; 0 for receipts with their own times
     counted: str  # how the number of sales was read, in words; empty where the file has only takings
-    unsure: bool  # whether that column might be money
+    may_be_money: bool  # whether that column might hold takings instead
 
 
 def read_sales(path: Path, days: Collection[date] = ()) -> Sales:
-    """`days` are those that have footage."""
+    """Read a file of sales. `days`, those that have footage, settle whether its dates put the day or month first."""
     table, headings = read_sales_table(path, days)
-    table = table.with_columns(
-        pl.lit(None, pl.String).alias(part) for part in ("shop", "till", "kind") if part not in table
-    )
+    absent = (part for part in ("shop", "till", "kind") if part not in table)
+    table = table.with_columns(pl.lit(None, pl.String).alias(part) for part in absent)
     step = math.gcd(DAY_S, *(table["face"] % DAY_S).cast(pl.Int64).unique())
     one_each = bool(table.select("face", "shop", "till").is_unique().all())
     stated = "transactions" in table or "count" in table
     regular = step % 900 == 0 and (len(table) > 2 or step == DAY_S or stated)
     totals = regular and "receipt" not in table and (one_each or stated)
-    counter = _counter(table, path, totals, one_each)
+    counter = _count_column(table, path, totals, one_each)
     money = next((part for part in ("amount", "receipt_total", "sales") if part in table and part != counter), None)
     table = table.with_columns(amount=pl.col(money) if money else pl.lit(None, pl.Float64))
     priced = bool((table["amount"].abs() > 0).any())
@@ -65,16 +68,13 @@ def read_sales(path: Path, days: Collection[date] = ()) -> Sales:
         # A period's takings may be less than nothing, but a row beside them that is so is a refund.
         refunded |= (pl.col("amount") < 0).fill_null(False) & (not (totals and one_each))
         table = table.drop_nulls("count").with_columns(pl.col("count", "amount") * ~refunded)
-    rows = [
-        Sale(_moment(face, offset), count, amount, shop or "")
-        for face, offset, count, amount, shop in table["face", "offset", "count", "amount", "shop"].rows()
-    ]
+    rows = [_sale(*row) for row in table["face", "offset", "count", "amount", "shop"].rows()]
     period_s = (step if step == DAY_S else math.gcd(step, 3600)) if regular and (totals or step == DAY_S) else 0
-    return Sales(path, rows, period_s, counted, unsure=counter == "sales")
+    return Sales(path, rows, period_s, counted, may_be_money=counter == "sales")
 
 
-def _counter(table: pl.DataFrame, path: Path, totals: bool, one_each: bool) -> str | None:
-    """The column that gives the number of sales. Beside a receipt, a count is of its items."""
+def _count_column(table: pl.DataFrame, path: Path, totals: bool, one_each: bool) -> str | None:
+    """Return the column that gives the number of sales. Beside a receipt, a count is of its items."""
     if "transactions" in table:
         return "transactions"
     if totals and "count" in table:
@@ -89,13 +89,13 @@ def _are_counts(values: pl.Series) -> bool:
     return bool(((values >= 0) & (values % 1 == 0)).all())
 
 
-def _moment(face: float, offset: float | None) -> datetime:
+def _sale(local_s: float, offset: float | None, count: float, amount: float | None, shop: str | None) -> Sale:
     zone = None if offset is None else timezone(timedelta(seconds=offset))
-    return datetime(1970, 1, 1, tzinfo=zone) + timedelta(seconds=face)
+    return Sale(datetime(1970, 1, 1, tzinfo=zone) + timedelta(seconds=local_s), count, amount, shop or "")
 
 
 def _receipts(lines: pl.DataFrame, repeats_total: bool) -> pl.DataFrame:
-    """A row for each receipt, with a `count` of 1 for a sale and of 0 for a refund, whose amount is left out too."""
+    """Return a row for each receipt. A sale has a `count` of 1, and a refund has a `count` and an amount of 0."""
     face, amount, receipt = pl.col("face"), pl.col("amount"), pl.col("receipt")
     lines = lines.with_row_index("line").with_columns(day=face // DAY_S)
     priced = lines["amount"].null_count() < len(lines)
@@ -123,6 +123,7 @@ def _receipts(lines: pl.DataFrame, repeats_total: bool) -> pl.DataFrame:
 
 
 def _tills_share_numbers(lines: pl.DataFrame) -> bool:
+    """Return whether several tills may use one receipt number, with no column to tell them apart."""
     if lines["till"].null_count() < len(lines):
         return False
     numbered = lines.filter("numbered")

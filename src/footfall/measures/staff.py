@@ -1,21 +1,19 @@
-"""Who works here."""
+"""Tells staff from customers."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from footfall.measures.parameters import PARAMETERS
 from footfall.samples import STEP_S, Samples
 from footfall.scene.geometry import depths
 from footfall.scene.zones import Scene
 from footfall.types import CROSSINGS, Activity, Bools
 
-ARRIVAL_S = 1.0  # someone first seen this close to being in a staff zone came from it
-MAX_VISITS = 2  # a customer may step out and come back once
-
 
 def find_staff(samples: Samples, scene: Scene, people: int, activities: Iterable[Activity]) -> Bools:
-    """For each track, whether it came from a staff zone or stays as staff do."""
+    """Return, for each of the `people` tracks, whether it came from a staff zone or stays as staff do."""
     first, last = samples.offsets[:-1], samples.offsets[1:] - 1
     stays = np.bincount(samples.track, samples.time[last] - samples.time[first], people).tolist()
     crossings = crossings_by_track(activities)
@@ -24,7 +22,7 @@ def find_staff(samples: Samples, scene: Scene, people: int, activities: Iterable
 
 
 def crossings_by_track(activities: Iterable[Activity]) -> defaultdict[int, list[str]]:
-    """Each track's "entering" and "exiting", in order of time."""
+    """Return each track's "entering" and "exiting", in order of time."""
     crossings = defaultdict[int, list[str]](list)
     for one in sorted((one for one in activities if one.name in CROSSINGS), key=lambda one: one.time):
         crossings[one.track].append(one.name)
@@ -32,22 +30,24 @@ def crossings_by_track(activities: Iterable[Activity]) -> defaultdict[int, list[
 
 
 def stays_like_staff(stay_s: float, crossings: Sequence[str], scene: Scene) -> bool:
-    """A long stay alone erases no crossing, as customers linger too.
+    """Return whether a stay of this length, with these entries and exits, is a member of staff's.
 
-    Staff never use the door, use it again and again, or go out by it and come back.
+    A long stay is not enough, as customers linger too. Staff never use the door, use it again and again, or go out by
+    it and come back.
     """
     if stay_s <= 60 * scene.staff_after_minutes:
         return False
-    if not crossings or crossings.count("entering") > MAX_VISITS:
+    if not crossings or crossings.count("entering") > PARAMETERS.max_customer_entries:
         return True
     return crossings[0] == "exiting" and crossings[-1] == "entering"
 
 
 def from_staff_zone(samples: Samples, scene: Scene, people: int) -> Bools:
-    """For each track, whether it was first seen in a staff zone."""
+    """Return, for each of the `people` tracks, whether it was first seen in a staff zone."""
     first, last, staff = samples.offsets[:-1], samples.offsets[1:] - 1, np.zeros(people, bool)
     if (zones := scene.of_kind("staff")) and len(first):
-        arriving = np.minimum(first[:, None] + np.arange(round(ARRIVAL_S / STEP_S)), last[:, None]).ravel()
+        steps = np.arange(round(PARAMETERS.staff_arrival_s / STEP_S))
+        arriving = np.minimum(first[:, None] + steps, last[:, None]).ravel()
         depth, _ = depths(zones, samples.points[arriving], np.array([0, len(arriving)]), scene.size)
         staff[samples.track[(depth > 0).reshape(len(first), -1).any(axis=1)]] = True
     return staff

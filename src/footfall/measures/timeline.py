@@ -1,9 +1,10 @@
 """One camera's recordings on one axis of time: what was seen, what should have been, and what happened."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta, tzinfo
 from itertools import accumulate, pairwise
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -17,18 +18,21 @@ from footfall.result import Result
 from footfall.types import Floats, Footage
 
 ROUND_MINUTES = 15  # to which the hours that a camera usually records are widened
-MAX_GAP_DAYS = 62  # a longer one parts two studies, or comes from a wrong clock
+MAX_GAP_DAYS = 62  # a longer gap separates two studies, or comes from a wrong clock
 
 
 @dataclass(frozen=True)
 class Timeline:
-    """Times are Unix times. With no clock they are the source's own, with several sources laid end to end.
+    """What one camera saw and counted, on one axis of time.
 
-    `expected`, `seen` and `unreliable` are (n, 2) arrays of intervals.
+    Times are Unix times. With no clock they are the source's own, with several sources laid end to end. `expected`,
+    `seen` and `unreliable` are (n, 2) arrays of intervals.
     """
 
     footage: Sequence[Footage]
-    shifts: dict[str, float]  # what takes each source's times to this axis
+    shifts: dict[str, float]  # added to each source's times, to put them on this axis
+    start: float
+    end: float
     zone: tzinfo | None  # None with no clock
     hours: Hours | None  # the opening hours
     usual_hours: Hours | None  # those, or else the hours of the day at which this camera is known to record
@@ -36,7 +40,7 @@ class Timeline:
     expected: Floats  # the usual hours on those days
     seen: Floats  # within the expected time
     unreliable: Floats
-    activities: dict[str, Floats]  # the times of each, in order
+    activities: dict[str, Floats]  # the sorted times of each activity
     stages: dict[str, Floats]  # the same for each stage of the funnel
 
     @property
@@ -45,16 +49,12 @@ class Timeline:
         return self.shifts[self.footage[0].name]
 
     @property
-    def start(self) -> float:
-        return min(one.start + self.shifts[one.name] for one in self.footage)
-
-    @property
-    def end(self) -> float:
-        return max(one.end + self.shifts[one.name] for one in self.footage)
-
-    @property
     def longest(self) -> Footage:
         return max(self.footage, key=lambda footage: footage.seconds_seen)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {name: len(times) for name, times in self.activities.items()}
 
     @property
     def funnel(self) -> Funnel:
@@ -65,20 +65,25 @@ class Timeline:
         return intervals.total(self.seen)
 
     @property
+    def spanned(self) -> Floats:
+        """The expected time from the start of the footage to its end."""
+        return intervals.intersection(self.expected, np.array([[self.start, self.end]]))
+
+    @property
     def seconds_missing(self) -> float:
-        expected = (
-            self.expected if self.hours else intervals.intersection(self.expected, np.array([[self.start, self.end]]))
-        )
+        expected = self.expected if self.hours else self.spanned
         return round(intervals.total(intervals.intersection(expected, intervals.complement(self.seen))), 3)
 
     @property
     def period(self) -> str:
+        """The dates that the footage spans, in words, or "" with no clock."""
         if not self.zone:
             return ""
         first, last = self.local_time(self.start), self.local_time(self.end - 1e-3)
         if first.date() == last.date():
             return f"{wording.day(first)} {first.year}, {first:%H:%M} to {self.local_time(self.end):%H:%M}"
-        return f"{wording.day(first)}{f' {first.year}' * (first.year != last.year)} to {wording.day(last)} {last.year}"
+        year = f" {first.year}" if first.year != last.year else ""
+        return f"{wording.day(first)}{year} to {wording.day(last)} {last.year}"
 
     def local_time(self, time: float) -> datetime:
         return datetime.fromtimestamp(time, self.zone)
@@ -89,24 +94,24 @@ def build_timeline(result: Result, footage: Sequence[Footage], hours: Hours | No
     clocks = [one.clock for one in footage if one.clock]
     zone = clocks[0].tzinfo if len(clocks) == len(footage) else None
     if hours and not zone:
-        fix = 'Analyse it again with --start "2027-01-02 09:30", or leave out --hours'
+        fix = 'Analyse it again with --start "2027-01-02 09:30", or leave out --hours and its site\'s hours'
         raise FootfallError(footage[0].name, "its clock time is not known, so opening hours cannot be applied", fix)
-    laid = accumulate((earlier.end - later.start for earlier, later in pairwise(footage)), initial=0.0)
-    shifts = {
-        one.name: shift for one, shift in zip(footage, map(datetime.timestamp, clocks) if zone else laid, strict=True)
-    }
+    end_to_end = accumulate((earlier.end - later.start for earlier, later in pairwise(footage)), initial=0.0)
+    origins = map(datetime.timestamp, clocks) if zone else end_to_end
+    shifts = {one.name: origin for one, origin in zip(footage, origins, strict=True)}
+
+    def shifted(spans_of: Callable[[Footage], Iterable[Any]]) -> Floats:
+        spans = ((a + shifts[one.name], b + shifts[one.name]) for one in footage for a, b, *_ in spans_of(one))
+        return intervals.as_intervals(spans)
+
     covered = [(one.start + shifts[one.name], one.end + shifts[one.name]) for one in footage]
-    read = intervals.as_intervals(
-        span for one in footage for span in (intervals.seen_in(one) + shifts[one.name]).tolist()
-    )
-    unreliable = intervals.as_intervals(
-        (a + shifts[one.name], b + shifts[one.name]) for one in footage for a, b, _ in one.unreliable
-    )
-    days = _days(covered, zone) if zone else []
-    usual_hours = (hours or _usual_hours(covered, zone)) if zone else None
-    expected = usual_hours.on(days, zone) if usual_hours and zone else intervals.as_intervals(covered)
-    if zone and (quiet := [(a + shifts[one.name], b + shifts[one.name]) for one in footage for a, b in one.quiet]):
-        read = _with_quiet_ends(read, intervals.as_intervals(quiet), expected, days, zone)
+    read, expected, days, usual = shifted(intervals.seen_in), intervals.as_intervals(covered), [], None
+    if zone:
+        local = [[datetime.fromtimestamp(time, zone) for time in (a, max(b - 1e-3, a))] for a, b in covered]
+        days, usual = _days(local), hours or _usual_hours(local)
+        expected = usual.on(days, zone)
+        if any(one.quiet for one in footage):
+            read = _with_quiet_ends(read, shifted(lambda one: one.quiet), expected, days, zone)
 
     # What happens in a recording's last instant belongs to that recording.
     latest = {one.name: max(one.end - 1e-3, one.start) for one in footage}
@@ -114,14 +119,14 @@ def build_timeline(result: Result, footage: Sequence[Footage], hours: Hours | No
     rows = rows.with_columns(pl.min_horizontal("time", by_source(latest)) + by_source(shifts)).sort("time")
     people = funnel_stages(rows).sort("time")
     if hours:
-        rows, people = (
-            table.filter(intervals.contains(expected, table["time"].to_numpy())) for table in (rows, people)
-        )
-    at, names, counted_at = rows["time"].to_numpy(), rows["activity"], people["time"].to_numpy()
-    activities = {name: at[(names == name).to_numpy()] for name in result.activity_names}
-    stages = {stage: counted_at[people[stage].to_numpy()] for stage in STAGES}
-    seen, unreliable = intervals.intersection(read, expected), intervals.intersection(unreliable, expected)
-    return Timeline(footage, shifts, zone, hours, usual_hours, days, expected, seen, unreliable, activities, stages)
+        rows = rows.filter(intervals.contains(expected, rows["time"].to_numpy()))
+        people = people.filter(intervals.contains(expected, people["time"].to_numpy()))
+    times = {name: rows["time"].filter(rows["activity"] == name).to_numpy() for name in result.activity_names}
+    stages = {stage: people["time"].filter(people[stage]).to_numpy() for stage in STAGES}
+    seen = intervals.intersection(read, expected)
+    unreliable = intervals.intersection(shifted(lambda one: one.unreliable), expected)
+    start, end = float(np.min(covered)), float(np.max(covered))
+    return Timeline(footage, shifts, start, end, zone, hours, usual, days, expected, seen, unreliable, times, stages)
 
 
 def by_source(values: dict[str, float]) -> pl.Expr:
@@ -137,25 +142,18 @@ def _with_quiet_ends(read: Floats, quiet: Floats, expected: Floats, days: list[d
     return intervals.as_intervals((start, end) for start, end in np.vstack([read, waits[all_quiet]]).tolist())
 
 
-def _days(covered: list[tuple[float, float]], zone: tzinfo) -> list[date]:
+def _days(recordings: list[list[datetime]]) -> list[date]:
+    """Return the days of the recordings, given the first and last moment of each, and the days between them."""
     days: list[date] = []
-    for start, end in covered:
-        first, last = (datetime.fromtimestamp(time, zone).date() for time in (start, max(end - 1e-3, start)))
-        if days and (first - days[-1]).days <= MAX_GAP_DAYS:
-            first = days[-1] + timedelta(1)
-        days += [first + timedelta(step) for step in range((last - first).days + 1)]
+    for start, end in recordings:
+        first = days[-1] + timedelta(1) if days and (start.date() - days[-1]).days <= MAX_GAP_DAYS else start.date()
+        days += [first + timedelta(step) for step in range((end.date() - first).days + 1)]
     return days
 
 
-def _usual_hours(covered: list[tuple[float, float]], zone: tzinfo) -> Hours:
-    opens, closes = DAY_MINUTES, 0
-    for start, end in covered:
-        first, last = (datetime.fromtimestamp(time, zone) for time in (start, max(end - 1e-3, start)))
-        overnight = first.date() != last.date() or first.utcoffset() != last.utcoffset()
-        opens = 0 if overnight else min(opens, (60 * first.hour + first.minute) // ROUND_MINUTES * ROUND_MINUTES)
-        closes = (
-            DAY_MINUTES
-            if overnight
-            else max(closes, ((60 * last.hour + last.minute) // ROUND_MINUTES + 1) * ROUND_MINUTES)
-        )
-    return Hours((((opens, closes),),) * 7)
+def _usual_hours(recordings: list[list[datetime]]) -> Hours:
+    """Return daily hours from the earliest to the latest time of day that was recorded."""
+    if any(start.date() != end.date() or start.utcoffset() != end.utcoffset() for start, end in recordings):
+        return Hours((((0, DAY_MINUTES),),) * 7)
+    minutes = [(60 * one.hour + one.minute) // ROUND_MINUTES * ROUND_MINUTES for ends in recordings for one in ends]
+    return Hours((((min(minutes), max(minutes) + ROUND_MINUTES),),) * 7)

@@ -1,123 +1,173 @@
-"""Counts as bars, as a calendar and as lines."""
+"""Lays out charts: counts as bars or a calendar, and occupancy and busy times as lines."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from footfall import wording
-from footfall.measures.bins import DAY, HOUR
-from footfall.measures.periods import Periods
+from footfall.measures import intervals
+from footfall.measures.bins import DAY, HOUR, MINUTE, QUARTER, WEEK
+from footfall.measures.comparison import Profile
+from footfall.measures.hours import WEEKDAYS
+from footfall.measures.occupancy import highest_between, peaks
+from footfall.measures.periods import by_local_time, count_periods, lengths_for
+from footfall.measures.timeline import Timeline
 from footfall.types import Floats
 
 MAX_BARS = 120
 MAX_DAYS = 92  # of a calendar
 MAX_ROWS = 1500  # of a table
 MAX_TICKS = 7
+OCCUPANCY_COLUMNS = 240
+PERIOD_NAMES = {MINUTE: "minute", QUARTER: "15 minutes", HOUR: "hour", DAY: "day", WEEK: "week"}
+Ticks = list[tuple[float, str]]  # the percent along an axis, and a label
 
 
 @dataclass(frozen=True)
 class Calendar:
-    """A row for each day. A cell is its state, its count and its share of the highest."""
+    """A grid with a row for each day and a column for each time of day."""
 
-    measure: str
+    measure: str  # the stage of the funnel that shades it
     most: int
     columns: list[str]
-    rows: list[tuple[str, list[tuple[str, int, float]]]]
-    numbered: bool
-    cut: bool
+    rows: list[tuple[str, list[dict[str, Any] | None]]]  # a cell is a row of `by_local_time`, or None when closed
+    cut: bool  # whether earlier days are left out
 
 
 @dataclass(frozen=True)
-class Counts:
-    periods: Periods
-    rows: list[dict[str, object]]
+class CountsChart:
+    """Counts in periods of `length` seconds, as bars or as a calendar, and as a table."""
+
+    length: int
+    title: str
+    table: pl.DataFrame  # from `count_periods`
+    rows: list[dict[str, Any]]  # its last rows, each with a `label`
     top: float
-    ticks: list[tuple[float, str]]
+    ticks: Ticks
     calendar: Calendar | None
 
 
 @dataclass(frozen=True)
-class Lines:
-    """In a box 1000 wide and 100 high."""
+class LineChart:
+    """SVG paths in a box 1000 wide and 100 high."""
 
     paths: list[str]
     dots: list[str]
     top: float
-    ticks: list[tuple[float, str]]
+    ticks: Ticks
+    labels: Sequence[str]  # of the columns
     gaps: Sequence[tuple[float, float]] = ()  # left and width, in percent
+    peaks: Sequence[tuple[int, str]] = ()  # each line's highest value, and when that was
 
 
-def round_top(highest: float) -> float:
-    """An axis's top, whose half is a round number too."""
-    unit = 10 ** math.floor(math.log10(max(highest, 1e-9)))
-    return next(step * unit for step in (1, 2, 3, 4, 6, 8, 10) if highest <= step * unit != 3) if highest > 0 else 1
+def chart_counts(timeline: Timeline) -> list[CountsChart]:
+    """Return a chart for each length of period that suits a timeline, longest first."""
+    charts = []
+    for length in lengths_for(timeline):
+        if (table := count_periods(timeline, length)).is_empty():
+            continue
+        rows = table.tail(MAX_ROWS).to_dicts()
+        for row in rows:
+            row["label"], row["tick"] = _label_and_tick(timeline, length, row["start"], row["end"])
+        top = _round_top(max([2, *(row["entered"] + row["went_by"] for row in rows)]))
+        as_calendar = length < DAY and (len(table) > MAX_BARS or table["day"].n_unique() > 2)
+        calendar = _calendar(by_local_time(table), bool(timeline.zone)) if as_calendar else None
+        ticks = _spread_ticks([row["tick"] for row in rows])
+        charts.append(CountsChart(length, PERIOD_NAMES[length], table, rows, top, ticks, calendar))
+    return charts
 
 
-def spread_ticks(labels: Sequence[str], most: int = MAX_TICKS) -> list[tuple[float, str]]:
-    """At the left edges of equal columns, in percent."""
-    longest = max(map(len, labels), default=0)
-    most = most if longest < 7 else 4 if longest < 11 else 2
-    step = math.ceil(len(labels) / most) or 1
+def _label_and_tick(timeline: Timeline, length: int, start: float, end: float) -> tuple[str, str]:
+    """Return a period's name in a table, and its shorter name on an axis."""
+    if not timeline.zone:
+        tick = f"Day {start // DAY + 1:.0f}" if length >= DAY else wording.clock(start)
+        return tick if length >= DAY else f"{tick} to {wording.clock(end)}", tick
+    moment = timeline.local_time(start)
+    day = wording.day(moment)
+    if length < DAY:
+        label = f"{day}, {moment:%H:%M}" if len(timeline.days) > 1 else f"{moment:%H:%M}"
+        return label, label
+    tick = f"{moment:%a} {moment.day}" if length == DAY and len(timeline.days) <= 21 else f"{moment.day} {moment:%b}"
+    return f"From {day}" if length == WEEK else day, tick
+
+
+def _calendar(table: pl.DataFrame, clocked: bool) -> Calendar:
+    measure = "entered" if table["entered"].sum() else "went_by"
+    days, minutes = (table[name].unique().sort().to_list() for name in ("day", "minute"))
+    cells, rows = table.rows_by_key(("day", "minute"), named=True, unique=True), []
+    for day in days[-MAX_DAYS:]:
+        label = wording.day(date(1970, 1, 1) + timedelta(day)) if clocked else f"Day {day + 1}"
+        rows.append((label, [cells.get((day, minute)) for minute in minutes]))
+    columns = [f"{minute // 60:02}:{minute % 60:02}" for minute in minutes]
+    return Calendar(measure, max(table[measure]), columns, rows, len(days) > MAX_DAYS)
+
+
+def chart_occupancy(table: pl.DataFrame, timeline: Timeline) -> LineChart | None:
+    """Return a line for each place in a camera's rows of `occupancy`. The hours that the shop is shut take no room."""
+    if not timeline.seconds_seen or table.filter(place="in view").is_empty():
+        return None
+    table, spans = table.with_columns(pl.col("time") + timeline.origin), timeline.spanned
+    so_far = np.append(0, np.diff(spans).cumsum())
+    along = np.linspace(0, so_far[-1], OCCUPANCY_COLUMNS + 1)
+    span = np.minimum(np.searchsorted(so_far, along, "right"), len(spans)) - 1
+    edges = spans[span, 0] + along - so_far[span]
+    unseen = intervals.seconds_between(timeline.seen, edges[:-1], edges[1:]) <= 0
+
+    series = [np.where(unseen, np.nan, highest_between(own, edges)) for own in table.partition_by("place")]
+    chart = _lines(series, [_when(timeline, edge) for edge in edges[:-1].tolist()], MAX_TICKS, stepped=True)
+    gaps = np.flatnonzero(np.diff(unseen, prepend=False, append=False)).reshape(-1, 2) * 100 / OCCUPANCY_COLUMNS
+    highest = [(people, _when(timeline, time)) for people, time in peaks(table)["people", "time"].rows()]
+    return replace(chart, gaps=[(round(a, 2), round(b - a, 2)) for a, b in gaps.tolist()], peaks=highest)
+
+
+def _when(timeline: Timeline, time: float) -> str:
+    if not timeline.zone:
+        return wording.clock(time)
+    moment = timeline.local_time(time)
+    if len(timeline.days) > 1:
+        return f"{wording.day(moment)}, {moment:%H:%M}"
+    return f"{moment:%H:%M:%S}" if timeline.end - timeline.start < 600 else f"{moment:%H:%M}"
+
+
+def chart_profile(profile: Profile) -> LineChart:
+    """Return a line for each camera's averages by the hour of the day, or by the weekday."""
+    labels = [f"{slot:02}:00" if profile.by == "hour" else WEEKDAYS[slot][:3] for slot in profile.slots]
+    return _lines(profile.series, labels, MAX_TICKS + 1, stepped=False)
+
+
+def _lines(series: Sequence[Floats], labels: Sequence[str], max_ticks: int, *, stepped: bool) -> LineChart:
+    """Return steps, or dots joined by lines. Each value has an equal share of the width, and NaN leaves a gap."""
+    top, width = _round_top(np.nanmax(np.concatenate(series), initial=2)), 1000 / len(labels)
+    paths, dots = [], []
+    for values in series:
+        path, marks, heights = "", "", 100 - 100 * values / top
+        for place in np.flatnonzero(~np.isnan(heights)).tolist():
+            point = f"{(place if stepped else place + 0.5) * width:.1f} {heights[place]:.1f}"
+            path += f"L{point}" if place and not np.isnan(heights[place - 1]) else f"M{point}"
+            if stepped:
+                path += f"H{(place + 1) * width:.1f}"
+            else:
+                marks += f"M{point}h0"
+        paths.append(path)
+        dots.append(marks)
+    return LineChart(paths, dots, top, _spread_ticks(labels, max_ticks), labels)
+
+
+def _round_top(highest: float) -> float:
+    """Return a top for an axis whose values reach 2 or more, such that its half is a round number too."""
+    unit = 10 ** math.floor(math.log10(highest))
+    return next(step * unit for step in (1, 2, 3, 4, 6, 8, 10) if highest <= step * unit != 3)
+
+
+def _spread_ticks(labels: Sequence[str], most: int = MAX_TICKS) -> Ticks:
+    """Return ticks at the left edges of some of the equal columns that have these labels."""
+    longest = max(map(len, labels))
+    step = math.ceil(len(labels) / (most if longest < 7 else 4 if longest < 11 else 2))
     step = next((even for even in (1, 2, 4, 8, 12, 16, 24) if even >= step), step)
     places = [(round(100 * at / len(labels), 2), labels[at]) for at in range(0, len(labels), step)]
     return [(left, label) for left, label in places if left <= 100 - 2.2 * len(label)]
-
-
-def chart_counts(periods: Periods, clocked: bool) -> Counts:
-    table = periods.table
-    as_calendar = periods.length < DAY and (len(table) > MAX_BARS or table["day"].n_unique() > 2)
-    rows = table.tail(MAX_ROWS).to_dicts()
-    counts = np.column_stack(list(periods.activities.values()))[-MAX_ROWS:].tolist()
-    for row, own in zip(rows, counts, strict=True):
-        row["counts"] = own
-    top = round_top(max([2, *(row["entered"] + row["went_by"] for row in rows)]))
-    ticks = spread_ticks([row["tick"] for row in rows])
-    return Counts(periods, rows, top, ticks, _calendar(periods, clocked) if as_calendar else None)
-
-
-def _calendar(periods: Periods, clocked: bool) -> Calendar:
-    measure = "entered" if periods.table["entered"].sum() else "went_by"
-    # The hour that autumn repeats shares a cell with the first.
-    cells = periods.table.group_by("day", "minute").agg(
-        count=pl.col(measure).sum(),
-        state=pl.when(pl.col("missing").all())
-        .then(pl.lit("missing"))
-        .when((pl.col("missing") | pl.col("partial")).any())
-        .then(pl.lit("partial"))
-        .when(pl.col("unreliable").sum() > 0)
-        .then(pl.lit("doubt"))
-        .otherwise(pl.lit("")),
-    )
-    days, minutes = (cells[name].unique().sort().to_list() for name in ("day", "minute"))
-    most = max(cells["count"].to_list())
-    found = {(day, minute): (state, count, round(count / (most or 1), 2)) for day, minute, count, state in cells.rows()}
-    rows = [
-        (
-            wording.day(date.fromordinal(day)) if clocked else f"Day {day + 1}",
-            [found.get((day, minute), ("closed", 0, 0)) for minute in minutes],
-        )
-        for day in days[-MAX_DAYS:]
-    ]
-    columns = [f"{minute // 60:02}:{minute % 60:02}" for minute in minutes]
-    return Calendar(measure, most, columns, rows, periods.length == HOUR, len(days) > MAX_DAYS)
-
-
-def chart_lines(series: Sequence[Floats], ticks: list[tuple[float, str]], *, stepped: bool) -> Lines:
-    """Each value has an equal share of the width, and NaN leaves a gap."""
-    top = round_top(np.nanmax(np.concatenate(series), initial=2))
-    paths, dots = [], []
-    for values in series:
-        width, parts, marks, joined = 1000 / max(len(values), 1), [], [], False
-        for place, height in enumerate((100 - 100 * values / top).tolist()):
-            if not math.isnan(height):
-                point = f"{(place + 0.5 * (not stepped)) * width:.1f} {height:.1f}"
-                parts.append(f"{'L' if joined else 'M'}{point}" + f"H{(place + 1) * width:.1f}" * stepped)
-                marks.append(f"M{point}h0" * (not stepped))
-            joined = not math.isnan(height)
-        paths.append("".join(parts))
-        dots.append("".join(marks))
-    return Lines(paths, dots, top, ticks)

@@ -1,6 +1,5 @@
 """Flows between zones, as arrows on the scene."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -12,16 +11,19 @@ MAX_ARROWS = 10
 
 
 class Arrow(NamedTuple):
+    """The people who went from one place to another."""
+
     shaft: str  # an SVG path
     head: str  # an SVG polygon
     width: float
     title: str
 
 
-@dataclass(frozen=True)
-class FlowMap:
+class FlowMap(NamedTuple):
+    """The arrows of a camera's commonest moves, and the names of their ends."""
+
     arrows: list[Arrow]
-    labels: list[tuple[float, float, str, str]]  # x, y, anchor, text
+    labels: list[dict[str, object]]  # x, y, anchor and text
 
 
 def draw_flows(table: pl.DataFrame, drawing: Drawing) -> FlowMap:
@@ -38,7 +40,8 @@ def draw_flows(table: pl.DataFrame, drawing: Drawing) -> FlowMap:
     for name, spot in spots.items():
         anchor = "start" if spot.real < 130 else "end" if spot.real > drawing.width - 130 else "middle"
         x = np.clip(spot.real + {"start": -30, "middle": 0, "end": 30}[anchor], 6, drawing.width - 6)
-        labels.append((round(x), round(np.clip(spot.imag + 8, 26, drawing.height - 10)), anchor, name))
+        y = np.clip(spot.imag + 8, 26, drawing.height - 10)
+        labels.append({"x": round(x), "y": round(y), "anchor": anchor, "text": name})
     return FlowMap(arrows, labels)
 
 

@@ -1,4 +1,4 @@
-"""Fill in the templates."""
+"""The HTML pages, filled in from their templates."""
 
 import base64
 import hashlib
@@ -10,15 +10,19 @@ import polars as pl
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from footfall import wording
+from footfall.action.options import UNKNOWN
 from footfall.activity.discovery.routes import Findings
+from footfall.measures.comparison import CameraComparison
+from footfall.measures.flows import other_moves
 from footfall.measures.hours import Hours
-from footfall.measures.summary import Summary, summarise
-from footfall.measures.tables import with_measures
-from footfall.reports.charts import chart_lines, spread_ticks
-from footfall.reports.paths import draw_scene
-from footfall.reports.people import cards_of
-from footfall.reports.sections import Section, action_inks_of, inks_of
-from footfall.reports.structure import add_routes, draw_regimes, own_ink
+from footfall.measures.parameters import PARAMETERS
+from footfall.measures.sales import Sales
+from footfall.measures.tables import measure_cameras
+from footfall.reports.charts import chart_profile
+from footfall.reports.discovery import add_routes, draw_regimes
+from footfall.reports.paths import activity_colours, draw_scene, palette_colour
+from footfall.reports.person_cards import person_cards
+from footfall.reports.sections import Section
 from footfall.result import CAPTURE_RATE_FORMULA, DWELL_BANDS, Result
 from footfall.scene.zones import Scene
 from footfall.types import Footage
@@ -31,55 +35,58 @@ MAX_UNUSUAL = 8
 
 
 def sections_of(result: Result, hours: Hours | None = None) -> list[Section]:
-    """Return a section for each camera. With `hours`, the measures are taken again within them."""
-    measured = with_measures(result, hours) if hours else result
-    return [Section(camera.name, measured, camera, hours) for camera in result.cameras]
+    """Return a section for each camera, within the opening `hours` or else within those of its site."""
+    return [Section(measures) for measures in measure_cameras(result, hours)]
+
+
+def compare(sections: Sequence[Section], sales: Sequence[Sales] = ()) -> CameraComparison:
+    """Return the figures of the sections' cameras side by side."""
+    return CameraComparison([one.name for one in sections], [one.timeline for one in sections], sales)
 
 
 def render_report(result: Result) -> str:
+    """Return the report.html of a result folder."""
     sections = sections_of(result)
-    comparable = len(sections) <= MAX_COMPARED and all(section.timeline.zone for section in sections)
-    return render_full_report(result, sections, summarise(sections) if comparable else None)
+    matched = len(sections) <= MAX_COMPARED and all(section.timeline.zone for section in sections)
+    return render_full_report(result, sections, compare(sections), matched)
 
 
-def render_full_report(result: Result, sections: Sequence[Section], summary: Summary | None) -> str:
+def render_full_report(result: Result, sections: list[Section], comparison: CameraComparison, matched: bool) -> str:
+    """Return the report of one result. With `matched`, it has the like-for-like figures and the busy times."""
     drawn = sections[:MAX_CAMERAS]
-    people = sum(len(section.observations.people) for section in drawn)
-    cards = [
-        cards_of(result, one.observations, one.timeline, one.drawing, len(one.observations.people) / people)
-        if len(one.observations.people)
-        else None
-        for one in drawn
-    ]
-    script = _templates().get_template("people.js").render()
+    people = sum(len(section.measures.observations.people) for section in drawn)
+    script = render("person_cards.js")
     return render(
         "report.html",
         title="Footfall report",
         result=result,
         sections=sections,
         drawn=drawn,
-        summary=summary,
-        cards=cards,
-        inks=inks_of(result),
-        action_inks=action_inks_of(result),
+        comparison=comparison,
+        matched=matched,
+        cards=[person_cards(section.measures, section.drawing, people) for section in drawn],
+        colours=activity_colours(result.activity_names),
+        action_colours={name: palette_colour(n) for n, name in enumerate(result.action_names)} | {UNKNOWN: "other"},
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
 
 
-def render_comparison(summary: Summary) -> str:
-    return render("comparison.html", title="Footfall comparison", summary=summary)
+def render_comparison(sections: Sequence[Section], comparison: CameraComparison) -> str:
+    """Return the page that compares several results."""
+    return render("comparison.html", title="Footfall comparison", sections=sections, comparison=comparison)
 
 
 def render_discovery(
     findings: Findings, routes: pl.DataFrame, ranking: pl.DataFrame, footage: Footage, scene: Scene
 ) -> str:
+    """Return the page of `discover`: the common routes, the regimes and the most unusual tracks."""
     picture = decoded(footage.view) if footage.view else photograph(scene.picture)
     common, odd = (draw_scene(footage, scene, findings.paths.reshape(-1, 2), picture) for _ in range(2))
     add_routes(common, findings)
     unusual = np.argsort(-(findings.route_nats + findings.motion_nats), stable=True)[:MAX_UNUSUAL]
     for rank, path in enumerate(findings.paths[unusual]):
-        odd.add_line(path, own_ink(rank), f"Rank {rank + 1}")
+        odd.add_line(path, palette_colour(rank), f"Rank {rank + 1}")
         odd.add_label(path[-1], str(rank + 1))
     tables = {"routes": routes.to_dicts(), "unusual": ranking.head(MAX_UNUSUAL).to_dicts(), "count": len(ranking)}
     drawings = {"regimes": draw_regimes(findings), "common": common, "odd": odd}
@@ -87,6 +94,7 @@ def render_discovery(
 
 
 def render(template: str, **values: object) -> str:
+    """Return a template of this package, filled in with the values."""
     return _templates().get_template(template).render(values)
 
 
@@ -97,9 +105,9 @@ def _templates() -> Environment:
     templates = Environment(
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, optimized=False
     )
-    templates.filters |= {one.__name__: one for one in (wording.clock, wording.duration, wording.number, wording.rate)}
-    templates.filters |= {"ink": own_ink}
+    filters = (wording.clock, wording.day, wording.duration, wording.number, wording.rate, palette_colour)
+    templates.filters |= {one.__name__: one for one in (*filters, chart_profile, other_moves)}
     templates.globals |= {"formula": CAPTURE_RATE_FORMULA, "mark": MARK, "dwell_bands": DWELL_BANDS}
-    templates.globals |= {"chart_lines": chart_lines, "spread_ticks": spread_ticks}
+    templates.globals |= {"min_stop_s": PARAMETERS.min_stop_s}
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return templates

@@ -1,22 +1,35 @@
 """People's paths over the scene, coloured by activity, with the points where the regime switches."""
 
 import base64
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
 import polars as pl
 
-from footfall.measures.observations import WHO, Observations
+from footfall.measures.observations import WHO
+from footfall.measures.tables import CameraMeasures
+from footfall.measures.timeline import by_source
 from footfall.scene.extent import frame_round
 from footfall.scene.zones import Kind, Scene
-from footfall.types import Floats, Footage, Image
+from footfall.types import ACTIVITIES, Floats, Footage, Image
 
 CANVAS = 1000  # the drawing's longer side
 MAX_POINTS = 80  # of one line
 MAX_SWITCHES = 40  # of one person
 LINE_STEP_S = 0.3
+PALETTE_SIZE = 12  # the .own classes of the page's style
+
+
+def palette_colour(number: int) -> str:
+    """Return the CSS class of a colour for something that has none of its own."""
+    return f"own{number % PALETTE_SIZE}"
+
+
+def activity_colours(names: Sequence[str]) -> dict[str, str]:
+    """Return the CSS class of each of a result's activities."""
+    return {name: name if name in ACTIVITIES else palette_colour(n - len(ACTIVITIES)) for n, name in enumerate(names)}
 
 
 @dataclass
@@ -29,25 +42,25 @@ class Drawing:
     height: float
     backdrop: str | None  # base64 JPEG
     zones: list[tuple[Kind, bool, str]] = field(default_factory=list)  # kind, whether a line, points
-    lines: list[tuple[str, str, str]] = field(default_factory=list)  # ink, title, points
+    lines: list[tuple[str, str, str]] = field(default_factory=list)  # CSS class, title, points
     switches: list[tuple[list[float], str]] = field(default_factory=list)
     labels: list[tuple[list[float], str]] = field(default_factory=list)
 
     def placed(self, points: Floats) -> Floats:
+        """Return points of the source in the canvas's units."""
         return ((points - self.origin) * self.scale).round(1)
 
-    def add_line(self, points: Floats, ink: str, title: str) -> None:
-        self.lines.append((ink, title, _text(self.placed(points))))
+    def add_line(self, points: Floats, colour: str, title: str) -> None:
+        self.lines.append((colour, title, _text(self.placed(points))))
 
     def add_label(self, point: Floats, text: str) -> None:
         corner = (self.width - 10 * len(text) - 6, self.height - 25)
-        self.labels.append(
-            ((np.minimum(self.placed(point).clip(0), corner) + np.array([6, 19])).round(1).tolist(), text)
-        )
+        place = np.minimum(self.placed(point).clip(0), corner) + np.array([6, 19])
+        self.labels.append((place.round(1).tolist(), text))
 
 
 def draw_scene(footage: Footage, scene: Scene, points: Floats, picture: Image | None) -> Drawing:
-    """The picture and the zones, with room for these points."""
+    """Return a drawing of the picture and the zones, with room for the (n, 2) points."""
     scene = scene.fitted_to(footage.size)
     origin, extent, on_picture = frame_round(scene, points)
     scale = CANVAS / extent.max()
@@ -59,31 +72,24 @@ def draw_scene(footage: Footage, scene: Scene, points: Floats, picture: Image | 
     return drawing
 
 
-def add_people(
-    drawing: Drawing,
-    observations: Observations,
-    shifts: Mapping[str, float],
-    shown: pl.DataFrame,
-    activities: pl.DataFrame,
-    inks: Mapping[str, str],
-) -> None:
-    # The commonest first, so that they do not hide the rare.
-    common_first = activities.sort(pl.len().over("activity"), descending=True, maintain_order=True)
-    lines = [
-        (who, observations.first[who], observations.last[who], "path", f"Person {person}")
-        for who, _, person in shown.rows()
-    ]
-    lines += [
-        (who, start + shifts[source], end + shifts[source], inks[name], f"Person {person}: {name}")
-        for who, source, person, name, start, end in common_first["who", *WHO, "activity", "start", "end"].rows()
-    ]
-    moments = [np.linspace(a, b, min(int((b - a) / LINE_STEP_S) + 2, MAX_POINTS)) for _, a, b, *_ in lines]
-    if not lines:
+def add_people(drawing: Drawing, measures: CameraMeasures, shown: pl.DataFrame) -> None:
+    """Draw the paths, activities and changes of regime of the `shown` rows of a camera's people."""
+    observations, colours = measures.observations, activity_colours(measures.result.activity_names)
+    activities = measures.result.activities.join(shown, WHO, maintain_order="left")
+    shift = by_source(measures.timeline.shifts)
+    # The commonest go first, so that they do not hide the rare.
+    activities = activities.sort(pl.len().over("activity"), descending=True, maintain_order=True)
+    activities = activities.select("who", "person_id", "activity", pl.col("start", "end") + shift)
+    whole = shown.with_columns(start=observations.first[shown["who"]], end=observations.last[shown["who"]])
+    if (lines := pl.concat([whole, activities], how="diagonal")).is_empty():
         return
+    spans = lines["start", "end"].rows()
+    moments = [np.linspace(start, end, min(int((end - start) / LINE_STEP_S) + 2, MAX_POINTS)) for start, end in spans]
     sizes = [len(own) for own in moments]
-    places = observations.places(np.repeat([line[0] for line in lines], sizes), np.concatenate(moments))
-    for (*_, ink, title), points in zip(lines, np.split(places, np.cumsum(sizes)[:-1]), strict=True):
-        drawing.add_line(points, ink, title)
+    places = observations.places(np.repeat(lines["who"].to_numpy(), sizes), np.concatenate(moments))
+    paths = np.split(places, np.cumsum(sizes)[:-1])
+    for (person, name), path in zip(lines["person_id", "activity"].rows(), paths, strict=True):
+        drawing.add_line(path, colours.get(name, "path"), f"Person {person}: {name}" if name else f"Person {person}")
     changes = observations.segments.join(shown, "who", "semi").with_columns(before=pl.col("regime").shift().over("who"))
     changes = changes.drop_nulls("before").group_by("who", maintain_order=True).head(MAX_SWITCHES)
     places = drawing.placed(observations.places(changes["who"].to_numpy(), changes["from"].to_numpy()))
@@ -93,7 +99,7 @@ def add_people(
 
 
 def _backdrop(image: Image) -> str:
-    """Always encoded afresh: smaller, and without the metadata of a user's photograph."""
+    """Return a base64 JPEG. It is encoded afresh: smaller, and without the metadata of a user's photograph."""
     if (shrink := CANVAS / max(image.shape)) < 1:
         image = cv2.resize(image, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
     return base64.b64encode(cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].data).decode()

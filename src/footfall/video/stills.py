@@ -1,4 +1,4 @@
-"""The stored pictures of a place."""
+"""Decodes and blurs the stored still pictures of a scene."""
 
 import cv2
 import numpy as np
@@ -14,7 +14,7 @@ PHOTOGRAPH_BODIES = 9  # a user's picture is blurred as if so many people, one a
 
 
 def decoded(picture: bytes | None) -> Image | None:
-    """As BGR, or None where there is none or it is damaged."""
+    """Return an encoded picture as BGR, or None where there is none or it is damaged."""
     try:
         return cv2.imdecode(np.frombuffer(picture, np.uint8), cv2.IMREAD_COLOR) if picture else None
     except cv2.error:
@@ -22,14 +22,17 @@ def decoded(picture: bytes | None) -> Image | None:
 
 
 def photograph(picture: bytes | None, blur: bool = True) -> Image | None:
-    """The picture that the zones were drawn on, in which anyone may be, anywhere."""
+    """Return the picture that the zones were drawn on. It is blurred all over, as anyone may be anywhere in it."""
     if (image := decoded(picture)) is not None and blur:
         obscure(image, np.array([0.0, 0.0, *image.shape[1::-1]]), len(image) / PHOTOGRAPH_BODIES)
     return image
 
 
 def empty_scene(result: Result, footage: Footage, blur: bool = True) -> Image | None:
-    """The view, in which whoever stood through the video's opening may show, or else the scene's photograph."""
+    """Return a source's stored view, or else the scene's photograph.
+
+    Whoever stood still early in the video may show in the view, and is blurred.
+    """
     if (view := decoded(footage.view)) is None:
         camera = result.project.camera(footage.camera)
         return photograph(camera.scene.picture, blur) if camera.scene.picture else decoded(camera.calibration.view)
@@ -38,11 +41,8 @@ def empty_scene(result: Result, footage: Footage, blur: bool = True) -> Image | 
         stands = result.segments.filter(own, pl.col("regime") == "stopped", lasts >= MIN_STAND_S)
         early = result.tracks.filter(own, pl.col("time") <= OPENING_S)
         for person, start, end in stands["person_id", "start", "end"].rows():
-            box = (
-                early.filter(pl.col("time").is_between(start, end), person_id=person)["left", "top", "right", "bottom"]
-                .median()
-                .to_numpy()[0]
-            )
+            standing = early.filter(pl.col("time").is_between(start, end), person_id=person)
+            box = standing["left", "top", "right", "bottom"].median().to_numpy()[0]
             if not np.isnan(box).any():
                 obscure(view, box * np.tile(np.divide(view.shape[1::-1], footage.size), 2))
     return view

@@ -2,18 +2,18 @@
 
 from pathlib import Path
 
-from footfall.reports.annotation.frames import Film
+from footfall.reports.annotation.frames import FrameAnnotator
 from footfall.result import Result
 from footfall.storage.atomic import new_file
 from footfall.types import Footage, Span
 from footfall.video.writer import write_video
 
-RATE = 15
+CLIP_RATE = 15
 LEAD_S, REACH_S = 1.5, 10.0
 
 
 def clip_span(footage: Footage, start: float, end: float, time: float) -> Span:
-    """What shows an activity: a little more than it, but no more than so much to each side of its moment."""
+    """Return the span of an activity's clip: a little more than the activity, but within REACH_S of its `time`."""
     return max(start - LEAD_S, time - REACH_S, footage.start), min(end + LEAD_S, time + REACH_S, footage.end)
 
 
@@ -27,6 +27,8 @@ def write_clip(
     marked: int | None = None,
     blur: bool = True,
 ) -> None:
-    """An MP4 whose time 0 is `start`. Footage that is not located video is drawn over the empty scene."""
+    """Write an MP4 whose time 0 is `start`. Without the source's video, people are drawn over the empty scene."""
     with new_file(path) as file:
-        write_video(file, Film(result, footage, (start, end), blur).frames(start, end, RATE, marked), RATE)
+        write_video(
+            file, FrameAnnotator(result, footage, (start, end), blur).frames(start, end, CLIP_RATE, marked), CLIP_RATE
+        )

@@ -6,14 +6,12 @@ from pathlib import Path, PurePosixPath
 
 from footfall.errors import FootfallError
 from footfall.pipeline.replay import located
-from footfall.reports.annotation.clips import RATE as CLIP_RATE
-from footfall.reports.annotation.clips import clip_span
-from footfall.reports.annotation.frames import Film
+from footfall.reports.annotation.clips import CLIP_RATE, clip_span
+from footfall.reports.annotation.frames import FrameAnnotator
 from footfall.result import Result
 from footfall.types import Footage, Image, Progress
 from footfall.video.writer import write_video
 
-VIDEOS, CLIPS = ENTRIES = ("videos", "clips")
 RATE = 30
 MAX_NAME = 50  # characters, which may take four bytes each
 
@@ -21,35 +19,34 @@ MAX_NAME = 50  # characters, which may take four bytes each
 def write_videos(
     folder: Path, result: Result, *, whole: bool, clips: bool, blur: bool, progress: Progress | None
 ) -> None:
-    """`videos/` has one for each source, and `clips/` one for each activity, named after it and its `id`."""
-    if not (whole or clips):
-        return
-    for name, wanted in zip(ENTRIES, (whole, clips), strict=True):
+    """Write each source to `videos/` if `whole` is set, and each activity to `clips/` if `clips` is."""
+    for name, wanted in (("videos", whole), ("clips", clips)):
         if wanted:
             (folder / name).mkdir(exist_ok=True)
     sources = [_with_video(footage) for footage in result.footage]
     for footage, name in zip(sources, _video_names(sources), strict=True):
-        film = Film(result, footage, (footage.start, footage.end), blur)
+        annotator = FrameAnnotator(result, footage, (footage.start, footage.end), blur)
         if whole:
-            frames = _told(film.frames(footage.start, footage.end, RATE), footage, progress)
-            write_video(folder / VIDEOS / name, frames, RATE)
+            frames = _with_progress(annotator.frames(footage.start, footage.end, RATE), footage, progress)
+            write_video(folder / "videos" / name, frames, RATE)
         if clips:
             rows = result.activities.filter(source=footage.name)["id", "activity", "person_id", "start", "end", "time"]
             for key, activity, person, start, end, time in rows.iter_rows():
-                frames = film.frames(*clip_span(footage, start, end, time), CLIP_RATE, person)
-                write_video(folder / CLIPS / f"{_safe(activity)}_{_safe(key)}.mp4", frames, CLIP_RATE)
+                frames = annotator.frames(*clip_span(footage, start, end, time), CLIP_RATE, person)
+                write_video(folder / "clips" / f"{_safe(activity)}_{_safe(key)}.mp4", frames, CLIP_RATE)
                 if progress:
                     progress(f"Clips of {footage.name}", time - footage.start, footage.end - footage.start)
 
 
 def _with_video(footage: Footage) -> Footage:
+    """Return the footage with the paths of its video, if it came from one."""
     if footage.parts and not (found := located(footage, [Path()])):
         cause = "its video has been moved, changed or deleted since it was analysed"
         raise FootfallError(footage.name, cause, "Run the command in the video's folder, or name the video itself")
     return found if footage.parts and found else footage
 
 
-def _told(
+def _with_progress(
     frames: Iterable[tuple[float, Image]], footage: Footage, progress: Progress | None
 ) -> Iterator[tuple[float, Image]]:
     for time, picture in frames:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import cv2
 import numpy as np
 
-from footfall.reports.annotation.labels import Presence
+from footfall.reports.annotation.track_index import Presence
 from footfall.scene.zones import Scene
 from footfall.types import Floats, Image, Ints
 
@@ -21,7 +21,7 @@ FONT = cv2.FONT_HERSHEY_SIMPLEX
 
 
 class Overlay:
-    """`origin` and `extent` are the part of the source's plane that the picture shows."""
+    """Draws on a BGR picture, in place. `origin` and `extent` are the part of the source's plane that it shows."""
 
     def __init__(self, picture: Image, origin: Floats, extent: Floats) -> None:
         self._picture, self._origin = picture, origin
@@ -33,10 +33,10 @@ class Overlay:
     def zones(self, scene: Scene) -> None:
         for zone in scene.zones:
             points, colour = self._placed(np.array(zone.points)), ZONE_COLOURS.get(zone.kind, GREY)
-            cv2.polylines(self._picture, [points], not zone.line, colour, 1 + zone.line, cv2.LINE_AA)
+            cv2.polylines(self._picture, [points], not zone.line, colour, 2 if zone.line else 1, cv2.LINE_AA)
 
     def people(self, people: Sequence[Presence], marked: int | None) -> None:
-        """With someone marked, the others are only outlined."""
+        """Draw each person. If one is `marked`, by their id, the others are only outlined."""
         for one in sorted(people, key=lambda one: one.person == marked):
             chosen, wanted = one.person == marked, marked in (None, one.person)
             for regime, points in one.trail if wanted else ():
@@ -46,15 +46,15 @@ class Overlay:
                     cv2.circle(self._picture, placed[-1].tolist(), 7, colour, -1, cv2.LINE_AA)
             colour, weight = (YELLOW, 3) if chosen else (WHITE if wanted else GREY, 1)
             if one.box is None:
-                corner = self._placed(one.feet) - 10
-                cv2.circle(self._picture, (corner + 10).tolist(), 5 + 5 * chosen, BLACK, weight + 3, cv2.LINE_AA)
-                cv2.circle(self._picture, (corner + 10).tolist(), 5 + 5 * chosen, colour, weight + 1, cv2.LINE_AA)
+                centre, radius = self._placed(one.feet), 10 if chosen else 5
+                cv2.circle(self._picture, centre.tolist(), radius, BLACK, weight + 3, cv2.LINE_AA)
+                cv2.circle(self._picture, centre.tolist(), radius, colour, weight + 1, cv2.LINE_AA)
+                corner = centre - 10
             else:
                 corner, far = self._placed(one.box.reshape(2, 2))
                 cv2.rectangle(self._picture, corner.tolist(), far.tolist(), colour, weight)
             if chosen or (wanted and len(people) <= MAX_LABELS):
-                doing = ", ".join(["staff"] if one.staff else [*one.activities, *one.actions])
-                self._label(f"{one.person} {doing}".strip(), corner, colour)
+                self._label(f"{one.person} {', '.join(one.labels)}".strip(), corner, colour)
 
     def footer(self, moment: str, counts: Mapping[str, int]) -> None:
         band = self._picture[-2 * self._line - 6 :]

@@ -1,5 +1,5 @@
 // Draws each camera's people a page at a time. Names only ever become text nodes.
-const PAGE = 12, MOST_STEPS = 8, CLOSE_CALL = 0.8;
+const PAGE = 12, MAX_STEPS = 8, CLOSE_CALL = 0.8;
 
 function add(parent, tag, attributes = {}, text = "") {
   const node = document.createElementNS(parent.namespaceURI, tag);
@@ -28,7 +28,7 @@ function setUp(gallery) {
   const form = gallery.querySelector("form"), list = gallery.querySelector(".people");
   const { segments, activities, actions } = data;
   const [steps, doings, bouts] = [segments, activities, actions].map((table) => rowsOf(table, data.person));
-  const inks = new Map([...form.activity.options].map((option) => [option.value, option.dataset.ink]));
+  const colours = new Map([...form.activity.options].map((option) => [option.value, option.dataset.colour]));
   let points = 0, chosen = [], page = 0;
   const firstPoint = segments.points.map((count) => (points += count) - count);
 
@@ -54,14 +54,14 @@ function setUp(gallery) {
     drawPath(figure, card);
     const strip = add(person, "div", { class: "strip" }), length = (row) => segments.end[row] - segments.start[row];
     for (const row of steps[card]) add(strip, "i", { class: segments.regime[row], style: `flex: ${100 * length(row)}` });
-    const told = steps[card].slice(0, MOST_STEPS).map((row) => `${segments.regime[row]} ${lasting(length(row))}`);
-    add(person, "p", { class: "quiet" }, told.join(" → ") + (steps[card].length > MOST_STEPS ? ` and ${steps[card].length - MOST_STEPS} more` : ""));
+    const told = steps[card].slice(0, MAX_STEPS).map((row) => `${segments.regime[row]} ${lasting(length(row))}`);
+    add(person, "p", { class: "quiet" }, told.join(" → ") + (steps[card].length > MAX_STEPS ? ` and ${steps[card].length - MAX_STEPS} more` : ""));
     const given = new Set();
     for (const row of doings[card]) {
       const name = activities.activity[row], line = add(person, "p"), sure = activities.confidence[row];
       const time = name === "entering" || name === "exiting" ? `at ${when(card, activities.time[row])}`
         : `from ${when(card, activities.start[row])}, for ${lasting(activities.end[row] - activities.start[row])}`;
-      add(line, "b", { class: inks.get(name) }, name);
+      add(line, "b", { class: colours.get(name) }, name);
       const reason = data.reasons[activities.reason[row]];
       line.append(` ${time}. ${given.has(reason) ? "" : reason} `);
       given.add(reason);
@@ -84,7 +84,7 @@ function setUp(gallery) {
     const activity = form.activity.value, person = +form.person.value;
     const wanted = doings.map((rows) => rows.filter((row) => !activity || activities.activity[row] === activity));
     chosen = [...data.person.keys()].filter((card) => wanted[card].length && (!person || data.person[card] === person));
-    if (form.order.value === "doubt") {
+    if (form.order.value === "confidence") {
       const least = wanted.map((rows) => Math.min(...rows.map((row) => activities.confidence[row])));
       chosen.sort((a, b) => least[a] - least[b]);
     }

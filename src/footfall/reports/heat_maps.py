@@ -1,4 +1,4 @@
-"""Where people walk and where they stand, as see-through pictures."""
+"""Heat maps of where people walk and where they stand, as translucent PNGs in base64."""
 
 import base64
 
@@ -15,7 +15,7 @@ MAX_FILLED = 12
 
 
 def heat_of_paths(observations: Observations, drawing: Drawing) -> str | None:
-    """By ground covered, so that a slow walker weighs no more than a fast one."""
+    """Return a map of the ground covered, so that a slow walker weighs no more than a fast one."""
     walking = (observations.seconds > 0) & ~observations.stopped
     rows = np.flatnonzero(walking[:-1] & walking[1:] & (np.diff(observations.who) == 0))
     begins, steps = observations.points[rows], observations.points[rows + 1] - observations.points[rows]
@@ -26,9 +26,9 @@ def heat_of_paths(observations: Observations, drawing: Drawing) -> str | None:
 
 
 def heat_of_stops(observations: Observations, drawing: Drawing) -> str | None:
-    return _coloured(
-        _grid(drawing, observations.points[observations.stopped], observations.seconds[observations.stopped]), 3.0
-    )
+    """Return a map of the time spent standing."""
+    stopped = observations.stopped
+    return _coloured(_grid(drawing, observations.points[stopped], observations.seconds[stopped]), 3.0)
 
 
 def _grid(drawing: Drawing, points: Floats, weights: Floats) -> Floats:
@@ -40,7 +40,7 @@ def _grid(drawing: Drawing, points: Floats, weights: Floats) -> Floats:
 
 
 def _coloured(grid: Floats, spread: float) -> str | None:
-    """Base64 PNG in viridis, which reads the same to the colour-blind and in grey."""
+    """Return the smoothed grid in viridis, which reads the same to the colour-blind and in grey; or None if empty."""
     if not grid.any():
         return None
     smooth = cv2.GaussianBlur(grid, (0, 0), spread)

@@ -1,4 +1,4 @@
-"""Which of a file's sales belong to which result."""
+"""Assigns the sales in a file to the shops that are compared."""
 
 import re
 from collections.abc import Sequence
@@ -19,16 +19,14 @@ _NO_PLACE = re.compile(
 )
 
 
-def share_out(files: Sequence[Sales], names: Sequence[str], timelines: Sequence[Timeline]) -> list[Sales | None]:
-    """Each camera's own sales: by the order of the files, by the shop column, or by date."""
+def assign_sales(files: Sequence[Sales], names: Sequence[str], timelines: Sequence[Timeline]) -> list[Sales | None]:
+    """Return each camera's own sales, if any: by the order of the files, by the shop column, or by date."""
     if len(files) > 1:
         if len(files) != len(names):
             cause = f"there are {len(files)} files for {len(names)} to compare ({', '.join(names)})"
             raise FootfallError("sales", cause, "Give one file for all, or one for each in that order")
-        return [
-            share_out([file], [name], [timeline])[0]
-            for file, name, timeline in zip(files, names, timelines, strict=True)
-        ]
+        cameras = zip(files, names, timelines, strict=True)
+        return [assign_sales([file], [name], [timeline])[0] for file, name, timeline in cameras]
     (sales,) = files
     shops = sorted({row.shop for row in sales.rows} - {""})
     own = [_shop_named(name, shops) for name in names]
@@ -47,7 +45,7 @@ def share_out(files: Sequence[Sales], names: Sequence[str], timelines: Sequence[
 
 
 def _shop_named(name: str, shops: Sequence[str]) -> str | None:
-    """The shop that is in the name, or else the only one that begins with it, as "Leeds Briggate" does with "leeds"."""
+    """Return the shop that is in the name, or else the only one that begins with it: "Leeds Briggate" for "leeds"."""
     words = " ".join(_words(name))
     within = [shop for shop in shops if _words(shop) and f" {' '.join(_words(shop))} " in f" {words} "]
     place = _place_words(name)

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from footfall.activity.discovery.routes import Findings
-from footfall.reports.paths import Drawing
+from footfall.reports.paths import Drawing, palette_colour
 
-INKS = 12  # the .own classes of the page's style
 MAX_DOTS, MAX_PATHS = 2500, 400
 REACH = 200  # from the middle of the regimes' plot to its edge
 ARROW = 0.018  # of the picture's width
@@ -15,13 +14,11 @@ ARROW = 0.018  # of the picture's width
 
 @dataclass(frozen=True)
 class RegimePlot:
+    """A scatter plot of velocities, with an ellipse for each regime."""
+
     dots: str  # an SVG path
     ellipses: list[list[float]]  # x, y, two radii at two deviations, degrees
     shares: list[float]
-
-
-def own_ink(number: int) -> str:
-    return f"own{number % INKS}"
 
 
 def draw_regimes(findings: Findings) -> RegimePlot:
@@ -35,7 +32,7 @@ def draw_regimes(findings: Findings) -> RegimePlot:
 
 
 def add_routes(drawing: Drawing, findings: Findings) -> None:
-    """A sample of the tracks, and over them the middle of each route, with an arrow."""
+    """Draw a sample of the tracks, and over them the middle of each route, with an arrow."""
     for path in findings.paths[:: len(findings.paths) // MAX_PATHS + 1]:
         drawing.add_line(path, "path faint", "")
     for route in range(findings.route.max() + 1):
@@ -43,7 +40,6 @@ def add_routes(drawing: Drawing, findings: Findings) -> None:
         tip, heading = complex(*middle[-1]), np.angle(complex(*(middle[-1] - middle[-4])))
         barbs = tip - ARROW * drawing.width / drawing.scale * np.exp(1j * (heading + np.array([0.45, -0.45])))
         arrow = np.array([barbs[0], tip, barbs[1]])
-        drawing.add_line(
-            np.vstack([middle, np.column_stack([arrow.real, arrow.imag])]), own_ink(route), f"Route {route + 1}"
-        )
+        points = np.vstack([middle, np.column_stack([arrow.real, arrow.imag])])
+        drawing.add_line(points, palette_colour(route), f"Route {route + 1}")
         drawing.add_label(middle[-5], str(route + 1))

@@ -1,0 +1,85 @@
+"""The thresholds that decide groups, staff, visits to zones and outages."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class MeasureParameters:
+    """The measures' thresholds. Every value is a plain number.
+
+    Names that end in `_s` are seconds. Distances are in seconds of the scene's typical walk, and speeds are multiples
+    of its typical walking speed.
+    """
+
+    # Groups
+    tick_s: float = 0.6
+    """People's positions are compared this often."""
+    near: float = 0.95
+    """Companions walk within this distance, which is about 1.3 m."""
+    crowd_radius: float = 1.9
+    """Whoever is in step with someone within this distance, but not near, is part of the crowd round them."""
+    in_step: float = 0.4
+    """Two people whose velocities differ by less than this are in step."""
+    min_speed: float = 0.3
+    """A pair that is slower than this is not walking."""
+    min_walk_s: float = 2.0
+    """Companions walk together for this long, as strangers also stand side by side."""
+    min_near_share: float = 0.55
+    """Companions are near each other for this share of the shorter one's stay."""
+    ahead_weight: float = 3.0
+    """Companions walk abreast, so distance along their way counts this many times as much as distance across it."""
+    max_group_size: int = 6
+    """More people than this who are all near each other are a crowd."""
+    crowd_window: int = 41
+    """The crowd's density is averaged over this many people, in order of arrival."""
+    min_drift: float = 0.01
+    """The least mean difference in velocity that tracks are exact enough to show."""
+    max_chance: float = 0.025
+    """A pair are companions if no more strangers than this would be expected to keep as close by accident."""
+    group_lag_s: float = 10.0
+    """Members of a group who do the same thing this close in time count once."""
+
+    # Staff. The length of stay that marks them is the scene's `staff_after_minutes`.
+    staff_arrival_s: float = 1.0
+    """Someone who is in a staff zone this soon after being first seen came from it."""
+    max_customer_entries: int = 2
+    """Someone who stays long and enters more often than this is staff. A customer may step out and come back once."""
+
+    # Visits to zones
+    return_s: float = 1.0
+    """Someone who is back in a zone this soon never left it."""
+    min_visit_s: float = 0.5
+    """A shorter time in a zone is no visit, unless the track begins or ends there."""
+    min_stop_s: float = 1.5
+    """Someone who stands in a zone for this long in all has stopped there."""
+
+    # Outages of a tracker
+    min_outage_s: float = 120.0
+    """A shorter silence is never an outage."""
+    max_late_s: float = 1800.0
+    """A shop may open this late, or shut this early, without its night being an outage."""
+    same_arrival_s: float = 10.0
+    """People who come this close in time are one arrival."""
+    silence_cells: int = 24
+    """A silence is cut into this many cells, and compared with cells of that length on either side."""
+    min_occupied_cells: int = 8
+    """With arrivals in fewer of those cells, the traffic is too light to show an outage."""
+    false_alarms_per_day: float = 0.001
+    """The rate of false outages that is allowed where people come at random."""
+    max_rhythm_s: float = 3600.0
+    """Timetables, as of trains or lessons, leave recurring silences up to this long."""
+    min_rhythm_share: float = 0.3
+    """Recurring silences fill at least this share of the time round them."""
+    nearest_arrivals: int = 20
+    """This many arrivals show the traffic beside a silence."""
+    min_arrivals: int = 4
+    """No outages are looked for in a recording with fewer arrivals."""
+    min_recording_s: float = 600.0
+    """Nor in a shorter recording."""
+    min_skipped_frames: int = 10
+    """In a file that lists its empty frames, a silence is an outage if it skips more of them than this."""
+    long_gap: float = 8.0
+    """The place is empty in a wait for an arrival of this many times the median. Chance gives one such in 250."""
+
+
+PARAMETERS = MeasureParameters()
