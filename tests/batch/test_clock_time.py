@@ -11,7 +11,10 @@ from support.scripted_sources import as_tracks, as_video, assert_follows_script
 
 import footfall
 from footfall import FootfallError
-from footfall.batch.sequences import File, find_runs
+from footfall.batch.files import SourceFile
+from footfall.batch.runner import Batch
+from footfall.batch.sequences import join_files
+from footfall.batch.sources import Source
 from footfall.video.stamps import stamp_of
 from footfall.video.synthetic.actors import Actor
 from footfall.video.synthetic.film import film
@@ -70,13 +73,17 @@ def test_names_with_no_time(name):
     assert stamp_of(Path(name)) is None
 
 
-def runs_of(names, seconds=900, zone="Europe/Lisbon"):
-    files = [File(Path(name), seconds, None) for name in names]
-    return [run.places for run in find_runs(files, lambda: ZoneInfo(zone), list, False)]
+def recordings_named(names, seconds=900, zone="Europe/Lisbon", created=None):
+    files = [SourceFile(n, Source(name, ""), Path(name), seconds, created=created) for n, name in enumerate(names)]
+    return join_files(files, lambda: ZoneInfo(zone), Batch(None, None), presumed=False)
+
+
+def file_indices(recordings):
+    return [[file.index for file in recording.files] for recording in recordings]
 
 
 @pytest.mark.parametrize(
-    ("names", "runs"),
+    ("names", "joined"),
     [
         (["a_20270102_000000.mp4", "a_20270101_234500.mp4"], [[1, 0]]),
         (["ch1_20270102_090000.mp4", "ch2_20270102_091500.mp4"], [[0], [1]]),
@@ -91,13 +98,13 @@ def runs_of(names, seconds=900, zone="Europe/Lisbon"):
         (["a_20270102_090000-0099.mp4", "a_20270102_091500-0100.mp4"], [[0, 1]]),  # counters, and no offset
     ],
 )
-def test_which_files_are_one_recording(names, runs):
-    assert runs_of(names) == runs
+def test_which_files_are_one_recording(names, joined):
+    assert file_indices(recordings_named(names)) == joined
 
 
 def test_files_through_the_hour_that_autumn_repeats():
     faces = ["003000", "005000", "011000", "013000", "015000", "011001", "013001", "015001", "021000"]
-    assert runs_of([f"a_20271031_{face}.mp4" for face in faces], 1200) == [list(range(9))]
+    assert file_indices(recordings_named([f"a_20271031_{face}.mp4" for face in faces], 1200)) == [list(range(9))]
 
 
 @pytest.mark.parametrize(
@@ -110,15 +117,15 @@ def test_files_through_the_hour_that_autumn_repeats():
     ],
 )
 def test_a_run_of_files_shows_which_of_autumns_two_hours_it_is_in(zone, faces, seconds, clock):
-    files = [File(Path(f"a_20271031_{face}.mp4"), seconds, None) for face in faces]
-    (run,) = find_runs(files, lambda: ZoneInfo(zone), list, False)
-    assert (run.places, run.clock.isoformat()[11:], run.doubt) == (list(range(len(faces))), clock, "")
+    recordings = recordings_named([f"a_20271031_{face}.mp4" for face in faces], seconds, zone)
+    assert file_indices(recordings) == [list(range(len(faces)))]
+    assert (recordings[0].clock.isoformat()[11:], recordings[0].clock_warning) == (clock, "")
 
 
 def test_whether_the_day_or_the_month_comes_first_is_settled_by_other_evidence():
     def days(*names, created=None):
-        runs = find_runs([File(Path(name), 60, None, created) for name in names], lambda: ZoneInfo("UTC"), list, False)
-        return [run.clock.date().isoformat() if run.clock else run.doubt for run in runs]
+        recordings = recordings_named(names, 60, "UTC", created)
+        return [one.clock.date().isoformat() if one.clock else one.clock_warning for one in recordings]
 
     name = "a_02-03-2027_09.30.05.mp4"
     assert days(name, "a_13-03-2027_09.30.05.mp4") == ["2027-03-02", "2027-03-13"]
@@ -132,7 +139,7 @@ def test_a_name_with_a_zone_is_shown_in_the_places_own(tmp_path):
     assert footfall.analyze(video, timezone="Europe/Lisbon").counts["clock_start"][0] == "2027-01-02T08:30:05.000+00:00"
 
 
-def cut(folder, names, at=(7.0, 13.5), actors=(WALKER, SHOPPER)):
+def cut_videos(folder, names, at=(7.0, 13.5), actors=(WALKER, SHOPPER)):
     pictures, bounds = list(film(actors, 20, 10)), [0, *at, 20]
     for name, start, end in zip(names, bounds, bounds[1:], strict=False):
         write_video(folder / name, [(time - start, picture) for time, picture in pictures if start <= time < end], 10)
@@ -147,7 +154,7 @@ def cut(folder, names, at=(7.0, 13.5), actors=(WALKER, SHOPPER)):
     ],
 )
 def test_a_person_on_the_seam_counts_once(tmp_path, names):
-    result = footfall.analyze(cut(tmp_path, names), scene=SCENE)
+    result = footfall.analyze(cut_videos(tmp_path, names), scene=SCENE)
     assert_follows_script(result, [WALKER, SHOPPER])
     assert [(part.name, part.start) for part in result.footage[0].parts] == list(zip(names, (0, 7, 13.5), strict=True))
     assert result.totals().seconds_seen == 20
@@ -161,7 +168,7 @@ def test_numbered_clips_of_one_place_stay_apart(tmp_path):
 
 def test_a_recorders_pause_between_files_is_missing(tmp_path):
     names = ("a_20270102_090000.mp4", "a_20270102_090012.mp4")
-    (footage,) = footfall.analyze(cut(tmp_path, names, at=(7,), actors=())).footage
+    (footage,) = footfall.analyze(cut_videos(tmp_path, names, at=(7,), actors=())).footage
     assert (footage.missing, footage.end) == (((7, 12),), 25)
 
 

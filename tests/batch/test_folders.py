@@ -35,15 +35,15 @@ def pictures():
 
 
 @pytest.fixture
-def save(pictures, tmp_path):
-    def save(name, start=0, end=SECONDS, scale=0.6, effect=lambda picture: picture):
+def save_video(pictures, tmp_path):
+    def save_video(name, start=0, end=SECONDS, scale=0.6, effect=lambda picture: picture):
         (path := tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         shown = ((time - start, effect(picture)) for time, picture in pictures if start <= time < end)
         small = {"fx": scale, "fy": scale, "interpolation": cv2.INTER_AREA}
         write_video(path, ((time, cv2.resize(picture, None, **small)) for time, picture in shown), 10)
         return path
 
-    return save
+    return save_video
 
 
 def assert_counted_once(*sources):
@@ -53,8 +53,8 @@ def assert_counted_once(*sources):
     return result
 
 
-def test_copies_count_once(save, tmp_path):
-    original = save(DOOR)
+def test_copies_count_once(save_video, tmp_path):
+    original = save_video(DOOR)
     (tmp_path / "backup").mkdir()
     for name in ("door_20270102_090000 (1).mp4", "Copy of monday.mp4", f"backup/{DOOR}"):
         shutil.copy(original, tmp_path / name)
@@ -74,9 +74,9 @@ def test_copies_count_once(save, tmp_path):
         ("for the police.mp4", 13, 38, 0.6),
     ],
 )
-def test_an_extract_beside_its_original_counts_once(save, tmp_path, name, start, end, scale):
-    save(DOOR)
-    save(name, start, end, scale)
+def test_an_extract_beside_its_original_counts_once(save_video, tmp_path, name, start, end, scale):
+    save_video(DOOR)
+    save_video(name, start, end, scale)
     assert assert_counted_once(tmp_path).footage[0].clock.strftime("%H:%M:%S") == "09:00:00"
 
 
@@ -89,9 +89,9 @@ def test_an_extract_beside_its_original_counts_once(save, tmp_path, name, start,
         (("morning.mp4", "noon.mp4"), (13, 28)),
     ],
 )
-def test_files_that_overlap_are_one_recording(save, tmp_path, names, overlap):
-    save(names[0], 0, overlap[1])
-    save(names[1], overlap[0])
+def test_files_that_overlap_are_one_recording(save_video, tmp_path, names, overlap):
+    save_video(names[0], 0, overlap[1])
+    save_video(names[1], overlap[0])
     assert [part.start for part in assert_counted_once(tmp_path).footage[0].parts] == [0, pytest.approx(overlap[0])]
 
 
@@ -101,10 +101,10 @@ def test_an_overlap_in_which_nothing_moves_counts_once(tmp_path):
     assert footfall.analyze(tmp_path).totals().seconds_seen == 16
 
 
-def test_names_that_overlap_lose_no_footage_where_the_pictures_do_not(save, tmp_path):
+def test_names_that_overlap_lose_no_footage_where_the_pictures_do_not(save_video, tmp_path):
     """As when files are named for the moment at which they were downloaded."""
-    save(DOOR, 0, 23)
-    save("door_20270102_090002.mp4", 23)
+    save_video(DOOR, 0, 23)
+    save_video("door_20270102_090002.mp4", 23)
     totals = footfall.analyze(tmp_path, scene=SCENE).totals()
     assert (totals.counts["passing"], totals.counts["entering"], totals.seconds_seen) == (2, 1, SECONDS)
 
@@ -119,46 +119,46 @@ def test_a_screen_that_repeats_itself_does_not_make_two_clips_one(tmp_path):
     assert footfall.analyze(tmp_path).totals().seconds_seen == 39
 
 
-def test_a_result_counts_once_beside_its_video_and_beside_another_that_overlaps_it(save, tmp_path):
-    early, late = save(DOOR, 0, 23), save("door_20270102_090013.mp4", 13)
+def test_a_result_counts_once_beside_its_video_and_beside_another_that_overlaps_it(save_video, tmp_path):
+    early, late = save_video(DOOR, 0, 23), save_video("door_20270102_090013.mp4", 13)
     for video, name in ((early, "early"), (late, "late")):
         footfall.analyze(video, scene=SCENE, out=tmp_path / name)
     totals = footfall.analyze(tmp_path / "early", early, tmp_path / "late", scene=SCENE).totals()
     assert (totals.counts["passing"], totals.counts["entering"], totals.seconds_seen) == (2, 1, SECONDS)
 
 
-def test_a_loose_video_hides_no_folder(save, tmp_path):
+def test_a_loose_video_hides_no_folder(save_video, tmp_path):
     for name, start in (("loose.mp4", 0), ("monday/a.mp4", 1), ("monday/later/b.mp4", 2), ("@eaDir/c.mp4", 3)):
-        save(name, start, start + 1.5)
+        save_video(name, start, start + 1.5)
     assert [footage.name for footage in footfall.analyze(tmp_path).footage] == ["loose.mp4", "a.mp4", "b.mp4"]
 
 
-def another_place(picture):
+def another_view(picture):
     blocks = np.random.default_rng(0).integers(0, 256, (9, 9, 3), np.uint8)
     turn = cv2.getRotationMatrix2D((320, 180), 40, 2)
     return cv2.warpAffine(cv2.resize(blocks, (640, 360), interpolation=cv2.INTER_NEAREST), turn, picture.shape[1::-1])
 
 
 @pytest.mark.parametrize("names", [("ch1_20270102_090000", "ch2_20270102_100000"), ("front", "back")])
-def test_one_scene_is_not_used_for_two_places(save, tmp_path, names):
-    save(f"{names[0]}.mp4", 0, 2)
-    save(f"{names[1]}.mp4", 0, 2, effect=another_place)
+def test_one_scene_is_not_used_for_two_places(save_video, tmp_path, names):
+    save_video(f"{names[0]}.mp4", 0, 2)
+    save_video(f"{names[1]}.mp4", 0, 2, effect=another_view)
     with pytest.raises(footfall.FootfallError, match="show different places"):
         footfall.analyze(tmp_path, scene=SCENE)
     assert len(footfall.report(footfall.analyze(tmp_path)).table) == 2
 
 
-def test_one_camera_is_one_by_day_and_by_night(save, tmp_path):
-    save("day.mp4", 0, 2)
-    save("infrared.mp4", 0, 2, effect=lambda picture: 255 - picture)
-    save("night.mp4", 0, 2, effect=lambda picture: picture // 50)
+def test_one_camera_is_one_by_day_and_by_night(save_video, tmp_path):
+    save_video("day.mp4", 0, 2)
+    save_video("infrared.mp4", 0, 2, effect=lambda picture: 255 - picture)
+    save_video("night.mp4", 0, 2, effect=lambda picture: picture // 50)
     assert len(footfall.report(footfall.analyze(tmp_path, scene=SCENE)).table) == 1
 
 
-def test_folders_of_different_places_are_cameras_though_they_never_run_at_once(save, tmp_path):
-    save("east/20270102_090000.mp4", 0, 2)
-    save("east/20270102_110000.mp4", 2, 4)
-    save("west/20270102_100000.mp4", 0, 2, effect=another_place)
+def test_folders_of_different_places_are_cameras_though_they_never_run_at_once(save_video, tmp_path):
+    save_video("east/20270102_090000.mp4", 0, 2)
+    save_video("east/20270102_110000.mp4", 2, 4)
+    save_video("west/20270102_100000.mp4", 0, 2, effect=another_view)
     table = footfall.report(footfall.analyze(tmp_path)).table
     assert [(name[:5], round(3600 * hours)) for name, hours in table["name", "hours_seen"].rows()] == [
         ("east/", 4),
@@ -166,7 +166,7 @@ def test_folders_of_different_places_are_cameras_though_they_never_run_at_once(s
     ]
 
 
-def stamped(tracks, start):
+def with_clock_times(tracks, start):
     return tracks.with_columns(time=pl.lit(start) + pl.duration(milliseconds=(1000 * pl.col("time")).round()))
 
 
@@ -177,7 +177,7 @@ def test_a_folder_of_daily_track_files_from_two_cameras(tmp_path, name):
     for day in (datetime(2027, 3, 1, 9) + timedelta(number) for number in range(4)):
         for camera, actors in (("front door", ACTORS), ("back", [Actor.at(4, LEFT, 250).pass_by()])):
             (path := tmp_path / "logs" / name.format(camera=camera, day=day)).parent.mkdir(parents=True, exist_ok=True)
-            stamped(as_tracks(actors), day).write_csv(path)
+            with_clock_times(as_tracks(actors), day).write_csv(path)
     (scene := tmp_path / "logs" / "zones.json").write_text(json.dumps(scene_as_json(SCENE)))
     (tmp_path / "logs" / "sales.csv").write_text("date,transactions\n2027-03-01,4\n")
     words = [sys.executable, "-m", "footfall", "analyze", "logs", "--scene", scene, "--out", "out"]
@@ -196,7 +196,7 @@ def test_a_damaged_day_among_track_files_is_a_failure(tmp_path):
 
 
 def test_times_of_day_take_the_date_in_the_files_name(tmp_path):
-    tracks = stamped(as_tracks(ACTORS[:1]), datetime(2027, 3, 28, 9)).with_columns(pl.col("time").dt.time())
+    tracks = with_clock_times(as_tracks(ACTORS[:1]), datetime(2027, 3, 28, 9)).with_columns(pl.col("time").dt.time())
     tracks.write_csv(tmp_path / "door_2027-03-28.csv")
     result = footfall.analyze(tmp_path, scene=SCENE, timezone="Europe/Lisbon")
     assert result.activities["clock_start"][0][:16] == "2027-03-28T09:00"
@@ -209,7 +209,7 @@ def test_track_files_that_overlap_count_once(tmp_path, overlap, clocked):
     for mark, start, end in (("", 0, overlap[1]), (" (1)", overlap[0], SECONDS)):
         own = tracks.filter(pl.col("time").is_between(start, end))
         if clocked:
-            stamped(own, nine).write_csv(tmp_path / f"export{mark}.csv")
+            with_clock_times(own, nine).write_csv(tmp_path / f"export{mark}.csv")
         else:
             own.with_columns(pl.col("time") - start).write_csv(tmp_path / f"door_20270102_0900{start:02}{mark}.csv")
     totals = footfall.analyze(tmp_path, scene=SCENE).totals()

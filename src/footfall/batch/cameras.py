@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from footfall.batch.recordings import gather
+from footfall.batch.recordings import read_sources
+from footfall.batch.runner import Batch
 from footfall.batch.sources import Source, find_sources
-from footfall.batch.tasks import Runner
 from footfall.batch.video_options import VideoOptions
 from footfall.errors import FootfallError
 from footfall.formats.hints import Hints
@@ -49,9 +49,9 @@ def find_inputs(
         errors += unusable
     uses = Counter(source.name for one in inputs for source in one.sources)
     for one in inputs:
-        for place, source in enumerate(one.sources):
+        for index, source in enumerate(one.sources):
             if uses[source.name] > 1:
-                one.sources[place] = replace(source, name=f"{one.camera.name}/{source.name}")
+                one.sources[index] = replace(source, name=f"{one.camera.name}/{source.name}")
     return inputs, errors
 
 
@@ -61,7 +61,7 @@ def read_cameras(
     start: datetime | None,
     uptime: Uptime | None,
     action_models: Sequence[Model],
-    run: Runner,
+    run: Batch,
 ) -> tuple[list[Camera], list[CameraTracks], list[FootfallError]]:
     """Return the cameras as a Result holds them, their recordings, and what was wrong with any that were not read."""
     cameras, recordings, errors = [], [], []
@@ -69,7 +69,7 @@ def read_cameras(
         scene, fitting = given.camera.scene, []
         # Whoever names a camera has said that its files show one place.
         one_view = scene.name if scene.zones and not given.camera.name else None
-        read, unread = gather(given.sources, hints, start, given.video, action_models, run, one_view)
+        read, unread = read_sources(given.sources, hints, start, given.video, action_models, run, one_view)
         errors += unread
         for recording in read:
             try:
@@ -85,6 +85,7 @@ def read_cameras(
 
 
 def _assign(camera: Camera, recordings: Sequence[CameraTracks]) -> tuple[list[Camera], list[CameraTracks]]:
+    """Give the recordings to `camera` or, if it has no name, to the cameras that they prove to be of."""
     footage = [one.footage for one in recordings]
     if camera.name:
         footage = [replace(one, camera=camera.name, site=camera.site) for one in footage]

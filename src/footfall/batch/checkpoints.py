@@ -1,4 +1,4 @@
-"""One run's hold on its output folder, and what it has finished so far."""
+"""Lock a run's output folder, and store its finished tasks so that it can be resumed."""
 
 import hashlib
 import json
@@ -7,31 +7,46 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, Protocol
 from zipfile import BadZipFile
 
 import numpy as np
 from pydantic_core import to_json
 
 from footfall import __version__
-from footfall.batch.tasks import Task
 from footfall.errors import FootfallError
 from footfall.storage.atomic import new_file, recover, writing_to
 from footfall.storage.models import from_fields, split_fields
 from footfall.storage.runs import FolderLayout
+from footfall.types import Progress
+
+_UNREADABLE = (OSError, ValueError, KeyError, TypeError, EOFError, BadZipFile)
+
+
+class Task(Protocol):
+    """Work that can run in any process and in any order: a frozen dataclass whose `repr` decides its outcome."""
+
+    outcome: ClassVar[type]  # a dataclass of arrays and of what JSON can hold
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def cost(self) -> float:
+        """Roughly, in seconds of one core."""
+
+    def __call__(self, progress: Progress | None) -> Any: ...
 
 
 @dataclass(frozen=True)
 class Checkpoints:
+    """The outcomes of finished tasks, as one file each in `folder`."""
+
     folder: Path
-    out: Path
+    out: Path  # what an error names, as the user does not know of `folder`
 
     def load(self, task: Task) -> Any:
-        """None if the task is still to do, or its outcome is damaged."""
-        with (
-            suppress(OSError, ValueError, KeyError, TypeError, EOFError, BadZipFile),
-            self._entry(task).open("rb") as file,
-        ):
+        """Return the task's outcome, or None if it is still to do or its file is damaged."""
+        with suppress(*_UNREADABLE), self._entry(task).open("rb") as file:
             arrays = dict(np.load(file))
             return from_fields(task.outcome, json.loads(arrays.pop("_values").item()), arrays)
         return None
@@ -54,22 +69,24 @@ class Checkpoints:
 
 @contextmanager
 def claim(out: Path, layout: FolderLayout) -> Iterator[Checkpoints]:
-    """The lock is the operating system's, so it ends with the process however that ends."""
+    """Lock `out` against other runs, repair what a killed run left there, and yield its checkpoints.
+
+    The lock is the operating system's, so it ends with the process however that ends.
+    """
     from filelock import FileLock, Timeout
 
-    place = out.resolve()
-    folder = place.parent / f".{place.name[:100]}.unfinished"
+    target = out.resolve()
+    folder = target.parent / f".{target.name[:100]}.unfinished"
     with writing_to(out):
         folder.mkdir(parents=True, exist_ok=True)
         try:
             (lock := FileLock(folder / "lock", blocking=False)).acquire()
         except Timeout:
-            raise FootfallError(
-                out, "another run is writing to it", "Wait for that, or choose another folder"
-            ) from None
+            fix = "Wait for that, or choose another folder"
+            raise FootfallError(out, "another run is writing to it", fix) from None
     try:
         with writing_to(out):
-            recover(place, layout.outdated)
+            recover(target, layout.outdated)
         yield Checkpoints(folder, out)
     finally:
         if not any(folder.glob("*.npz")):

@@ -1,9 +1,9 @@
-"""The videos or track files that a folder stands for."""
+"""List the videos or the track files in a folder."""
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from footfall.errors import FootfallError
 from footfall.formats.file_kinds import TRACK_SUFFIXES, holds_tracks
@@ -17,42 +17,42 @@ _SYSTEM_FOLDERS = {
 }  # fmt: skip
 
 
-@dataclass
-class Listing:
-    videos: list[Path] = field(default_factory=list)
-    tables: list[Path] = field(default_factory=list)  # which may hold tracks; none where there are videos
-    failures: list[FootfallError] = field(default_factory=list)
+class Listing(NamedTuple):
+    """The sources in a folder, and the errors of the folders in it that cannot be opened."""
+
+    videos: list[Path]
+    tables: list[Path]  # which may hold tracks; none where there are videos
+    errors: list[FootfallError]
 
 
 def list_folder(top: Path) -> Listing | None:
-    """What is in a folder and all those below it. None if it is itself one source, or holds none."""
+    """List a folder and all those below it. Return None if it is itself one source, or holds none."""
     if holds_result(top) or holds_tracks(top):
         return None
-    listing = Listing()
-    files = sorted(_walk(top, listing.failures, set()), key=natural_order)
+    errors: list[FootfallError] = []
+    files = sorted(_walk(top, errors, set()), key=natural_order)
     videos = [file for file in files if file.suffix.lower() in VIDEO_SUFFIXES and not file.is_dir()]
     if (top / "img1").is_dir() and all(video.parent != top for video in videos):
-        return None
+        return None  # a MOTChallenge sequence
     tables = [file for file in files if file.suffix.lower() in TRACK_SUFFIXES or file.is_dir()]
-    if videos:
-        listing.videos = videos
-    elif len(frames_in(top)) <= len(tables) and not _labels_its_frames(top, tables):
-        listing.tables = tables
-    return listing if listing.videos or listing.tables or listing.failures else None
+    if videos or len(frames_in(top)) > len(tables) or _labels_its_frames(top, tables):
+        tables = []
+    return Listing(videos, tables, errors) if videos or tables or errors else None
 
 
 def _labels_its_frames(top: Path, tables: list[Path]) -> bool:
+    """Return whether the folder is a sequence of frames with a table of labels for each."""
     frames = {frame.stem for frame in frames_in(top)}
     return len(frames) > 1 and frames <= {table.stem for table in tables}
 
 
-def _walk(folder: Path, failures: list[FootfallError], visited: set[Path]) -> Iterator[Path]:
-    """Files, and the folders that are one set of tracks. Links are followed once."""
+def _walk(folder: Path, errors: list[FootfallError], visited: set[Path]) -> Iterator[Path]:
+    """Yield the files, and the folders that are one set of tracks. Links are followed once."""
     visited.add(folder.resolve())
     try:
         entries = [entry for entry in os.scandir(folder) if not entry.name.startswith((".", "~$"))]
     except OSError as error:
-        failures.append(FootfallError(folder, f"it cannot be opened ({error.strerror})", "Check its permissions"))
+        errors.append(FootfallError(folder, f"it cannot be opened ({error.strerror})", "Check its permissions"))
         return
     for entry in sorted(entries, key=lambda entry: entry.name):
         path = Path(entry.path)
@@ -63,4 +63,4 @@ def _walk(folder: Path, failures: list[FootfallError], visited: set[Path]) -> It
         elif holds_tracks(path):
             yield path
         else:
-            yield from _walk(path, failures, visited)
+            yield from _walk(path, errors, visited)

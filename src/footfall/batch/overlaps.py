@@ -1,100 +1,125 @@
-"""Footage that several files hold counts once: runs that overlap become one, and a file inside others is dropped."""
+"""Merge recordings that overlap, so that footage which several files hold counts once.
 
-from collections.abc import Iterator, Sequence
+Clock times, numbers or people's paths suggest an overlap. The pictures or the tracks must then confirm it.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, timedelta
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from footfall.batch.alignment import MIN_ENTRIES, cell_entries, commonest_lag
-from footfall.batch.sequences import EXACT_S, File, Run
+from footfall.batch.alignment import (
+    EXACT_S,
+    MIN_ENTRIES,
+    Alignment,
+    PictureProbe,
+    align_tracks,
+    cell_entries,
+    modal_lag,
+)
+from footfall.batch.files import Recording, SourceFile
+from footfall.batch.runner import Batch
+from footfall.batch.track_files import joined_tracks
 from footfall.pipeline.camera_tracks import CameraTracks
 from footfall.types import DAY_S, Span
 from footfall.video.names import counter_of
-from footfall.video.stamps import day_of, name_two_cameras, stamp_of
+from footfall.video.stamps import camera_of, day_of, name_two_cameras, stamp_of
 
-SPARE_S = 0.5  # a file that adds less footage than this adds none
-SEAM_SLACK_S = 15.0
-OPENING_ENTRIES = 60  # into cells, by a video's first few people, that are looked for in the others
+MIN_NEW_S = 0.5  # a file that adds less footage than this adds none
+CLOCK_SLACK_S = 12.0  # by which an extract's name may be out, as tools cut at the key frame before
+SEAM_SLACK_S = 15.0  # either side of where a numbered video is expected to begin
+OPENING_ENTRIES = 60  # into grid cells, by a video's first few people, that are looked for in the others
 MIN_SHARE = 0.4  # of those, for the pictures to be worth comparing
 MAX_GUESSES = 3  # for each video
 
 
 class Overlap(NamedTuple):
-    first: int  # among the runs
-    second: int
+    """Two recordings that may show the same moments."""
+
+    first: Recording
+    second: Recording
     offset: float  # the second's time 0, in the first's seconds
     span: Span  # what to compare, in the second's seconds
 
 
-def overlaps_by_clock(runs: Sequence[Run], files: Sequence[File]) -> Iterator[Overlap]:
-    """The pairs of runs that claim some of the same time."""
-    running: list[tuple[float, int]] = []
-    for start, second in sorted((run.clock.timestamp(), place) for place, run in enumerate(runs) if run.clock):
-        running = [(since, first) for since, first in running if since + runs[first].seconds(files) > start + SPARE_S]
-        for since, first in running:
-            if not _filmed_together(runs[first], runs[second], files):
-                shared = min(since + runs[first].seconds(files) - start, runs[second].seconds(files))
-                yield Overlap(first, second, start - since, (0.0, shared))
-        running.append((start, second))
+def merge_by_name(recordings: Sequence[Recording], batch: Batch) -> list[Recording]:
+    """Merge the recordings that overlap where their clock times or their numbers suggest it."""
+    recordings = _merge(recordings, _overlaps_by_clock(recordings), CLOCK_SLACK_S, batch)
+    return _merge(recordings, _overlaps_by_number(recordings), SEAM_SLACK_S, batch)
 
 
-def overlaps_by_number(runs: Sequence[Run], files: Sequence[File]) -> Iterator[Overlap]:
-    """Where a numbered video may begin with the end of the one before it, to within SEAM_SLACK_S."""
-
-    def counter(place: int) -> tuple[str, int] | None:
-        file = files[place]
-        return counter_of(file.path) if file.path and not file.of_tracks and not stamp_of(file.path) else None
-
-    ending = {key: place for place, run in enumerate(runs) if (key := counter(run.places[-1]))}
-    for second, run in enumerate(runs):
-        if (key := counter(run.places[0])) and (first := ending.get((key[0], key[1] - 1))) is not None:
-            offset = runs[first].seconds(files) - SEAM_SLACK_S
-            yield Overlap(first, second, offset, (0.0, min(run.seconds(files), SEAM_SLACK_S / 2)))
+def merge_by_people(
+    recordings: Sequence[Recording], videos: dict[Recording, CameraTracks], batch: Batch
+) -> list[Recording]:
+    """Merge the tracked `videos` among the recordings that overlap. It finds an extract whose name has no true time."""
+    return _merge(recordings, _overlaps_by_people(videos), EXACT_S, batch)
 
 
-def overlaps_by_people(
-    runs: Sequence[Run], files: Sequence[File], videos: dict[int, CameraTracks]
-) -> Iterator[Overlap]:
-    """Where a video's first people walk just as some in another do. It finds an extract whose name has no true time."""
-    entries = {
-        place: cell_entries(one.people, np.zeros(2), np.array(one.footage.size)) for place, one in videos.items()
-    }
-    if len(entries) < 2:
+def _overlaps_by_clock(recordings: Sequence[Recording]) -> Iterator[Overlap]:
+    """Yield the pairs that claim some of the same time."""
+    starts = {one: one.clock.timestamp() for one in recordings if one.clock}
+    running: list[Recording] = []
+    for second in sorted(starts, key=starts.__getitem__):
+        running = [first for first in running if starts[first] + first.seconds > starts[second] + MIN_NEW_S]
+        for first in running:
+            if not _filmed_together(first, second):
+                shared = min(starts[first] + first.seconds - starts[second], second.seconds)
+                yield Overlap(first, second, starts[second] - starts[first], (0.0, shared))
+        running.append(second)
+
+
+def _overlaps_by_number(recordings: Sequence[Recording]) -> Iterator[Overlap]:
+    """Yield the numbered videos that may begin with the end of the one before."""
+
+    def counter(file: SourceFile) -> tuple[str, int] | None:
+        return counter_of(file.path) if file.path and file.video and not stamp_of(file.path) else None
+
+    ending = {key: one for one in recordings if (key := counter(one.files[-1]))}
+    for second in recordings:
+        if (key := counter(second.first)) and (first := ending.get((key[0], key[1] - 1))):
+            yield Overlap(first, second, first.seconds - SEAM_SLACK_S, (0.0, min(second.seconds, SEAM_SLACK_S / 2)))
+
+
+def _overlaps_by_people(videos: dict[Recording, CameraTracks]) -> Iterator[Overlap]:
+    """Yield the pairs in which the second's first people walk just as some in the first do."""
+    if len(recordings := list(videos)) < 2:
         return
-    everyone = pl.concat(table.with_columns(run=pl.lit(place)) for place, table in entries.items())
-    places = np.array(list(entries))
-    earliest, latest = np.array([_named_span(runs[place], files) for place in entries]).T
-    for (second, table), start, end in zip(entries.items(), earliest, latest, strict=True):
-        others = places[(earliest < end) & (latest > start) & (places != second)].tolist()
-        if not others or len(opening := table.head(OPENING_ENTRIES)) < MIN_ENTRIES:
+    entries = [cell_entries(one.people, np.zeros(2), np.array(one.footage.size)) for one in videos.values()]
+    everyone = pl.concat(table.with_columns(video=pl.lit(index)) for index, table in enumerate(entries))
+    earliest, latest = np.array([_named_span(one) for one in recordings]).T
+    for index, second in enumerate(recordings):
+        others = [
+            n for n in np.flatnonzero((earliest < latest[index]) & (latest > earliest[index])).tolist() if n != index
+        ]
+        if not others or len(opening := entries[index].head(OPENING_ENTRIES)) < MIN_ENTRIES:
             continue
-        pairs = everyone.filter(pl.col("run").is_in(others)).join(opening, "cell")
-        guesses, times = [], opening["time"].to_numpy()
-        for first, lags in pairs.group_by("run").agg(pl.col("time") - pl.col("time_right")).rows():
-            lag, votes = commonest_lag(np.array(lags))
-            shown = times[(times + lag >= 0) & (times + lag <= runs[first].seconds(files))]
+        pairs = everyone.filter(pl.col("video").is_in(others)).join(opening, "cell")
+        guesses, times = {}, opening["time"].to_numpy()
+        for other, lags in pairs.group_by("video").agg(pl.col("time") - pl.col("time_right")).rows():
+            first, (lag, votes) = recordings[other], modal_lag(np.array(lags))
+            shown = times[(times + lag >= 0) & (times + lag <= first.seconds)]
             if votes >= max(MIN_ENTRIES, MIN_SHARE * len(shown)) and len(shown):
-                span = (max(shown[0] - 1, -lag, 0.0), min(shown[-1] + 1, runs[first].seconds(files) - lag))
-                guesses.append((votes, Overlap(first, second, lag, (float(span[0]), float(span[1])))))
-        for _, guess in sorted(guesses, reverse=True)[:MAX_GUESSES]:
-            if not _filmed_together(runs[guess.first], runs[second], files):
-                yield guess
+                span = float(max(shown[0] - 1, -lag, 0.0)), float(min(shown[-1] + 1, first.seconds - lag))
+                guesses[votes, other] = Overlap(first, second, lag, span)
+        best = [guesses[key] for key in sorted(guesses, reverse=True)[:MAX_GUESSES]]
+        yield from (guess for guess in best if not _filmed_together(guess.first, second))
 
 
-def _named_span(run: Run, files: Sequence[File]) -> Span:
-    """The times within which a run's name puts it. Runs that are named for different times are never one."""
-    if run.clock and run.by == "name":
-        return run.clock.timestamp(), run.clock.timestamp() + run.seconds(files)
-    if (path := files[run.places[0]].path) and (day := day_of(path)):
+def _named_span(recording: Recording) -> Span:
+    """Return the Unix times within which its name puts it. Recordings named for different times are never merged."""
+    if recording.clock and recording.dated_by == "name":
+        return recording.clock.timestamp(), recording.clock.timestamp() + recording.seconds
+    if recording.first.path and (day := day_of(recording.first.path)):
         return day.time.timestamp(), day.time.timestamp() + DAY_S
     return -np.inf, np.inf
 
 
-def _filmed_together(one: Run, other: Run, files: Sequence[File]) -> bool:
-    """Whether they are named as two cameras of one recorder, which it started at once."""
-    first, second = (files[run.places[0]].path for run in (one, other))
+def _filmed_together(one: Recording, other: Recording) -> bool:
+    """Return whether they are named as two cameras of one recorder, which it started at once."""
+    first, second = one.first.path, other.first.path
     if not (first and second and name_two_cameras(first, second)):
         return False
     ours, theirs = (stamp_of(path) or day_of(path) for path in (first, second))
@@ -102,40 +127,65 @@ def _filmed_together(one: Run, other: Run, files: Sequence[File]) -> bool:
     return abs(ours.time.timestamp() - theirs.time.timestamp()) <= EXACT_S
 
 
-def merged(runs: Sequence[Run], overlaps: Sequence[Overlap], files: Sequence[File]) -> list[Run]:
-    """The runs, with those that overlap as one."""
-    groups = {place: {place: 0.0} for place in range(len(runs))}  # for each run, the starts of all that it is with
-    for first, second, offset, _ in overlaps:
-        if (ours := groups[first]) is not (theirs := groups[second]):
-            shift = ours[first] + offset - theirs[second]
-            for place, start in theirs.items():
-                ours[place], groups[place] = start + shift, ours
-    return [
-        _laid_out([(runs[member], start) for member, start in group.items()], files) if len(group) > 1 else runs[place]
-        for place, group in groups.items()
-        if place == min(group)
+def _named_alike(one: Recording, other: Recording) -> bool:
+    """Return whether their clocks are to be believed: both are dated by their names or rows, and as one camera's."""
+    camera = one.first.path and camera_of(one.first.path)
+    dated = one.first.kind == "tracks" or one.dated_by == other.dated_by == "name"
+    return bool(dated and camera and other.first.path and camera == camera_of(other.first.path))
+
+
+def _comparable(one: Recording, other: Recording) -> bool:
+    if not (one.videos and other.videos):
+        return one.first.shape == other.first.shape
+    from footfall.video.views import differ, view_signature
+
+    return _named_alike(one, other) or not differ(*(view_signature(each.videos[0].picture) for each in (one, other)))
+
+
+def _merge(recordings: Sequence[Recording], overlaps: Iterable[Overlap], slack: float, batch: Batch) -> list[Recording]:
+    """Merge the pairs whose pictures or tracks match, within `slack` seconds of the suggested offset."""
+    possible = [one for one in overlaps if _comparable(one.first, one.second)]
+    probes = [
+        PictureProbe(second.first.source.name, first.parts, second.parts, offset, slack, span)
+        for first, second, offset, span in possible
+        if first.videos
     ]
-
-
-def _laid_out(members: list[tuple[Run, float]], files: Sequence[File]) -> Run:
-    def fullness(place: int) -> tuple[int, int]:
-        path = files[place].path  # a download that broke off still declares its whole length
-        return round(files[place].seconds), path.stat().st_size if path else 0
-
-    kept: list[tuple[float, int]] = []
-    copies = [place for run, _ in members for place in run.copies]
-    for start, place in sorted(
-        (shift + start, place) for run, shift in members for start, place in zip(run.starts, run.places, strict=True)
-    ):
-        if kept and start - kept[-1][0] <= SPARE_S and fullness(place) > fullness(kept[-1][1]):
-            copies.append(kept.pop()[1])
-        if kept and start + files[place].seconds <= kept[-1][0] + files[kept[-1][1]].seconds + SPARE_S:
-            copies.append(place)
+    probed = iter(batch(probes))
+    groups = {one: {one: 0.0} for one in recordings}  # for each recording, the starts of all that it is merged with
+    for first, second, offset, span in possible:
+        if first.videos:
+            found = next(probed)
         else:
-            kept.append((start, place))
-    origin = kept[0][0]
-    dated, shift = max(members, key=lambda one: (one[0].by == "name", bool(one[0].clock), one[0].seconds(files)))
+            found = align_tracks(joined_tracks(first), joined_tracks(second), offset, slack, span)
+        if not isinstance(found, Alignment) or (ours := groups[first]) is (theirs := groups[second]):
+            continue
+        if found.match == "same" or (found.match == "still" and _named_alike(first, second)):
+            shift = ours[first] + found.offset - theirs[second]
+            for member, start in theirs.items():
+                ours[member], groups[member] = start + shift, ours
+    distinct = {id(group): group for group in groups.values()}
+    return [_as_one(group) if len(group) > 1 else next(iter(group)) for group in distinct.values()]
+
+
+def _as_one(starts: dict[Recording, float]) -> Recording:
+    """Put the files of recordings that begin at these seconds on one timeline. Those that add nothing are copies."""
+    files = [replace(file, start=start + file.start) for one, start in starts.items() for file in one.files]
+    kept: list[SourceFile] = []
+    copies = [file for one in starts for file in one.copies]
+    for file in sorted(files, key=lambda file: (file.start, file.index)):
+        if kept and file.start - kept[-1].start <= MIN_NEW_S and _fullness(file) > _fullness(kept[-1]):
+            copies.append(kept.pop())
+        if kept and file.start + file.seconds <= kept[-1].start + kept[-1].seconds + MIN_NEW_S:
+            copies.append(file)
+        else:
+            kept.append(file)
+    origin, dated = kept[0].start, max(starts, key=lambda one: (one.dated_by == "name", bool(one.clock), one.seconds))
     if clock := dated.clock:
-        clock = (clock.astimezone(UTC) + timedelta(seconds=round(origin - shift, 3))).astimezone(clock.tzinfo)
-    starts = [round(start - origin, 6) for start, _ in kept]
-    return Run([place for _, place in kept], starts, clock, dated.by, tuple(copies), dated.doubt)
+        clock = (clock.astimezone(UTC) + timedelta(seconds=round(origin - starts[dated], 3))).astimezone(clock.tzinfo)
+    kept = [replace(file, start=round(file.start - origin, 6)) for file in kept]
+    return replace(dated, files=kept, clock=clock, copies=copies)
+
+
+def _fullness(file: SourceFile) -> tuple[int, int]:
+    """Return its seconds and its bytes, as a download that broke off still declares its whole length."""
+    return round(file.seconds), file.path.stat().st_size if file.path else 0

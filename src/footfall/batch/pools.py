@@ -5,7 +5,7 @@ import multiprocessing
 import os
 import threading
 from collections.abc import Iterator
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -16,8 +16,18 @@ CONNECT_S = 10
 
 
 @contextmanager
+def thread_pool() -> Iterator[Executor]:
+    """Yield a thread for each core. On leaving, tasks that have not begun are cancelled."""
+    pool = ThreadPoolExecutor(cores())
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
 def local_pool(tasks: int) -> Iterator[Executor]:
-    """Processes, as tracking holds the GIL. loky's need no `if __name__ == "__main__"` in the user's script."""
+    """Yield processes, as tracking holds the GIL. loky's need no `if __name__ == "__main__"` in the user's script."""
     from loky import ProcessPoolExecutor
 
     # Nothing is ever sent. The pipe closes when this process ends, however it ends and on any system.
@@ -43,6 +53,7 @@ def _start_worker(lifeline: Any, one_for_each_core: bool) -> None:
 
 @contextmanager
 def cluster(address: str) -> Iterator[Executor]:
+    """Connect to the Dask scheduler at `address`, and yield an executor for its workers."""
     try:
         from distributed import Client
     except ImportError:

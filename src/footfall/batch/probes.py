@@ -1,4 +1,4 @@
-"""What must be known of video files before the work can be shared out."""
+"""Short tasks that look at videos before they are tracked: each file's metadata, and the seams between files."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -21,6 +21,8 @@ MIN_CHANGE = 8  # pixels
 
 @dataclass(frozen=True)
 class VideoMetadata:
+    """What opening a video file tells of it."""
+
     seconds: float
     size: tuple[int, int]
     seekable: bool  # whether any moment can be reached at once
@@ -32,14 +34,13 @@ class VideoMetadata:
 
 
 @dataclass(frozen=True)
-class Probe:
+class MetadataProbe:
+    """The task of reading one file's `VideoMetadata`."""
+
+    name: str
     part: Part
     outcome: ClassVar[type] = VideoMetadata
     cost = 0.0
-
-    @property
-    def name(self) -> str:
-        return self.part.name
 
     def __call__(self, progress: Progress | None) -> VideoMetadata:
         from footfall.video.file import undecodable
@@ -49,34 +50,33 @@ class Probe:
         with closing(open_part(self.part)) as file:
             if (first := next(file.pictures(), None)) is None:
                 raise undecodable(self.part.path)
-            shaper = FrameConverter(first[1], VIEW_PIXELS, file.pixel_aspect)
-            size, origin, picture = shaper.size, file.clock.origin, shaper.frame(first[1], 0.0).luma
+            converter = FrameConverter(first[1], VIEW_PIXELS, file.pixel_aspect)
+            size, origin, view = converter.size, file.clock.origin, converter.frame(first[1], 0.0).luma
         with closing(open_part(self.part)) as file:
             if (seconds := file.measure()) > MAX_DAYS * DAY_S:
                 cause = f"it says that it lasts {seconds / DAY_S:,.0f} days, and a file may last {MAX_DAYS}"
                 raise FootfallError(self.part.path, cause, "Export it again, or add --fps if its times are wrong")
-            return VideoMetadata(
-                seconds, size, file.seekable, origin, file.created, file.rate, file.rate_assumed, picture
-            )
+            return VideoMetadata(seconds, size, file.seekable, origin, file.created, file.rate, file.rate_assumed, view)
 
 
 @dataclass(frozen=True)
 class Seam:
+    """How the end of one video compares with the start of the next."""
+
     unbroken: bool  # the later file begins with the picture that the earlier one ends with
     crossed: bool  # and something is moving there
 
 
 @dataclass(frozen=True)
 class SeamProbe:
+    """The task of looking at the `Seam` between two files."""
+
+    name: str
     earlier: Part
-    seconds: float
+    seconds: float  # the earlier file's length
     later: Part
     outcome: ClassVar[type] = Seam
     cost = 0.0
-
-    @property
-    def name(self) -> str:
-        return self.later.name
 
     def __call__(self, progress: Progress | None) -> Seam:
         before, after = list(_lumas(self.earlier, self.seconds - SEAM_S)), list(islice(_lumas(self.later, 0), 6))
@@ -98,5 +98,5 @@ def _lumas(part: Part, start: float) -> Iterator[Image]:
 
 
 def changed_pixels(one: Image, other: Image) -> Any:
-    """How many pixels of two grey pictures differ plainly. For a stack of other pictures, a count for each."""
+    """Count the pixels in which two grey pictures plainly differ. If `other` is (n, h, w), return n counts."""
     return np.count_nonzero(np.maximum(one, other) - np.minimum(one, other) > CHANGED, axis=(-2, -1))

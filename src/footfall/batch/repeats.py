@@ -1,57 +1,63 @@
-"""An earlier result may hold the same time as another source, which cannot be joined to it as files are."""
+"""Count once the time that an earlier result shares with another source, as they cannot be merged like files."""
 
-from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
-from footfall.batch.alignment import align_tracks
-from footfall.batch.sequences import EXACT_S
+from footfall.batch.alignment import EXACT_S, align_tracks
+from footfall.batch.files import Recording
 from footfall.pipeline.camera_tracks import CameraTracks
-from footfall.types import Span
 from footfall.video.stamps import name_two_cameras
 
 
-def without_repeats(recordings: Sequence[CameraTracks], kinds: Sequence[object]) -> list[CameraTracks]:
-    """Each reading from where those before it end. Two of one kind, other than None, have been compared as files."""
-    kept: list[CameraTracks | None] = list(recordings)
-    spans = {place: _clock_span(one) for place, one in enumerate(recordings) if one.footage.clock}
-    running: list[int] = []
-    for later in sorted(spans, key=lambda place: (round(spans[place][0]), -spans[place][1])):
-        running = [earlier for earlier in running if spans[earlier][1] > spans[later][0] + EXACT_S]
+def without_repeats(read: dict[Recording, CameraTracks]) -> list[CameraTracks]:
+    """Return the tracks of each recording, less the time for which an earlier one has the same people."""
+    kept = dict(read)
+    clocked = {one: tracks.footage for one, tracks in read.items() if tracks.footage.clock}
+    starts = {one: footage.clock_at(footage.start).timestamp() for one, footage in clocked.items()}
+    ends = {one: footage.clock_at(footage.end).timestamp() for one, footage in clocked.items()}
+    running: list[Recording] = []
+    for later in sorted(clocked, key=lambda one: (round(starts[one]), -ends[one])):
+        running = [earlier for earlier in running if ends[earlier] > starts[later] + EXACT_S]
         for earlier in running:
-            first, second = kept[earlier], kept[later]
-            if first and second and (kinds[later] is None or kinds[earlier] != kinds[later]):
-                kept[earlier], kept[later] = _parted(first, second)
+            merged_as_files = earlier.first.kind == later.first.kind != "result"
+            if merged_as_files or earlier not in kept or later not in kept:
+                continue
+            if (cut := _repeated_until(kept[earlier], kept[later])) is None:
+                continue
+            note = f"{kept[later].footage.name}: the time that {kept[earlier].footage.name} also holds counts once."
+            kept[earlier] = replace(kept[earlier], notes=[*kept[earlier].notes, note])
+            if kept[later].footage.end - cut <= EXACT_S:
+                del kept[later]
+            else:
+                kept[later] = _from(kept[later], cut)
         running.append(later)
-    return [one for one in kept if one]
+    return list(kept.values())
 
 
-def _clock_span(recording: CameraTracks) -> Span:
-    footage = recording.footage
-    return footage.clock_at(footage.start).timestamp(), footage.clock_at(footage.end).timestamp()
-
-
-def _parted(first: CameraTracks, second: CameraTracks) -> tuple[CameraTracks, CameraTracks | None]:
+def _repeated_until(first: CameraTracks, second: CameraTracks) -> float | None:
+    """Return the time in `second` up to which it repeats `first`, or None if it does not."""
     ours, theirs = first.footage, second.footage
+    if name_two_cameras(Path(ours.name), Path(theirs.name)):
+        return None
     offset = theirs.clock_at(0).timestamp() - ours.clock_at(0).timestamp()
     cut = min(ours.end - offset, theirs.end)
-    if name_two_cameras(Path(ours.name), Path(theirs.name)):
-        return first, second
-    if align_tracks(first.people, second.people, offset, EXACT_S, (theirs.start, cut)).verdict != "same":
-        return first, second
-    first = replace(first, notes=[*first.notes, f"{theirs.name}: the time that {ours.name} also holds counts once."])
-    if theirs.end - cut <= EXACT_S:
-        return first, None
-    new = second.people.starts >= cut  # whoever is in view at the cut has been counted
-    place = (np.cumsum(new) - 1).tolist()
-    missing = tuple((max(start, cut), end) for start, end in theirs.missing if end > cut)
-    unreliable = tuple(doubt._replace(start=max(doubt.start, cut)) for doubt in theirs.unreliable if doubt.end > cut)
-    return first, replace(
-        second,
-        footage=replace(theirs, start=cut, missing=missing, unreliable=unreliable),
-        people=second.people.only(new),
-        actions=[replace(action, track=place[action.track]) for action in second.actions if new[action.track]],
-        thumbnails=[thumbnail for thumbnail, keep in zip(second.thumbnails, new, strict=False) if keep],
+    found = align_tracks(first.people, second.people, offset, EXACT_S, (theirs.start, cut))
+    return cut if found.match == "same" else None
+
+
+def _from(tracks: CameraTracks, cut: float) -> CameraTracks:
+    """Return what comes after `cut` seconds. Whoever is in view at that moment has already been counted."""
+    footage, new = tracks.footage, tracks.people.starts >= cut
+    new_index = (np.cumsum(new) - 1).tolist()
+    missing = tuple((max(start, cut), end) for start, end in footage.missing if end > cut)
+    unreliable = tuple(one._replace(start=max(one.start, cut)) for one in footage.unreliable if one.end > cut)
+    return replace(
+        tracks,
+        footage=replace(footage, start=cut, missing=missing, unreliable=unreliable),
+        people=tracks.people.only(new),
+        actions=[replace(action, track=new_index[action.track]) for action in tracks.actions if new[action.track]],
+        thumbnails=list(compress(tracks.thumbnails, new)),
     )

@@ -1,24 +1,24 @@
-"""Run the tasks that are still to do, wherever is quickest."""
+"""Run tasks in turn, on threads, in processes or on a cluster, whichever is quickest."""
 
-from collections.abc import Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor, as_completed
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import BrokenExecutor, Executor, Future, as_completed
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
-from footfall.batch.checkpoints import Checkpoints
-from footfall.batch.pools import local_pool
-from footfall.batch.tasks import Task, attempt
-from footfall.errors import FootfallError
+from footfall.batch.checkpoints import Checkpoints, Task
+from footfall.batch.pools import local_pool, thread_pool
+from footfall.errors import FootfallError, out_of_memory
 from footfall.threads import cores
 from footfall.types import Progress
 
-WORTH_PROCESSES_S = 25.0  # of work: each takes two seconds to load the libraries and the kernels
+MIN_PROCESS_COST_S = 25.0  # less work runs on threads: a process takes two seconds to load the libraries and kernels
+Key = TypeVar("Key")
 
 
 @dataclass(frozen=True)
 class Batch:
-    """A Runner."""
+    """Runs tasks. With `checkpoints`, it stores each outcome and does not run a finished task again."""
 
     checkpoints: Checkpoints | None
     progress: Progress | None
@@ -26,16 +26,23 @@ class Batch:
     in_turn: bool = False  # for a network, which uses every core by itself
 
     def __call__(self, tasks: Sequence[Task]) -> list[Any]:
+        """Return each task's outcome, or its FootfallError."""
         outcomes = [self.checkpoints and self.checkpoints.load(task) for task in tasks]
-        for place, outcome in self._finished({n: task for n, task in enumerate(tasks) if outcomes[n] is None}):
-            outcomes[place] = outcome
+        for index, outcome in self._finished({n: task for n, task in enumerate(tasks) if outcomes[n] is None}):
+            outcomes[index] = outcome
             if self.checkpoints and not isinstance(outcome, FootfallError):
-                self.checkpoints.save(tasks[place], outcome)
+                self.checkpoints.save(tasks[index], outcome)
         return outcomes
+
+    def run_groups(self, groups: Mapping[Key, Sequence[Task]]) -> dict[Key, list[Any] | FootfallError]:
+        """Run all the groups' tasks together, and return each group's outcomes, or the first of its errors."""
+        outcomes = iter(self([task for group in groups.values() for task in group]))
+        grouped = {key: [next(outcomes) for _ in group] for key, group in groups.items()}
+        return {key: next((one for one in own if isinstance(one, FootfallError)), own) for key, own in grouped.items()}
 
     def _finished(self, tasks: dict[int, Task]) -> Iterator[tuple[int, Any]]:
         if not self.cluster and (self.in_turn or min(len(tasks), cores()) < 2):
-            yield from ((place, attempt(task, self.progress)) for place, task in tasks.items())
+            yield from ((index, _attempt(task, self.progress)) for index, task in tasks.items())
             return
         total, done = sum(task.cost for task in tasks.values()), 0.0
         names = {task.name for task in tasks.values()}
@@ -44,10 +51,10 @@ class Batch:
             self.progress(title, 0.0, total)
         with self._pool(len(tasks), total) as pool:
             # The longest first, so that no core waits for another at the end.
-            futures = {pool.submit(attempt, tasks[n]): n for n in sorted(tasks, key=lambda n: -tasks[n].cost)}
+            futures = {pool.submit(_attempt, tasks[n]): n for n in sorted(tasks, key=lambda n: -tasks[n].cost)}
             for future in as_completed(futures):
-                task = tasks[place := futures[future]]
-                yield place, self._outcome(task, future)
+                task = tasks[index := futures[future]]
+                yield index, self._outcome(task, future)
                 if self.progress and total:
                     self.progress(title, done := done + task.cost, total)
 
@@ -63,15 +70,21 @@ class Batch:
             return FootfallError(task.name, f"the cluster failed ({type(error).__name__}: {error})", fix)
 
     def _pool(self, tasks: int, cost: float) -> AbstractContextManager[Executor]:
-        return (
-            nullcontext(self.cluster) if self.cluster else local_pool(tasks) if cost > WORTH_PROCESSES_S else _threads()
-        )
+        if self.cluster:
+            return nullcontext(self.cluster)
+        return local_pool(tasks) if cost > MIN_PROCESS_COST_S else thread_pool()
 
 
-@contextmanager
-def _threads() -> Iterator[Executor]:
-    pool = ThreadPoolExecutor(cores())
+def _attempt(task: Task, progress: Progress | None = None) -> Any:
+    """Return the task's outcome, or a FootfallError if its input, the disk or the memory failed it."""
     try:
-        yield pool
-    finally:
-        pool.shutdown(cancel_futures=True)
+        return task(progress)
+    except FootfallError as error:
+        return error
+    except Exception as error:
+        if starved := out_of_memory(error, task.name):
+            return starved
+        if not isinstance(error, OSError):
+            raise
+        cause = f"it cannot be read ({error.strerror or error})"
+        return FootfallError(task.name, cause, "Check the disk, and run this again")

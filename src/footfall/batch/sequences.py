@@ -1,205 +1,193 @@
-"""Which files are one recording, and when each recording began."""
+"""Find which files follow each other, by their clock times or their numbers, and when each recording began."""
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Container, Hashable, Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from itertools import pairwise
-from pathlib import Path
-from typing import Literal, NamedTuple
+from itertools import accumulate, pairwise
+from operator import attrgetter
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from footfall.batch.alignment import EXACT_S
+from footfall.batch.files import Recording, SourceFile
+from footfall.batch.probes import Seam, SeamProbe, VideoMetadata
+from footfall.batch.runner import Batch
 from footfall.types import DAY_S
 from footfall.video.names import counter_of
 from footfall.video.stamps import Stamp, camera_of, stamp_of
 
-EXACT_S = 1.5  # names give whole seconds, so files this close follow each other frame for frame
 MAX_BREAK_S, MAX_OVERLAP_S = 10.0, 5.0  # a recorder's pause between files, and what it writes twice
-
-Evidence = Literal["for", "against", "none"]
-
-
-@dataclass(frozen=True)
-class File:
-    path: Path | None
-    seconds: float
-    shape: Hashable  # only files of one shape are joined
-    stated: datetime | None = None  # by its contents
-    of_tracks: bool = False  # whose own times count for more than their name, and which may end before their file does
-
-
-@dataclass(frozen=True)
-class Run:
-    """Files that follow each other."""
-
-    places: list[int]  # among the files
-    starts: list[float]  # in the recording's seconds
-    clock: datetime | None
-    by: str = ""  # what gave the clock
-    copies: tuple[int, ...] = ()  # the places of files that only repeat its footage
-    doubt: str = ""  # why the time in its name could not be used, or may be wrong
-
-    def seconds(self, files: Sequence[File]) -> float:
-        return self.starts[-1] + files[self.places[-1]].seconds
+CONTINUED_S = 0.5  # between the timestamps of two files that were cut from one stream
 
 
 class _Start(NamedTuple):
+    """A time at which a file may begin."""
+
     unix: float
-    place: int
+    file: SourceFile
 
 
-def find_runs(
-    files: Sequence[File],
-    zone: Callable[[], ZoneInfo],
-    examine: Callable[[list[tuple[int, int]]], list[Evidence]],
-    presumed: bool,
-) -> list[Run]:
-    """Files are joined by their clock times, or else by their numbers.
+_UNIX = attrgetter("unix")
 
-    Numbers alone prove nothing, so `examine` is asked about each seam. A series is one recording if some seam shows
-    it, or if that is `presumed`, and it is cut where a seam shows otherwise.
+
+def join_files(
+    files: Sequence[SourceFile], zone: Callable[[], ZoneInfo], batch: Batch, presumed: bool
+) -> list[Recording]:
+    """Return the recordings that the files make up, in the order of the files.
+
+    `zone` returns the time zone of times that name none. If the files are `presumed` to be one recording, numbered
+    videos are joined unless their pictures show a break.
     """
-    stamps = [stamp_of(file.path) if file.path else None for file in files]
-    named = _named_times(stamps, files)
-    cameras: dict[Hashable, dict[int, tuple[datetime, str]]] = defaultdict(dict)
-    runs = []
-    for place, (file, stamp) in enumerate(zip(files, stamps, strict=True)):
-        if stamp and place in named and not (file.stated and file.of_tracks):
-            cameras[stamp.camera, file.shape][place] = named[place], "name"
-        elif file.stated:
+    stamps = {file: stamp for file in files if file.path and (stamp := stamp_of(file.path))}
+    named = _times_in_names(stamps)
+    cameras: dict[Hashable, dict[SourceFile, datetime]] = defaultdict(dict)
+    recordings = []
+    for file in files:
+        if file in named:
+            cameras[stamps[file].camera, file.shape][file] = named[file]
+        elif file.created:
             counter = file.path and counter_of(file.path)
-            camera = (file.path and camera_of(file.path)) or (counter[0] if counter else place)
-            cameras[camera, file.shape][place] = file.stated, "contents"
-        elif stamp:
-            doubt = "its name may have the day or the month first, so it has no clock time"
-            runs.append(Run([place], [0.0], None, doubt=doubt))
+            camera = (file.path and camera_of(file.path)) or (counter[0] if counter else file.index)
+            cameras[camera, file.shape][file] = file.created
         else:
-            runs.append(Run([place], [0.0], None))
-    runs += [run for timed in cameras.values() for run in _by_clock(timed, files, zone())]
-    return sorted(_by_number(runs, files, examine, presumed), key=lambda run: min(run.places))
+            warning = "its name may have the day or the month first, so it has no clock time"
+            recordings.append(Recording([file], clock_warning=warning if file in stamps else ""))
+    recordings += [one for times in cameras.values() for one in _join_by_clock(times, named, zone())]
+    return sorted(_join_by_number(recordings, batch, presumed), key=lambda one: min(file.index for file in one.files))
 
 
-def _named_times(stamps: Sequence[Stamp | None], files: Sequence[File]) -> dict[int, datetime]:
-    """Where a name has two readings, its camera's other names or its file's own date may show which is meant."""
-    cameras: dict[str, dict[int, Stamp]] = defaultdict(dict)
-    for place, stamp in enumerate(stamps):
-        if stamp:
-            cameras[stamp.camera][place] = stamp
+def _times_in_names(stamps: dict[SourceFile, Stamp]) -> dict[SourceFile, datetime]:
+    """Return the start times that names give. A track file's own clock times count for more than its name.
+
+    Where a name can be read in two ways, its camera's other names or its file's own date may show which is meant.
+    """
+    fitting = {file: _conventions(stamp, file.created) for file, stamp in stamps.items()}
+    common: dict[str, set[str]] = {}  # the conventions that fit all of a camera's names
+    for file, stamp in stamps.items():
+        common.setdefault(stamp.camera, set(fitting[file])).intersection_update(fitting[file])
     times = {}
-    for own in cameras.values():
-        fitting = [_conventions(stamp, files[place].stated) for place, stamp in own.items()]
-        everywhere = set.intersection(*map(set, fitting))
-        for (place, stamp), alone in zip(own.items(), fitting, strict=True):
-            shared = [one for one in alone if one in everywhere] or alone
-            if len(shared) == 1 or not stamp.ambiguous:
-                times[place] = stamp.readings[shared[0]]
+    for file, stamp in stamps.items():
+        conventions = [one for one in fitting[file] if one in common[stamp.camera]] or fitting[file]
+        if (len(conventions) == 1 or not stamp.ambiguous) and not (file.created and file.kind == "tracks"):
+            times[file] = stamp.readings[conventions[0]]
     return times
 
 
-def _conventions(stamp: Stamp, stated: datetime | None) -> list[str]:
+def _conventions(stamp: Stamp, created: datetime | None) -> list[str]:
+    """Return the ways to read a name that put it near the file's own date, or else all of them."""
     near = [
         convention
         for convention, time in stamp.readings.items()
-        if stated and abs(time.timestamp() - stated.timestamp()) < 2 * DAY_S
+        if created and abs(time.timestamp() - created.timestamp()) < 2 * DAY_S
     ]
     return near or list(stamp.readings)
 
 
-def _by_clock(timed: dict[int, tuple[datetime, str]], files: Sequence[File], zone: ZoneInfo) -> Iterator[Run]:
-    readings = {
-        place: sorted({time.replace(tzinfo=time.tzinfo or zone, fold=fold).timestamp() for fold in (0, 1)})
-        for place, (time, _) in timed.items()
+def _join_by_clock(
+    times: dict[SourceFile, datetime], named: Container[SourceFile], zone: ZoneInfo
+) -> Iterator[Recording]:
+    """Join the files of one camera, given each one's start time. Those in `named` have it from their names."""
+    candidates = {
+        file: sorted({time.replace(tzinfo=time.tzinfo or zone, fold=fold).timestamp() for fold in (0, 1)})
+        for file, time in times.items()
     }
-    starts, guessed = _settled(readings, files)
-    used: set[int] = set()
+    starts, guessed = _choose_starts(candidates)
+    used: set[SourceFile] = set()
     for first in starts:
-        if first.place in used:
+        if first.file in used:
             continue
-        places, offsets = zip(*_chain(first, starts, files, used), strict=True)
-        used.update(places)
-        time, by = timed[first.place]
+        chain, time = _chain(first, starts, used), times[first.file]
+        used.update(chain)
         clock = datetime.fromtimestamp(first.unix, zone)
         if time.tzinfo not in (None, UTC) and time.utcoffset() != clock.utcoffset():
             clock = clock.astimezone(time.tzinfo)  # the file knows the place better than this computer does
-        doubt = f"the clocks changed then, and it is taken to begin at {clock.isoformat()}"
-        yield Run(list(places), list(offsets), clock, by, doubt=doubt if first.place in guessed else "")
+        guess = f"the clocks changed then, and it is taken to begin at {clock.isoformat()}"
+        warning = guess if first.file in guessed else ""
+        files = [replace(file, start=start) for file, start in chain.items()]
+        yield Recording(files, clock, "name" if first.file in named else "contents", warning)
 
 
-def _settled(readings: dict[int, list[float]], files: Sequence[File]) -> tuple[list[_Start], set[int]]:
-    """One start for each file, in order, and the files for which that is a guess.
+def _choose_starts(candidates: dict[SourceFile, list[float]]) -> tuple[list[_Start], set[SourceFile]]:
+    """Return one of each file's possible Unix times, in order, and the files for which that is a guess.
 
-    A time in the hour that autumn repeats has two readings. It takes the one that puts it in the longest run of files.
+    A time in the hour that autumn repeats has two. It takes the one that puts it in the longest chain of files.
     """
-    nights = {times[0] // 3600 * 3600 for times in readings.values() if len(times) > 1}
-    every = sorted(_Start(time, place) for place, times in readings.items() for time in times)
+    nights = {times[0] // 3600 * 3600 for times in candidates.values() if len(times) > 1}
+    every = sorted((_Start(time, file) for file, times in candidates.items() for time in times), key=_UNIX)
     near = [
-        one
-        for one in every
-        if any(night - files[one.place].seconds - 60 < one.unix < night + 3 * 3600 for night in nights)
+        one for one in every if any(night - one.file.seconds - 60 < one.unix < night + 3 * 3600 for night in nights)
     ]
-    chosen = {place: times[0] for place, times in readings.items() if len(times) == 1}
+    chosen = {file: times[0] for file, times in candidates.items() if len(times) == 1}
     guessed = set()
-    chains = [(first, list(_chain(first, near, files, set()))) for first in near]
-    for first, chain in sorted(chains, key=lambda one: -len(one[1])):
-        # A run that lies wholly in the first of the two hours fits the second just as well.
-        if all(place not in chosen and readings[place][0] > first.unix + offset - 1800 for place, offset in chain):
-            guessed.add(first.place)
-        for place, offset in chain:
-            chosen.setdefault(place, min(readings[place], key=lambda time: abs(time - first.unix - offset)))
-    return sorted(_Start(chosen.get(place, times[0]), place) for place, times in readings.items()), guessed
+    chains = {first: _chain(first, near, set()) for first in near}
+    for first in sorted(chains, key=lambda one: -len(chains[one])):
+        chain = chains[first].items()
+        # A chain that lies wholly in the first of the two hours fits the second just as well.
+        if all(file not in chosen and candidates[file][0] > first.unix + offset - 1800 for file, offset in chain):
+            guessed.add(first.file)
+        for file, offset in chain:
+            chosen.setdefault(file, min(candidates[file], key=lambda time: abs(time - first.unix - offset)))
+    return sorted((_Start(chosen.get(file, times[0]), file) for file, times in candidates.items()), key=_UNIX), guessed
 
 
-def _chain(first: _Start, starts: list[_Start], files: Sequence[File], used: set[int]) -> Iterator[tuple[int, float]]:
-    """The place of this file and of each that follows on from it, with its start in seconds from the first's."""
-    place, start, own = first.place, 0.0, set()
+def _chain(first: _Start, starts: list[_Start], used: set[SourceFile]) -> dict[SourceFile, float]:
+    """Return a file and the unused ones that follow on from it, each with its start in seconds from the first's."""
+    file, chain = first.file, {first.file: 0.0}
     while True:
-        yield place, start
-        own.add(place)
-        end = start + files[place].seconds
-        earliest, latest = first.unix + max(end - MAX_OVERLAP_S, (start + end) / 2), first.unix + end
-        near = starts[bisect_left(starts, (earliest,)) : bisect_left(starts, (latest + MAX_BREAK_S,))]
-        if not (free := [one for one in near if one.place not in used and one.place not in own]):
-            return
+        end = chain[file] + file.seconds
+        earliest, due = first.unix + max(end - MAX_OVERLAP_S, (chain[file] + end) / 2), first.unix + end
+        near = starts[bisect_left(starts, earliest, key=_UNIX) : bisect_left(starts, due + MAX_BREAK_S, key=_UNIX)]
+        if not (free := [one for one in near if one.file not in used and one.file not in chain]):
+            return chain
         # A name that ends in "(1)" may be a copy, or a second camera's, and follows one that ends likewise.
-        found = min(free, key=lambda one: (abs(one.unix - latest), _ending(files[one.place]) != _ending(files[place])))
-        seamless = abs(found.unix - latest) <= EXACT_S and not files[place].of_tracks
-        place, start = found.place, end if seamless else found.unix - first.unix
+        found = min(free, key=lambda one: (abs(one.unix - due), _copy_mark(one.file) != _copy_mark(file)))
+        # A track file's rows may end before the file does, so its length says nothing of the next one's start.
+        seamless = abs(found.unix - due) <= EXACT_S and file.kind != "tracks"
+        file = found.file
+        chain[file] = end if seamless else found.unix - first.unix
 
 
-def _ending(file: File) -> str:
+def _copy_mark(file: SourceFile) -> str:
     return file.path.stem.partition("(")[2] if file.path else ""
 
 
-def _by_number(
-    runs: list[Run], files: Sequence[File], examine: Callable[[list[tuple[int, int]]], list[Evidence]], presumed: bool
-) -> Iterator[Run]:
-    numbered = {}
-    for run in runs:
-        file = files[run.places[0]]
-        counter = counter_of(file.path) if file.path and len(run.places) == 1 and run.by != "name" else None
-        if counter and (key := (counter[0], repr(file.shape), counter[1])) not in numbered:
-            numbered[key] = run
+def _join_by_number(recordings: list[Recording], batch: Batch, presumed: bool) -> Iterator[Recording]:
+    """Join single videos whose names count up.
+
+    Numbers alone prove nothing, so each seam is looked at. A series is cut where the picture breaks, and is one
+    recording if at some seam someone is moving or the timestamps run on.
+    """
+    numbered: dict[tuple[str, tuple[int, int], int], Recording] = {}
+    for one in recordings:
+        counter = one.first.path and len(one.videos) == 1 and one.dated_by != "name" and counter_of(one.first.path)
+        if counter and (key := (counter[0], one.videos[0].size, counter[1])) not in numbered:
+            numbered[key] = one
         else:
-            yield run
-    order = sorted(numbered)
-    seams = {
-        (a, b): (numbered[a].places[0], numbered[b].places[0]) for a, b in pairwise(order) if b == (*a[:2], a[2] + 1)
-    }
-    # Tools that cut a video give every piece the same creation time. Times that differ have been heard already.
-    seams = {(a, b): pair for (a, b), pair in seams.items() if _same_or_unknown(numbered[a].clock, numbered[b].clock)}
-    evidence = dict(zip((later for _, later in seams), examine(list(seams.values())), strict=True))
-    series: list[list[tuple[str, str, int]]] = []
-    for key in order:
-        series.append([*series.pop(), key] if evidence.get(key, "against") != "against" else [key])
-    for keys in series:
-        if not presumed and not any(evidence[key] == "for" for key in keys[1:]):
-            yield from (numbered[key] for key in keys)
-            continue
-        places, starts = [numbered[key].places[0] for key in keys], [0.0]
-        for place in places[:-1]:
-            starts.append(starts[-1] + files[place].seconds)
-        yield replace(numbered[keys[0]], places=places, starts=starts)
+            yield one
+    probes = {}
+    for (prefix, size, number), later in numbered.items():
+        # Tools that cut a video give every part the same creation time. Times that differ were judged by the clock.
+        if (earlier := numbered.get((prefix, size, number - 1))) and _same_or_unknown(earlier.clock, later.clock):
+            probes[later] = SeamProbe(later.first.source.name, earlier.first.part, earlier.seconds, later.first.part)
+    seams = dict(zip(probes, batch(list(probes.values())), strict=True))
+    all_series: list[list[Recording]] = []
+    for _, one in sorted(numbered.items()):
+        if not (isinstance(seam := seams.get(one), Seam) and seam.unbroken):
+            all_series.append([])
+        all_series[-1].append(one)
+    for series in all_series:
+        if presumed or any(seams[b].crossed or _runs_on(a.videos[0], b.videos[0]) for a, b in pairwise(series)):
+            starts = accumulate((one.seconds for one in series[:-1]), initial=0.0)
+            files = [replace(one.first, start=start) for one, start in zip(series, starts, strict=True)]
+            yield replace(series[0], files=files)
+        else:
+            yield from series
+
+
+def _runs_on(earlier: VideoMetadata, later: VideoMetadata) -> bool:
+    return abs((later.origin or 0) - ((earlier.origin or 0) + earlier.seconds)) < CONTINUED_S
 
 
 def _same_or_unknown(one: datetime | None, other: datetime | None) -> bool:

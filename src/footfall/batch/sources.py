@@ -1,4 +1,4 @@
-"""Turn what the user named into sources: checked, uniquely named, and not yet read."""
+"""Turn what the user named into sources: checked, uniquely named, and without copies."""
 
 import os
 from collections import Counter, defaultdict
@@ -21,6 +21,8 @@ from footfall.video.stamps import camera_of, day_of, name_two_cameras, stamp_of
 
 @dataclass(frozen=True)
 class Source:
+    """A video that has yet to be read, a track file, or one recording of an earlier result."""
+
     name: str
     digest: str
     path: Path | None = None
@@ -31,44 +33,48 @@ class Source:
 
 
 def find_sources(given: Sequence[Any], hints: Hints) -> tuple[list[Source], list[FootfallError]]:
-    """The sources, and what was wrong with those that cannot be used."""
+    """Return the sources in some paths or in-memory tracks, and the errors of those that cannot be used."""
     sources: list[Source] = []
-    failures: list[FootfallError] = []
+    errors: list[FootfallError] = []
     for item in given:
         path = Path(item) if isinstance(item, str | os.PathLike) else None
         if path and path.is_dir() and (listing := list_folder(path)):
-            failures += listing.failures
-            sources += _opened(listing.videos, hints, failures) + _tracks_among(listing.tables, path, hints, failures)
+            errors += listing.errors
+            sources += _opened(listing.videos, hints, errors) + _tracks_among(listing.tables, path, hints, errors)
         else:
-            sources += _opened([path or item], hints, failures)
-    if not sources and not failures:
+            sources += _opened([path or item], hints, errors)
+    if not sources and not errors:
         raise FootfallError("analyze", "no source was given", "Name a video, a folder of videos or a track file")
-    return _named_apart(_without_copies(sources)), failures
+    return _named_apart(_without_copies(sources)), errors
 
 
-def _opened(items: Iterable[Any], hints: Hints, failures: list[FootfallError]) -> list[Source]:
+def _opened(items: Iterable[Any], hints: Hints, errors: list[FootfallError]) -> list[Source]:
     sources = []
     for item in items:
         try:
             sources += _at_path(item, hints) if isinstance(item, Path) else [_of_tracks(read_tracks(item, hints))]
         except FootfallError as error:
-            failures.append(error)
+            errors.append(error)
     return sources
 
 
-def _tracks_among(tables: list[Path], folder: Path, hints: Hints, failures: list[FootfallError]) -> list[Source]:
-    """A folder of track files may also hold zones, sales or notes. A bad file that is named as they are fails."""
-    sources: list[Source] = []
-    errors: dict[Path, list[FootfallError]] = defaultdict(list)
-    for table in tables:
-        sources += _opened([table], hints, errors[table]) if holds_tracks(table) else []
-    bad = {table: found[0] for table, found in errors.items() if found}
+def _tracks_among(tables: list[Path], folder: Path, hints: Hints, errors: list[FootfallError]) -> list[Source]:
+    """Open the tables that hold tracks, as a folder may also hold zones, sales or notes.
+
+    One that cannot be read is an error only if it is named like those that can.
+    """
+    sources, bad = [], {}
+    for table in filter(holds_tracks, tables):
+        try:
+            sources += _at_path(table, hints)
+        except FootfallError as error:
+            bad[table] = error
     if tables and not sources:
-        failures.append(bad[max(bad, key=lambda table: table.lstat().st_size)] if bad else _holds_nothing(folder))
+        errors.append(bad[max(bad, key=lambda table: table.lstat().st_size)] if bad else _holds_nothing(folder))
     if not sources:
         return []
     series = {_series(source.path) for source in sources if source.path}
-    failures += [error for table, error in bad.items() if _series(table) in series]
+    errors += [error for table, error in bad.items() if _series(table) in series]
     if others := [name_of(table) for table in bad if _series(table) not in series]:
         note = f"{name_of(folder.resolve())}: passed over {listed(others, 5)}, in which no tracks could be read."
         sources[0] = replace(sources[0], notes=(note,))
@@ -80,33 +86,33 @@ def _holds_nothing(folder: Path) -> FootfallError:
 
 
 def _series(path: Path) -> str:
-    """What the names of one tracker's files have in common."""
+    """Return what the names of one tracker's files have in common."""
     return camera_of(path) or (counter_of(path) or (str(path),))[0]
 
 
 def _without_copies(sources: list[Source]) -> list[Source]:
-    """Each content once. A result stands for the files that it was made from."""
+    """Keep one source for each content. A result stands for the files that it was made from."""
     neighbours = Counter(source.folders for source in sources)
 
     def rank(source: Source) -> tuple[int, bool, int, int]:
-        """A dated name gives the clock, and a file among others may be joined to them."""
+        """Prefer a result, then a dated name, which gives the clock, then a file that may be joined to others."""
         undated = not (source.path and camera_of(source.path))
         return -len(_digests(source)), undated, -neighbours[source.folders], len(source.name)
 
     holders: dict[str, list[int]] = defaultdict(list)
     kept: dict[int, Source] = {}
-    for place, source in sorted(enumerate(sources), key=lambda one: rank(one[1])):
+    for index, source in sorted(enumerate(sources), key=lambda one: rank(one[1])):
         earlier = holders[source.digest] if source.digest else []
         first = next((other for other in earlier if _is_copy(source, kept[other])), None)
         if first is None:
-            kept[place] = source
+            kept[index] = source
             for digest in _digests(source):
-                holders[digest].append(place)
+                holders[digest].append(index)
         elif (source.folders, source.name) != (kept[first].folders, kept[first].name):  # or it was just named twice
             name = source.name if source.name != kept[first].name else "/".join([*source.folders[-1:], source.name])
             note = f"{name} is a copy of footage in {kept[first].name}, and counts once."
             kept[first] = replace(kept[first], notes=(*kept[first].notes, *source.notes, note))
-    return [kept[place] for place in sorted(kept)]
+    return [kept[index] for index in sorted(kept)]
 
 
 def _digests(source: Source) -> set[str]:
@@ -152,7 +158,7 @@ def _at_path(given: Path, hints: Hints) -> list[Source]:
 
 
 def _of_tracks(file: TrackFile) -> Source:
-    return Source(file.name, file.tracks.digest(*[file.clock] * bool(file.clock)), None, file)
+    return Source(file.name, file.tracks.digest(file.clock) if file.clock else file.tracks.digest(), None, file)
 
 
 def _named_apart(sources: list[Source]) -> list[Source]:

@@ -1,4 +1,4 @@
-"""How a camera's video is read."""
+"""The options with which a camera's video is tracked."""
 
 import hashlib
 from dataclasses import dataclass
@@ -12,6 +12,8 @@ from footfall.pipeline.detector_factory import as_detector
 
 @dataclass(frozen=True)
 class VideoOptions:
+    """The detector and the settings that a worker needs to track a camera's video."""
+
     detector: str | FunctionNetwork | None = None  # as a worker can find it, from another current folder
     identity: str | None = None  # tells one detector from another. It has no path, as a result may be shared.
     every_frame: bool = False

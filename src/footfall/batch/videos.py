@@ -1,17 +1,17 @@
-"""Read recordings: their people, and their actions where there is a model of them."""
+"""Track the people in videos, a stretch at a time, and name their body actions where there is a model of them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import pairwise
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
 from footfall.action.model import ActionModel
-from footfall.batch.probes import VideoMetadata
-from footfall.batch.tasks import Runner, run_grouped
+from footfall.batch.files import Recording
+from footfall.batch.runner import Batch
 from footfall.batch.video_options import VideoOptions
 from footfall.errors import FootfallError
 from footfall.pipeline.actions import ActionTask
@@ -19,113 +19,98 @@ from footfall.pipeline.camera_tracks import CameraTracks
 from footfall.pipeline.detector_factory import DetectorFactory, choose_detector
 from footfall.pipeline.models import Model
 from footfall.pipeline.track_video import TrackedStretch, stitch, track_stretch
-from footfall.types import Part, Progress, Span
+from footfall.types import Part, Progress, Span, Tracks
 from footfall.video.reader import Video
 
 STRETCH_S = 300.0  # the same on every machine, as the cuts can change a result
 MAX_UNINDEXED = 8  # stretches in a file that has to be read from its start to reach each of them
-COST, COST_OF_PIXEL = 0.02, 8e-8  # seconds for a second of video
-
-
-@dataclass(frozen=True)
-class Recording:
-    name: str
-    parts: tuple[Part, ...]
-    facts: tuple[VideoMetadata, ...]
-
-    @property
-    def seconds(self) -> float:
-        return self.parts[-1].start + self.facts[-1].seconds
-
-    def cost_of(self, seconds: float) -> float:
-        return seconds * (COST + COST_OF_PIXEL * math.prod(self.facts[0].size))
-
-    def stretches(self) -> list[Span]:
-        unindexed = max((one.seconds for one in self.facts if not one.seekable), default=0)
-        count = max(round(self.seconds / max(STRETCH_S, unindexed / MAX_UNINDEXED)), 1)
-        cuts = [float(round(self.seconds * number / count)) for number in range(count)]
-        return list(zip(cuts, [*cuts[1:], math.inf], strict=True))
-
-    def parts_near(self, start: float, end: float) -> tuple[Part, ...]:
-        """A task takes along only those that it may read."""
-        starts = [part.start for part in self.parts]
-        first, stop = np.searchsorted(starts, [start - 60, end + 60])
-        return self.parts[max(first - 1, 0) : stop]
+COST, COST_OF_PIXEL = 0.02, 8e-8  # seconds of one core, for a second of video
 
 
 @dataclass(frozen=True)
 class TrackingTask:
+    """The task of tracking the people in one stretch of a recording."""
+
     name: str
     parts: tuple[Part, ...]
     span: Span
-    method: VideoOptions
+    options: VideoOptions
     cost: float = field(repr=False)
     outcome: ClassVar[type] = TrackedStretch
 
     def __call__(self, progress: Progress | None) -> TrackedStretch:
-        factory = detector_for(self.method)
+        factory = _detector_for(self.options)
         video = Video(self.parts, factory.rate, factory.pixels)
-        return track_stretch(video, self.name, self.span, factory, self.method.blur, progress)
+        return track_stretch(video, self.name, self.span, factory, self.options.blur, progress)
 
 
-@lru_cache(maxsize=1)
-def detector_for(method: VideoOptions) -> DetectorFactory:
-    """A network is loaded once in each process."""
-    return choose_detector(method.detector, method.every_frame)
+@lru_cache(maxsize=1)  # so that each process loads a network once
+def _detector_for(options: VideoOptions) -> DetectorFactory:
+    return choose_detector(options.detector, options.every_frame)
 
 
-def read_recordings(
-    recordings: Sequence[Recording], method: VideoOptions, models: Sequence[Model], run: Runner
-) -> list[CameraTracks | FootfallError]:
-    tasks = [
-        [
-            TrackingTask(one.name, one.parts_near(a, b), (a, b), method, one.cost_of(min(b, one.seconds) - a))
-            for a, b in one.stretches()
-        ]
-        for one in recordings
-    ]
-    readings = [
-        found if isinstance(found, FootfallError) else _reading(recording, found)
-        for recording, found in zip(recordings, run_grouped(run, tasks), strict=True)
-    ]
-    if not models:
-        return readings
-    action_tasks = [_action_tasks(*pair, models) for pair in zip(recordings, readings, strict=True)]
-    for place, found in enumerate(run_grouped(run, action_tasks)):
-        if isinstance(reading := readings[place], CameraTracks):
-            readings[place] = found if isinstance(found, FootfallError) else _with_actions(reading, found)
-    return readings
+def track_videos(
+    recordings: Sequence[Recording], options: VideoOptions, action_models: Sequence[Model], batch: Batch
+) -> dict[Recording, CameraTracks | FootfallError]:
+    """Return the people of each recording with their body actions, or the error that stopped it being read."""
+    stretches = batch.run_groups({one: list(_tracking_tasks(one, options)) for one in recordings})
+    tracked = {one: _stitched(one, own) for one, own in stretches.items() if not isinstance(own, FootfallError)}
+    errors = {one: own for one, own in stretches.items() if isinstance(own, FootfallError)}
+    if action_models:
+        tasks = {one: list(_action_tasks(one, own.people, action_models)) for one, own in tracked.items()}
+        for one, found in batch.run_groups(tasks).items():
+            if isinstance(found, FootfallError):
+                errors[one] = found
+            else:
+                tracked[one] = replace(tracked[one], actions=[action for own in found for action in own.actions])
+    return {**tracked, **errors}
 
 
-def _reading(recording: Recording, stretches: list[TrackedStretch]) -> CameraTracks:
-    starts = [start for start, _ in recording.stretches()]
-    footage, people, thumbnails = stitch(recording.name, starts, stretches)
-    notes = [
-        f"{recording.name}: the file holds no times, so {rate:g} frames/s was taken. Add --fps if that is wrong."
-        for rate in {one.rate for one in recording.facts if one.rate_assumed}
-    ]
-    return CameraTracks(
-        replace(footage, parts=recording.parts, rate=recording.facts[0].rate), people, notes, thumbnails=thumbnails
-    )
-
-
-def _action_tasks(
-    recording: Recording, reading: CameraTracks | FootfallError, models: Sequence[Model]
-) -> list[ActionTask]:
-    """Each person goes whole to the stretch in which they appear."""
-    if isinstance(reading, FootfallError):
-        return []
+def action_task(name: str, parts: tuple[Part, ...], people: Tracks, models: Sequence[Model], cost: float) -> ActionTask:
+    """Return the task of naming the body actions of some people, whose ids must be their numbers in the recording."""
     recognisers = tuple(model.recogniser for model in models if isinstance(model.recogniser, ActionModel))
-    tasks, people = [], reading.people
-    cuts = np.searchsorted(people.starts, [start for start, _ in recording.stretches()]).tolist()
+    digest = people.digest(*(model.digest for model in models))
+    return ActionTask(f"{name}, actions", parts, digest, people, recognisers, cost)
+
+
+def _stretch_starts(recording: Recording) -> list[float]:
+    unindexed = max((video.seconds for video in recording.videos if not video.seekable), default=0)
+    count = max(round(recording.seconds / max(STRETCH_S, unindexed / MAX_UNINDEXED)), 1)
+    return [float(round(recording.seconds * number / count)) for number in range(count)]
+
+
+def _parts_near(recording: Recording, start: float, end: float) -> tuple[Part, ...]:
+    """Return the only files that a task for these seconds may read, so that it is small to send."""
+    first, stop = np.searchsorted([file.start for file in recording.files], [start - 60, end + 60])
+    return recording.parts[max(first - 1, 0) : stop]
+
+
+def _cost(recording: Recording, seconds: float) -> float:
+    return seconds * (COST + COST_OF_PIXEL * math.prod(recording.videos[0].size))
+
+
+def _tracking_tasks(recording: Recording, options: VideoOptions) -> Iterator[TrackingTask]:
+    for start, end in pairwise([*_stretch_starts(recording), math.inf]):
+        parts, cost = _parts_near(recording, start, end), _cost(recording, min(end, recording.seconds) - start)
+        yield TrackingTask(recording.first.source.name, parts, (start, end), options, cost)
+
+
+def _action_tasks(recording: Recording, people: Tracks, models: Sequence[Model]) -> Iterator[ActionTask]:
+    """Yield a task for each stretch, with the whole track of everyone who first appears in it."""
+    cuts = np.searchsorted(people.starts, _stretch_starts(recording)).tolist()
     for first, stop in pairwise([*cuts, len(people)]):
-        if len(theirs := people.between(first, stop)):
-            parts = recording.parts_near(theirs.starts[0], theirs.ends.max())
-            cost = recording.cost_of((theirs.ends - theirs.starts).sum())
-            digest = theirs.digest(*(model.digest for model in models))
-            tasks.append(ActionTask(f"{recording.name}, actions", parts, digest, theirs, recognisers, cost))
-    return tasks
+        if len(own := people.between(first, stop)):
+            parts = _parts_near(recording, own.starts[0], own.ends.max())
+            cost = _cost(recording, (own.ends - own.starts).sum())
+            yield action_task(recording.first.source.name, parts, own, models, cost)
 
 
-def _with_actions(reading: CameraTracks, found: list[Any]) -> CameraTracks:
-    return replace(reading, actions=[action for one in found for action in one.actions])
+def _stitched(recording: Recording, stretches: list[TrackedStretch]) -> CameraTracks:
+    name = recording.first.source.name
+    footage, people, thumbnails = stitch(name, _stretch_starts(recording), stretches)
+    notes = [
+        f"{name}: the file holds no times, so {rate:g} frames/s was taken. Add --fps if that is wrong."
+        for rate in {video.rate for video in recording.videos if video.rate_assumed}
+    ]
+    footage = replace(footage, parts=recording.parts, rate=recording.videos[0].rate)
+    return CameraTracks(footage, people, notes, thumbnails=thumbnails)
