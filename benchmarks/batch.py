@@ -17,22 +17,22 @@ def contents(folder):
 
 def main(_, folder):
     videos = [looped(clip, minutes, folder) for clip in sorted(SHOP.glob("*.mp*")) for minutes in (1, 2)]
-    words = [FOOTFALL, "analyze", *videos, looped(SHOP / "OneStopMoveNoEnter1front.mp4", 20, folder), "--out"]
-    calm, killed = folder / "undisturbed", folder / "killed"
-    for out in (calm, killed):
+    command = [FOOTFALL, "analyze", *videos, looped(SHOP / "OneStopMoveNoEnter1front.mp4", 20, folder), "--out"]
+    undisturbed, killed = folder / "undisturbed", folder / "killed"
+    for out in (undisturbed, killed):
         shutil.rmtree(out, ignore_errors=True)
-    seconds, _ = measure(*words, calm)
-    chance, kills, ends, alike = random.Random(0), 0, 0, 0
+    seconds, _ = measure(*command, undisturbed)
+    rng, kills, ends, alike = random.Random(0), 0, 0, 0
     while kills < KILLS or not ends:
-        run = subprocess.Popen([*words, killed], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        run = subprocess.Popen([*command, killed], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         try:
-            assert run.wait(chance.uniform(0, 0.7 * seconds) if kills < KILLS else None) == 0
-            ends, alike = ends + 1, alike + (contents(killed) == contents(calm))
+            assert run.wait(rng.uniform(0, 0.7 * seconds) if kills < KILLS else None) == 0
+            ends, alike = ends + 1, alike + (contents(killed) == contents(undisturbed))
         except subprocess.TimeoutExpired:
             run.kill()
             run.wait()
             kills += 1
             time.sleep(0.3)
-    measure(*words, killed)
+    measure(*command, killed)
     print(f"35 min in 11 files: {seconds:.1f} s. Through {kills} kills it ended {ends} times, {alike} identically;")
-    print(f"a last run is {'identical' if contents(killed) == contents(calm) else 'DIFFERENT'}.")
+    print(f"a last run is {'identical' if contents(killed) == contents(undisturbed) else 'DIFFERENT'}.")

@@ -2,21 +2,27 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from footfall.batch.folders import list_folder
 from footfall.errors import FootfallError
+from footfall.formats.file_kinds import TRACK_SUFFIXES
 from footfall.formats.hints import Hints
 from footfall.formats.names import listed
 from footfall.formats.read import TrackFile, check_file, holds_tracks, name_of, read_tracks
 from footfall.pipeline.camera_tracks import CameraTracks, recordings_of
 from footfall.pipeline.stored import holds_result, open_result
 from footfall.video.digest import digest_of
-from footfall.video.names import PICTURE_SUFFIXES, counter_of, frames_in
+from footfall.video.names import PICTURE_SUFFIXES, VIDEO_SUFFIXES, counter_of, frames_in, natural_order
 from footfall.video.stamps import camera_of, day_of, name_two_cameras, stamp_of
+
+# What operating systems and file servers keep beside the user's files: deleted ones, previews and snapshots.
+_SYSTEM_FOLDERS = {
+    "$recycle.bin", "#recycle", "#snapshot", "@eadir", "@recycle", "__macosx", "lost+found",
+    "system volume information",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -38,14 +44,59 @@ def find_sources(given: Sequence[Any], hints: Hints) -> tuple[list[Source], list
     errors: list[FootfallError] = []
     for item in given:
         path = Path(item) if isinstance(item, str | os.PathLike) else None
-        if path and path.is_dir() and (listing := list_folder(path)):
-            errors += listing.errors
-            sources += _opened(listing.videos, hints, errors) + _tracks_among(listing.tables, path, hints, errors)
+        if path and path.is_dir() and (listing := _list_folder(path)):
+            videos, tables, unopened = listing
+            errors += unopened
+            sources += _opened(videos, hints, errors) + _tracks_among(tables, path, hints, errors)
         else:
             sources += _opened([path or item], hints, errors)
     if not sources and not errors:
         raise FootfallError("analyze", "no source was given", "Name a video, a folder of videos or a track file")
     return _named_apart(_without_copies(sources)), errors
+
+
+def _list_folder(top: Path) -> tuple[list[Path], list[Path], list[FootfallError]] | None:
+    """Return the videos below a folder, or else its tables, and the errors of folders that cannot be opened.
+
+    Return None if the folder is itself one source, or holds none.
+    """
+    if holds_result(top) or holds_tracks(top):
+        return None
+    errors: list[FootfallError] = []
+    files = sorted(_walk(top, errors, set()), key=natural_order)
+    videos = [file for file in files if file.suffix.lower() in VIDEO_SUFFIXES and not file.is_dir()]
+    if (top / "img1").is_dir() and all(video.parent != top for video in videos):
+        return None  # a MOTChallenge sequence
+    tables = [file for file in files if file.suffix.lower() in TRACK_SUFFIXES or file.is_dir()]
+    if videos or len(frames_in(top)) > len(tables) or _labels_its_frames(top, tables):
+        tables = []
+    return (videos, tables, errors) if videos or tables or errors else None
+
+
+def _labels_its_frames(top: Path, tables: list[Path]) -> bool:
+    """Return whether the folder is a sequence of frames with a table of labels for each."""
+    frames = {frame.stem for frame in frames_in(top)}
+    return len(frames) > 1 and frames <= {table.stem for table in tables}
+
+
+def _walk(folder: Path, errors: list[FootfallError], visited: set[Path]) -> Iterator[Path]:
+    """Yield the files, and the folders that are one set of tracks. Links are followed once."""
+    visited.add(folder.resolve())
+    try:
+        entries = [entry for entry in os.scandir(folder) if not entry.name.startswith((".", "~$"))]
+    except OSError as error:
+        errors.append(FootfallError(folder, f"it cannot be opened ({error.strerror})", "Check its permissions"))
+        return
+    for entry in sorted(entries, key=lambda entry: entry.name):
+        path = Path(entry.path)
+        if not entry.is_dir():
+            yield path
+        elif entry.name.lower() in _SYSTEM_FOLDERS or path.resolve() in visited or holds_result(path):
+            continue
+        elif holds_tracks(path):
+            yield path
+        else:
+            yield from _walk(path, errors, visited)
 
 
 def _opened(items: Iterable[Any], hints: Hints, errors: list[FootfallError]) -> list[Source]:

@@ -54,16 +54,15 @@ def track_videos(
 ) -> dict[Recording, CameraTracks | FootfallError]:
     """Return the people of each recording with their body actions, or the error that stopped it being read."""
     stretches = batch.run_groups({one: list(_tracking_tasks(one, options)) for one in recordings})
-    tracked = {one: _stitched(one, own) for one, own in stretches.items() if not isinstance(own, FootfallError)}
-    errors = {one: own for one, own in stretches.items() if isinstance(own, FootfallError)}
-    if action_models:
-        tasks = {one: list(_action_tasks(one, own.people, action_models)) for one, own in tracked.items()}
-        for one, found in batch.run_groups(tasks).items():
-            if isinstance(found, FootfallError):
-                errors[one] = found
-            else:
-                tracked[one] = replace(tracked[one], actions=[action for own in found for action in own.actions])
-    return {**tracked, **errors}
+    tracked = {one: own if isinstance(own, FootfallError) else _stitched(one, own) for one, own in stretches.items()}
+    read = {one: own for one, own in tracked.items() if action_models and isinstance(own, CameraTracks)}
+    tasks = {one: list(_action_tasks(one, own.people, action_models)) for one, own in read.items()}
+    for one, found in batch.run_groups(tasks).items():
+        if isinstance(found, FootfallError):
+            tracked[one] = found
+        else:
+            tracked[one] = replace(read[one], actions=[action for own in found for action in own.actions])
+    return tracked
 
 
 def action_task(name: str, parts: tuple[Part, ...], people: Tracks, models: Sequence[Model], cost: float) -> ActionTask:

@@ -1,16 +1,16 @@
-"""Body actions of people who are already tracked: examples from their spans, and a model's word on them all."""
+"""Body actions of people who are already tracked: the motion in a labelled span, and applying a model to everyone."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from footfall.action.features import FeatureExtractor
-from footfall.action.model import ActionModel
 from footfall.action.motion import Motion, joined
 from footfall.action.options import DEFAULT, UNKNOWN
 from footfall.batch.checkpoints import Checkpoints
+from footfall.batch.videos import action_task
 from footfall.errors import FootfallError
-from footfall.pipeline.actions import ActionTask, shots_of
+from footfall.pipeline.actions import shots_of
 from footfall.pipeline.camera_tracks import CameraTracks
 from footfall.pipeline.models import Model
 from footfall.storage.cache import cache_folder
@@ -21,12 +21,13 @@ LEAD_S = 1.0  # round a span, for the box to steady
 
 
 def describe_span(video: Footage, people: Tracks, track: int, span: Span) -> Motion:
+    """Return the motion features of one track over a span of seconds, read from the video."""
     near = (people.owner == track) & (people.time >= span[0] - LEAD_S) & (people.time <= span[1] + LEAD_S)
-    describer, parts = FeatureExtractor(DEFAULT.motion), []
+    extractor, parts = FeatureExtractor(DEFAULT.motion), []
     for shots in shots_of(video.parts, DEFAULT.motion.rate, people.where(near)):
         for frame, box in shots.get(0, ()):
-            parts += describer.push(frame.time, frame.luma, box)
-    if not (parts := parts + describer.flush()) or not len(motion := joined(parts).between(*span)):
+            parts += extractor.push(frame.time, frame.luma, box)
+    if not (parts := parts + extractor.flush()) or not len(motion := joined(parts).between(*span)):
         subject = f"{video.name}, person {track + 1}, {span[0]:g} to {span[1]:g} s"
         raise FootfallError(subject, "they are not seen in this span", "Remove that example")
     return motion
@@ -35,13 +36,10 @@ def describe_span(video: Footage, people: Tracks, track: int, span: Span) -> Mot
 def with_actions(
     recording: CameraTracks, video: Footage | None, models: Sequence[Model], progress: Progress | None
 ) -> CameraTracks:
-    """What the models find replaces earlier bouts of the same names. It is cached: it takes a pass over the video."""
-    people = recording.people
-    if not models or not video or not len(people):
+    """Add the actions that the models find, in place of any with the same names. The pass over the video is cached."""
+    if not models or not video or not len(recording.people):
         return recording
-    recognisers = tuple(model.recogniser for model in models if isinstance(model.recogniser, ActionModel))
-    digest = people.digest(*(model.digest for model in models))
-    task = ActionTask(f"{video.name}, actions", video.parts, digest, numbered(people), recognisers, 0.0)
+    task = action_task(video.name, video.parts, numbered(recording.people), models, 0.0)
     cache = Checkpoints(folder := cache_folder("actions"), folder)
     if (found := cache.load(task)) is None:
         found = task(progress)

@@ -15,7 +15,7 @@ from footfall.types import Footage, Image
 from footfall.video.privacy import obscure_everyone
 from footfall.video.stills import decoded
 
-PICTURE = "studio-picture.jpg"
+PICTURE_FILE = "studio-picture.jpg"
 SHARP_PIXELS, SHARP_S, SHARP_FRAMES = 1280 * 720, 14.0, 7
 BOX_LAG_S = 0.3
 
@@ -28,8 +28,8 @@ def read_picture(path: Path) -> Image:
 
 
 def picture_for_tracks(folder: Path, named: Path | None, of_scene: bytes | None) -> Image | None:
-    """The one that is named, or else the scene's. A copy is kept, since a saved scene holds none."""
-    kept = folder / PICTURE
+    """Return the named picture, or the scene's, or else the folder's copy, kept since a saved scene holds none."""
+    kept = folder / PICTURE_FILE
     if (picture := read_picture(named) if named else decoded(of_scene)) is None:
         return decoded(kept.read_bytes()) if kept.is_file() and not kept.is_symlink() else None
     if not kept.is_symlink():
@@ -39,7 +39,10 @@ def picture_for_tracks(folder: Path, named: Path | None, of_scene: bytes | None)
 
 
 def empty_scene(recording: CameraTracks, video: Footage | None) -> Image | None:
-    """A large video's stored view is soft, so it is made again as the median of a few frames, with people blurred."""
+    """Return the view without people.
+
+    A large video's stored view is soft, so it is made again as the median of a few frames, with people blurred.
+    """
     view, people, size = decoded(recording.footage.view), recording.people, recording.footage.size
     if not video or not size or people.boxes is None or (view is not None and size[0] < 1.3 * view.shape[1]):
         return view

@@ -1,4 +1,4 @@
-"""The counts for any zones, from people who have been read once."""
+"""Count again for any zones, from tracks that were read once."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -51,7 +51,8 @@ def totals_as_json(totals: Totals) -> dict[str, Any]:
     return vars(totals) | {"counts": list(totals.counts.items()), "capture_rate": totals.capture_rate}
 
 
-def counts_as_json(counter: Recounter, result: Result, source: str | None) -> dict[str, Any]:
+def counts_as_json(recounter: Recounter, result: Result, source: str | None) -> dict[str, Any]:
+    """Return the totals, each zone's counts and each path's activity, for one source or for all."""
     rows = result.activities.filter(~pl.col("staff"))
     in_zones = (rows.filter(source=source) if source else rows).group_by("zone", "activity").len().sort("activity")
     in_zones = in_zones.filter(~pl.col("activity").is_in(["passing", "other"]))  # these only happen to be midway there
@@ -61,7 +62,7 @@ def counts_as_json(counter: Recounter, result: Result, source: str | None) -> di
     zones = [
         as_json
         | {"counts": in_zones.filter(zone=zone.name).drop("zone").rows()}
-        | {"visitors": None if zone.line or source else counter.visitors(zone, result.scene.size)}
+        | {"visitors": None if zone.line or source else recounter.visitors(zone, result.scene.size)}
         for zone, as_json in zip(result.scene.zones, scene_as_json(result.scene)["zones"], strict=True)
     ]
     return {

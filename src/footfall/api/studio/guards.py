@@ -1,4 +1,4 @@
-"""Let in only the studio's own page."""
+"""Refuse requests that do not come from the studio's own page, and add security headers to the responses."""
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
@@ -18,6 +18,8 @@ RESPONSE_HEADERS = {
 
 
 class Guard:
+    """ASGI middleware that checks each request's host, origin and length."""
+
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 

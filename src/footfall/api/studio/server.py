@@ -1,4 +1,4 @@
-"""`studio`."""
+"""The `studio` verb, and the server that it starts."""
 
 import atexit
 import os
@@ -7,15 +7,15 @@ import socket
 import threading
 import webbrowser
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from datetime import datetime
 from pathlib import Path
-from typing import Self, Unpack
+from typing import Unpack
 
 import uvicorn
 
 from footfall.api.arguments import Models, PathName, SourceOptions, as_hints, as_models, flattened
-from footfall.api.studio.folder import READING_OPTIONS, open_folder
+from footfall.api.studio.folder import INPUT_OPTIONS, open_folder
 from footfall.api.studio.guards import LOOPBACK
 from footfall.api.studio.routes import build_app
 from footfall.api.studio.workspace import Workspace
@@ -25,19 +25,14 @@ from footfall.project import as_scene
 from footfall.types import Progress
 
 
-class Studio:
-    """A studio that is running. `folder` holds its result and all that is saved in it."""
+class Studio(AbstractContextManager["Studio"]):
+    """A studio that is running. `url` is its page, and `folder` holds its result and all that is saved."""
 
     def __init__(self, workspace: Workspace, listener: socket.socket) -> None:
         key = secrets.token_hex(16)
         self.url, self.folder = f"http://{LOOPBACK}:{listener.getsockname()[1]}/{key}/", workspace.folder
-        config = uvicorn.Config(
-            build_app(workspace, key),
-            log_config=None,
-            ws="none",
-            lifespan="off",
-            proxy_headers=False,
-        )
+        app = build_app(workspace, key)
+        config = uvicorn.Config(app, log_config=None, ws="none", lifespan="off", proxy_headers=False)
         self._server, self._closing = uvicorn.Server(config), workspace.closing
         self._ended = threading.Event()  # after Ctrl+C during a join, Python 3.11 takes the thread to have ended
         threading.Thread(target=self._serve, args=(listener,), daemon=True).start()
@@ -50,7 +45,7 @@ class Studio:
                 pass
 
     def close(self) -> None:
-        """Once what is under way has ended."""
+        """Stop serving, and wait for the requests that are under way."""
         atexit.unregister(self.close)
         self._closing.set()
         self._server.should_exit = True
@@ -61,9 +56,6 @@ class Studio:
             self._server.run([listener])
         finally:
             self._ended.set()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
@@ -99,6 +91,12 @@ def studio(
         wait: Print the address and serve until Ctrl+C. Otherwise it serves in the background until it is closed.
 
     The other arguments are those of `analyze`.
+
+    Example:
+        >>> demo = footfall.demo("demo")
+        >>> with footfall.studio("demo/result", browser=False, wait=False) as running:
+        ...     print(running.url)
+        http://127.0.0.1:...
     """
     named = flattened(sources)
     if not named or not all(isinstance(one, str | os.PathLike) for one in named):
@@ -106,11 +104,11 @@ def studio(
     paths, zones = [Path(one) for one in named], None if scene is None else as_scene(scene)
     models, given = as_models(model), {**options, "start": start, "detector": detector}
     as_hints(**options)
-    reading = {name: given.get(name) for name in READING_OPTIONS}
+    input_options = {name: given.get(name) for name in INPUT_OPTIONS}
     listener = _listen(port)  # first, so that a port in use shows before a long video is read
     try:
         into, backdrop = (Path(one) if one else None for one in (out, picture))
-        folder, stored = open_folder(paths, into, zones, models, reading, backdrop, overwrite, progress)
+        folder, stored = open_folder(paths, into, zones, models, input_options, backdrop, overwrite, progress)
         near = [*paths, *(path.resolve().parent for path in paths), Path()]
         workspace = Workspace(folder, stored, zones, models, backdrop, near, blur)
         workspace.load_models(progress)

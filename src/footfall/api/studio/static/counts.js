@@ -1,9 +1,9 @@
 // The strip of counts, kept in step with the zones.
 import { byId, fill, html } from "./dom.js";
-import { inkOf } from "./inks.js";
+import { colourOf } from "./colours.js";
 import { ask } from "./server.js";
 import { announce, on, opening, state, view, zoneFrom } from "./state.js";
-import { number, percent } from "./words.js";
+import { number, percent } from "./format.js";
 
 const strip = byId("counts");
 let [asked, running, waiting] = ["", 0, false];
@@ -15,7 +15,7 @@ function show({ totals }) {
   const formula = `${opening.formula} = ${totals.entered} ÷ (${totals.entered} + ${totals.went_by})`;
   fill(
     strip,
-    totals.counts.map(([name, count]) => card(name, number(count), { ink: inkOf(name) })),
+    totals.counts.map(([name, count]) => card(name, number(count), { colour: colourOf(name) })),
     totals.staff > 0 && card("staff, left out", number(totals.staff), {}),
     card("capture rate", percent(totals.capture_rate), { title: formula }),
   );
@@ -29,7 +29,7 @@ function settleLines(zones, counts) {
   return unsettled.length > 0;
 }
 
-// During a drag one question is out at a time. The drop's does not wait for it.
+// During a drag only one request is in flight. The request for the drop does not wait for it.
 export async function recount({ dragging = false, afresh = false } = {}) {
   const [question, zones] = [view(), [...state.zones]];
   if (!afresh && JSON.stringify(question) === asked) return;

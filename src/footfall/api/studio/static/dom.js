@@ -2,8 +2,8 @@
 
 export const byId = (id) => document.getElementById(id);
 
-function filled(element, { ink, ...attributes }, children) {
-  if (ink) element.style.setProperty("--ink", ink);
+function filled(element, { colour, ...attributes }, children) {
+  if (colour) element.style.setProperty("--colour", colour);
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     else if (value !== undefined) element.setAttribute(name, value);

@@ -1,6 +1,6 @@
 // Draw and drag zones with the pointer and the keys.
 import { fill, svg } from "./dom.js";
-import { ZONE_INKS } from "./inks.js";
+import { ZONE_COLOURS } from "./colours.js";
 import { Stage } from "./stage.js";
 import { announce, state } from "./state.js";
 
@@ -91,7 +91,7 @@ export class Editor {
       zones.map((zone) => stage.shapeOf(zone, zone === this.selected ? "selected" : "", this.#data(zone))),
       this.selected && this.#handles(this.selected),
       draft && stage.shapeOf({ ...this.tool, name: "", side: 0, points: draft }, "draft"),
-      this.#corners.map((corner) => this.#handle(corner, 4, { ink: ZONE_INKS[this.tool.kind] })),
+      this.#corners.map((corner) => this.#handle(corner, 4, { colour: ZONE_COLOURS[this.tool.kind] })),
     );
   }
 
@@ -106,7 +106,7 @@ export class Editor {
 
   #handles(zone) {
     const { points } = zone;
-    const own = { ink: ZONE_INKS[zone.kind], ...this.#data(zone) };
+    const own = { colour: ZONE_COLOURS[zone.kind], ...this.#data(zone) };
     const middles = points.flatMap((point, place) => {
       const next = points[(place + 1) % points.length];
       if (zone.line || this.stage.pixelsApart(point, next) < 40) return [];

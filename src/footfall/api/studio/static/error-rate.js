@@ -1,6 +1,6 @@
 // What the checked rows say of the result, and what they do not.
 import { html } from "./dom.js";
-import { number, percent, range, several } from "./words.js";
+import { number, percent, range, several } from "./format.js";
 
 const quiet = (text) => html("p", { class: "quiet" }, text);
 

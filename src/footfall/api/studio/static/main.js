@@ -1,5 +1,5 @@
 import "./counts.js";
-import "./saving.js";
+import "./save.js";
 import "./zones.js";
 import "./review.js";
 import "./teach.js";

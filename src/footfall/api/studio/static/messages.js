@@ -12,9 +12,9 @@ export function tell(text, { error = false } = {}) {
 }
 
 // Thrown anywhere, it is shown to the user. Any other error is also a fault, and goes on to the console.
-export class Refusal extends Error {}
+export class UserError extends Error {}
 
 addEventListener("unhandledrejection", (event) => {
   tell(event.reason.message, { error: true });
-  if (event.reason instanceof Refusal) event.preventDefault();
+  if (event.reason instanceof UserError) event.preventDefault();
 });

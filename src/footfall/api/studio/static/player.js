@@ -3,7 +3,7 @@ import { button, fill, html } from "./dom.js";
 import { askForFile, ask } from "./server.js";
 import { Stage } from "./stage.js";
 import { sourceNamed, view } from "./state.js";
-import { clock } from "./words.js";
+import { clock } from "./format.js";
 
 const MARK = "#d6008f";
 const KEPT_CLIPS = 12;

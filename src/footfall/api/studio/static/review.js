@@ -1,12 +1,12 @@
 // The Review view: watch each row, and confirm, relabel or remove it.
 import { button, byId, cells, cross, fill, html, onKeys } from "./dom.js";
 import { errorRate } from "./error-rate.js";
-import { dotted } from "./inks.js";
+import { dotted } from "./colours.js";
 import { clearMessage } from "./messages.js";
 import { Player, prepare } from "./player.js";
 import { ask, askForFile } from "./server.js";
 import { on, opening, state, view, whoIs } from "./state.js";
-import { clock, number, percent, several } from "./words.js";
+import { clock, number, percent, several } from "./format.js";
 
 const element = byId("review-view");
 const player = new Player(byId("review-player"));

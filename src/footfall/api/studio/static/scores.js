@@ -1,8 +1,8 @@
 // A trained model: its cross-validated score, and what it finds.
 import { cells, html } from "./dom.js";
-import { dotted } from "./inks.js";
+import { dotted } from "./colours.js";
 import { whoIs } from "./state.js";
-import { clock, number, percent, range } from "./words.js";
+import { clock, number, percent, range } from "./format.js";
 
 const table = (headings, rows) =>
   html("table", {}, html("thead", {}, html("tr", {}, cells("th", headings))), html("tbody", {}, rows));

@@ -1,14 +1,15 @@
-import { Refusal } from "./messages.js";
+// Requests to the studio's server.
+import { UserError } from "./messages.js";
 
 const GONE = "The studio is no longer running at this address. Start it again, and open the address that it prints.";
 
 async function request(name, body) {
   const sending = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   const response = await fetch(`api/${name}`, body ? sending : {}).catch(() => null);
-  if (!response || response.status === 404) throw new Refusal(GONE);
+  if (!response || response.status === 404) throw new UserError(GONE);
   if (response.ok) return response;
   const answer = await response.json().catch(() => ({}));
-  throw new Refusal(answer.error ?? "That failed. The window in which the studio was started says why.");
+  throw new UserError(answer.error ?? "That failed. The window in which the studio was started says why.");
 }
 
 export const ask = async (name, body) => (await request(name, body)).json();

@@ -1,6 +1,6 @@
 // A picture of the scene, with a canvas for paths and an SVG for zones, both in the page's pixels.
 import { fill, html, svg } from "./dom.js";
-import { GREY, ZONE_INKS, inkOf } from "./inks.js";
+import { GREY, ZONE_COLOURS, colourOf } from "./colours.js";
 import { across, opening, sourceNamed, state } from "./state.js";
 
 const [left, top, right, bottom] = opening.frame;
@@ -56,15 +56,15 @@ export class Stage {
     this.pen.scale(devicePixelRatio, devicePixelRatio);
   }
 
-  line(points, ink, width, opacity = 1) {
-    Object.assign(this.pen, { strokeStyle: ink, lineWidth: width, globalAlpha: opacity, lineJoin: "bevel" });
+  line(points, colour, width, opacity = 1) {
+    Object.assign(this.pen, { strokeStyle: colour, lineWidth: width, globalAlpha: opacity, lineJoin: "bevel" });
     this.pen.beginPath();
     for (const point of points) this.pen.lineTo(...this.toPage(point));
     this.pen.stroke();
   }
 
-  dot(point, ink, radius) {
-    Object.assign(this.pen, { fillStyle: ink, strokeStyle: "#fff", lineWidth: 2, globalAlpha: 1 });
+  dot(point, colour, radius) {
+    Object.assign(this.pen, { fillStyle: colour, strokeStyle: "#fff", lineWidth: 2, globalAlpha: 1 });
     this.pen.beginPath();
     this.pen.arc(...this.toPage(point), radius, 0, 2 * Math.PI);
     this.pen.fill();
@@ -72,10 +72,10 @@ export class Stage {
   }
 
   // Outlined, and with a dot where it ends.
-  boldLine(points, ink) {
+  boldLine(points, colour) {
     this.line(points, "#fff", 6);
-    this.line(points, ink, 3.5);
-    this.dot(points.at(-1), ink, 6);
+    this.line(points, colour, 3.5);
+    this.dot(points.at(-1), colour, 6);
   }
 
   // Coloured by activity, the commonest first.
@@ -86,7 +86,7 @@ export class Stage {
     this.wipe();
     for (const [activity, paths] of [...groups].sort((one, other) => other[1].length - one[1].length)) {
       const opacity = fading * Math.min(0.95, Math.max(0.2, 5 / Math.sqrt(paths.length)));
-      for (const path of paths) this.line(path.points, activity ? inkOf(activity) : GREY, width, opacity);
+      for (const path of paths) this.line(path.points, activity ? colourOf(activity) : GREY, width, opacity);
     }
   }
 
@@ -99,7 +99,7 @@ export class Stage {
     const x = Math.max(reach, Math.min(wanted, (right - left) * this.scale - reach));
     return svg(
       "g",
-      { ink: ZONE_INKS[zone.kind] },
+      { colour: ZONE_COLOURS[zone.kind] },
       svg(tag, { class: "halo", points: corners.join(" "), ...attributes }),
       svg(tag, { class: `zone ${classes}`, points: corners.join(" "), ...attributes }),
       zone.line && zone.side !== 0 && this.arrowOf(zone),

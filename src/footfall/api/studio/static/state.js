@@ -45,7 +45,7 @@ function asInFile(zone) {
   return { name, kind, line: points, inside: side ? [x + side * dx, y + side * dy] : null };
 }
 
-// Goes with every question whose answer depends on the zones.
+// Goes with every request whose answer depends on the zones.
 export const view = (more = {}) => ({ zones: state.zones.map(asInFile), source: state.source, ...more });
 
 export async function showSource(name) {

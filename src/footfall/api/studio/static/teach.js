@@ -1,14 +1,14 @@
 // The Teach view: choose people, name what they do, and train.
 import { recount } from "./counts.js";
 import { button, byId, cross, fill, html } from "./dom.js";
-import { dotted, inkOf } from "./inks.js";
-import { Refusal, clearMessage } from "./messages.js";
+import { dotted, colourOf } from "./colours.js";
+import { UserError, clearMessage } from "./messages.js";
 import { Player, forgetClips } from "./player.js";
 import { modelPanel } from "./scores.js";
 import { ask } from "./server.js";
 import { Stage } from "./stage.js";
 import { on, opening, sourceNamed, state, view, whoIs } from "./state.js";
-import { clock } from "./words.js";
+import { clock } from "./format.js";
 
 const [POLL_MS, PICK_PIXELS] = [250, 25];
 const element = byId("teach-view");
@@ -22,7 +22,7 @@ function draw() {
   stage.drawZones();
   for (const { source, person_id, label } of examples) {
     const own = state.paths.find((one) => one.source === source && one.person_id === person_id);
-    if (own) stage.line(own.points, inkOf(label), 3);
+    if (own) stage.line(own.points, colourOf(label), 3);
   }
   if (path) stage.boldLine(path, "#d6008f");
 }
@@ -77,7 +77,7 @@ function stepPerson(by) {
 
 function chosenSpan() {
   const span = [byId("from").valueAsNumber, byId("to").valueAsNumber];
-  if (!(span[1] > span[0])) throw new Refusal("The time span must end after it starts.");
+  if (!(span[1] > span[0])) throw new UserError("The time span must end after it starts.");
   return span;
 }
 
@@ -88,7 +88,7 @@ async function send(name, question) {
 }
 
 async function label(name) {
-  if (!person) throw new Refusal("Nobody was seen in this footage, so there is nobody to name.");
+  if (!person) throw new UserError("Nobody was seen in this footage, so there is nobody to name.");
   await send("label", { person, label: name, span: byId("stretch").checked ? chosenSpan() : null });
 }
 
@@ -116,7 +116,7 @@ async function follow() {
   byId("train").disabled = true;
   try {
     for (let job; (job = await ask("training")); await new Promise((resolve) => setTimeout(resolve, POLL_MS))) {
-      if (job.error) throw new Refusal(job.error);
+      if (job.error) throw new UserError(job.error);
       if (!job.busy) return;
       byId("training").textContent = `${job.step}… ${job.share === null ? "" : `${Math.round(100 * job.share)}%`}`;
     }

@@ -1,11 +1,11 @@
 // The Zones view: the tools, the list of zones, and suggestions.
 import { button, byId, cross, fill, html, onKeys } from "./dom.js";
 import { Editor } from "./editor.js";
-import { ZONE_INKS } from "./inks.js";
+import { ZONE_COLOURS } from "./colours.js";
 import { tell } from "./messages.js";
 import { ask } from "./server.js";
 import { on, opening, state, view, zoneFrom } from "./state.js";
-import { number, people } from "./words.js";
+import { number, people } from "./format.js";
 
 const AREA = "Drag a rectangle, or click each corner and then the first again. Esc gives up.";
 const TOOLS = [
@@ -20,7 +20,7 @@ const EDITING = "Drag the zone or a corner. Drag the middle of an edge to add a 
 
 const editor = new Editor(byId("zones-stage"));
 const toolButtons = TOOLS.map((tool) => {
-  const dot = html("i", { class: "dot", ink: ZONE_INKS[tool.kind] });
+  const dot = html("i", { class: "dot", colour: ZONE_COLOURS[tool.kind] });
   return button([dot, tool.text], () => editor.take(editor.tool === tool ? null : tool));
 });
 let items = [];
@@ -47,7 +47,7 @@ function show() {
   }
   for (const { zone, element } of items) {
     element.classList.toggle("selected", zone === editor.selected);
-    element.style.setProperty("--ink", ZONE_INKS[zone.kind]);
+    element.style.setProperty("--colour", ZONE_COLOURS[zone.kind]);
   }
   toolButtons.forEach((element, place) => element.setAttribute("aria-pressed", TOOLS[place] === editor.tool));
   const share = state.paths.length < state.people ? ` ${number(state.paths.length)} of them are drawn, and all are counted.` : "";
@@ -78,7 +78,7 @@ function showSuggestions() {
     const why = zone.kind === "entrance" ? "left or joined the main flow" : "stopped";
     return html(
       "li",
-      { ink: ZONE_INKS[zone.kind] },
+      { colour: ZONE_COLOURS[zone.kind] },
       html("p", { class: "quiet" }, html("b", {}, `${zone.name}, ${zone.kind}: `), `${people(zone.people)} ${why} here.`),
       button("Use", settle(true)),
       cross("Discard", settle(false)),

@@ -1,3 +1,4 @@
+// Numbers, shares and times as the page shows them.
 export const number = (value) => value.toLocaleString("en");
 
 export const percent = (share) => (share === null ? "–" : `${Math.round(100 * share)}%`);

@@ -1,4 +1,4 @@
-"""Keep examples, train on them in the background, and say how well it went."""
+"""The Teach view: keep labelled examples, train models on them in the background, and score those models."""
 
 import json
 import secrets
@@ -14,8 +14,9 @@ import polars as pl
 
 from footfall.action.options import DEFAULT, UNKNOWN
 from footfall.api.studio.actions import describe_span
-from footfall.api.studio.people import Person, find_again, locator_of, recording_of
-from footfall.api.studio.workspace import MODELS, Workspace
+from footfall.api.studio.people import PersonKey, find_person, locator_of, recording_of
+from footfall.api.studio.workspace import MODEL_FOLDERS, Workspace
+from footfall.batch.track_files import concatenate_tracks
 from footfall.errors import FootfallError
 from footfall.pipeline.models import Model, TrackModel, save_model
 from footfall.result import Result
@@ -27,32 +28,34 @@ from footfall.storage.runs import Destination
 from footfall.training.actions import motion_examples
 from footfall.training.evaluation import Evaluation, evaluate_examples
 from footfall.training.examples import Examples, track_examples
-from footfall.types import Span, Tracks, offsets_of
+from footfall.types import Span, Tracks
 
-SCORE = "score.json"
+SCORE_FILE = "score.json"
 MIN_SPAN_S = 0.5
 MAX_FOUND = 200
 _SUBJECT = "The examples"
 
 
-class Teacher:
+class Trainer:
+    """Trains a model of "tracks" on whole tracks, and one of body "actions" on time spans, one job at a time."""
+
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._busy = workspace, threading.Lock()
         self._step: tuple[str, float | None] = ("", None)
         self._error: str | None = None
 
-    def add(self, person: Person, label: str, span: Span | None) -> None:
-        """It replaces what was said of the same track, or of the same stretch of it."""
-        workspace, people = self._workspace, recording_of(self._workspace.recordings, person).people
+    def add(self, person: PersonKey, label: str, span: Span | None) -> None:
+        """Save an example: a whole track, or a span of its seconds. It replaces an earlier label of the same."""
+        workspace, people = self._workspace, self._people_with(person)
         check_name(label, _SUBJECT, "the name")
-        start, end = float(people.starts[person[1] - 1]), float(people.ends[person[1] - 1])
+        start, end = float(people.starts[person.track]), float(people.ends[person.track])
         if span:
             self._check_span(person, label, (start, end), span)
             start, end = span = max(start, span[0]), min(end, span[1])
-        known = self._known()
+        known = self._examples()
         label = next((one.label for one, _ in known if one.label.casefold() == label.casefold()), label)
         who = locator_of(workspace.recordings, person, (start + end) / 2)
-        same = [one.id for one, whose in known if whose == person and _is_same_stretch(one.span, span)]
+        same = [one.id for one, whose in known if whose == person and _is_same_span(one.span, span)]
         with workspace.writing:
             workspace.examples.change([Example(id=secrets.token_hex(6), label=label, who=who, span=span)], same)
 
@@ -62,21 +65,21 @@ class Teacher:
 
     def train(self) -> None:
         """Begin to train a model of tracks, one of body actions, or both, as there are examples."""
-        known = [(one, person) for one, person in self._known() if person]
-        kinds = {kind: [pair for pair in known if bool(pair[0].span) == (kind == "actions")] for kind in MODELS}
+        known = [(one, person) for one, person in self._examples() if person]
+        kinds = {kind: [pair for pair in known if bool(pair[0].span) == (kind == "actions")] for kind in MODEL_FOLDERS}
         kinds = {kind: pairs for kind, pairs in kinds.items() if pairs} or {"tracks": []}
         for kind, pairs in kinds.items():
             _check_enough(Counter(one.label for one, _ in pairs), "tracks" if kind == "tracks" else "time spans")
-        self._claim()
+        self._begin_job()
         threading.Thread(target=self._train, args=(kinds,), daemon=False).start()
 
     def forget(self) -> None:
         """Stop using what was trained. The examples stay."""
-        self._claim()
+        self._begin_job()
         try:
-            for kind in self._workspace.taught:
+            for kind in self._workspace.trained:
                 with self._workspace.writing, writing_to(folder := self._folder(kind)):
-                    for name in (MODEL.manifest, *MODEL.entries, SCORE):
+                    for name in (MODEL.manifest, *MODEL.entries, SCORE_FILE):
                         (folder / name).unlink(missing_ok=True)
                     if not any(folder.iterdir()):  # anything else in it is the user's
                         folder.rmdir()
@@ -88,50 +91,55 @@ class Teacher:
         return {"busy": self._busy.locked(), "step": self._step[0], "share": self._step[1], "error": self._error}
 
     def as_json(self, result: Result) -> dict[str, Any]:
+        """Return the examples, and each trained model with its score and what it finds in the result."""
         examples = [
             {"id": one.id, "label": one.label, "span": one.span, "source": one.who.source, "person_id": None}
-            | ({"source": person[0], "person_id": person[1]} if person else {})
-            for one, person in self._known()
+            | (person._asdict() if person else {})
+            for one, person in self._examples()
         ]
         models = [
             {"kind": kind, "folder": str(self._folder(kind)), "score": self._score(kind)} | _found(result, kind, model)
-            for kind, model in self._workspace.taught.items()
+            for kind, model in self._workspace.trained.items()
         ]
         return {"examples": examples, "models": models}
 
-    def _claim(self) -> None:
+    def _begin_job(self) -> None:
         if not self._busy.acquire(blocking=False):
             raise FootfallError("The studio", "it is still training", "Wait for that to finish")
         self._step, self._error = ("Training", None), None
 
-    def _known(self) -> list[tuple[Example, Person | None]]:
-        return [(one, find_again(self._workspace.recordings, one.who)) for one in self._workspace.examples.read()]
+    def _examples(self) -> list[tuple[Example, PersonKey | None]]:
+        """Return each stored example with its person, or with None if they can no longer be found."""
+        return [(one, find_person(self._workspace.recordings, one.who)) for one in self._workspace.examples.read()]
+
+    def _people_with(self, person: PersonKey) -> Tracks:
+        return recording_of(self._workspace.recordings, person).people
 
     def _folder(self, kind: str) -> Path:
-        return self._workspace.folder / MODELS[kind]
+        return self._workspace.folder / MODEL_FOLDERS[kind]
 
     def _score(self, kind: str) -> Any:
         with suppress(OSError, ValueError):
-            score = json.loads((self._folder(kind) / SCORE).read_bytes())
-            return score if score.get("model") == self._workspace.taught[kind].digest else None
+            score = json.loads((self._folder(kind) / SCORE_FILE).read_bytes())
+            return score if score.get("model") == self._workspace.trained[kind].digest else None
         return None
 
-    def _check_span(self, person: Person, label: str, stay: Span, span: Span) -> None:
-        if person[0] not in self._workspace.videos:
-            raise FootfallError(person[0], "a body action needs the video itself", "Label the whole track instead")
+    def _check_span(self, person: PersonKey, label: str, stay: Span, span: Span) -> None:
+        if person.source not in self._workspace.videos:
+            raise FootfallError(person.source, "a body action needs the video itself", "Label the whole track instead")
         if label == UNKNOWN:
             raise FootfallError(_SUBJECT, f'"{UNKNOWN}" is kept for what a model never saw', "Choose another name")
         if min(stay[1], span[1]) - max(stay[0], span[0]) < MIN_SPAN_S:
-            cause = f"person {person[1]} is in view from {stay[0]:.1f} to {stay[1]:.1f} s"
+            cause = f"person {person.person_id} is in view from {stay[0]:.1f} to {stay[1]:.1f} s"
             raise FootfallError("The time span", cause, f"Choose at least {MIN_SPAN_S} s of that")
 
-    def _train(self, kinds: dict[str, list[tuple[Example, Person]]]) -> None:
+    def _train(self, kinds: dict[str, list[tuple[Example, PersonKey]]]) -> None:
         try:
             scores = {kind: self._train_one(kind, pairs) for kind, pairs in kinds.items()}
-            self._workspace.load_models(self._tell)
+            self._workspace.load_models(self._report_progress)
             for kind, scored in scores.items():
-                with self._workspace.writing, new_file(self._folder(kind) / SCORE) as file:
-                    score = {"format_version": 1, "model": self._workspace.taught[kind].digest} | _as_json(scored)
+                with self._workspace.writing, new_file(self._folder(kind) / SCORE_FILE) as file:
+                    score = {"format_version": 1, "model": self._workspace.trained[kind].digest} | _as_json(scored)
                     file.write_text(json.dumps(score, indent=1), encoding="utf-8")
         except FootfallError as error:
             self._error = str(error)
@@ -141,51 +149,43 @@ class Teacher:
         finally:
             self._busy.release()
 
-    def _train_one(self, kind: str, pairs: list[tuple[Example, Person]]) -> Evaluation:
+    def _train_one(self, kind: str, pairs: list[tuple[Example, PersonKey]]) -> Evaluation:
         examples = self._of_tracks(pairs) if kind == "tracks" else self._of_spans(pairs)
-        self._tell("Cross-validating", 0, None)
+        self._report_progress("Cross-validating", 0, None)
         scored = evaluate_examples(examples, None, None, 1)
-        self._tell("Training", 0, None)
+        self._report_progress("Training", 0, None)
         recogniser = examples.fit(np.arange(len(examples.ids)))
         if isinstance(recogniser, TrackModel):  # the scene's own activities must get on with it
-            replace(self._workspace.counter.pipeline, models=[recogniser]).check(self._workspace.scene)
+            replace(self._workspace.recounter.pipeline, models=[recogniser]).check(self._workspace.scene)
         with self._workspace.writing:
             destination = Destination(self._folder(kind), MODEL, {"examples": examples.digest, "preset": None}, True)
             save_model(destination, Model(recogniser, examples.digest))
         return scored
 
-    def _of_tracks(self, pairs: list[tuple[Example, Person]]) -> Examples:
+    def _of_tracks(self, pairs: list[tuple[Example, PersonKey]]) -> Examples:
         labelled = {person: one.label for one, person in pairs}
-        sources = [(recording_of(self._workspace.recordings, person).people, person[1] - 1) for person in labelled]
-        parts = [people.where(people.owner == track) for people, track in sources]
-        boxes = [part.boxes for part in parts if part.boxes is not None]
-        tracks = Tracks(
-            [f"{source} person {number}" for source, number in labelled],
-            offsets_of([len(part.time) for part in parts]),
-            np.concatenate([part.time for part in parts]),
-            np.concatenate([part.points for part in parts]),
-            np.concatenate(boxes) if len(boxes) == len(parts) else None,
-        )
+        parts = [self._people_with(person).between(person.track, person.track + 1) for person in labelled]
+        tracks = concatenate_tracks(parts, [f"{source} person {number}" for source, number in labelled])
         return track_examples(tracks, dict(zip(tracks.ids, labelled.values(), strict=True)), False, _SUBJECT)
 
-    def _of_spans(self, pairs: list[tuple[Example, Person]]) -> Examples:
+    def _of_spans(self, pairs: list[tuple[Example, PersonKey]]) -> Examples:
         motions, actors = [], [f"{source} person {number}" for _, (source, number) in pairs]
         for done, (one, person) in enumerate(pairs):
-            self._tell("Watching the examples", done, len(pairs))
-            if not one.span or not (video := self._workspace.videos.get(person[0])):
-                raise FootfallError(person[0], "its video cannot be found", "Put it beside the result, and start again")
-            people = recording_of(self._workspace.recordings, person).people
-            motions.append(describe_span(video, people, person[1] - 1, one.span))
+            self._report_progress("Watching the examples", done, len(pairs))
+            assert one.span
+            video = self._workspace.video_of(person.source)
+            motions.append(describe_span(video, self._people_with(person), person.track, one.span))
         ids, labels = [one.id for one, _ in pairs], [one.label for one, _ in pairs]
         return motion_examples(ids, motions, labels, actors, DEFAULT, True, _SUBJECT)
 
-    def _tell(self, step: str, done: float, total: float | None) -> None:
+    def _report_progress(self, step: str, done: float, total: float | None) -> None:
         if self._workspace.closing.is_set():
             raise FootfallError("The studio", "it was stopped during training", "Start it, and train again")
         self._step = step, done / total if total else None
 
 
-def _is_same_stretch(one: Span | None, other: Span | None) -> bool:
+def _is_same_span(one: Span | None, other: Span | None) -> bool:
+    """Return whether both are the whole track, or their IoU is over a half."""
     if not one or not other:
         return one == other
     return min(one[1], other[1]) - max(one[0], other[0]) > (max(one[1], other[1]) - min(one[0], other[0])) / 2
