@@ -16,12 +16,12 @@ from measure import SHARED, best_of
 from playwright.sync_api import sync_playwright
 
 import footfall
-from footfall.pipeline.replay import located, pictures
+from footfall.pipeline.replay import locate_video, replay_pictures
 from footfall.reports.annotation.folder import write_videos
 from footfall.reports.annotation.track_index import TrackIndex
 from footfall.reports.pages import render_report
 from footfall.video.privacy import obscure_everyone
-from footfall.video.stills import decoded
+from footfall.video.stills import decode_picture
 
 DATA = SHARED / "data"
 PETS, PETS_RATE = DATA / "video" / "pets09_s2l1", 7
@@ -48,9 +48,9 @@ def time_video(name, result, folder):
 
 def heads_left(name, result):
     """Of the true boxes in every frame, those whose head has over a quarter of its pixels as they were."""
-    footage, truth = located(result.footage[0]), np.loadtxt(PETS / "gt" / "gt.txt", delimiter=",")
-    tracks, view, shares = TrackIndex(result, footage, (0, footage.end)), decoded(footage.view), []
-    for time, picture in pictures(footage, 0, footage.end, np.prod(footage.size), PETS_RATE):
+    footage, truth = locate_video(result.footage[0]), np.loadtxt(PETS / "gt" / "gt.txt", delimiter=",")
+    tracks, view, shares = TrackIndex(result, footage, (0, footage.end)), decode_picture(footage.view), []
+    for time, picture in replay_pictures(footage, 0, footage.end, np.prod(footage.size), PETS_RATE):
         blurred = picture.copy()
         obscure_everyone(blurred, tracks.boxes(time), view, tracks.usual_length or len(picture) / 4)
         untouched = cv2.absdiff(picture, blurred).max(axis=2) == 0

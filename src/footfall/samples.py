@@ -14,7 +14,7 @@ SMOOTHING_S = 0.3
 BRIDGED_S = 3.0  # across a longer hole, the path is not evidence of anything
 TRACK_BREAK_S = 10.0  # a longer hole ends a track segment
 JITTER_ROWS = 100  # of a track segment, which are enough to show its jitter
-SLENDER = 1.4  # a box whose sides differ by more than this ratio shows a person's height
+MIN_BODY_ASPECT = 1.4  # a box whose sides differ by more than this ratio shows a person's height
 RADIUS = int(3 * SMOOTHING_S / STEP_S)  # samples to each side that smoothing draws on
 
 
@@ -74,7 +74,7 @@ def resample(tracks: Tracks) -> Samples:
     if tracks.boxes is not None and len(tracks):
         sides = tracks.boxes[:, 2:] - tracks.boxes[:, :2]
         usual = np.median(sides, axis=0)
-        if usual.max() > SLENDER * usual.min():  # a box of a head, or from overhead, says nothing of height
+        if usual.max() > MIN_BODY_ASPECT * usual.min():  # a box of a head, or from overhead, says nothing of height
             values, depth_axis = np.column_stack([values, sides.max(axis=1)]), int(usual.argmax())
     total = offsets[-1]
     time, speed = np.empty(total), np.empty(total)

@@ -16,7 +16,7 @@ from footfall.action.actor import locate_actor
 from footfall.action.features import FeatureExtractor, describe
 from footfall.action.fit import fit
 from footfall.action.model import ActionModel
-from footfall.action.motion import joined
+from footfall.action.motion import concatenate_motions
 from footfall.action.options import DEFAULT, PAPER, SpottingParameters
 from footfall.action.spotter import Spotter
 from footfall.pipeline.models import load_model
@@ -69,7 +69,7 @@ def test_a_shaking_camera_is_not_taken_for_motion():
     scenery = cv2.GaussianBlur(random.uniform(0, 255, (140, 180)), (0, 0), 1.5).astype(np.uint8)
     frames = [scenery[y : y + 120, x : x + 160] for y, x in random.integers(0, 2, (10, 2))]
     extractor = FeatureExtractor(DEFAULT.motion)
-    motion = joined(
+    motion = concatenate_motions(
         [rows for i, frame in enumerate(frames) for rows in extractor.push(i / 10, frame, (65, 30, 95, 100))]
     )
     assert len(motion) == 9

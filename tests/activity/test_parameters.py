@@ -12,7 +12,7 @@ from footfall.activity.decoder import find_activities
 from footfall.activity.defined import find_defined_activities
 from footfall.activity.fitter import PatternFitter
 from footfall.activity.missed_crossings import with_missed_crossings
-from footfall.activity.parameters import DEFAULT_PARAMETERS, ActivityParameters
+from footfall.activity.parameters import ACTIVITY, ActivityParameters
 from footfall.api.arguments import as_scene
 from footfall.formats.hints import Hints
 from footfall.formats.read import read_tracks
@@ -51,10 +51,10 @@ def activities_under(parameters):
 
 @pytest.mark.parametrize("name", [field.name for field in fields(ActivityParameters)])
 def test_a_very_different_value_changes_what_is_found(name):
-    usual = getattr(DEFAULT_PARAMETERS, name)
-    changed = (replace(DEFAULT_PARAMETERS, **{name: usual * factor}) for factor in (0.001, 30))
-    assert any(activities_under(parameters) != activities_under(DEFAULT_PARAMETERS) for parameters in changed)
+    usual = getattr(ACTIVITY, name)
+    changed = (replace(ACTIVITY, **{name: usual * factor}) for factor in (0.001, 30))
+    assert any(activities_under(parameters) != activities_under(ACTIVITY) for parameters in changed)
 
 
 def test_the_parameters_survive_json():
-    assert ActivityParameters(**json.loads(json.dumps(asdict(DEFAULT_PARAMETERS)))) == DEFAULT_PARAMETERS
+    assert ActivityParameters(**json.loads(json.dumps(asdict(ACTIVITY)))) == ACTIVITY

@@ -10,7 +10,7 @@ from footfall.boxes import areas, iou, shared_areas
 from footfall.detection import appearance, background, proposals
 from footfall.detection.calibration import ScoreCalibration
 from footfall.detection.contract import BOX_UNIT, MIN_SIZE
-from footfall.detection.parameters import DETECTION_DEFAULTS as DEFAULTS
+from footfall.detection.parameters import DETECTION as DEFAULTS
 from footfall.detection.person_network import decode_map
 from footfall.detection.proposals import Proposals
 from footfall.video.synthetic import solids

@@ -26,8 +26,8 @@ from footfall.scene.files import read_scene, scene_as_json
 from footfall.storage.database_rows import CameraRow, Changes
 from footfall.tracking.postprocess import link_tracklets
 from footfall.types import Frame
+from footfall.video.converter import FrameConverter
 from footfall.video.reader import Video, whole
-from footfall.video.shaper import FrameConverter
 from footfall.video.synthetic.actors import Actor
 from footfall.video.synthetic.scripts import DEMO_ACTORS, LEFT
 from footfall.video.synthetic.stage import SCENE

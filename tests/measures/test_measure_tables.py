@@ -9,7 +9,7 @@ import pytest
 from support.scripted_sources import as_tracks
 
 import footfall
-from footfall.measures.parameters import PARAMETERS, MeasureParameters
+from footfall.measures.parameters import MEASURES, MeasureParameters
 from footfall.measures.tables import measure_cameras, with_measures
 from footfall.video.synthetic.scripts import DEMO_ACTORS
 from footfall.video.synthetic.stage import SCENE
@@ -68,7 +68,7 @@ def test_a_results_measures_are_reused_but_not_for_a_changed_copy(hall):
 
 
 def test_the_parameters_survive_json():
-    assert MeasureParameters(**json.loads(json.dumps(asdict(PARAMETERS)))) == PARAMETERS
+    assert MeasureParameters(**json.loads(json.dumps(asdict(MEASURES)))) == MEASURES
 
 
 def test_a_file_of_the_users_under_a_new_tables_name_is_kept(tmp_path):

@@ -9,11 +9,11 @@ import pytest
 from support.scripted_sources import as_tracks
 
 import footfall
-from footfall.pipeline.replay import located
+from footfall.pipeline.replay import locate_video
 from footfall.reports.annotation.clips import write_clip
 from footfall.reports.annotation.folder import write_videos
 from footfall.reports.annotation.overlay import REGIME_COLOURS, YELLOW
-from footfall.video.stills import decoded, empty_scene
+from footfall.video.stills import decode_picture, empty_scene
 from footfall.video.synthetic.actors import Actor
 from footfall.video.synthetic.figure import draw_figure
 from footfall.video.synthetic.scripts import DEMO_ACTORS
@@ -56,7 +56,7 @@ def striped(tmp_path_factory):
     path = tmp_path_factory.mktemp("striped") / "=<a>.mp4"
     write_video(path, ((n / RATE, picture_at(n / RATE)) for n in range(21 * RATE)), RATE)
     result = footfall.analyze(path, out=path.with_name("out"))
-    return result, located(result.footage[0])
+    return result, locate_video(result.footage[0])
 
 
 def test_someone_is_blurred_in_every_frame_unless_the_user_says_otherwise(striped, tmp_path):
@@ -86,7 +86,7 @@ def test_someone_whom_the_tracker_missed_is_blurred(striped, tmp_path, view):
 def test_someone_who_became_part_of_the_view_is_blurred_in_it(striped):
     result, footage = striped
     spoilt = replace(footage, view=cv2.imencode(".jpg", picture_at(0))[1].tobytes())
-    assert stripes_left(decoded(spoilt.view), 0) > 0.6
+    assert stripes_left(decode_picture(spoilt.view), 0) > 0.6
     assert stripes_left(empty_scene(result, spoilt), 0) < 0.1
 
 

@@ -111,7 +111,7 @@ def test_the_parameters_decide_what_is_linked():
 
 def test_what_never_moves_is_tracked_but_is_nobody():
     tracklets = tracklets_of(walker(speed=0))
-    assert (len(link_tracklets(tracklets)[0]), len(link_tracklets(tracklets, keep_doubtful=True)[0])) == (0, 1)
+    assert (len(link_tracklets(tracklets)[0]), len(link_tracklets(tracklets, keep_unconfirmed=True)[0])) == (0, 1)
 
 
 def broken_walk(*ids):

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 from footfall.action.actor import locate_actor
 from footfall.action.flow.methods import flow_between
 from footfall.action.histograms import cell_histograms, step_histograms
-from footfall.action.motion import Motion, joined
-from footfall.action.options import DEFAULT, MAX_STEP_S, MotionOptions, Options
+from footfall.action.motion import Motion, concatenate_motions
+from footfall.action.options import DEFAULT, MAX_STEP_S, ActionOptions, MotionOptions
 from footfall.action.patches import (
     BODY_PIXELS,
     HEIGHT,
@@ -88,7 +88,7 @@ class FeatureExtractor:
 
 
 def describe(
-    frames: Iterable[Image], times: Iterable[float], options: Options = DEFAULT, name: object = "the clip"
+    frames: Iterable[Image], times: Iterable[float], options: ActionOptions = DEFAULT, name: object = "the clip"
 ) -> Motion:
     """Find the one actor in a clip of 8-bit greyscale frames, and return their features. `times` are in seconds.
 
@@ -103,7 +103,7 @@ def describe(
         for (time, frame), box in zip(stretch.items(), boxes, strict=True):
             parts += extractor.push(time, frame, box)
         count += len(stretch)
-    motion = joined(parts + extractor.flush())
+    motion = concatenate_motions(parts + extractor.flush())
     if count < 2:
         raise FootfallError(name, "it is too short to show any motion", "Give a clip of half a second or more")
     if not len(motion):

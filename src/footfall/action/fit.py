@@ -9,7 +9,7 @@ from footfall.action.classifier import Channel, Classifier, with_mirrored
 from footfall.action.hyperparameters import GreedySearch
 from footfall.action.model import ActionModel
 from footfall.action.motion import Motion
-from footfall.action.options import DEFAULT, Options
+from footfall.action.options import DEFAULT, ActionOptions
 from footfall.errors import FootfallError
 from footfall.threads import in_threads, serial_algebra
 from footfall.types import Floats, Ints
@@ -23,7 +23,7 @@ def fit(
     motions: Sequence[Motion],
     labels: Sequence[str],
     groups: Sequence[str] | None = None,
-    options: Options = DEFAULT,
+    options: ActionOptions = DEFAULT,
     *,
     windows: bool = True,
 ) -> ActionModel:
@@ -63,7 +63,7 @@ def _windows(motion: Motion, length: float, max_windows: int) -> list[Motion]:
 
 
 def _fit_classifier(
-    motions: Sequence[Motion], classes: Ints, actors: Ints, clips: Ints, names: Sequence[str], options: Options
+    motions: Sequence[Motion], classes: Ints, actors: Ints, clips: Ints, names: Sequence[str], options: ActionOptions
 ) -> Classifier:
     views, count = with_mirrored(motions) if options.mirror else motions, len(motions)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from footfall.action.classifier import similarity
-from footfall.action.options import Options
+from footfall.action.options import ActionOptions
 from footfall.action.svm import fit_one_vs_rest
 from footfall.statistics import softmax
 from footfall.types import Bools, Floats, Ints
@@ -35,7 +35,7 @@ class GreedySearch:
     have a number for each example, which may be a window of a clip.
     """
 
-    def __init__(self, distance: Floats, classes: Ints, actors: Ints, clips: Ints, options: Options) -> None:
+    def __init__(self, distance: Floats, classes: Ints, actors: Ints, clips: Ints, options: ActionOptions) -> None:
         self._distance, self._classes, self._clips, self._options = distance, classes, clips, options
         # Holding out whole clips is the next best thing when no action has two actors.
         self._folds = _folds(classes, actors) or _folds(classes, clips)

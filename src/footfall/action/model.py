@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 
 from footfall.action.classifier import Channel, Classifier
 from footfall.action.motion import NO_MOTION, Motion
-from footfall.action.options import UNKNOWN, Options
+from footfall.action.options import UNKNOWN, ActionOptions
 from footfall.errors import FootfallError
 from footfall.types import Floats
 
@@ -41,7 +41,7 @@ class ActionModel:
     """A classifier of whole clips and one of short windows, with the options that they were trained under."""
 
     labels: tuple[str, ...]
-    options: Options
+    options: ActionOptions
     of_clips: Classifier
     of_windows: Classifier | None  # for spotting; None if it was trained for whole clips only
 
@@ -84,7 +84,7 @@ class ActionModel:
         if values["format"] != FORMAT:
             raise FootfallError(name, "it was made by another version of footfall", "Train it again")
         stated = values["options"]
-        options = TypeAdapter(Options).validate_python({**stated, "gamma": stated[_STORED_KEYS["gamma"]]})
+        options = TypeAdapter(ActionOptions).validate_python({**stated, "gamma": stated[_STORED_KEYS["gamma"]]})
         labels = tuple(map(str, values["actions"]))
         of_windows = _classifier("windows", values, arrays, len(labels)) if "windows" in values else None
         return cls(labels, options, _classifier("clips", values, arrays, len(labels)), of_windows)

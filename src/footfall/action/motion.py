@@ -75,6 +75,6 @@ NO_MOTION = Motion(
 )
 
 
-def joined(parts: Sequence[Motion]) -> Motion:
+def concatenate_motions(parts: Sequence[Motion]) -> Motion:
     """Return the rows of all the parts as one Motion."""
     return Motion(*map(np.concatenate, zip(*(vars(part).values() for part in (NO_MOTION, *parts)), strict=True)))

@@ -20,7 +20,7 @@ class MotionOptions:
 
 
 @dataclass(frozen=True)
-class Options:
+class ActionOptions:
     """How a model is trained, which is stored with it. Channels are named as `footfall.action.channels` describes."""
 
     motion: MotionOptions = MotionOptions()
@@ -50,9 +50,9 @@ class SpottingParameters:
     """Seconds. If the person is unseen for longer than this and than a slot, their span ends."""
 
 
-DEFAULT, DEFAULT_SPOTTING = Options(), SpottingParameters()
+DEFAULT, SPOTTING = ActionOptions(), SpottingParameters()
 _PAPER_CHANNELS = tuple(f"directions.{statistic}" for statistic in PAPER_STATISTICS)
-PAPER = Options(
+PAPER = ActionOptions(
     MotionOptions(rate=25.0, flow="brox", path_s=0.2, sharpest_turn=math.pi / 2, shortest_path=0.02),
     channels=_PAPER_CHANNELS,
     basic_channels=_PAPER_CHANNELS,

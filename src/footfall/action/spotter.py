@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from footfall.action.features import FeatureExtractor
 from footfall.action.model import ActionModel, Prediction
-from footfall.action.motion import Motion, joined
-from footfall.action.options import DEFAULT_SPOTTING, SpottingParameters
+from footfall.action.motion import Motion, concatenate_motions
+from footfall.action.options import SPOTTING, SpottingParameters
 from footfall.action.patches import is_box
 from footfall.errors import FootfallError
 from footfall.threads import serial_algebra
@@ -37,7 +37,7 @@ class Spotter:
     `push` and `flush` return the spans that have ended. Spans cover all the time in which the person is seen.
     """
 
-    def __init__(self, model: ActionModel, parameters: SpottingParameters = DEFAULT_SPOTTING) -> None:
+    def __init__(self, model: ActionModel, parameters: SpottingParameters = SPOTTING) -> None:
         if model.of_windows is None:
             raise FootfallError("the model", "it was trained for whole clips only", "Train it again with windows")
         self._labels, self._classifier, self._parameters = model.labels, model.of_windows, parameters
@@ -85,7 +85,7 @@ class Spotter:
 
     def _vote(self, count: int) -> None:
         """Classify the windows that begin with each of the first `count` slots, and add their votes."""
-        motion = joined(self._rows)
+        motion = concatenate_motions(self._rows)
         edges = self._start + self._slot_s * np.arange(count + SLOTS)
         self._rows = [motion.between(edges[count], math.inf)]
         self._votes.extend([] for _ in range(count + SLOTS - 1 - len(self._votes)))

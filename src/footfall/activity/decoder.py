@@ -8,8 +8,6 @@ from footfall.activity.parameters import ActivityParameters
 from footfall.activity.patterns import OTHER, Pattern, built_in_patterns
 from footfall.types import Activity
 
-BLIP_S = ActivityParameters.min_presence_s
-
 
 def find_activities(fitter: PatternFitter) -> list[Activity]:
     """Return the built-in activities of the fitter's people, in order of track and time."""

@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from footfall.activity.fitter import PatternFitter
 from footfall.activity.patterns import OTHER, Pattern, Step
-from footfall.scene.definitions import Definition, Stage
+from footfall.scene.definitions import Definition, DefinitionStep
 from footfall.types import REGIMES, Activity
 
 
@@ -32,7 +32,7 @@ def find_defined_activities(
 
 
 def _spans(
-    stage: Stage, fitter: PatternFitter, found: Sequence[Activity], actions: Sequence[Activity]
+    stage: DefinitionStep, fitter: PatternFitter, found: Sequence[Activity], actions: Sequence[Activity]
 ) -> Iterable[Activity]:
     """Return every span, of anyone, that fits one step of a definition."""
     if stage.activity or stage.action:

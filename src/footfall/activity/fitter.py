@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from footfall.activity.graph import Graph, build_graph, places_of
-from footfall.activity.parameters import DEFAULT_PARAMETERS, ActivityParameters
+from footfall.activity.parameters import ACTIVITY, ActivityParameters
 from footfall.activity.pattern_search import CostTerms, fit_chains, state_costs
 from footfall.activity.patterns import Pattern
 from footfall.activity.regimes import regime_costs, untrained_regimes
@@ -44,9 +44,7 @@ class Fit:
 class PatternFitter:
     """Fits patterns to the resampled tracks of one source. Each place's geometry is measured once, and kept."""
 
-    def __init__(
-        self, samples: Samples, pace: Pace, scene: Scene, parameters: ActivityParameters = DEFAULT_PARAMETERS
-    ) -> None:
+    def __init__(self, samples: Samples, pace: Pace, scene: Scene, parameters: ActivityParameters = ACTIVITY) -> None:
         self.samples, self.pace, self.scene, self.parameters = samples, pace, scene, parameters
         regimes = untrained_regimes(parameters)
         self._regimes = regimes.means, regimes.covariances

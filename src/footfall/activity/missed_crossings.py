@@ -5,7 +5,7 @@ In a doorway people are hidden by the frame and by each other, so they are often
 
 import numpy as np
 
-from footfall.activity.parameters import DEFAULT_PARAMETERS, ActivityParameters
+from footfall.activity.parameters import ACTIVITY, ActivityParameters
 from footfall.activity.patterns import OTHER
 from footfall.boxes import body_lengths
 from footfall.scene.geometry import depths
@@ -14,7 +14,7 @@ from footfall.types import CROSSINGS, Activity, Floats, Ints, Tracks
 
 
 def with_missed_crossings(
-    found: list[Activity], people: Tracks, scene: Scene, parameters: ActivityParameters = DEFAULT_PARAMETERS
+    found: list[Activity], people: Tracks, scene: Scene, parameters: ActivityParameters = ACTIVITY
 ) -> list[Activity]:
     """Return `found`, the built-in activities, plus the missed crossings. Both are in order of track and time."""
     lines = [zone for zone in scene.of_kind("entrance") if zone.line]

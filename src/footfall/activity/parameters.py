@@ -73,4 +73,4 @@ class ActivityParameters:
     """From 0 to 1. The confidence that such a crossing is given."""
 
 
-DEFAULT_PARAMETERS = ActivityParameters()
+ACTIVITY = ActivityParameters()

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from footfall.activity.parameters import DEFAULT_PARAMETERS, ActivityParameters
+from footfall.activity.parameters import ACTIVITY, ActivityParameters
 from footfall.scene.zones import Scene
 
 OTHER = "other"
@@ -41,7 +41,7 @@ class Pattern:
         return len(self.steps) > 1
 
 
-def built_in_patterns(scene: Scene, parameters: ActivityParameters = DEFAULT_PARAMETERS) -> list[Pattern]:
+def built_in_patterns(scene: Scene, parameters: ActivityParameters = ACTIVITY) -> list[Pattern]:
     """Return the patterns of entering, exiting, passing, browsing and `other` that suit the scene's zones."""
     has_entrance, has_window = bool(scene.of_kind("entrance")), bool(scene.of_kind("window"))
     if not has_entrance and not has_window:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from footfall.activity.parameters import DEFAULT_PARAMETERS, ActivityParameters
+from footfall.activity.parameters import ACTIVITY, ActivityParameters
 from footfall.compiled import kernel
 from footfall.types import REGIMES, Floats
 
@@ -22,7 +22,7 @@ class Regimes:
     covariances: Floats  # (regimes, 2, 2)
 
 
-def untrained_regimes(parameters: ActivityParameters = DEFAULT_PARAMETERS) -> Regimes:
+def untrained_regimes(parameters: ActivityParameters = ACTIVITY) -> Regimes:
     """Return up, down, left, right and stopped, in walking speeds. Up is towards the top of the picture."""
     means = np.array([(0, -1), (0, 1), (-1, 0), (1, 0), (0, 0)], float)
     spreads = np.array([parameters.walking_spread] * 4 + [parameters.stopped_spread])

@@ -28,7 +28,7 @@ from footfall.detection.networks.function import DetectorFunction
 from footfall.errors import FootfallError, IncompleteError, is_address
 from footfall.measures.hours import parse_hours
 from footfall.pipeline.models import action_models
-from footfall.pipeline.replay import remember
+from footfall.pipeline.replay import remember_paths
 from footfall.pipeline.run import Pipeline
 from footfall.pipeline.stored import open_result
 from footfall.pipeline.uptime import parse_uptime
@@ -134,7 +134,7 @@ def analyze(
         result = pipeline.run(replace(project, cameras=cameras), recordings, list(map(_as_failure, errors)))
         if destination and checkpoints:
             write_result(destination, result, _what_was_read(result, found), blur, progress)
-            remember(part for footage in result.footage for part in footage.parts if part.path)
+            remember_paths(part for footage in result.footage for part in footage.parts if part.path)
             if not errors:
                 checkpoints.clear()
     result = replace(result, as_html=render_cell)

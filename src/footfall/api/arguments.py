@@ -10,7 +10,7 @@ from typing import Any, TypedDict, Unpack
 from zoneinfo import ZoneInfo
 
 from footfall.errors import FootfallError
-from footfall.formats.collector import gathered, is_detections
+from footfall.formats.collector import collect_frames, is_detections
 from footfall.formats.frames import is_row
 from footfall.formats.hints import Hints, picture_size
 from footfall.formats.limits import MAX_SIDE
@@ -95,7 +95,7 @@ def flattened(given: Sequence[Any]) -> list[Any]:
     """Return the arguments with each list replaced by its items, unless those are the frames or rows of one source."""
     found: list[Any] = []
     for item in [given] if len(given) > 1 and all(map(is_detections, given)) else given:
-        whole = gathered(item) if isinstance(item, list | tuple | Iterator) else item
+        whole = collect_frames(item) if isinstance(item, list | tuple | Iterator) else item
         found += whole if isinstance(whole, list) and not any(map(is_row, whole[:1])) else [whole]
     return [one for one in found if one is not None]
 

@@ -7,8 +7,8 @@ from typing import Any, Unpack
 import numpy as np
 import polars as pl
 
-from footfall.activity.decoder import BLIP_S
 from footfall.activity.discovery.routes import Findings, find_structure
+from footfall.activity.parameters import ACTIVITY
 from footfall.api.arguments import PathName, SourceOptions, as_hints
 from footfall.batch.recordings import read_recording
 from footfall.errors import FootfallError
@@ -61,7 +61,8 @@ def discover(
     source = recording.footage
     destination = None if out is None else Destination(Path(out), DISCOVERY, {"inputs": source.digest}, overwrite)
     lengths = recording.people.ends - recording.people.starts
-    people = recording.people.only(lengths > min(BLIP_S, np.median(lengths) / 4 if len(lengths) else 0))
+    blip_s = min(ACTIVITY.min_presence_s, np.median(lengths) / 4 if len(lengths) else 0)
+    people = recording.people.only(lengths > blip_s)
     if len(people) < MIN_TRACKS:
         cause = f"it has {len(people)} tracks that are more than blips"
         raise FootfallError(source.name, cause, f"Give at least {MIN_TRACKS}")

@@ -14,9 +14,9 @@ from footfall.api.arguments import PathName, SourceOptions, as_hints, as_result
 from footfall.errors import FootfallError
 from footfall.formats.boris import aggregated_events, importable_events
 from footfall.formats.hints import Hints
-from footfall.formats.names import listed
+from footfall.formats.names import BOX, listed
 from footfall.formats.read import TrackFile, holds_tracks, read_tracks
-from footfall.formats.table import BOX, tracks_as_table, usual_interval, whole_ids
+from footfall.formats.table import tracks_as_table, usual_interval, whole_ids
 from footfall.formats.whole_frames import on_frames
 from footfall.formats.write import FORMAT_OF_SUFFIX, IN_FRAMES, check_track_suffix, write_frames, write_tables
 from footfall.measures.tables import with_measures

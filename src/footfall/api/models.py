@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from footfall.action.model import ActionModel
-from footfall.action.options import PRESETS, UNKNOWN, Options
+from footfall.action.options import PRESETS, UNKNOWN, ActionOptions
 from footfall.api.arguments import (
     PathName,
     SourceOptions,
@@ -30,7 +30,7 @@ from footfall.formats.raw import rows_left_out
 from footfall.formats.read import holds_tracks, read_tracks
 from footfall.formats.spans import read_spans
 from footfall.formats.table import tracks_as_table
-from footfall.pipeline.models import Model, TrackModel, chances, save_model
+from footfall.pipeline.models import Model, TrackModel, probabilities, save_model
 from footfall.reports.pages import render
 from footfall.result import Result
 from footfall.storage.models import MODEL
@@ -133,7 +133,7 @@ def _of_tracks(item: Any, model: TrackModel, hints: Hints, prefixed: bool) -> li
     name, tracks = file.name, file.tracks
     return [
         (f"{name}:{own}" if prefixed else own, model.labels[odds.argmax()], float(odds.max()), strange)
-        for own, odds, strange in zip(tracks.ids, *chances(model, tracks), strict=True)
+        for own, odds, strange in zip(tracks.ids, *probabilities(model, tracks), strict=True)
     ]
 
 
@@ -268,7 +268,7 @@ def _examples_of_files(files: list[Path], labels: Any, paper: bool, hints: Hints
 
 
 def _video_examples(
-    path: Path, labels: Any, options: Options, hints: Hints, windows: bool, progress: Progress | None
+    path: Path, labels: Any, options: ActionOptions, hints: Hints, windows: bool, progress: Progress | None
 ) -> Examples:
     if labels is None and path.is_file():
         raise FootfallError(path, "the video has no labels", "Add --labels with a file of start,end,label")

@@ -43,9 +43,9 @@ class MetadataProbe:
     cost = 0.0
 
     def __call__(self, progress: Progress | None) -> VideoMetadata:
+        from footfall.video.converter import FrameConverter
         from footfall.video.file import undecodable
         from footfall.video.reader import open_part
-        from footfall.video.shaper import FrameConverter
 
         with closing(open_part(self.part)) as file:
             if (first := next(file.pictures(), None)) is None:

@@ -71,7 +71,7 @@ def _times_in_names(stamps: dict[SourceFile, Stamp]) -> dict[SourceFile, datetim
     for file, stamp in stamps.items():
         conventions = [one for one in fitting[file] if one in common[stamp.camera]] or fitting[file]
         if (len(conventions) == 1 or not stamp.ambiguous) and not (file.created and file.kind == "tracks"):
-            times[file] = stamp.readings[conventions[0]]
+            times[file] = stamp.candidates[conventions[0]]
     return times
 
 
@@ -79,10 +79,10 @@ def _conventions(stamp: Stamp, created: datetime | None) -> list[str]:
     """Return the ways to read a name that put it near the file's own date, or else all of them."""
     near = [
         convention
-        for convention, time in stamp.readings.items()
+        for convention, time in stamp.candidates.items()
         if created and abs(time.timestamp() - created.timestamp()) < 2 * DAY_S
     ]
-    return near or list(stamp.readings)
+    return near or list(stamp.candidates)
 
 
 def _join_by_clock(

@@ -12,14 +12,14 @@ from footfall.detection.appearance import appearance_features, motion_shares
 from footfall.detection.background import Background, Difference
 from footfall.detection.conditions import Conditions
 from footfall.detection.motion_gate import MotionGate
-from footfall.detection.parameters import DETECTION_DEFAULTS, DetectionParameters
+from footfall.detection.parameters import DETECTION, DetectionParameters
 from footfall.detection.proposals import NO_PROPOSALS
 from footfall.detection.search import Scan, Search
 from footfall.detection.stabiliser import IDENTITY, Stabiliser, warp
 from footfall.detection.view import EmptyView
 from footfall.types import FAINT_SCORE, MIN_MOTION, Detections, Floats, Frame, Image
 from footfall.video.clock import FrameSampler
-from footfall.video.shaper import shrunk
+from footfall.video.converter import shrunk
 
 OPENING_FRAMES = 15  # of the opening, whose median is the first background
 SMALL_PIXELS = 240_000  # motion is measured on a picture of at most so many
@@ -39,7 +39,7 @@ class Detector:
         source_size: tuple[int, int],
         blur: bool,
         every_frame: bool,
-        params: DetectionParameters = DETECTION_DEFAULTS,
+        params: DetectionParameters = DETECTION,
     ) -> None:
         self._sampler, self._every_frame, self._crowded = FrameSampler(params.calm_rate), every_frame, False
         self._search, self._source_size, self._params = search, source_size, params

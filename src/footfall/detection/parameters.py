@@ -62,4 +62,4 @@ class DetectionParameters:
     unexplained_share: float = 0.012  # of the picture: more that moves outside everyone's box is unexplained motion
 
 
-DETECTION_DEFAULTS = DetectionParameters()
+DETECTION = DetectionParameters()

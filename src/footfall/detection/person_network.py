@@ -11,7 +11,7 @@ from footfall.boxes import longer_sides
 from footfall.compiled import kernel
 from footfall.detection.contract import BOX_UNIT, MARK, MIN_SIZE, STRIDES
 from footfall.detection.networks.onnx_file import open_session
-from footfall.detection.parameters import DETECTION_DEFAULTS, DetectionParameters
+from footfall.detection.parameters import DETECTION, DetectionParameters
 from footfall.detection.proposals import Proposals
 from footfall.types import FAINT_SCORE, Floats, Image
 
@@ -32,7 +32,7 @@ def find_people(
     change: Image | None = None,
     weights: Path = WEIGHTS,
     turns: int = 0,
-    params: DetectionParameters = DETECTION_DEFAULTS,
+    params: DetectionParameters = DETECTION,
 ) -> Proposals:
     """Return the people in an RGB picture of an `input_size`, given its change plane if there is one.
 

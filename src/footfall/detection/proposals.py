@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from footfall.compiled import kernel
-from footfall.detection.parameters import DETECTION_DEFAULTS, DetectionParameters
+from footfall.detection.parameters import DETECTION, DetectionParameters
 from footfall.types import Bools, Floats, Ints
 
 
@@ -38,7 +38,7 @@ class Proposals:
         boxes = (self.boxes.reshape(-1, 2) * scale + offset).reshape(-1, 4)
         return Proposals(boxes, self.feet * scale + offset, self.scores)
 
-    def distinct(self, params: DetectionParameters = DETECTION_DEFAULTS) -> "Proposals":
+    def distinct(self, params: DetectionParameters = DETECTION) -> "Proposals":
         """Return those that non-maximum suppression keeps, the surest first."""
         return self[nms(self.boxes, self.scores, params)]
 
@@ -46,7 +46,7 @@ class Proposals:
 NO_PROPOSALS = Proposals(np.empty((0, 4)), np.empty((0, 2)), np.empty(0))
 
 
-def nms(boxes: Floats, scores: Floats, params: DetectionParameters = DETECTION_DEFAULTS) -> Ints:
+def nms(boxes: Floats, scores: Floats, params: DetectionParameters = DETECTION) -> Ints:
     """Return the places of the boxes (n, 4) that non-maximum suppression keeps, the surest first."""
     return _nms(boxes, np.ascontiguousarray(scores), params.nms_iou, params.part_cover, params.part_score)
 

@@ -14,7 +14,7 @@ from footfall.steps import continues, intervals, outliers, step_lengths
 from footfall.types import Bools, Ints, Tracks, offsets_of
 
 EVERY_CLASS = "all"
-HOLE_S, LASTING_S, UNANIMOUS = 0.5, 3.0, 0.8  # see `_majority_vote`
+MAX_GAP_S, LASTING_S, UNANIMOUS = 0.5, 3.0, 0.8  # see `_majority_vote`
 _PLAIN_PERSON = re.compile(r"persons?|people|pedestrians?|peds?|humans?|persona|personne|pessoa|人|行人")
 _PERSON = re.compile(
     rf"(\w+_)?({_PLAIN_PERSON.pattern}|man|men|woman|women|male|female|adult|child|kid|boy|girl"
@@ -84,7 +84,7 @@ def _majority_vote(votes: Ints, track: Ints, path: pl.DataFrame) -> Bools:
     seconds = intervals(tracks)
     speed = step_lengths(tracks) / np.where(seconds > 0, seconds, np.inf)
     breaks = ~continues(tracks) | (seconds > BRIDGED_S) | outliers(speed)
-    run, stretch = np.cumsum(breaks), np.cumsum(breaks | (seconds > HOLE_S))
+    run, stretch = np.cumsum(breaks), np.cumsum(breaks | (seconds > MAX_GAP_S))
     own = np.bincount(stretch, votes[rows])[stretch]
     lasting = np.bincount(stretch, seconds * (np.diff(stretch, prepend=0) == 0))[stretch] >= LASTING_S
     sure = lasting & (np.abs(own) >= UNANIMOUS * np.bincount(stretch)[stretch])

@@ -79,7 +79,7 @@ def is_detections(given: Any) -> bool:
     return any(all(hasattr(given, name) for name in names) for names in shapes) and not hasattr(given, "iloc")
 
 
-def gathered(items: Iterable[Any]) -> Collector | list[Any]:
+def collect_frames(items: Iterable[Any]) -> Collector | list[Any]:
     """Return a Collector of `items` if they are frames' detections, and else a list of them.
 
     Frames are never listed, as each may hold its whole picture.

@@ -8,14 +8,14 @@ from typing import Any
 
 from footfall.errors import FootfallError, is_address
 from footfall.formats.archive import is_archive, unpacked
-from footfall.formats.collector import Collector, from_detections, gathered, is_detections
-from footfall.formats.file_kinds import BY_COLUMN_LAYOUT, holds_tracks, reader_for, tracks_in
+from footfall.formats.collector import Collector, collect_frames, from_detections, is_detections
 from footfall.formats.frames import from_memory
 from footfall.formats.headerless import with_stated_fps
 from footfall.formats.hints import Hints
 from footfall.formats.limits import MAX_BYTES, check_bytes
 from footfall.formats.names import TRACKS
 from footfall.formats.raw import RawTable, TableFile
+from footfall.formats.registry import BY_COLUMN_LAYOUT, holds_tracks, reader_for, tracks_in
 from footfall.formats.table import TrackFile, tracks_from_table
 from footfall.formats.yolo import read_label_folder
 
@@ -61,7 +61,7 @@ def read_tracks(given: Any, hints: Hints) -> TrackFile:
             cause = f"it cannot be read ({error.strerror})"
             raise FootfallError(error.filename or file.subject, cause, "Check the path") from None
     if isinstance(given, list | tuple | Iterator):
-        given = gathered(given)
+        given = collect_frames(given)
     if isinstance(given, Collector) or is_detections(given):
         return tracks_from_table(from_detections(given), hints)
     return replace(tracks_from_table(_with_layout(from_memory(given, "the data frame"), hints), hints), name="tracks")

@@ -24,14 +24,14 @@ _CAVIAR_ACTIVITIES = {
 
 
 @dataclass(frozen=True)
-class Coding:
+class LabelledSpans:
     """A person's record of who did what and when."""
 
     spans: pl.DataFrame  # start, end, label, and perhaps empty: person_id, track_id, source, actor, media, observation
     subject: str  # what a message calls it
     tracks: Tracks | None = None  # of the spans' track_id, where the labels come with their own
 
-    def of_sources(self, names: list[str]) -> "Coding":
+    def of_sources(self, names: list[str]) -> "LabelledSpans":
         """Give each span the one of `names` that is its source. The file need not say where there is just one."""
         rows = self.spans[_SOURCES].unique(maintain_order=True).rows()
         found = {row: next(filter(None, (_source_called(said, names) for said in row)), None) for row in rows}
@@ -47,7 +47,7 @@ class Coding:
         sources = [found[row] for row in self.spans[_SOURCES].rows()]
         return replace(self, spans=self.spans.with_columns(source=pl.Series(sources)).drop_nulls("source"))
 
-    def of_people(self, people: pl.DataFrame) -> "Coding":
+    def of_people(self, people: pl.DataFrame) -> "LabelledSpans":
         """Give each span the `person_id` of whoever is nearest to its own track, or 0 if nobody is near.
 
         `people` has the columns person_id, time, x and y.
@@ -58,13 +58,13 @@ class Coding:
         person = pl.col("track_id").replace_strict(nearest, default=0, return_dtype=pl.Int64)
         return replace(self, spans=self.spans.with_columns(person_id=person))
 
-    def as_activities(self) -> "Coding":
+    def as_activities(self) -> "LabelledSpans":
         """Rename CAVIAR's labels to footfall's activities."""
         renamed = self.spans.with_columns(pl.col("label").replace(_CAVIAR_ACTIVITIES))
         return replace(self, spans=renamed) if self.tracks else self
 
 
-def read_spans(given: Any, hints: Hints) -> Coding:
+def read_spans(given: Any, hints: Hints) -> LabelledSpans:
     """Read labelled spans from a file or a data frame. A span that ends as it starts is a point event."""
     raw, tracks = label_table(given, SPANS, hints), None
     if raw.fps:  # only CAVIAR's files have one, and they label each frame of their own tracks
@@ -93,7 +93,7 @@ def read_spans(given: Any, hints: Hints) -> Coding:
         raise FootfallError(subject, f"{raw.where(wrong['row'][0])} does not have a start and a later end", SPANS.fix)
     if spans.is_empty():
         raise FootfallError(subject, "it labels no time", SPANS.fix)
-    return Coding(spans.drop("row", "status"), subject, tracks)
+    return LabelledSpans(spans.drop("row", "status"), subject, tracks)
 
 
 def _runs(raw: RawTable, label: str) -> pl.DataFrame:

@@ -8,7 +8,7 @@ from footfall.live.analyser import LivePerson
 from footfall.live.decisions import PublishRules
 from footfall.live.matches import match_activities
 from footfall.live.messages import ActivityEvent, action_message, activity_message, camera_message, new_id
-from footfall.live.parameters import PARAMETERS
+from footfall.live.parameters import LIVE
 from footfall.storage.database import Database
 from footfall.storage.database_rows import ActivityRow, CameraRow, Changes, TrackRow
 from footfall.tracking.tracklets import thumbnail_of
@@ -68,14 +68,14 @@ class ActivityLog:
     def _update_absent(self, entry: _OpenActivity, now: float, changes: Changes, closing: bool) -> bool:
         """Withdraw an activity that has been absent too long. Return whether it may still come back under its id."""
         absent_s = math.inf if closing or entry.person.track.final else now - entry.found_at
-        if entry.published and absent_s < PARAMETERS.withdraw_s:
+        if entry.published and absent_s < LIVE.withdraw_s:
             return True
         if entry.published:
             self._publish("withdraw", entry, changes)
         if entry.stored:
             changes.activities[entry.row.id] = None
         entry.row, entry.since, entry.published, entry.stored = replace(entry.row, state="pending"), now, None, None
-        return entry.row.revision > 0 and absent_s < PARAMETERS.max_stay_s
+        return entry.row.revision > 0 and absent_s < LIVE.max_stay_s
 
     def _update_found(self, entry: _OpenActivity, now: float, changes: Changes) -> None:
         final, unseen_s = entry.person.track.final, now - entry.person.track.end
@@ -88,7 +88,7 @@ class ActivityLog:
             if final:
                 self._publish("end", entry, changes)
         # A pending row is published after a crash, which is wrong if it depends on what the person did next.
-        in_view = unseen_s < PARAMETERS.out_of_sight_s / 3
+        in_view = unseen_s < LIVE.out_of_sight_s / 3
         premature = in_view and not entry.published and entry.row.activity in self._rules.of_whole_stay
         if (row := None if premature else entry.row) != entry.stored:
             changes.activities[entry.row.id] = entry.stored = row
@@ -116,7 +116,7 @@ class ActivityLog:
                 changes.messages += [action_message(action, person_id, self._camera) for action in person.actions]
             elif stored and stored.person_id == person.person_id and person.person_id not in published:
                 growth = abs(len(track.observations) / len(stored.observations) - 1)
-                if growth <= (PARAMETERS.track_growth if now - track.end < PARAMETERS.out_of_sight_s else 0):
+                if growth <= (LIVE.track_growth if now - track.end < LIVE.out_of_sight_s else 0):
                     continue
             row = TrackRow(person.person_id, track.observations, person.actions, thumbnail_of(track.tracklets))
             changes.tracks[person.key] = self._stored_tracks[person.key] = row
@@ -145,8 +145,8 @@ def close_unfinished(database: Database) -> None:
 
 def _moved(earlier: ActivityRow, row: ActivityRow) -> bool:
     if row.activity in CROSSINGS:
-        return abs(row.time - earlier.time) > PARAMETERS.max_shift_s
-    return abs(row.end - earlier.end) > PARAMETERS.max_growth_s
+        return abs(row.time - earlier.time) > LIVE.max_shift_s
+    return abs(row.end - earlier.end) > LIVE.max_growth_s
 
 
 def _needs_update(sent: ActivityRow, row: ActivityRow) -> bool:

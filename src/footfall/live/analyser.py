@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from footfall.errors import FootfallError
 from footfall.live.matches import match_people
 from footfall.live.messages import new_id
-from footfall.live.parameters import PARAMETERS
+from footfall.live.parameters import LIVE
 from footfall.live.plan import CameraPlan
 from footfall.live.window import LinkedTrack, TrackWindow
 from footfall.measures.staff import crossings_by_track, stays_like_staff
@@ -88,7 +88,7 @@ class LiveAnalyser:
                 rest = people[track.next_part]
                 rest.previous_part, rest.arrived = person, min(person.arrived, track.start)
         everyone = dict.fromkeys([*people.values(), *known])
-        self._people = [one for one in everyone if now - one.found_at < PARAMETERS.remember_s and not one.track.final]
+        self._people = [one for one in everyone if now - one.found_at < LIVE.remember_s and not one.track.final]
         return list(people.values())
 
     def _spot_actions(self, people: Sequence[LivePerson], until: float) -> list[Activity]:
@@ -109,7 +109,7 @@ class LiveAnalyser:
         if not self._sides_known:
             with suppress(FootfallError):  # a tie so far, which the next person may break
                 self._camera, self._notes = pipeline.calibrate(self._plan.camera, [recent])
-                self._sides_known = len(context) >= PARAMETERS.sides_known_people
+                self._sides_known = len(context) >= LIVE.sides_known_people
         decoded = pipeline.decode(self._camera, recent)
         crossings, from_staff_zone = crossings_by_track(decoded.activities), decoded.from_staff_zone.tolist()
         for n, person in enumerate(people):

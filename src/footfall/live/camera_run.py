@@ -10,7 +10,7 @@ import cv2
 from footfall.live.activity_log import ActivityLog
 from footfall.live.analyser import LiveAnalyser
 from footfall.live.decisions import PublishRules
-from footfall.live.parameters import PARAMETERS
+from footfall.live.parameters import LIVE
 from footfall.live.plan import CameraPlan
 from footfall.pipeline.detector_factory import choose_detector
 from footfall.pipeline.run import Pipeline
@@ -19,7 +19,7 @@ from footfall.project import Camera
 from footfall.scene.zones import Scene, Zone
 from footfall.storage.database_rows import CameraRow, Changes, Setup
 from footfall.types import Frame, Image
-from footfall.video.shaper import FrameConverter
+from footfall.video.converter import FrameConverter
 from footfall.video.synthetic.actors import Actor
 from footfall.video.synthetic.film import film
 from footfall.video.synthetic.stage import HEIGHT, SCENE, WIDTH
@@ -38,7 +38,7 @@ class CameraRun:
     def push(self, frame: Frame) -> None:
         """Detect and track the people in the next frame."""
         if self.tracking is None:
-            self.tracking = TrackingPipeline(self._plan.factory, self._size, self._plan.blur, PARAMETERS.max_tracklet_s)
+            self.tracking = TrackingPipeline(self._plan.factory, self._size, self._plan.blur, LIVE.max_tracklet_s)
         self.analyser.window.open += self.tracking.push(frame)
 
     def update(self, now: float, changes: Changes) -> None:

@@ -45,7 +45,7 @@ class CameraWorker:
         self.state, self.cause = "connecting", ""
         self.frames, self.seconds_seen, self.activities = 0, 0.0, Counter[str]()
         self._plan, self._database, self._note, self._publishers, self._stop = plan, database, note, publishers, stop
-        self._slot = _ANALYSIS_SLOTS if plan.factory.own and not plan.action_models else nullcontext()
+        self._slot = _ANALYSIS_SLOTS if plan.factory.built_in and not plan.action_models else nullcontext()
         self._run: CameraRun | None = None
         self._changes = Changes()
         self._seen: Span | None = None  # the latest unbroken span of footage

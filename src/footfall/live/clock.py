@@ -2,7 +2,7 @@
 
 import math
 
-from footfall.video.clock import HOLE_S, RESTART_S
+from footfall.video.clock import MAX_FRAME_GAP_S, RESTART_S
 
 SLEW = 0.001  # ten times as fast as a poor crystal drifts
 MIN_DRIFT_S, MAX_DRIFT_S = 1.0, 60.0  # nearer needs no correction, and further ahead is no drift
@@ -27,13 +27,13 @@ class LiveClock:
             return self._start
         if arrived is not None:
             late = arrived - self._time - step
-            if step > HOLE_S:  # timestamps may leap when no time has passed
+            if step > MAX_FRAME_GAP_S:  # timestamps may leap when no time has passed
                 step = min(step, max(arrived - self._time, self.interval))
             elif late > self._max_delay_s:
                 step += late
             elif MIN_DRIFT_S < abs(late) < MAX_DRIFT_S:
                 step *= 1 + math.copysign(SLEW, late)
-        if 0 < step <= HOLE_S:
+        if 0 < step <= MAX_FRAME_GAP_S:
             self.interval = step
         self._time += step
         return round(self._time, 6)

@@ -4,7 +4,7 @@ A track that is cut off at the present looks like one that ended there: a step o
 and someone on their way to the door like a passer-by.
 """
 
-from footfall.live.parameters import PARAMETERS
+from footfall.live.parameters import LIVE
 from footfall.live.plan import CameraPlan
 from footfall.storage.database_rows import ActivityRow
 from footfall.types import CROSSINGS
@@ -28,13 +28,13 @@ class PublishRules:
     def decided(self, row: ActivityRow, now: float, stable_s: float, unseen_s: float) -> bool:
         """Return whether to publish a row that has been found for `stable_s`, of someone last seen `unseen_s` ago."""
         name = row.activity
-        if stable_s < PARAMETERS.stable_s:
+        if stable_s < LIVE.stable_s:
             return False
         if name in self.of_whole_stay:
-            return unseen_s >= PARAMETERS.gone_s
-        if name in self._time_limited and now - row.end < PARAMETERS.out_of_sight_s:
+            return unseen_s >= LIVE.gone_s
+        if name in self._time_limited and now - row.end < LIVE.out_of_sight_s:
             return False
-        if name not in self._crossings or unseen_s >= PARAMETERS.out_of_sight_s:
+        if name not in self._crossings or unseen_s >= LIVE.out_of_sight_s:
             return True
-        sure = row.confidence >= PARAMETERS.sure_confidence or stable_s >= PARAMETERS.unsure_stable_s
-        return name not in self._learnt and now - row.time >= PARAMETERS.turn_back_s and sure
+        sure = row.confidence >= LIVE.sure_confidence or stable_s >= LIVE.unsure_stable_s
+        return name not in self._learnt and now - row.time >= LIVE.turn_back_s and sure

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from footfall.boxes import longer_sides
-from footfall.live.parameters import PARAMETERS
+from footfall.live.parameters import LIVE
 from footfall.pipeline.matching import EarlierRow, Row, match_rows
 from footfall.storage.database_rows import BOX, FEET, TIME, ActivityRow
 from footfall.tracking.assignment import assign_greedily
@@ -30,8 +30,8 @@ def match_people(earlier: Sequence[Floats], numbered: Sequence[bool], later: Seq
             end = min(earlier[old][-1, TIME], later[new][-1, TIME])
             if end > start:
                 distances = _distances(earlier[old], later[new], np.linspace(start, end, SAMPLES))
-                if similarity := float(np.maximum(1 - distances / PARAMETERS.max_distance, 0).mean()):
-                    weight = 100 if numbered[old] and similarity > PARAMETERS.sure_similarity else 1
+                if similarity := float(np.maximum(1 - distances / LIVE.max_distance, 0).mean()):
+                    weight = 100 if numbered[old] and similarity > LIVE.sure_similarity else 1
                     options.append((-similarity * (end - start) * weight, new, old))
     return same | assign_greedily(options)
 
@@ -43,7 +43,7 @@ def match_activities(
 
     An activity keeps its id when it turns out to be of someone else, who was at that place at that time.
     """
-    slack_s, reach = PARAMETERS.match_slack_s, 2 * PARAMETERS.max_distance
+    slack_s, reach = LIVE.match_slack_s, 2 * LIVE.max_distance
     was = [EarlierRow({row.track: 0}, row.activity, row.start, row.end, row.time) for row, _ in earlier]
     rows = {new: Row(row.track, row.activity, row.start, row.end, row.time) for new, (row, _) in enumerate(later)}
     own = match_rows(dict(enumerate(was)), rows, slack_s, math.inf)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from footfall.samples import TRACK_BREAK_S
-from footfall.tracking.stays import MAX_HIDDEN_S
+from footfall.tracking.parameters import TRACKING
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class LiveParameters:
     remember_s: float = 10.0  # for which someone who drops out of the analysis may come back as the same person
 
     # The window of recent tracks.
-    final_s: float = MAX_HIDDEN_S + 5.0  # after someone was last seen, nothing more can be linked to them
+    final_s: float = TRACKING.max_stay_gap_s + 5.0  # unseen for so long, nothing more can be linked to someone
     max_tracklet_s: float = 600.0  # the tracker cuts a longer tracklet
     max_stay_s: float = 2400.0  # a longer stay becomes final in parts
     context_people: int = 40  # final tracks that are kept to learn the pace of walking from,
@@ -40,4 +40,4 @@ class LiveParameters:
     sides_known_people: int = 20  # after this many, the inside of a line is not worked out again
 
 
-PARAMETERS = LiveParameters()
+LIVE = LiveParameters()

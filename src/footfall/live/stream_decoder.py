@@ -17,8 +17,8 @@ from footfall.pipeline.actions import by_rate
 from footfall.samples import TRACK_BREAK_S
 from footfall.storage.database_rows import CameraRow
 from footfall.types import Frame
-from footfall.video.clock import HOLE_S, FrameSampler
-from footfall.video.shaper import FrameConverter
+from footfall.video.clock import MAX_FRAME_GAP_S, FrameSampler
+from footfall.video.converter import FrameConverter
 
 BREAK_S = TRACK_BREAK_S  # nobody is tracked across a longer gap, so the analysis starts afresh
 KEY_FRAME_WAIT_S = 10.0  # how long to wait for a first key frame
@@ -152,5 +152,5 @@ class StreamDecoder:
             return FrozenSpan(self._freeze.since, end)
         rates = [rate for rate, sampler in self._action_samplers.items() if sampler.keeps(moment)]
         for_actions = dict.fromkeys(rates, full_size.frame(picture, moment)) if rates else {}
-        after_gap, self._gap, self._last_time = self._gap or moment - self._last_time > HOLE_S, False, moment
+        after_gap, self._gap, self._last_time = self._gap or moment - self._last_time > MAX_FRAME_GAP_S, False, moment
         return DecodedFrame(moment, end, frame if analysed else None, for_actions, after_gap, after_break)

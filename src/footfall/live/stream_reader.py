@@ -17,8 +17,8 @@ import av
 from footfall.live import hls, tls
 from footfall.live.addresses import CameraAddress
 from footfall.live.backoff import BackOff
+from footfall.video.converter import MAX_PIXELS
 from footfall.video.file import FILE_OPTIONS
-from footfall.video.shaper import MAX_PIXELS
 
 SILENCE_S = 10.0  # with no packet, until the connection is given up
 SEGMENT_S = 20.0  # HLS comes in bursts, up to this far apart

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from footfall.live.parameters import PARAMETERS
+from footfall.live.parameters import LIVE
 from footfall.storage.database_rows import TIME
 from footfall.tracking.postprocess import link_tracklets
 from footfall.tracking.tracklets import Tracklet
@@ -53,7 +53,7 @@ class TrackWindow:
         if rejoined := _tracklet_ids(current) & old_ids:  # what is final must not be counted again
             self._relinked = [track for track in self._relinked if not _tracklet_ids([track]) & rejoined]
             return self.link(growing, tracked_until)
-        horizon = tracked_until - PARAMETERS.final_s
+        horizon = tracked_until - LIVE.final_s
         self._drop_strays(current, growing, horizon)
         return [part for track in current for part in _parts(track, horizon, set(map(id, growing)))]
 
@@ -63,17 +63,17 @@ class TrackWindow:
         done, recent = _tracklet_ids(final), self.context + final
         self.open = [tracklet for tracklet in self.open if id(tracklet) not in done]
         rows = np.cumsum([len(track.observations) for track in reversed(recent)])
-        kept = min(int(np.searchsorted(rows, PARAMETERS.context_rows)), PARAMETERS.context_people)
+        kept = min(int(np.searchsorted(rows, LIVE.context_rows)), LIVE.context_people)
         self.context = recent[len(recent) - kept :]
-        self._relinked = [one for one in self._relinked + final if one in self.context[-PARAMETERS.relinked_people :]]
+        self._relinked = [one for one in self._relinked + final if one in self.context[-LIVE.relinked_people :]]
 
     def _drop_strays(self, tracks: Sequence[LinkedTrack], growing: Sequence[Tracklet], horizon: float) -> None:
         """Drop old tracklets that are nobody's, unless they lead up to something that may yet walk off."""
         owned = _tracklet_ids(tracks)
         strays = [tracklet for tracklet in (*self.open, *growing) if id(tracklet) not in owned]
         if stale := {id(tracklet): tracklet.time[-1] for tracklet in strays if tracklet.time[-1] < horizon}:
-            waiting = _tracklet_ids(track for track in _linked(strays, keep_doubtful=True) if track.end >= horizon)
-            expired = horizon - PARAMETERS.max_tracklet_s
+            waiting = _tracklet_ids(track for track in _linked(strays, keep_unconfirmed=True) if track.end >= horizon)
+            expired = horizon - LIVE.max_tracklet_s
             dropped = {key for key, end in stale.items() if key not in waiting or end < expired}
             self.open = [tracklet for tracklet in self.open if id(tracklet) not in dropped]
 
@@ -82,8 +82,8 @@ def _tracklet_ids(tracks: Iterable[LinkedTrack]) -> set[int]:
     return {id(tracklet) for track in tracks for tracklet in track.tracklets}
 
 
-def _linked(tracklets: Sequence[Tracklet], keep_doubtful: bool = False) -> list[LinkedTrack]:
-    people, own = link_tracklets(tracklets, keep_doubtful)
+def _linked(tracklets: Sequence[Tracklet], keep_unconfirmed: bool = False) -> list[LinkedTrack]:
+    people, own = link_tracklets(tracklets, keep_unconfirmed)
     assert people.boxes is not None
     table = np.column_stack([people.time, people.boxes, people.points])
     return [LinkedTrack(table[people.rows(track)].copy(), tuple(theirs)) for track, theirs in enumerate(own)]
@@ -95,7 +95,7 @@ def _parts(track: LinkedTrack, horizon: float, growing: set[int]) -> list[Linked
     if all(old):
         return [replace(track, final=True)]
     count = old.index(False)
-    if (cut := track.tracklets[count].time[0]) - track.start < PARAMETERS.max_stay_s:
+    if (cut := track.tracklets[count].time[0]) - track.start < LIVE.max_stay_s:
         return [track]
     early = track.observations[:, TIME] < cut
     rest = LinkedTrack(track.observations[~early], track.tracklets[count:])

@@ -14,7 +14,7 @@ def camera_columns(footage: Footage) -> dict[str, pl.Expr]:
     return {"camera": pl.lit(footage.camera), "site": pl.lit(footage.site, pl.String)}
 
 
-def labelled(table: pl.DataFrame, footage: Footage, columns: pl.Schema) -> pl.DataFrame:
+def with_source_columns(table: pl.DataFrame, footage: Footage, columns: pl.Schema) -> pl.DataFrame:
     """Return a table with these columns, once it has been given the footage's source, camera, site and clock times.
 
     `clock_start` is `start` in ISO 8601 with its offset, and so on. It is null where the clock is not known.

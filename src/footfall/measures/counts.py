@@ -9,9 +9,9 @@ import polars as pl
 from footfall.errors import FootfallError
 from footfall.measures import intervals
 from footfall.measures.bins import DAY, clock_bins, plain_bins
-from footfall.measures.clocks import labelled
+from footfall.measures.clocks import with_source_columns
 from footfall.measures.funnel import funnel_stages
-from footfall.measures.parameters import PARAMETERS
+from footfall.measures.parameters import MEASURES
 from footfall.result import capture_rate, count_columns
 from footfall.types import Floats, Footage
 
@@ -35,7 +35,7 @@ def count_in_bins(activities: pl.DataFrame, names: Sequence[str], footage: Foota
         table = table.with_columns(pl.Series(rate, list(rates), pl.Float64).round(4))
     seconds = {"seconds_seen": seen, "seconds_unreliable": intervals.seconds_between(unreliable, starts, ends)}
     table = table.with_columns(start=starts.round(3), end=ends.round(3), **seconds)
-    return labelled(table, footage, count_columns(names))
+    return with_source_columns(table, footage, count_columns(names))
 
 
 def counts_until(times: Mapping[str, Floats], moment: float) -> dict[str, int]:
@@ -61,7 +61,7 @@ def _counted_rows(activities: pl.DataFrame, names: Sequence[str]) -> dict[str, p
     shoppers = activities.filter(~pl.col("staff")).sort("time")
     lag = pl.col("time").diff().over("group_id", "activity")
     again = pl.col("person_id").diff().over("group_id", "activity") == 0
-    groups = shoppers.filter(lag.is_null() | (lag > PARAMETERS.group_lag_s) | again)
+    groups = shoppers.filter(lag.is_null() | (lag > MEASURES.group_lag_s) | again)
     rows = {name: shoppers.filter(activity=name) for name in names}
     rows |= {f"{name}_groups": groups.filter(activity=name) for name in names}
     for unit, key in (("people", "person_id"), ("groups", "group_id")):

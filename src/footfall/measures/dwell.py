@@ -6,7 +6,7 @@ import numpy as np
 
 from footfall.measures.observations import Observations
 from footfall.measures.occupancy import people_present
-from footfall.measures.parameters import PARAMETERS
+from footfall.measures.parameters import MEASURES
 from footfall.result import DWELL_BANDS, DWELL_BANDS_S
 from footfall.types import Floats
 from footfall.wording import ratio
@@ -23,7 +23,7 @@ def dwell_rows(observations: Observations, seconds_seen: float) -> list[dict[str
         most = people_present(observations.time[first], observations.time[last] + 1e-3)[1].max(initial=0)
         at_once = {"max_people": int(most), "mean_people": ratio(float(stays.sum()), seconds_seen)}
         rows.append({"zone": zone, "kind": "stay", **_distribution(stays), **at_once})
-        rows.append({"zone": zone, "kind": "stop", **_distribution(stops[stops >= PARAMETERS.min_stop_s])})
+        rows.append({"zone": zone, "kind": "stop", **_distribution(stops[stops >= MEASURES.min_stop_s])})
     return rows
 
 

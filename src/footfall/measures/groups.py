@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from footfall.compiled import kernel
-from footfall.measures.parameters import PARAMETERS
+from footfall.measures.parameters import MEASURES
 from footfall.pace import Pace
 from footfall.samples import STEP_S, Samples
 from footfall.types import Bools, Floats, Ints
@@ -18,12 +18,12 @@ def find_companions(samples: Samples, pace: Pace, people: int) -> Ints:
     rows, track = _rows_on_ticks(samples)
     stay, pairs = np.bincount(track, minlength=people), _pairs(samples, pace, rows, track)
     first, second, ticks, walked = (pairs[name].to_numpy() for name in ("first", "second", "near", "walked"))
-    close = walked * PARAMETERS.tick_s >= PARAMETERS.min_walk_s
-    close &= ticks >= PARAMETERS.min_near_share * np.minimum(stay[first], stay[second])
+    close = walked * MEASURES.tick_s >= MEASURES.min_walk_s
+    close &= ticks >= MEASURES.min_near_share * np.minimum(stay[first], stay[second])
 
     party = _components(people, first[close], second[close])
-    strangers = (party[first] != party[second]) | (np.bincount(party)[party[first]] > PARAMETERS.max_group_size)
-    around, drift = pairs["around"].to_numpy() * strangers, pairs["drift"].to_numpy().clip(PARAMETERS.min_drift)
+    strangers = (party[first] != party[second]) | (np.bincount(party)[party[first]] > MEASURES.max_group_size)
+    around, drift = pairs["around"].to_numpy() * strangers, pairs["drift"].to_numpy().clip(MEASURES.min_drift)
 
     by_arrival = np.argsort(samples.time[samples.offsets[np.searchsorted(samples.track, np.arange(people))]])
 
@@ -31,15 +31,15 @@ def find_companions(samples: Samples, pace: Pace, people: int) -> Ints:
         """Return, for each close pair, its people's sum of `values` per tick: at least that of those who came then."""
         own = (np.bincount(first, values, people) + np.bincount(second, values, people)) / stay.clip(1)
         usual = np.empty(people)
-        usual[by_arrival] = pl.Series(own[by_arrival]).rolling_mean(PARAMETERS.crowd_window, min_samples=1, center=True)
+        usual[by_arrival] = pl.Series(own[by_arrival]).rolling_mean(MEASURES.crowd_window, min_samples=1, center=True)
         return np.maximum(own, usual)[[first[close], second[close]]].mean(axis=0)
 
     crowd = per_tick(around)
-    density = crowd / (PARAMETERS.crowd_radius**2 - PARAMETERS.near**2)
+    density = crowd / (MEASURES.crowd_radius**2 - MEASURES.near**2)
     # Strangers' speeds differ by anything up to about twice their mean difference.
     as_steady = np.minimum(drift[close] * crowd / (2 * per_tick(around * drift) + 1e-9), 1)
-    chance = density * pairs["spacing"].to_numpy()[close] / PARAMETERS.ahead_weight * as_steady
-    return np.column_stack([first, second])[close][chance <= PARAMETERS.max_chance]
+    chance = density * pairs["spacing"].to_numpy()[close] / MEASURES.ahead_weight * as_steady
+    return np.column_stack([first, second])[close][chance <= MEASURES.max_chance]
 
 
 def find_groups(companions: Ints, staff: Bools) -> Ints:
@@ -49,8 +49,8 @@ def find_groups(companions: Ints, staff: Bools) -> Ints:
 
 def _rows_on_ticks(samples: Samples) -> tuple[Ints, Ints]:
     """Return the one row of each track that is at each tick, and those rows' tracks."""
-    tick = np.round(samples.time / PARAMETERS.tick_s)
-    rows = np.flatnonzero((np.abs(samples.time - tick * PARAMETERS.tick_s) <= 0.51 * STEP_S) & samples.seen)
+    tick = np.round(samples.time / MEASURES.tick_s)
+    rows = np.flatnonzero((np.abs(samples.time - tick * MEASURES.tick_s) <= 0.51 * STEP_S) & samples.seen)
     track = samples.track[samples.track_segment[rows]]
     is_first = (np.diff(tick[rows], prepend=np.nan) != 0) | (np.diff(track, prepend=-1) != 0)
     return rows[is_first], track[is_first]
@@ -62,21 +62,21 @@ def _pairs(samples: Samples, pace: Pace, rows: Ints, track: Ints) -> pl.DataFram
     `near`, `walked` and `around` count ticks. `drift` is the size of their mean difference in velocity, and `spacing`
     their mean squared distance while they walk near each other.
     """
-    tick = np.round(samples.time[rows] / PARAMETERS.tick_s)
-    points = samples.points[rows] + samples.velocity[rows] * (tick * PARAMETERS.tick_s - samples.time[rows])[:, None]
+    tick = np.round(samples.time[rows] / MEASURES.tick_s)
+    points = samples.points[rows] + samples.velocity[rows] * (tick * MEASURES.tick_s - samples.time[rows])[:, None]
     order = np.lexsort((points[:, 0], tick))
     tick, points, track, units = tick[order], points[order], track[order], pace.units(samples)[rows[order]]
     velocity = samples.velocity[rows[order]] / units
-    found = pairs_in_step(tick, points, velocity, units, PARAMETERS.crowd_radius, PARAMETERS.in_step)
+    found = pairs_in_step(tick, points, velocity, units, MEASURES.crowd_radius, MEASURES.in_step)
     pairs = np.array(found, np.int64).reshape(-1, 2)
     a, b = np.take_along_axis(pairs, np.argsort(track[pairs], axis=1), axis=1).T
     apart, heading = (points[b] - points[a]) / units[a], (velocity[a] + velocity[b]) / 2
     squared, speed = (apart**2).sum(axis=1), np.hypot(*heading.T)
-    ahead = (apart * heading).sum(axis=1) / speed.clip(PARAMETERS.min_speed)
+    ahead = (apart * heading).sum(axis=1) / speed.clip(MEASURES.min_speed)
     vx, vy = (velocity[b] - velocity[a]).T
     ticks = pl.DataFrame({"first": track[a], "second": track[b], "squared": squared, "speed": speed})
-    ticks = ticks.with_columns(vx=vx, vy=vy, spacing=squared + (PARAMETERS.ahead_weight**2 - 1) * ahead**2)
-    near, walking = pl.col("squared") < PARAMETERS.near**2, pl.col("speed") > PARAMETERS.min_speed
+    ticks = ticks.with_columns(vx=vx, vy=vy, spacing=squared + (MEASURES.ahead_weight**2 - 1) * ahead**2)
+    near, walking = pl.col("squared") < MEASURES.near**2, pl.col("speed") > MEASURES.min_speed
     return ticks.group_by("first", "second", maintain_order=True).agg(
         near=near.sum(),
         walked=(near & walking).sum(),

@@ -7,11 +7,11 @@ import numpy as np
 import polars as pl
 
 from footfall.measures import intervals
-from footfall.measures.parameters import PARAMETERS
+from footfall.measures.parameters import MEASURES
 from footfall.measures.timeline import Timeline, by_source
 from footfall.result import Result
 from footfall.samples import TRACK_BREAK_S
-from footfall.scene.extent import frame_round
+from footfall.scene.extent import drawing_extent
 from footfall.scene.geometry import depths
 from footfall.scene.zones import Scene
 from footfall.types import CROSSINGS, Bools, Floats, Ints
@@ -83,14 +83,14 @@ class Observations:
     def visits(self, inside: Bools) -> tuple[Ints, Ints]:
         """Return the first and the last row of each stay among the marked rows."""
         rows = np.flatnonzero(inside)
-        away = (np.diff(rows) > 1) & (np.diff(self.time[rows]) > PARAMETERS.return_s)
+        away = (np.diff(rows) > 1) & (np.diff(self.time[rows]) > MEASURES.return_s)
         breaks = (np.diff(self.who[rows]) != 0) | away | (np.diff(self.time[rows]) > TRACK_BREAK_S)
         if not len(rows):
             return rows, rows
         begins = np.flatnonzero(np.append(True, breaks))
         first, last = rows[begins], rows[np.append(begins[1:], len(rows)) - 1]
         cut_short = (first == self.offsets[self.who[first]]) | (last + 1 == self.offsets[self.who[last] + 1])
-        kept = cut_short | (np.add.reduceat(self.seconds[rows], begins) >= PARAMETERS.min_visit_s)
+        kept = cut_short | (np.add.reduceat(self.seconds[rows], begins) >= MEASURES.min_visit_s)
         return first[kept], last[kept]
 
     @cached_property
@@ -124,7 +124,7 @@ def gather_observations(result: Result, timeline: Timeline) -> Observations:
         points *= np.array([scales[source] for source in people["source"]]).reshape(-1, 2)[who]
 
     scene, steps = result.scene.fitted_to(size), np.diff(time)
-    if not frame_round(scene, points[:: len(points) // FRAMING_POINTS + 1])[2]:
+    if not drawing_extent(scene, points[:: len(points) // FRAMING_POINTS + 1])[2]:
         scene = replace(scene, size=None)  # its picture's edges mean nothing to tracks that are not on it
     steps[(np.diff(who) != 0) | (steps > TRACK_BREAK_S)] = 0
     seconds = (np.append(steps, 0) + np.append(0, steps))[: len(time)] / 2

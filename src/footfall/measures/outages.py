@@ -7,10 +7,9 @@ import numpy as np
 
 from footfall.measures.bins import DAY, WEEK
 from footfall.measures.clocks import local_seconds
-from footfall.measures.parameters import PARAMETERS
+from footfall.measures.parameters import MEASURES
 from footfall.types import Bools, Floats, Footage, Span, merge_spans
 
-MIN_OUTAGE_S = PARAMETERS.min_outage_s
 MINUTES = np.arange(0, WEEK + 1, 60.0)  # the edges of a week's minutes
 
 
@@ -24,7 +23,7 @@ class OpenTime:
         gaps, lengths = np.column_stack([arrivals[:-1], arrivals[1:]]), np.diff(arrivals)
         is_open = np.ones(len(MINUTES) - 1, bool)
         for period in (DAY, WEEK):
-            empty = _times_covered(gaps[lengths > PARAMETERS.long_gap * np.median(lengths)], period)
+            empty = _times_covered(gaps[lengths > MEASURES.long_gap * np.median(lengths)], period)
             is_open &= (empty < 2) | (2 * empty <= _times_covered(arrivals[None, [0, -1]], period))
         # The open seconds of the week up to each of MINUTES. A few people in months show no usual hours.
         self._open_s = np.append(0, np.cumsum(60.0 * is_open)) if is_open.any() else MINUTES
@@ -56,30 +55,30 @@ def with_outages(footage: Footage, starts: Floats, row_seconds: Floats, empty_se
         empty_seconds: Likewise for the rows that say that nobody was in view.
     """
     silences = np.column_stack([row_seconds[:-1] + 1, row_seconds[1:]])
-    silences = silences[np.diff(silences)[:, 0] >= MIN_OUTAGE_S]
-    frames = PARAMETERS.min_skipped_frames
+    silences = silences[np.diff(silences)[:, 0] >= MEASURES.min_outage_s]
+    frames = MEASURES.min_skipped_frames
     if len(empty_seconds) >= max(len(starts), frames) and np.ptp(empty_seconds) > np.ptp(row_seconds) / 2:
         skipped = np.diff(silences)[:, 0] > frames * np.median(np.diff(empty_seconds))
         return replace(footage, missing=tuple(map(tuple, silences[skipped].tolist())))
     starts = np.sort(starts)
-    arrivals = local_seconds(starts[np.diff(starts // PARAMETERS.same_arrival_s, prepend=-np.inf) > 0], footage)
-    if len(arrivals) < PARAMETERS.min_arrivals or footage.end - footage.start < PARAMETERS.min_recording_s:
+    arrivals = local_seconds(starts[np.diff(starts // MEASURES.same_arrival_s, prepend=-np.inf) > 0], footage)
+    if len(arrivals) < MEASURES.min_arrivals or footage.end - footage.start < MEASURES.min_recording_s:
         return footage
     open_time = OpenTime(arrivals)
     came, silent = open_time.at(arrivals), open_time.at(local_seconds(silences.ravel(), footage)).reshape(-1, 2)
     open_s, whole_s = np.diff(silent)[:, 0], np.diff(silences)[:, 0]
-    suspects = open_s >= np.where(whole_s - open_s > PARAMETERS.max_late_s, PARAMETERS.max_late_s, MIN_OUTAGE_S)
-    limit = math.log(len(came) / max((footage.end - footage.start) / DAY, 1) / PARAMETERS.false_alarms_per_day)
+    suspects = open_s >= np.where(whole_s - open_s > MEASURES.max_late_s, MEASURES.max_late_s, MEASURES.min_outage_s)
+    limit = math.log(len(came) / max((footage.end - footage.start) / DAY, 1) / MEASURES.false_alarms_per_day)
     down = _implausible(silent, suspects, came, limit)
     missing: tuple[Span, ...] = tuple(map(tuple, silences[down].tolist()))
 
     def quiet_from(edge: float, direction: int) -> Span:
         """Return the span before (-1) or after (1) an edge of what was seen that may only have had no people."""
         local = float(local_seconds(np.array([edge]), footage)[0])
-        place, count = int(np.searchsorted(arrivals, local + direction)), PARAMETERS.nearest_arrivals
+        place, count = int(np.searchsorted(arrivals, local + direction)), MEASURES.nearest_arrivals
         nearest = slice(place, place + count) if direction < 0 else slice(max(place - count, 0), place)
         waits = np.diff(came[nearest])[~after_outage[nearest][1:]]
-        plausible = -math.log(PARAMETERS.false_alarms_per_day) * float(waits.mean()) if len(waits) else 0.0
+        plausible = -math.log(MEASURES.false_alarms_per_day) * float(waits.mean()) if len(waits) else 0.0
         seconds = min(max(direction * open_time.seconds_until(local, direction * plausible), 0), DAY)
         return (edge - seconds, edge) if direction < 0 else (edge, edge + seconds)
 
@@ -110,10 +109,10 @@ def _surprise(start: float, end: float, arrivals: Floats) -> float:
     """
     length = end - start
     before, after = (min(max(room, 0), 2 * length) for room in (start - arrivals[0], arrivals[-1] - end))
-    cell = max(min(length, before + after) / PARAMETERS.silence_cells, PARAMETERS.same_arrival_s)
+    cell = max(min(length, before + after) / MEASURES.silence_cells, MEASURES.same_arrival_s)
     sides = (start - cell * np.arange(before // cell + 1)[::-1], end + cell * np.arange(after // cell + 1))
     occupied = np.concatenate([np.diff(np.searchsorted(arrivals, edges)) > 0 for edges in sides])
-    if (busy := int(occupied.sum())) < PARAMETERS.min_occupied_cells:
+    if (busy := int(occupied.sum())) < MEASURES.min_occupied_cells:
         return 0.0
     empty, run = len(occupied) - busy, length / cell
     of_all = math.lgamma(len(occupied) + 2 + run) - math.lgamma(len(occupied) + 2)
@@ -132,5 +131,5 @@ def _is_rhythm(start: float, end: float, silences: Floats) -> bool:
     length = end - start
     first, stop = np.searchsorted(silences[:, 0], (start - 10 * length, end + 10 * length))
     alike = silences[first:stop][np.diff(silences[first:stop])[:, 0] > length / 2]
-    recurring = len(alike) > 3 and np.diff(alike).sum() > PARAMETERS.min_rhythm_share * np.ptp(alike)
-    return bool(length < PARAMETERS.max_rhythm_s and recurring)
+    recurring = len(alike) > 3 and np.diff(alike).sum() > MEASURES.min_rhythm_share * np.ptp(alike)
+    return bool(length < MEASURES.max_rhythm_s and recurring)

@@ -82,4 +82,4 @@ class MeasureParameters:
     """The place is empty in a wait for an arrival of this many times the median. Chance gives one such in 250."""
 
 
-PARAMETERS = MeasureParameters()
+MEASURES = MeasureParameters()

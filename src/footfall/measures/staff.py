@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from footfall.measures.parameters import PARAMETERS
+from footfall.measures.parameters import MEASURES
 from footfall.samples import STEP_S, Samples
 from footfall.scene.geometry import depths
 from footfall.scene.zones import Scene
@@ -37,7 +37,7 @@ def stays_like_staff(stay_s: float, crossings: Sequence[str], scene: Scene) -> b
     """
     if stay_s <= 60 * scene.staff_after_minutes:
         return False
-    if not crossings or crossings.count("entering") > PARAMETERS.max_customer_entries:
+    if not crossings or crossings.count("entering") > MEASURES.max_customer_entries:
         return True
     return crossings[0] == "exiting" and crossings[-1] == "entering"
 
@@ -46,7 +46,7 @@ def from_staff_zone(samples: Samples, scene: Scene, people: int) -> Bools:
     """Return, for each of the `people` tracks, whether it was first seen in a staff zone."""
     first, last, staff = samples.offsets[:-1], samples.offsets[1:] - 1, np.zeros(people, bool)
     if (zones := scene.of_kind("staff")) and len(first):
-        steps = np.arange(round(PARAMETERS.staff_arrival_s / STEP_S))
+        steps = np.arange(round(MEASURES.staff_arrival_s / STEP_S))
         arriving = np.minimum(first[:, None] + steps, last[:, None]).ravel()
         depth, _ = depths(zones, samples.points[arriving], np.array([0, len(arriving)]), scene.size)
         staff[samples.track[(depth > 0).reshape(len(first), -1).any(axis=1)]] = True

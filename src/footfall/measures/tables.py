@@ -7,7 +7,7 @@ from functools import cached_property
 
 import polars as pl
 
-from footfall.measures.clocks import labelled
+from footfall.measures.clocks import with_source_columns
 from footfall.measures.dwell import dwell_rows
 from footfall.measures.flows import flow_rows
 from footfall.measures.hours import Hours, parse_hours
@@ -43,7 +43,7 @@ class CameraMeasures:
         tables["occupancy"] = occupancy_table(observations, timeline)
         first = timeline.footage[0] if timeline.zone else replace(timeline.footage[0], clock=None)
         rounded = {name: table.with_columns(pl.col(pl.Float64).round(4)) for name, table in tables.items()}
-        return {name: labelled(table, first, MEASURE_COLUMNS[name]) for name, table in rounded.items()}
+        return {name: with_source_columns(table, first, MEASURE_COLUMNS[name]) for name, table in rounded.items()}
 
 
 # By the id of a result that `with_measures` returned, for as long as it lives, so that its report repeats no work.

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from footfall.formats.table import BOX, TrackerLog
+from footfall.formats.names import BOX
+from footfall.formats.table import TrackerLog
 from footfall.result import Result
 from footfall.tracking import tracklets
 from footfall.types import Activity, Floats, Footage, Tracks, offsets_of

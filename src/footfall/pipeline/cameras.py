@@ -13,7 +13,7 @@ from footfall.project import Camera
 from footfall.types import Footage, Image
 from footfall.video.names import shared_length
 from footfall.video.stamps import camera_of, folder_of
-from footfall.video.stills import decoded
+from footfall.video.stills import decode_picture
 from footfall.video.views import differ, view_signature
 
 OVERLAP_S = 60.0  # one recorder's files may overlap by a little
@@ -129,7 +129,7 @@ def _by_view(footage: list[Footage], zoned: bool) -> list[list[Footage]]:
 
 
 def _signature(footage: Footage) -> Image | None:
-    view = decoded(footage.view)
+    view = decode_picture(footage.view)
     return None if view is None else view_signature(cv2.cvtColor(view, cv2.COLOR_BGR2GRAY))
 
 

@@ -14,7 +14,7 @@ from footfall.measures.groups import find_companions, find_groups
 from footfall.measures.staff import find_staff, from_staff_zone
 from footfall.pace import Pace, learn_pace
 from footfall.pipeline.camera_tracks import CameraTracks
-from footfall.pipeline.models import TrackModel, with_learnt
+from footfall.pipeline.models import TrackModel, with_model_labels
 from footfall.samples import Samples, resample
 from footfall.scene.geometry import depths
 from footfall.scene.zones import Scene, Zone
@@ -69,7 +69,7 @@ class DecodedTracks:
             return self.recording.published
         people = self.movement.people
         found = with_missed_crossings(find_activities(self.fitter), people, self.scene, self.fitter.parameters)
-        found = with_learnt(found, self.models, people, self.scene)
+        found = with_model_labels(found, self.models, people, self.scene)
         defined = find_defined_activities(self.fitter, found, self._of_moving(self.recording.actions))
         found += [replace(one, origin="scene") for one in defined]
         return _renumbered(found, dict(enumerate(self.movement.places.tolist())))

@@ -13,7 +13,7 @@ from footfall.detection.person_network import WEIGHTS, is_person_network
 from footfall.detection.search import GivenBoxes, Network, Search, ThirdPartySearch
 from footfall.errors import FootfallError, install_fix
 from footfall.formats.detections import read_detections
-from footfall.video.shaper import ANALYSIS_RATE, DETECTION_PIXELS
+from footfall.video.converter import ANALYSIS_RATE, DETECTION_PIXELS
 
 SLOW_RATE = 2.5  # frames a second, for a network that runs on torch
 EVERY_FRAME = 1e4  # a rate that no source reaches
@@ -26,7 +26,7 @@ class DetectorFactory:
     start: Callable[[tuple[int, int]], Search]  # given the source's width and height
     rate: float = ANALYSIS_RATE  # frames a second, at most
     pixels: int = DETECTION_PIXELS  # in a frame, at most
-    own: bool = False  # whether it is the package's network
+    built_in: bool = False  # whether it is the package's network
     check_length: Callable[[int], None] = lambda frames: None  # raises if the video is too short for given boxes
 
 
@@ -58,7 +58,7 @@ def choose_detector(
     elif detector and not is_person_network(Path(detector)):
         network = OnnxNetwork(Path(detector))
     else:
-        return DetectorFactory(lambda size: NetworkSearch(Path(detector or WEIGHTS), every_frame), rate, own=True)
+        return DetectorFactory(lambda size: NetworkSearch(Path(detector or WEIGHTS), every_frame), rate, built_in=True)
     return DetectorFactory(lambda size: ThirdPartySearch(network, every_frame), rate)
 
 

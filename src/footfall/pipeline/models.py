@@ -66,13 +66,13 @@ def load_model(folder: Path) -> Model:
     return Model(*read_model(folder, build))
 
 
-def chances(recogniser: TrackModel, tracks: Tracks) -> tuple[Floats, Bools]:
+def probabilities(recogniser: TrackModel, tracks: Tracks) -> tuple[Floats, Bools]:
     """Each track's chance of each label, and whether it is like none of the examples."""
     costs = recogniser.costs(tracks)
     return softmax(-recogniser.inverse_temperature * costs), costs.min(axis=1) > recogniser.novelty_threshold
 
 
-def with_learnt(
+def with_model_labels(
     found: Sequence[Activity], models: Sequence[TrackModel], people: Tracks, scene: Scene
 ) -> list[Activity]:
     """Return the built-in activities together with each model's one label for each person.
@@ -87,7 +87,7 @@ def with_learnt(
     built_in, present = {(one.track, one.name): one for one in found}, {one.track for one in found}
     starts, ends = people.starts.tolist(), people.ends.tolist()
     for model in models:
-        odds, strange = chances(model, people)
+        odds, strange = probabilities(model, people)
         for track in (track for track in present if not strange[track]):
             name, start, end = model.labels[odds[track].argmax()], starts[track], ends[track]
             # Where the built-in patterns agree, they know better when and where it happened.

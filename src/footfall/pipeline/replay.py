@@ -13,14 +13,14 @@ from footfall.types import Footage, Image, Part
 from footfall.video.digest import digest_of
 
 
-def remember(parts: Iterable[Part]) -> None:
+def remember_paths(parts: Iterable[Part]) -> None:
     """Note where these files are, in the user's own cache. A result holds no paths, as it may be shared."""
     for part in parts:
         with suppress(FootfallError), new_file(cache_folder("videos") / part.digest) as entry:
             entry.write_bytes(os.fsencode(part.path.absolute() if part.path else ""))
 
 
-def located(footage: Footage, near: Sequence[Path] = ()) -> Footage | None:
+def locate_video(footage: Footage, near: Sequence[Path] = ()) -> Footage | None:
     """Return the footage with the path of each of its files, or None if it is not video or a file is gone.
 
     `near` are files, and folders to look in. Whatever is found has the contents that were analysed.
@@ -29,7 +29,9 @@ def located(footage: Footage, near: Sequence[Path] = ()) -> Footage | None:
     return replace(footage, parts=parts) if parts and all(part.path for part in parts) else None
 
 
-def pictures(footage: Footage, start: float, end: float, pixels: int, rate: float) -> Iterator[tuple[float, Image]]:
+def replay_pictures(
+    footage: Footage, start: float, end: float, pixels: int, rate: float
+) -> Iterator[tuple[float, Image]]:
     """Yield the times and BGR pictures of located footage, with about `pixels` pixels at most, `rate` a second."""
     from footfall.video.colour import as_picture
     from footfall.video.reader import Video

@@ -8,8 +8,9 @@ import polars as pl
 
 from footfall.activity.regimes import Regimes, untrained_regimes
 from footfall.activity.segmentation import segment_samples
-from footfall.formats.table import BOX, tracks_as_table
-from footfall.measures.clocks import camera_columns, labelled
+from footfall.formats.names import BOX
+from footfall.formats.table import tracks_as_table
+from footfall.measures.clocks import camera_columns, with_source_columns
 from footfall.measures.counts import count_in_bins
 from footfall.pace import Pace
 from footfall.pipeline.decode import DecodedTracks
@@ -37,9 +38,9 @@ def tabulate(decoded: DecodedTracks, names: Sequence[str], bin_s: float, whole: 
     pictured = [(person, jpeg) for person, jpeg in enumerate(recording.thumbnails, 1) if jpeg]
     thumbnails = pl.DataFrame(pictured, {"person_id": pl.Int64, "jpeg": pl.Binary}, orient="row")
     return tables | {
-        "segments": labelled(segments, footage, SEGMENT_COLUMNS),
+        "segments": with_source_columns(segments, footage, SEGMENT_COLUMNS),
         "tracks": _tracks(footage, recording.people, ground),
-        "thumbnails": labelled(thumbnails, footage, THUMBNAIL_COLUMNS),
+        "thumbnails": with_source_columns(thumbnails, footage, THUMBNAIL_COLUMNS),
     }
 
 
@@ -69,7 +70,7 @@ def _rows(found: Sequence[Activity], kind: str, schema: pl.Schema, footage: Foot
     columns = {"person_id": [one.track + 1 for one in found], kind: [one.name for one in found], **more}
     columns |= {name: [getattr(one, name) for one in found] for name in ("start", "end", "confidence")}
     table = pl.DataFrame(columns, {name: schema[name] for name in columns}, strict=False)
-    return labelled(table.with_columns(pl.col(pl.Float64).round(3)), footage, schema)
+    return with_source_columns(table.with_columns(pl.col(pl.Float64).round(3)), footage, schema)
 
 
 def segments_table(

@@ -11,7 +11,7 @@ from footfall.tracking.postprocess import smooth_tracklet
 from footfall.tracking.tracker import Tracker
 from footfall.tracking.tracklets import Tracklet
 from footfall.types import Detections, Floats, Frame
-from footfall.video.shaper import ANALYSIS_RATE
+from footfall.video.converter import ANALYSIS_RATE
 from footfall.video.thumbnails import make_thumbnail
 
 

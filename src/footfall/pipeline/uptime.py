@@ -10,7 +10,7 @@ import numpy as np
 from footfall.errors import FootfallError
 from footfall.measures import intervals
 from footfall.measures.hours import Hours, parse_hours, unix_time
-from footfall.measures.outages import MIN_OUTAGE_S
+from footfall.measures.parameters import MEASURES
 from footfall.pipeline.camera_tracks import CameraTracks
 from footfall.types import Footage, Span, merge_spans
 
@@ -76,7 +76,7 @@ def _stated(footage: Footage, uptime: Uptime, others: Sequence[Footage]) -> list
 
 def _covering(recording: CameraTracks, stated: Sequence[Span]) -> CameraTracks:
     people = recording.people
-    in_view = merge_spans(zip(people.starts.tolist(), people.ends.tolist(), strict=True), MIN_OUTAGE_S)
+    in_view = merge_spans(zip(people.starts.tolist(), people.ends.tolist(), strict=True), MEASURES.min_outage_s)
     if not (seen := merge_spans([*stated, *in_view])):
         return recording
     missing = tuple((end, start) for (_, end), (start, _) in pairwise(seen))

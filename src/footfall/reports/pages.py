@@ -15,7 +15,7 @@ from footfall.activity.discovery.routes import Findings
 from footfall.measures.comparison import CameraComparison
 from footfall.measures.flows import other_moves
 from footfall.measures.hours import Hours
-from footfall.measures.parameters import PARAMETERS
+from footfall.measures.parameters import MEASURES
 from footfall.measures.sales import Sales
 from footfall.measures.tables import measure_cameras
 from footfall.reports.charts import chart_profile
@@ -26,7 +26,7 @@ from footfall.reports.sections import Section
 from footfall.result import CAPTURE_RATE_FORMULA, DWELL_BANDS, Result
 from footfall.scene.zones import Scene
 from footfall.types import Footage
-from footfall.video.stills import decoded, photograph
+from footfall.video.stills import decode_picture, photograph
 
 MARK = '<meta name="generator" content="footfall">'
 MAX_CAMERAS = 50  # that get drawings
@@ -81,7 +81,7 @@ def render_discovery(
     findings: Findings, routes: pl.DataFrame, ranking: pl.DataFrame, footage: Footage, scene: Scene
 ) -> str:
     """Return the page of `discover`: the common routes, the regimes and the most unusual tracks."""
-    picture = decoded(footage.view) if footage.view else photograph(scene.picture)
+    picture = decode_picture(footage.view) if footage.view else photograph(scene.picture)
     common, odd = (draw_scene(footage, scene, findings.paths.reshape(-1, 2), picture) for _ in range(2))
     add_routes(common, findings)
     unusual = np.argsort(-(findings.route_nats + findings.motion_nats), stable=True)[:MAX_UNUSUAL]
@@ -108,6 +108,6 @@ def _templates() -> Environment:
     filters = (wording.clock, wording.day, wording.duration, wording.number, wording.rate, palette_colour)
     templates.filters |= {one.__name__: one for one in (*filters, chart_profile, other_moves)}
     templates.globals |= {"formula": CAPTURE_RATE_FORMULA, "mark": MARK, "dwell_bands": DWELL_BANDS}
-    templates.globals |= {"min_stop_s": PARAMETERS.min_stop_s}
+    templates.globals |= {"min_stop_s": MEASURES.min_stop_s}
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return templates

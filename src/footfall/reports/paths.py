@@ -11,8 +11,8 @@ import polars as pl
 from footfall.measures.observations import WHO
 from footfall.measures.tables import CameraMeasures
 from footfall.measures.timeline import by_source
-from footfall.scene.extent import frame_round
-from footfall.scene.zones import Kind, Scene
+from footfall.scene.extent import drawing_extent
+from footfall.scene.zones import Scene, ZoneKind
 from footfall.types import ACTIVITIES, Floats, Footage, Image
 
 CANVAS = 1000  # the drawing's longer side
@@ -41,7 +41,7 @@ class Drawing:
     width: float
     height: float
     backdrop: str | None  # base64 JPEG
-    zones: list[tuple[Kind, bool, str]] = field(default_factory=list)  # kind, whether a line, points
+    zones: list[tuple[ZoneKind, bool, str]] = field(default_factory=list)  # kind, whether a line, points
     lines: list[tuple[str, str, str]] = field(default_factory=list)  # CSS class, title, points
     switches: list[tuple[list[float], str]] = field(default_factory=list)
     labels: list[tuple[list[float], str]] = field(default_factory=list)
@@ -62,7 +62,7 @@ class Drawing:
 def draw_scene(footage: Footage, scene: Scene, points: Floats, picture: Image | None) -> Drawing:
     """Return a drawing of the picture and the zones, with room for the (n, 2) points."""
     scene = scene.fitted_to(footage.size)
-    origin, extent, on_picture = frame_round(scene, points)
+    origin, extent, on_picture = drawing_extent(scene, points)
     scale = CANVAS / extent.max()
     width, height = (extent * scale).round(1).tolist()
     drawing = Drawing(origin, scale, width, height, _backdrop(picture) if on_picture and picture is not None else None)

@@ -20,7 +20,7 @@ _Names = Annotated[tuple[_Name, ...], BeforeValidator(lambda given: [given] if i
 _Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
-class Stage(BaseModel):
+class DefinitionStep(BaseModel):
     """One step of a definition: a way of moving in a place, a body action, or another activity."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, populate_by_name=True)
@@ -43,7 +43,7 @@ class Stage(BaseModel):
 
 
 _StageOrActivity = Annotated[
-    Stage, BeforeValidator(lambda given: {"activity": given} if isinstance(given, str) else given)
+    DefinitionStep, BeforeValidator(lambda given: {"activity": given} if isinstance(given, str) else given)
 ]
 
 

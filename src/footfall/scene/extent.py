@@ -6,7 +6,7 @@ from footfall.scene.zones import Scene
 from footfall.types import Floats
 
 
-def frame_round(scene: Scene, points: Floats) -> tuple[Floats, Floats, bool]:
+def drawing_extent(scene: Scene, points: Floats) -> tuple[Floats, Floats, bool]:
     """Return the top left corner and the size of a rectangle to draw, and whether that is the picture.
 
     It is the picture if most of `points`, (n, 2), lie on it. Otherwise it just holds them and the zones.

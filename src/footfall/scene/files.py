@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError
 from footfall.errors import FootfallError
 from footfall.scene.definitions import Definition, check_definitions
 from footfall.scene.ground import fit_ground
-from footfall.scene.zones import STAFF_AFTER_MINUTES, Kind, Point, Scene, Zone
+from footfall.scene.zones import STAFF_AFTER_MINUTES, Point, Scene, Zone, ZoneKind
 
 FORMAT_VERSION = 1
 MAX_BYTES = 64 << 20  # LabelMe embeds the picture
@@ -28,7 +28,7 @@ _Points = Annotated[list[_Point], Field(max_length=MAX_POINTS)]
 
 class _OwnZone(BaseModel):
     model_config = ConfigDict(extra="forbid")
-    kind: Kind
+    kind: ZoneKind
     name: str | None = None
     polygon: _Points | None = None
     line: _Points | None = None
@@ -134,7 +134,7 @@ def _from_labelme(file: _LabelMeFile, path: Path) -> Scene:
     zones = []
     for shape in file.shapes:
         label, form = shape.label.strip(), shape.shape_type or "polygon"
-        kind = cast(Kind, label.lower() if label.lower() in get_args(Kind) else "plain")
+        kind = cast(ZoneKind, label.lower() if label.lower() in get_args(ZoneKind) else "plain")
         name, line = label if kind == "plain" else kind, form in ("line", "linestrip")
         if kind == "plain" and (line or form in ("point", "points")):
             continue  # a mark for some other purpose

@@ -7,7 +7,7 @@ from typing import Literal
 
 from footfall.scene.definitions import Definition
 
-Kind = Literal["entrance", "window", "ignore", "staff", "plain"]
+ZoneKind = Literal["entrance", "window", "ignore", "staff", "plain"]
 """The kinds of zone. A new one goes here: both scene formats then accept it, and `Scene.of_kind` finds its zones."""
 Point = tuple[float, float]
 STAFF_AFTER_MINUTES = 30.0
@@ -18,7 +18,7 @@ class Zone:
     """A named polygon or line, with (x, y) points in the units of the scene."""
 
     name: str
-    kind: Kind
+    kind: ZoneKind
     points: tuple[Point, ...]
     line: bool = False  # an entrance may be a line instead of an area
     inside: Point | None = None  # a point on the shop's side of a line
@@ -41,7 +41,7 @@ class Scene:
     name: str = field(default="the scene", compare=False)  # what a message calls it
     picture: bytes | None = field(default=None, repr=False, compare=False)  # LabelMe's, as an image file
 
-    def of_kind(self, kind: Kind) -> list[Zone]:
+    def of_kind(self, kind: ZoneKind) -> list[Zone]:
         return [zone for zone in self.zones if zone.kind == kind]
 
     def called(self, name: str) -> list[Zone]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from footfall.samples import SLENDER
+from footfall.samples import MIN_BODY_ASPECT
 from footfall.steps import continues, unrolled_time
 from footfall.tracking.parameters import LinkingParameters
 from footfall.types import Floats, Ints, Tracks
@@ -77,7 +77,7 @@ def _changes(tracks: Tracks, boxes: Floats, params: LinkingParameters) -> list[_
     abrupt &= (before < first) & (after > last)
     of_feet = jump(bottom) > np.maximum(params.steady_head * jump(top), (tall - short) / 2)
     head_in_view = np.minimum(top[first], top[last]) > CHANGING * short  # or else the picture's edge holds the top
-    upright = tall > SLENDER * (right - left)[np.where(until[first] > since[last], first, last)]
+    upright = tall > MIN_BODY_ASPECT * (right - left)[np.where(until[first] > since[last], first, last)]
     columns = (track, first, last, until[first], since[last])
     changes = map(_HeightChange, *(column[abrupt & of_feet & head_in_view & upright].tolist() for column in columns))
     return [change for change in changes if _cuts_a_whole_box(change, tracks, boxes, params)]

@@ -12,11 +12,11 @@ from footfall.tracking.id_splits import split_ids
 from footfall.tracking.id_swaps import undo_swaps
 from footfall.tracking.join import join
 from footfall.tracking.motion_model import candidate_links, fit_ends
-from footfall.tracking.parameters import LINKING_DEFAULTS, LinkingParameters
+from footfall.tracking.parameters import LINKING, LinkingParameters
 from footfall.types import Tracks
 
 
-def repair_tracks(tracks: Tracks, params: LinkingParameters = LINKING_DEFAULTS) -> Tracks:
+def repair_tracks(tracks: Tracks, params: LinkingParameters = LINKING) -> Tracks:
     """Return one track for each person, in order of appearance.
 
     Reused ids are split, hidden feet restored, swaps undone and broken tracks linked. A person's id lists the ids that

@@ -108,5 +108,5 @@ class LinkingParameters:
     max_aspect_kept: float = 0.8  # share of its height for its width: a box that keeps more is a smaller person
 
 
-TRACKING_DEFAULTS = TrackingParameters()
-LINKING_DEFAULTS = LinkingParameters()
+TRACKING = TrackingParameters()
+LINKING = LinkingParameters()

@@ -10,16 +10,16 @@ from footfall.boxes import body_lengths, centres
 from footfall.compiled import kernel
 from footfall.tracking.join import join
 from footfall.tracking.occlusions import link_occlusions
-from footfall.tracking.parameters import TRACKING_DEFAULTS, TrackingParameters
+from footfall.tracking.parameters import TRACKING, TrackingParameters
 from footfall.tracking.stays import link_stays
 from footfall.tracking.tracklets import BOX, FEET, MOTION, SCORE, TIME, Tracklet, pack
 from footfall.types import MIN_MOTION, Floats, Tracks
 
 
 def link_tracklets(
-    tracklets: Sequence[Tracklet], keep_doubtful: bool = False, params: TrackingParameters = TRACKING_DEFAULTS
+    tracklets: Sequence[Tracklet], keep_unconfirmed: bool = False, params: TrackingParameters = TRACKING
 ) -> tuple[Tracks, list[list[Tracklet]]]:
-    """Link smoothed tracklets into people. `keep_doubtful` keeps what has not yet shown itself to be a person.
+    """Link smoothed tracklets into people. `keep_unconfirmed` keeps what has not yet shown itself to be a person.
 
     Return their tracks, in order of appearance with ids from 1, and each person's tracklets, earliest first.
     """
@@ -31,7 +31,7 @@ def link_tracklets(
     link_stays(tracks, successors, params)
     people, chains = join(tracks, successors)
     members = [[tracklets[place] for place in chain] for chain in chains]
-    if not keep_doubtful:
+    if not keep_unconfirmed:
         min_stay_s = min(params.min_stay_s, float(np.ptp(tracks.time)) / 2)  # a clip may be shorter still
         kept = [_is_person(np.concatenate([one.rows for one in own]), min_stay_s, params) for own in members]
         people, members = people.only(np.array(kept)), list(compress(members, kept))
@@ -59,7 +59,7 @@ def numbered(people: Tracks) -> Tracks:
     return replace(people, ids=[str(number + 1) for number in range(len(people))])
 
 
-def smooth_tracklet(tracklet: Tracklet, params: TrackingParameters = TRACKING_DEFAULTS) -> Tracklet:
+def smooth_tracklet(tracklet: Tracklet, params: TrackingParameters = TRACKING) -> Tracklet:
     """Return a tracklet smoothed by running medians, which remove a box that slipped and leave steady motion alone.
 
     Boxes slip most along the body, when the legs match the floor, and their width changes with every stride. Those

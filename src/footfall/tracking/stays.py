@@ -3,10 +3,9 @@
 import numpy as np
 
 from footfall.boxes import centres, iou, longer_sides
-from footfall.tracking.parameters import TRACKING_DEFAULTS, TrackingParameters
+from footfall.tracking.parameters import TrackingParameters
 from footfall.types import Ints, Tracks
 
-MAX_HIDDEN_S = TRACKING_DEFAULTS.max_stay_gap_s
 RESTING_S = 1.5  # of a track's end, over which its drift is measured
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from footfall.boxes import BODY_ASPECT, areas, body_lengths, centres, iou, shared_areas, transformed
 from footfall.tracking.flow import box_flow
-from footfall.tracking.parameters import TRACKING_DEFAULTS, TrackingParameters
+from footfall.tracking.parameters import TRACKING, TrackingParameters
 from footfall.tracking.track import KEPT_HITS, Track
 from footfall.tracking.tracklets import BOX, COLUMNS, FEET, MOTION, TIME, Tracklet
 from footfall.types import CLEAR_SCORE, FAINT_SCORE, MIN_MOTION, Detections, Floats, Frame
@@ -35,7 +35,7 @@ class Tracker:
         picture_size: tuple[int, int],
         make_thumbnail: Callable[[Frame, Floats], bytes],
         longest_s: float = math.inf,
-        params: TrackingParameters = TRACKING_DEFAULTS,
+        params: TrackingParameters = TRACKING,
     ) -> None:
         self._picture_size, self._make_thumbnail = picture_size, make_thumbnail
         self._longest_s, self._params = longest_s, params

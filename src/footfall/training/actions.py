@@ -11,8 +11,8 @@ import polars as pl
 from footfall.action.features import FeatureExtractor
 from footfall.action.fit import fit
 from footfall.action.model import ActionModel
-from footfall.action.motion import Motion, joined
-from footfall.action.options import Options
+from footfall.action.motion import Motion, concatenate_motions
+from footfall.action.options import ActionOptions
 from footfall.errors import FootfallError
 from footfall.pipeline.actions import shots_of
 from footfall.pipeline.camera_tracks import CameraTracks
@@ -23,7 +23,7 @@ from footfall.types import Floats, Ints, Progress
 
 
 def clip_examples(
-    folder: Path, options: Options, fps: float | None, windows: bool, progress: Progress | None
+    folder: Path, options: ActionOptions, fps: float | None, windows: bool, progress: Progress | None
 ) -> Examples:
     """Return the examples in a folder that has a subfolder of clips for each action."""
     clips = find_clips(folder)
@@ -35,7 +35,7 @@ def clip_examples(
 def span_examples(
     videos: dict[str, Path],
     spans: pl.DataFrame,
-    options: Options,
+    options: ActionOptions,
     fps: float | None,
     windows: bool,
     track: Callable[[Path], CameraTracks],
@@ -64,7 +64,7 @@ def span_examples(
     return motion_examples(ids, motions, spans["label"].to_list(), actors, options, windows, "the labels")
 
 
-def _of_people(path: Path, tracked: CameraTracks, wanted: list[int], options: Options) -> dict[int, Motion]:
+def _of_people(path: Path, tracked: CameraTracks, wanted: list[int], options: ActionOptions) -> dict[int, Motion]:
     """Return the features of each of the `wanted` people, by person_id."""
     people = tracked.people
     if absent := [person for person in wanted if not 1 <= person <= len(people)]:
@@ -77,7 +77,9 @@ def _of_people(path: Path, tracked: CameraTracks, wanted: list[int], options: Op
         for track, own in shots.items():
             for frame, box in own:
                 parts[track] += extractors[track].push(frame.time, frame.luma, box)
-    return {person: joined(parts[track] + extractors[track].flush()) for track, person in enumerate(wanted)}
+    return {
+        person: concatenate_motions(parts[track] + extractors[track].flush()) for track, person in enumerate(wanted)
+    }
 
 
 def motion_examples(
@@ -85,7 +87,7 @@ def motion_examples(
     motions: list[Motion],
     actions: list[str],
     actors: Sequence[str],
-    options: Options,
+    options: ActionOptions,
     windows: bool,
     subject: object,
 ) -> Examples:

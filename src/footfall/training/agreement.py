@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from footfall.errors import FootfallError
-from footfall.formats.spans import Coding
+from footfall.formats.spans import LabelledSpans
 from footfall.formats.times import EPOCH_RANGE
 from footfall.result import Result
 from footfall.types import Floats
@@ -34,7 +34,7 @@ class Agreement:
     confusion: Floats  # seconds; rows are the coding
 
 
-def agreement_with(result: Result, given: Coding) -> Agreement:
+def agreement_with(result: Result, given: LabelledSpans) -> Agreement:
     """Compare the result's actions, or else its activities, with the coded spans and point events."""
     subject = given.subject
     coding, found = _comparable(result, _aligned(result, given), subject)
@@ -59,7 +59,7 @@ def agreement_with(result: Result, given: Coding) -> Agreement:
     return _summary(milliseconds, events)
 
 
-def _aligned(result: Result, coding: Coding) -> pl.DataFrame:
+def _aligned(result: Result, coding: LabelledSpans) -> pl.DataFrame:
     """Return the spans with the result's own person_id, and in its seconds."""
     parts = []
     for footage in result.footage:

@@ -13,7 +13,7 @@ import numpy as np
 from footfall.action.features import describe
 from footfall.action.model import FORMAT
 from footfall.action.motion import Motion
-from footfall.action.options import Options
+from footfall.action.options import ActionOptions
 from footfall.errors import FootfallError
 from footfall.formats.read import check_file
 from footfall.storage.atomic import new_file
@@ -56,7 +56,7 @@ def videos_in(folder: Path) -> list[Path]:
 
 
 def describe_all(
-    paths: Sequence[Path], options: Options, fps: float | None = None, progress: Progress | None = None
+    paths: Sequence[Path], options: ActionOptions, fps: float | None = None, progress: Progress | None = None
 ) -> list[Motion]:
     """Return each video's features, from the user's cache where it has them. Worker threads call `progress`."""
     finished, tell = count(1), progress or (lambda *_: None)
@@ -71,14 +71,14 @@ def describe_all(
     return in_threads(work, paths)
 
 
-def describe_video(path: Path, options: Options, fps: float | None = None) -> Motion:
+def describe_video(path: Path, options: ActionOptions, fps: float | None = None) -> Motion:
     """Return the features of the one actor in a video, without the cache."""
     with closing(Video(whole(path, fps), options.motion.rate).frames()) as frames:
         pictures, times = tee(frames)
         return describe((frame.luma for frame in pictures), (frame.time for frame in times), options, path)
 
 
-def _cached(path: Path, options: Options, fps: float | None) -> Motion:
+def _cached(path: Path, options: ActionOptions, fps: float | None) -> Motion:
     """Entries are named by the video's contents, so they outlive a move and not an edit. A bad one is made again."""
     with path.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256")

@@ -8,7 +8,7 @@ import numpy as np
 from footfall.activity.outlines import outline
 from footfall.activity.paper import steps_of
 from footfall.errors import FootfallError
-from footfall.pipeline.models import Recogniser, TrackModel, chances
+from footfall.pipeline.models import Recogniser, TrackModel, probabilities
 from footfall.training.paper import learn_paper_model
 from footfall.training.tracks import learn_nearest_example_model
 from footfall.types import Floats, Ints, Tracks
@@ -67,6 +67,6 @@ def track_examples(tracks: Tracks, labelled: Mapping[str, str], paper: bool, sub
 
     def predict(model: Recogniser, chosen: Ints) -> Floats:
         assert isinstance(model, TrackModel)
-        return chances(model, tracks.only(np.isin(np.arange(len(tracks)), chosen)))[0]
+        return probabilities(model, tracks.only(np.isin(np.arange(len(tracks)), chosen)))[0]
 
     return Examples(list(tracks.ids), labels, classes, tracks.digest(classes, *labels), notes, fit, predict)

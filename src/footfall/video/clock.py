@@ -8,7 +8,7 @@ from copy import copy
 from footfall.types import Span
 
 RESTART_S = 1.0  # a step back of more than this is a new clock, not frames out of order
-HOLE_S = 2.0  # a longer wait for the next frame is footage that is missing
+MAX_FRAME_GAP_S = 2.0  # a longer wait for the next frame is footage that is missing
 
 
 def tick_of(time: float, rate: float) -> int:
@@ -75,7 +75,7 @@ class Clock:
 
     def lose(self, start: float, end: float) -> None:
         """Note a span that could not be read, unless it is too short to count as missing."""
-        if end - start > HOLE_S:
+        if end - start > MAX_FRAME_GAP_S:
             self.missing.append((start, end))
 
     def _follow(self, stamp: float) -> float:
@@ -83,7 +83,7 @@ class Clock:
         if self.origin is None or stamp - self.origin < last - RESTART_S:
             self.origin = stamp - self.end
         time = max(stamp - self.origin, last)
-        if time - last > HOLE_S:
+        if time - last > MAX_FRAME_GAP_S:
             self.missing.append((self.end, time))
         elif time > last:
             self._interval = time - last

@@ -7,7 +7,7 @@ from typing import Any
 
 import av
 
-from footfall.video.clock import HOLE_S, Clock, tick_of
+from footfall.video.clock import MAX_FRAME_GAP_S, Clock, tick_of
 
 SKIPPING_CODECS = ("h264", "mpeg1video", "mpeg2video")
 MAX_PACKETS, MAX_BYTES = 1000, 64 << 20  # held at once; a longer group comes in parts
@@ -68,7 +68,7 @@ class Decoder:
                 yield from self._decoded(packet)
         (end := av.Packet()).time_base = self._stream.time_base  # type: ignore[assignment]
         yield from self._decoded(end)  # an empty packet drains the decoder
-        self._catch_up(self._stamp + HOLE_S)
+        self._catch_up(self._stamp + MAX_FRAME_GAP_S)
 
     def _unwanted(self, group: Group) -> set[int]:
         """Return the presentation timestamps of the group's frames that sampling will drop."""
@@ -93,9 +93,9 @@ class Decoder:
 
     def _catch_up(self, stamp: float) -> None:
         """Count the frames before this one that were left out on purpose."""
-        damaged = stamp - self._stamp > HOLE_S
+        damaged = stamp - self._stamp > MAX_FRAME_GAP_S
         while self._due and (
-            self._due[0] <= stamp + 1e-6 or stamp < self._stamp <= self._due[0] < self._stamp + HOLE_S
+            self._due[0] <= stamp + 1e-6 or stamp < self._stamp <= self._due[0] < self._stamp + MAX_FRAME_GAP_S
         ):
             if self._stamp < (due := self._due.popleft()) < stamp - 1e-6 and not damaged:
                 self._clock.tick(due)

@@ -11,9 +11,9 @@ import av
 from footfall.errors import FootfallError
 from footfall.threads import cores
 from footfall.types import Span
-from footfall.video.clock import HOLE_S, Clock
+from footfall.video.clock import MAX_FRAME_GAP_S, Clock
+from footfall.video.converter import MAX_PIXELS
 from footfall.video.decoder import Decoder, Group, Timed, groups_of, stamps_of
-from footfall.video.shaper import MAX_PIXELS
 
 THREADED_PIXELS = 300_000  # smaller pictures decode no faster on more threads
 SEEK_EARLY_S = 1.0  # frames that are shown just before a key frame may be stored after it
@@ -75,7 +75,7 @@ class VideoFile:
     def missing(self) -> list[Span]:
         """The spans that could not be read, in the file's seconds."""
         declared = self.duration if self._indexed else None
-        cut_off = [(self.clock.end, declared)] if declared and declared - self.clock.end > HOLE_S else []
+        cut_off = [(self.clock.end, declared)] if declared and declared - self.clock.end > MAX_FRAME_GAP_S else []
         return [*self.clock.missing, *cut_off]
 
     def measure(self) -> float:

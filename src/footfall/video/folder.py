@@ -9,9 +9,9 @@ import av
 
 from footfall.errors import FootfallError
 from footfall.video.clock import Clock, FrameSampler
+from footfall.video.converter import MAX_PIXELS
 from footfall.video.decoder import Timed
 from footfall.video.names import frames_in
-from footfall.video.shaper import MAX_PIXELS
 
 _CODECS = {b"\xff\xd8": "mjpeg", b"\x89P": "png", b"BM": "bmp", b"II": "tiff", b"MM": "tiff", b"RI": "webp"}
 

@@ -9,10 +9,10 @@ from itertools import islice
 from pathlib import Path
 
 from footfall.types import Frame, Part, Span
-from footfall.video.clock import HOLE_S, FrameSampler
+from footfall.video.clock import MAX_FRAME_GAP_S, FrameSampler
+from footfall.video.converter import ANALYSIS_PIXELS, ANALYSIS_RATE, FrameConverter
 from footfall.video.file import VideoFile, undecodable
 from footfall.video.folder import FrameFolder
-from footfall.video.shaper import ANALYSIS_PIXELS, ANALYSIS_RATE, FrameConverter
 
 BATCH, BATCHES = 8, 16  # frames are decoded ahead in batches, as each hand-over costs a thread switch
 
@@ -57,7 +57,7 @@ class Video:
             if next_start <= start or part.start >= end:
                 continue
             until = min(next_start, end)
-            if part.start - self.end > HOLE_S:
+            if part.start - self.end > MAX_FRAME_GAP_S:
                 self.missing.append((self.end, part.start))
             with closing(open_part(part, self._rate)) as file:
                 self.duration, self.times = file.duration and part.start + file.duration, file.clock.times

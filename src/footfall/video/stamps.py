@@ -52,13 +52,13 @@ _COPY = re.compile(r"(?i)^copy of |(?: ?\(\d+\)|[-_ ]+(?:copy|kopie|copie|c[oó]
 class Stamp:
     """A start time, with no zone unless the name gives one."""
 
-    readings: dict[str, datetime]  # under each convention that the name fits, the likeliest first
+    candidates: dict[str, datetime]  # under each convention that the name fits, the likeliest first
     camera: str  # what is left of the path without the time
     ambiguous: bool = False  # whether the name alone leaves it open which reading is meant
 
     @property
     def time(self) -> datetime:
-        return next(iter(self.readings.values()))
+        return next(iter(self.candidates.values()))
 
 
 def stamp_of(path: Path) -> Stamp | None:
@@ -117,17 +117,17 @@ def _stamp(found: re.Match[str], camera: str, zone: str = "") -> Stamp | None:
         # Four digits after a dash may also be the end time, or a counter.
         is_offset = _WEST.fullmatch(tail) and (fields["second"] or between == "T")
         offsets = {"offset": tail, "no offset": ""} if is_offset else {"no offset": ""}
-    readings = {}
+    candidates = {}
     for order, day in days.items():
         for meaning, text in offsets.items():
             with suppress(ValueError):
-                readings[f"{order} {meaning}".strip()] = _moment(day, fields, _timezone(zone, text))
-    if not readings:
+                candidates[f"{order} {meaning}".strip()] = _moment(day, fields, _timezone(zone, text))
+    if not candidates:
         return None
     # Nobody puts the month first with dots, and UniFi Protect, whose form has the comma, always puts it first.
     if between == ", " and fields.get("either") == "-":
-        return Stamp(dict(reversed(readings.items())), camera)
-    return Stamp(readings, camera, len({*days.values()}) > 1 and fields["either"] != ".")
+        return Stamp(dict(reversed(candidates.items())), camera)
+    return Stamp(candidates, camera, len({*days.values()}) > 1 and fields["either"] != ".")
 
 
 def _days(fields: dict[str, str]) -> dict[str, date]:

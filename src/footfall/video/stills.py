@@ -13,7 +13,7 @@ MIN_STAND_S = 5.0
 PHOTOGRAPH_BODIES = 9  # a user's picture is blurred as if so many people, one above the other, would fill it
 
 
-def decoded(picture: bytes | None) -> Image | None:
+def decode_picture(picture: bytes | None) -> Image | None:
     """Return an encoded picture as BGR, or None where there is none or it is damaged."""
     try:
         return cv2.imdecode(np.frombuffer(picture, np.uint8), cv2.IMREAD_COLOR) if picture else None
@@ -23,7 +23,7 @@ def decoded(picture: bytes | None) -> Image | None:
 
 def photograph(picture: bytes | None, blur: bool = True) -> Image | None:
     """Return the picture that the zones were drawn on. It is blurred all over, as anyone may be anywhere in it."""
-    if (image := decoded(picture)) is not None and blur:
+    if (image := decode_picture(picture)) is not None and blur:
         obscure(image, np.array([0.0, 0.0, *image.shape[1::-1]]), len(image) / PHOTOGRAPH_BODIES)
     return image
 
@@ -33,9 +33,11 @@ def empty_scene(result: Result, footage: Footage, blur: bool = True) -> Image | 
 
     Whoever stood still early in the video may show in the view, and is blurred.
     """
-    if (view := decoded(footage.view)) is None:
+    if (view := decode_picture(footage.view)) is None:
         camera = result.project.camera(footage.camera)
-        return photograph(camera.scene.picture, blur) if camera.scene.picture else decoded(camera.calibration.view)
+        return (
+            photograph(camera.scene.picture, blur) if camera.scene.picture else decode_picture(camera.calibration.view)
+        )
     if blur and footage.size:
         own, lasts = pl.col("source") == footage.name, pl.col("end").clip(None, OPENING_S) - pl.col("start")
         stands = result.segments.filter(own, pl.col("regime") == "stopped", lasts >= MIN_STAND_S)

@@ -6,7 +6,7 @@ import numpy as np
 from footfall.types import Floats, Frame, Image
 from footfall.video.colour import as_picture
 from footfall.video.privacy import obscure
-from footfall.video.stills import decoded
+from footfall.video.stills import decode_picture
 
 SIZE, BLURRED_SIZE = (64, 96), (32, 48)
 
@@ -24,7 +24,7 @@ def make_thumbnail(source_size: tuple[int, int], blur: bool, frame: Frame, box: 
 
 def blurred(thumbnail: bytes) -> bytes:
     """Return a thumbnail blurred. One that is blurred already, as its smaller size shows, comes back as it is."""
-    picture = decoded(thumbnail)
+    picture = decode_picture(thumbnail)
     return b"" if picture is None else thumbnail if picture.shape[1::-1] == BLURRED_SIZE else _encoded(picture, True)
 
 

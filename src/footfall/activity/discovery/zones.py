@@ -9,7 +9,7 @@ import numpy as np
 from footfall.pace import learn_pace
 from footfall.samples import STEP_S, resample
 from footfall.scene.geometry import depths
-from footfall.scene.zones import Kind, Point, Zone
+from footfall.scene.zones import Point, Zone, ZoneKind
 from footfall.types import Floats, Tracks
 
 # Distances are in seconds' walk.
@@ -98,7 +98,7 @@ def _stops(walks: Sequence[_Walk]) -> Iterator[_Mark]:
                 yield _Mark(person, np.median(walk.points[first:stop], axis=0, keepdims=True), walk.unit)
 
 
-def _places(kind: Kind, marks: list[_Mark]) -> list[Suggestion]:
+def _places(kind: ZoneKind, marks: list[_Mark]) -> list[Suggestion]:
     """Cluster the marks greedily, the densest first, and draw a zone round each cluster."""
     marks = marks[:: len(marks) // MAX_MARKS + 1]
     if not marks:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from footfall.action.features import FeatureExtractor
-from footfall.action.motion import Motion, joined
+from footfall.action.motion import Motion, concatenate_motions
 from footfall.action.options import DEFAULT, UNKNOWN
 from footfall.batch.checkpoints import Checkpoints
 from footfall.batch.videos import action_task
@@ -27,7 +27,7 @@ def describe_span(video: Footage, people: Tracks, track: int, span: Span) -> Mot
     for shots in shots_of(video.parts, DEFAULT.motion.rate, people.where(near)):
         for frame, box in shots.get(0, ()):
             parts += extractor.push(frame.time, frame.luma, box)
-    if not (parts := parts + extractor.flush()) or not len(motion := joined(parts).between(*span)):
+    if not (parts := parts + extractor.flush()) or not len(motion := concatenate_motions(parts).between(*span)):
         subject = f"{video.name}, person {track + 1}, {span[0]:g} to {span[1]:g} s"
         raise FootfallError(subject, "they are not seen in this span", "Remove that example")
     return motion

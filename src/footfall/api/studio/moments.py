@@ -10,7 +10,7 @@ from footfall.api.studio.people import PersonKey, positions_at, recording_of
 from footfall.api.studio.workspace import Workspace
 from footfall.reports.annotation.clips import write_clip
 from footfall.result import Result
-from footfall.scene.extent import frame_round
+from footfall.scene.extent import drawing_extent
 from footfall.types import Floats, Span, Tracks
 
 MAX_PATHS, MAX_POINTS, PATH_STEP_S = 2000, 40, 0.6
@@ -32,7 +32,7 @@ def all_paths(workspace: Workspace, source: str | None) -> dict[str, Any]:
 def drawing_bounds(workspace: Workspace) -> list[float]:
     """Return the left, top, right and bottom of what is drawn, with room for zones just off the picture."""
     points = np.concatenate([people.points for people in workspace.people(None).values()])
-    origin, extent, on_picture = frame_round(workspace.scene, points)
+    origin, extent, on_picture = drawing_extent(workspace.scene, points)
     corners = np.array([origin, origin + extent, *(point for zone in workspace.scene.zones for point in zone.points)])
     corners = corners.clip(origin - 0.1 * extent, origin + 1.1 * extent)
     least = extent.max() * (0 if on_picture else np.array([1.2, 0.5]))  # room to draw round a narrow set of paths

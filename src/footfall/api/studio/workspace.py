@@ -17,7 +17,7 @@ from footfall.formats.names import listed
 from footfall.pipeline.calibrate import in_units_of
 from footfall.pipeline.camera_tracks import recordings_of
 from footfall.pipeline.models import Model, action_models, load_model
-from footfall.pipeline.replay import located
+from footfall.pipeline.replay import locate_video
 from footfall.pipeline.run import Pipeline
 from footfall.result import Result
 from footfall.scene.files import parse_scene, scene_as_json
@@ -50,7 +50,7 @@ class Workspace:
         self.writing = threading.Lock()  # nothing is saved into the folder while it is being replaced
         self.closing = threading.Event()
         self.recordings = recordings_of(stored)
-        self.videos = {one.name: video for one in stored.footage if (video := located(one, near))}
+        self.videos = {one.name: video for one in stored.footage if (video := locate_video(one, near))}
         # A live run goes on writing to its own folder.
         self.result_folder = self.folder if is_result(folder) else self.folder / "result"
         self._given, self._request, self._as_stored = models, request_of(folder), True

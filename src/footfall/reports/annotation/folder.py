@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from footfall.errors import FootfallError
-from footfall.pipeline.replay import located
+from footfall.pipeline.replay import locate_video
 from footfall.reports.annotation.clips import CLIP_RATE, clip_span
 from footfall.reports.annotation.frames import FrameAnnotator
 from footfall.result import Result
@@ -40,7 +40,7 @@ def write_videos(
 
 def _with_video(footage: Footage) -> Footage:
     """Return the footage with the paths of its video, if it came from one."""
-    if footage.parts and not (found := located(footage, [Path()])):
+    if footage.parts and not (found := locate_video(footage, [Path()])):
         cause = "its video has been moved, changed or deleted since it was analysed"
         raise FootfallError(footage.name, cause, "Run the command in the video's folder, or name the video itself")
     return found if footage.parts and found else footage

@@ -9,15 +9,15 @@ import cv2
 import numpy as np
 
 from footfall.detection.person_network import find_anyone
-from footfall.pipeline.replay import pictures
+from footfall.pipeline.replay import replay_pictures
 from footfall.reports.annotation.overlay import Overlay
 from footfall.reports.annotation.track_index import TrackIndex
 from footfall.result import Result
-from footfall.scene.extent import frame_round
+from footfall.scene.extent import drawing_extent
 from footfall.types import Floats, Footage, Image, Span
-from footfall.video.clock import HOLE_S
+from footfall.video.clock import MAX_FRAME_GAP_S
 from footfall.video.privacy import obscure_everyone
-from footfall.video.stills import decoded, empty_scene
+from footfall.video.stills import decode_picture, empty_scene
 
 MAX_PIXELS = 1280 * 720
 MIN_SIDE = 640  # a smaller picture is enlarged, so that its labels can be read
@@ -34,7 +34,7 @@ class FrameAnnotator:
         self._scene = result.project.camera(footage.camera).scene.fitted_to(footage.size)
         self._filmed = bool(footage.parts) and all(part.path for part in footage.parts)
         points = np.empty((0, 2)) if footage.size else result.tracks.filter(source=footage.name)["x", "y"].to_numpy()
-        self._origin, self._extent, on_picture = frame_round(self._scene, points)
+        self._origin, self._extent, on_picture = drawing_extent(self._scene, points)
         scale = DRAWN_SIDE / self._extent.max()
         if self._filmed:
             scale = min(math.ceil(MIN_SIDE / self._extent.max()), math.sqrt(MAX_PIXELS / self._extent.prod()))
@@ -48,20 +48,24 @@ class FrameAnnotator:
         """Yield each frame's seconds from `start`, beginning at 0, and its picture. Missing footage gets a notice."""
         last = -math.inf
         for time, picture in self._filmed_pictures(start, end, rate) if self._filmed else self._drawn(start, end):
-            if time - max(last, start) > HOLE_S:
+            if time - max(last, start) > MAX_FRAME_GAP_S:
                 yield max(last + 1 / rate - start, 0.0), self._blank()
                 last = start
             if time - last > 0.002:  # timestamps count milliseconds
                 yield time - start if last > -math.inf else 0.0, self._annotated(picture, time, marked)
                 last = time
-        if end - max(last, start) > HOLE_S or last == -math.inf:
+        if end - max(last, start) > MAX_FRAME_GAP_S or last == -math.inf:
             yield max(last + 1 / rate - start, 0.0), self._blank()
             yield max(end - start - 1 / rate, 1 / rate), self._blank()
 
     def _filmed_pictures(self, start: float, end: float, rate: int) -> Iterator[tuple[float, Image]]:
         """Yield the video's frames. The blur covers the tracks, and anyone else whom the network has lately seen."""
-        view, detected, detected_at = decoded(self._footage.view), deque[Floats](maxlen=KEPT_DETECTIONS), -math.inf
-        for time, picture in pictures(self._footage, start, end, MAX_PIXELS, rate):
+        view, detected, detected_at = (
+            decode_picture(self._footage.view),
+            deque[Floats](maxlen=KEPT_DETECTIONS),
+            -math.inf,
+        )
+        for time, picture in replay_pictures(self._footage, start, end, MAX_PIXELS, rate):
             if self._blur:
                 if time - detected_at >= DETECT_EVERY_S:
                     detected.append(find_anyone(cv2.cvtColor(picture, cv2.COLOR_BGR2RGB)))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from footfall.formats.table import BOX
+from footfall.formats.names import BOX
 from footfall.measures.counts import counts_until
 from footfall.result import Result
 from footfall.types import Floats, Footage, Span, offsets_of
