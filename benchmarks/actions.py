@@ -19,7 +19,7 @@ from footfall.action.features import describe
 from footfall.action.fit import fit
 from footfall.action.options import DEFAULT, PAPER, UNKNOWN
 from footfall.threads import in_threads
-from footfall.training.clips import describe_video, find_clips
+from footfall.training.actions import describe_video, find_clips
 from footfall.video.reader import Video, whole
 
 WEIZMANN, UT = "weizmann_silhouettes", "ut_interaction"

@@ -22,10 +22,9 @@ import polars as pl
 
 import footfall
 from footfall.formats.hints import Hints
-from footfall.formats.labels import read_labels
+from footfall.formats.labels import read_labels, read_spans
 from footfall.formats.names import OUR_NAMES
 from footfall.formats.read import holds_tracks, read_tracks
-from footfall.formats.spans import read_spans
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from api.test_export import AGGREGATED, TABULAR

@@ -23,7 +23,7 @@ from footfall import FootfallError
 from footfall.action.fit import fit
 from footfall.action.options import DEFAULT, PAPER, PAPER_STATISTICS
 from footfall.action.statistics import directions, pooled
-from footfall.training.clips import Clip, describe_all, find_clips
+from footfall.training.actions import Clip, describe_all, find_clips
 
 
 def clips_in(folder):

@@ -14,7 +14,7 @@ from support.scripted_sources import as_tracks, as_video
 import footfall
 from footfall import Camera, FootfallError, Project, Scene, Site, Zone
 from footfall.scene.files import scene_as_json
-from footfall.video.synthetic.scripts import DEMO_ACTORS
+from footfall.video.synthetic.actors import DEMO_ACTORS
 from footfall.video.synthetic.stage import HEIGHT, SCENE, WIDTH
 
 TABLES = ("activities", "segments", "counts", "tracks", "actions", "funnel", "dwell", "occupancy", "flows")

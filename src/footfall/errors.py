@@ -57,6 +57,12 @@ def out_of_memory(error: BaseException, subject: object) -> FootfallError | None
     return FootfallError(subject, "the computer ran out of memory", fix)
 
 
+def check_format_version(subject: object, version: int, latest: int) -> None:
+    """Refuse a file or a folder whose format is later than this release can read."""
+    if version > latest:
+        raise FootfallError(subject, f"it has format version {version}, from a later footfall", "Upgrade footfall")
+
+
 def install_fix(extra: str) -> str:
     return f'In footfall\'s folder, run `uv sync --extra {extra}` or `pip install ".[{extra}]"`'
 

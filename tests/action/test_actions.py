@@ -11,7 +11,7 @@ import pytest
 from support.gesture_films import GESTURES, film
 
 from footfall import FootfallError
-from footfall.action import hyperparameters
+from footfall.action import svm
 from footfall.action.actor import locate_actor
 from footfall.action.features import FeatureExtractor, describe
 from footfall.action.fit import fit
@@ -23,8 +23,8 @@ from footfall.pipeline.models import load_model
 from footfall.storage.models import MODEL, write_model
 from footfall.storage.runs import Destination
 from footfall.threads import in_threads
-from footfall.training import clips as clips_module
-from footfall.training.clips import describe_all, describe_video, find_clips
+from footfall.training import actions as clips_module
+from footfall.training.actions import describe_all, describe_video, find_clips
 from footfall.video.writer import write_video
 
 
@@ -93,7 +93,7 @@ def test_an_action_never_seen_is_unknown(model):
 
 def test_folds_keep_an_actor_on_one_side():
     actors, classes = np.arange(42) // 6, np.arange(42) % 3
-    folds = hyperparameters._folds(classes, actors)
+    folds = svm._folds(classes, actors)
     assert (sum(test for _, test in folds) == 1).all()
     assert not any(set(actors[train]) & set(actors[test]) for train, test in folds)
 
@@ -105,9 +105,9 @@ def test_a_channel_of_noise_is_removed():
     )
     distance = ((points[:, :, None] - points[:, None]) ** 2).sum(axis=-1)
     distance /= distance.mean(axis=(1, 2), keepdims=True)
-    assert hyperparameters.GreedySearch(
-        distance[:, None], classes, np.arange(60) // 6, np.arange(60), PAPER
-    ).choose().channels == (0,)
+    assert svm.GreedySearch(distance[:, None], classes, np.arange(60) // 6, np.arange(60), PAPER).choose().channels == (
+        0,
+    )
 
 
 @pytest.mark.parametrize("cluttered", [False, True])

@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 import footfall
 from footfall import FootfallError
-from footfall.action.flow import brox, energy, jets
+from footfall.action.flow import brox, jets
 from footfall.action.flow.methods import METHODS
 from footfall.cli.main import app
 
@@ -24,7 +24,7 @@ def shifted(picture, across, down):
 
 
 def naive_minimise(first, second, flow, alpha, gamma, warps, reweightings, sweeps):
-    """The same iteration as `energy.minimise`, on ordinary pictures and one pixel at a time."""
+    """The same iteration as `brox.minimise`, on ordinary pictures and one pixel at a time."""
     height, width = first.shape
     flow, (ys, xs) = flow.astype(float), np.mgrid[:height, :width]
 
@@ -51,10 +51,10 @@ def naive_minimise(first, second, flow, alpha, gamma, warps, reweightings, sweep
         constants = seen * np.array([change, slope(change, 0, 1), slope(change, 1, 0)]) - (rates * flow).sum(axis=1)
         for _ in range(reweightings):
             squares = ((rates * flow).sum(axis=1) + constants) ** 2
-            gradient = gamma / np.sqrt(squares[1] + squares[2] + energy.GREY_EPSILON**2)
-            weights = np.array([1 / np.sqrt(squares[0] + energy.GREY_EPSILON**2), gradient, gradient])
+            gradient = gamma / np.sqrt(squares[1] + squares[2] + brox.GREY_EPSILON**2)
+            weights = np.array([1 / np.sqrt(squares[0] + brox.GREY_EPSILON**2), gradient, gradient])
             rough = sum((at(part, 0, 1) - part) ** 2 + (at(part, 1, 0) - part) ** 2 for part in flow)
-            smooth = alpha / np.sqrt(rough + energy.FLOW_EPSILON**2)
+            smooth = alpha / np.sqrt(rough + brox.FLOW_EPSILON**2)
             for _, colour, i, j in itertools.product(range(sweeps), range(2), range(height), range(width)):
                 if (i + j) % 2 == colour:
                     weighted = rates[..., i, j].T * weights[:, i, j]
@@ -63,7 +63,7 @@ def naive_minimise(first, second, flow, alpha, gamma, warps, reweightings, sweep
                         if 0 <= k < height and 0 <= m < width:
                             matrix += smooth[min(i, k), min(j, m)] * np.eye(2)
                             target += smooth[min(i, k), min(j, m)] * flow[:, k, m]
-                    flow[:, i, j] += energy.OVER_RELAXATION * (np.linalg.solve(matrix, target) - flow[:, i, j])
+                    flow[:, i, j] += brox.OVER_RELAXATION * (np.linalg.solve(matrix, target) - flow[:, i, j])
     return flow
 
 
@@ -72,7 +72,7 @@ def test_the_solver_matches_its_naive_twin(shape):
     first = texture(*shape)
     second = shifted(first, 0.6, -0.4)
     start = np.random.default_rng(1).normal(0, 0.4, (2, *shape)).astype(np.float32)
-    solved = energy.minimise(first, second, start, 0, shape[0], 7.0, 3.0, 2, 2, 2)
+    solved = brox.minimise(first, second, start, 0, shape[0], 7.0, 3.0, 2, 2, 2)
     assert solved == pytest.approx(naive_minimise(first, second, start, 7, 3, 2, 2, 2), abs=0.01)
 
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.generators import randoms
 
-from footfall.activity import distances, outlines, pattern_search
-from footfall.activity.graph import build_graph
+from footfall.activity import nearest_example, outlines, pattern_search
+from footfall.activity.pattern_search import build_graph
 from footfall.activity.patterns import built_in_patterns
 from footfall.activity.regimes import regime_costs, untrained_regimes
 from footfall.activity.viterbi import viterbi
@@ -73,7 +73,7 @@ def test_dtw(random, reach):
         return apart + min(cost(a, b, i - 1, j - 1) + apart, cost(a, b, i - 1, j), cost(a, b, i, j - 1))
 
     np.testing.assert_allclose(
-        distances.dtw(first, second, reach), [[cost(a, b, 4, 4) / 10 for b in second] for a in first]
+        nearest_example.dtw(first, second, reach), [[cost(a, b, 4, 4) / 10 for b in second] for a in first]
     )
 
 
@@ -81,10 +81,10 @@ def test_dtw(random, reach):
 def test_lane_distances(random):
     route, headings, their_headings = random.uniform([-3, -2], [8, 2], (6, 2)), *random.random((2, 3, 2))
     example = np.column_stack([np.arange(6.0), np.zeros(6)])
-    aside = np.hypot(route[:, 1], distances.OVERRUN * (route[:, 0] - route[:, 0].clip(0, 5))).mean()
+    aside = np.hypot(route[:, 1], nearest_example.OVERRUN * (route[:, 0] - route[:, 0].clip(0, 5))).mean()
     there = their_headings[(np.floor(route[:, 0]).astype(int) - 1).clip(0, 2)]
     astray = np.linalg.norm(headings[(np.arange(6) - 1).clip(0, 2)] - there, axis=1).mean()
     np.testing.assert_allclose(
-        np.ravel(distances.lane_distances(route[None], headings[None], example[None], their_headings[None])),
+        np.ravel(nearest_example.lane_distances(route[None], headings[None], example[None], their_headings[None])),
         [aside, astray],
     )

@@ -9,8 +9,7 @@ from support.scripted_sources import as_tracks
 import footfall
 from footfall import FootfallError, Zone
 from footfall.scene.files import scene_as_json
-from footfall.video.synthetic.actors import Actor
-from footfall.video.synthetic.scripts import BACK, LEFT, RIGHT
+from footfall.video.synthetic.actors import BACK, LEFT, RIGHT, Actor
 from footfall.video.synthetic.stage import SCENE
 
 BENCH = Zone("bench", "plain", ((60, 290), (200, 290), (200, 350), (60, 350)))

@@ -20,8 +20,7 @@ from footfall.pace import learn_pace
 from footfall.samples import resample
 from footfall.scene.files import scene_as_json
 from footfall.scene.zones import Scene, Zone
-from footfall.video.synthetic.actors import Actor
-from footfall.video.synthetic.scripts import BACK, DEMO_ACTORS, LEFT, RIGHT
+from footfall.video.synthetic.actors import BACK, DEMO_ACTORS, LEFT, RIGHT, Actor
 from footfall.video.synthetic.stage import SCENE
 
 ACTORS = [

@@ -20,11 +20,10 @@ import footfall
 from footfall import FootfallError
 from footfall.formats import workbook
 from footfall.formats.hints import Hints
-from footfall.formats.labels import read_labels
-from footfall.formats.spans import read_spans
+from footfall.formats.labels import read_labels, read_spans
 from footfall.formats.table import tracks_as_table
 from footfall.formats.write import write_tracks
-from footfall.video.synthetic.scripts import DEMO_ACTORS
+from footfall.video.synthetic.actors import DEMO_ACTORS
 from footfall.video.synthetic.stage import SCENE
 
 NAMES = st.text("ab7=+-@'\"<&,;é人", min_size=1, max_size=5).filter(lambda name: name != "-1" and name[0] != "'")

@@ -13,8 +13,7 @@ from support.scripted_sources import as_tracks, names
 import footfall
 from footfall import FootfallError
 from footfall.statistics import calibration_error, fit_inverse_temperature, softmax, wilson
-from footfall.video.synthetic.actors import Actor
-from footfall.video.synthetic.scripts import BACK, LEFT, RIGHT
+from footfall.video.synthetic.actors import BACK, LEFT, RIGHT, Actor
 from footfall.video.synthetic.stage import SCENE
 
 CLASSES = 4

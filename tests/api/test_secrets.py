@@ -8,7 +8,7 @@ from support.scripted_sources import as_tracks
 import footfall
 from footfall.cli.main import main
 from footfall.errors import redact
-from footfall.video.synthetic.scripts import DEMO_ACTORS
+from footfall.video.synthetic.actors import DEMO_ACTORS
 
 ADDRESSES = [
     "rtsp://admin:s3cret@127.0.0.1:554/stream2",

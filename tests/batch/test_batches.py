@@ -17,8 +17,7 @@ from support.scripted_sources import as_tracks, as_video, assert_follows_script
 
 import footfall
 from footfall.batch import videos
-from footfall.video.synthetic.actors import Actor
-from footfall.video.synthetic.scripts import DEMO_ACTORS, LEFT, RIGHT
+from footfall.video.synthetic.actors import DEMO_ACTORS, LEFT, RIGHT, Actor
 from footfall.video.synthetic.stage import SCENE
 
 COMMAND, DASK = (Path(sys.executable).with_name(name) for name in ("footfall", "dask"))
@@ -182,7 +181,7 @@ def test_workers_end_with_a_killed_parent_where_its_id_never_changes(tmp_path):
     (tmp_path / "sitecustomize.py").write_text("import os; parent = os.getppid(); os.getppid = lambda: parent")
     code = """if True:
         import os, time
-        from footfall.batch.pools import local_pool
+        from footfall.batch.runner import local_pool
         with local_pool(1) as pool:
             print(pool.submit(time.sleep, 1).result(), flush=True)
             pool.submit(time.sleep, 40)

@@ -16,9 +16,8 @@ from footfall.batch.runner import Batch
 from footfall.batch.sequences import join_files
 from footfall.batch.sources import Source
 from footfall.video.stamps import stamp_of
-from footfall.video.synthetic.actors import Actor
+from footfall.video.synthetic.actors import BACK, LEFT, RIGHT, Actor
 from footfall.video.synthetic.film import film
-from footfall.video.synthetic.scripts import BACK, LEFT, RIGHT
 from footfall.video.synthetic.stage import SCENE
 from footfall.video.writer import write_video
 

@@ -14,9 +14,8 @@ from support.scripted_sources import as_tracks, as_video, assert_follows_script
 
 import footfall
 from footfall.scene.files import scene_as_json
-from footfall.video.synthetic.actors import Actor
+from footfall.video.synthetic.actors import BACK, LEFT, RIGHT, Actor
 from footfall.video.synthetic.film import film
-from footfall.video.synthetic.scripts import BACK, LEFT, RIGHT
 from footfall.video.synthetic.stage import SCENE
 from footfall.video.writer import write_video
 

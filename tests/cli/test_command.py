@@ -12,8 +12,7 @@ import polars as pl
 import pytest
 from support.scripted_sources import as_tracks, as_video
 
-from footfall.video.synthetic.actors import Actor
-from footfall.video.synthetic.scripts import LEFT
+from footfall.video.synthetic.actors import LEFT, Actor
 
 COMMAND = Path(sys.executable).with_name("footfall")
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from footfall.detection import view
+from footfall.detection import background
 from footfall.detection.detector import Detector
 from footfall.detection.parameters import DetectionParameters
 from footfall.detection.search import GivenBoxes
@@ -43,7 +43,7 @@ def detail(picture, left=100):
 
 @pytest.fixture(autouse=True)
 def the_network_misses_everyone(monkeypatch):
-    monkeypatch.setattr(view, "find_anyone", lambda picture: np.empty((0, 4)))
+    monkeypatch.setattr(background, "find_anyone", lambda picture: np.empty((0, 4)))
 
 
 @pytest.mark.parametrize(

@@ -12,9 +12,8 @@ from test_layouts import V8, save_graph
 
 import footfall
 from footfall import FootfallError
-from footfall.video.synthetic.actors import Actor
-from footfall.video.synthetic.figure import draw_figure
-from footfall.video.synthetic.scripts import BACK, LEFT, RIGHT
+from footfall.video.synthetic.actors import BACK, LEFT, RIGHT, Actor
+from footfall.video.synthetic.film import draw_figure
 from footfall.video.synthetic.stage import SCENE, person_height
 
 

@@ -9,8 +9,7 @@ from support.track_files import FPS, POINTS, as_cvat, assert_the_walks, read, sa
 
 from footfall import FootfallError
 from footfall.formats.hints import Hints
-from footfall.formats.labels import read_labels
-from footfall.formats.spans import read_spans
+from footfall.formats.labels import read_labels, read_spans
 
 
 @pytest.mark.parametrize("name", OVERSIZED)

@@ -10,7 +10,7 @@ from support.scripted_sources import as_tracks, as_video, assert_follows_script
 
 import footfall
 from footfall import FootfallError
-from footfall.video.synthetic.scripts import DEMO_ACTORS
+from footfall.video.synthetic.actors import DEMO_ACTORS
 from footfall.video.synthetic.stage import SCENE
 
 ACTORS = DEMO_ACTORS[:4]

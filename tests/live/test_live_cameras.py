@@ -30,9 +30,8 @@ from support.servers import (
 import footfall
 from footfall.live import freeze, stream_reader
 from footfall.scene.files import scene_as_json
-from footfall.video.synthetic.actors import Actor
+from footfall.video.synthetic.actors import BACK, DEMO_ACTORS, RIGHT, Actor
 from footfall.video.synthetic.film import film
-from footfall.video.synthetic.scripts import BACK, DEMO_ACTORS, RIGHT
 from footfall.video.synthetic.stage import SCENE
 
 pytestmark = pytest.mark.skipif(bool(missing_programs()), reason=f"needs {missing_programs()} on the PATH")

@@ -18,8 +18,7 @@ from footfall.storage.database import writing_database
 from footfall.storage.database_rows import Changes
 from footfall.storage.outbox import Outbox
 from footfall.types import CROSSINGS
-from footfall.video.synthetic.actors import Actor
-from footfall.video.synthetic.scripts import BACK, DEMO_ACTORS, LEFT, RIGHT
+from footfall.video.synthetic.actors import BACK, DEMO_ACTORS, LEFT, RIGHT, Actor
 from footfall.video.synthetic.stage import SCENE
 
 AT_DOOR = Actor.at(1, RIGHT, 260).walk(480, 235)

@@ -19,7 +19,7 @@ from footfall.live.publisher import Publisher
 from footfall.live.webhook_sink import WebhookSink
 from footfall.storage.database import writing_database
 from footfall.storage.database_rows import CameraRow, Changes
-from footfall.video.synthetic.scripts import DEMO_ACTORS
+from footfall.video.synthetic.actors import DEMO_ACTORS
 
 pytestmark = pytest.mark.skipif(bool(missing_programs()), reason=f"needs {missing_programs()} on the PATH")
 MESSAGES = [{"type": "new", "source": "door", "message_id": f"m{number}"} for number in range(4)]

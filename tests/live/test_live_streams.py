@@ -21,15 +21,14 @@ from footfall.live.clock import LiveClock
 from footfall.live.config import configure
 from footfall.live.freeze import FreezeDetector
 from footfall.live.load_shedder import LoadShedder
-from footfall.pipeline.track_frames import TrackingPipeline
+from footfall.pipeline.track_video import TrackingPipeline
 from footfall.scene.files import read_scene, scene_as_json
 from footfall.storage.database_rows import CameraRow, Changes
 from footfall.tracking.postprocess import link_tracklets
 from footfall.types import Frame
 from footfall.video.converter import FrameConverter
 from footfall.video.reader import Video, whole
-from footfall.video.synthetic.actors import Actor
-from footfall.video.synthetic.scripts import DEMO_ACTORS, LEFT
+from footfall.video.synthetic.actors import DEMO_ACTORS, LEFT, Actor
 from footfall.video.synthetic.stage import SCENE
 from footfall.video.writer import write_video
 

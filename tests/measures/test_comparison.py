@@ -7,7 +7,7 @@ from support.scripted_sources import as_tracks
 from support.trade_days import LISBON, MONDAY, analysed_shops, busy_at_noon, steady_day, write_recording
 
 import footfall
-from footfall.video.synthetic.scripts import DEMO_ACTORS
+from footfall.video.synthetic.actors import DEMO_ACTORS
 from footfall.video.synthetic.stage import SCENE
 
 

@@ -11,7 +11,7 @@ from support.scripted_sources import as_tracks
 import footfall
 from footfall.measures.parameters import MEASURES, MeasureParameters
 from footfall.measures.tables import measure_cameras, with_measures
-from footfall.video.synthetic.scripts import DEMO_ACTORS
+from footfall.video.synthetic.actors import DEMO_ACTORS
 from footfall.video.synthetic.stage import SCENE
 
 HALL = {

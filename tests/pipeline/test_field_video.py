@@ -9,9 +9,8 @@ from support.scripted_sources import names
 
 import footfall
 from footfall.batch import videos
-from footfall.video.synthetic.actors import Actor
+from footfall.video.synthetic.actors import BACK, LEFT, Actor
 from footfall.video.synthetic.film import film
-from footfall.video.synthetic.scripts import BACK, LEFT
 from footfall.video.synthetic.stage import SCENE
 from footfall.video.writer import write_video
 

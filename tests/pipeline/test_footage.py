@@ -11,10 +11,8 @@ from support.scripted_sources import as_video, assert_follows_script, names
 
 import footfall
 from footfall.video.reader import Video, whole
-from footfall.video.synthetic.actors import Actor
-from footfall.video.synthetic.figure import draw_figure
-from footfall.video.synthetic.film import film
-from footfall.video.synthetic.scripts import BACK, LEFT, RIGHT
+from footfall.video.synthetic.actors import BACK, LEFT, RIGHT, Actor
+from footfall.video.synthetic.film import draw_figure, film
 from footfall.video.synthetic.stage import SCENE
 from footfall.video.writer import write_video
 

@@ -11,8 +11,8 @@ from support.scripted_sources import as_video, assert_follows_script, names
 import footfall
 from footfall import Scene, Zone
 from footfall.video.synthetic import bodies
+from footfall.video.synthetic.actors import DEMO_ACTORS
 from footfall.video.synthetic.film import film
-from footfall.video.synthetic.scripts import DEMO_ACTORS
 from footfall.video.synthetic.solids import Canvas, Pinhole, placed
 from footfall.video.synthetic.stage import SCENE
 

@@ -9,8 +9,7 @@ from support.scripted_sources import as_tracks, as_video, assert_follows_script,
 
 import footfall
 from footfall import Scene, Zone
-from footfall.video.synthetic.actors import Actor
-from footfall.video.synthetic.scripts import BACK, DEMO_ACTORS, LEFT, RIGHT
+from footfall.video.synthetic.actors import BACK, DEMO_ACTORS, LEFT, RIGHT, Actor
 from footfall.video.synthetic.stage import SCENE
 
 GREEN, YELLOW, WHITE = (50, 130, 40), (30, 170, 225), (235, 235, 235)

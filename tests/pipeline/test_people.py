@@ -9,8 +9,7 @@ from support.scripted_sources import as_tracks, as_video, assert_follows_script,
 
 import footfall
 from footfall import FootfallError, Zone
-from footfall.video.synthetic.actors import Actor
-from footfall.video.synthetic.scripts import BACK, DEMO_ACTORS, LEFT, RIGHT
+from footfall.video.synthetic.actors import BACK, DEMO_ACTORS, LEFT, RIGHT, Actor
 from footfall.video.synthetic.stage import SCENE
 
 SHOPPER = Actor.at(1, LEFT, 260).walk(180, 226).browse(5).walk(480, 225).walk(480, BACK)

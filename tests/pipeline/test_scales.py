@@ -10,8 +10,7 @@ from support.scripted_sources import as_tracks
 
 import footfall
 from footfall import FootfallError
-from footfall.video.synthetic.actors import Actor
-from footfall.video.synthetic.scripts import BACK, LEFT, RIGHT
+from footfall.video.synthetic.actors import BACK, LEFT, RIGHT, Actor
 from footfall.video.synthetic.stage import SCENE
 
 ACTORS = [Actor.at(9 * n, (LEFT, RIGHT)[n % 2], 260 + 4 * n).pass_by() for n in range(14)]

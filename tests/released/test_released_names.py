@@ -13,7 +13,7 @@ from support.paths import RELEASED
 from support.scripted_sources import as_video
 
 import footfall
-from footfall.video.synthetic.scripts import DEMO_ACTORS
+from footfall.video.synthetic.actors import DEMO_ACTORS
 
 SECOND = RELEASED / "2"
 SCENE, MODEL, WALKS = SECOND / "scene.json", SECOND / "track-model", SECOND / "walks.csv"

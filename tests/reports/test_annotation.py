@@ -10,13 +10,11 @@ from support.scripted_sources import as_tracks
 
 import footfall
 from footfall.pipeline.replay import locate_video
-from footfall.reports.annotation.clips import write_clip
-from footfall.reports.annotation.folder import write_videos
-from footfall.reports.annotation.overlay import REGIME_COLOURS, YELLOW
+from footfall.reports.annotation.folder import write_clip, write_videos
+from footfall.reports.annotation.frames import REGIME_COLOURS, YELLOW
 from footfall.video.stills import decode_picture, empty_scene
-from footfall.video.synthetic.actors import Actor
-from footfall.video.synthetic.figure import draw_figure
-from footfall.video.synthetic.scripts import DEMO_ACTORS
+from footfall.video.synthetic.actors import DEMO_ACTORS, Actor
+from footfall.video.synthetic.film import draw_figure
 from footfall.video.synthetic.stage import SCENE, person_height
 from footfall.video.writer import write_video
 

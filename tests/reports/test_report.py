@@ -12,7 +12,7 @@ from support.scripted_sources import as_tracks, as_video
 import footfall
 from footfall.activity.explanation import BY_MODEL
 from footfall.scene.files import scene_as_json
-from footfall.video.synthetic.scripts import DEMO_ACTORS
+from footfall.video.synthetic.actors import DEMO_ACTORS
 from footfall.video.synthetic.stage import SCENE
 
 MARKUP = "<img src=x onerror=alert(1)>"

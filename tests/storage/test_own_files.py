@@ -9,7 +9,7 @@ from support.scripted_sources import as_tracks
 
 import footfall
 from footfall.storage import atomic
-from footfall.video.synthetic.scripts import DEMO_ACTORS
+from footfall.video.synthetic.actors import DEMO_ACTORS
 from footfall.video.synthetic.stage import SCENE
 
 FIRST = RELEASED / "1"

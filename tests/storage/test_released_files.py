@@ -16,7 +16,7 @@ from support.scripted_sources import as_tracks, as_video
 
 import footfall
 from footfall.activity.explanation import BY_MODEL
-from footfall.video.synthetic.scripts import DEMO_ACTORS
+from footfall.video.synthetic.actors import DEMO_ACTORS
 from footfall.video.writer import write_video
 
 FIRST, SECOND = RELEASED / "1", RELEASED / "2"

@@ -15,7 +15,7 @@ from support.scripted_sources import as_tracks, as_video, names
 
 import footfall
 from footfall import FootfallError, Zone
-from footfall.video.synthetic.scripts import DEMO_ACTORS
+from footfall.video.synthetic.actors import DEMO_ACTORS
 from footfall.video.synthetic.stage import SCENE
 
 TRACKS = as_tracks(DEMO_ACTORS, jitter=1)
@@ -144,3 +144,10 @@ def test_thumbnails_that_were_left_sharp_are_blurred_in_the_next_result(tmp_path
     blurred = footfall.analyze(tmp_path / "sharp", out=tmp_path / "blurred")
     assert detail(blurred) < detail(sharp) / 3
     assert footfall.analyze(tmp_path / "blurred").thumbnails.equals(blurred.thumbnails)
+
+
+def test_run_json_records_each_stages_thresholds(tmp_path):
+    footfall.analyze(as_tracks(DEMO_ACTORS), out=tmp_path / "out")
+    parameters = json.loads((tmp_path / "out" / "run.json").read_text())["parameters"]
+    assert list(parameters) == ["detection", "tracking", "linking", "activity", "spotting", "measures"]
+    assert (parameters["activity"]["min_browsing_s"], parameters["tracking"]["min_hits"]) == (1.5, 3)

@@ -14,9 +14,8 @@ import polars as pl
 import supervision as sv
 
 import footfall
-from footfall.video.synthetic.actors import Actor
+from footfall.video.synthetic.actors import BACK, DEMO_ACTORS, Actor
 from footfall.video.synthetic.film import film
-from footfall.video.synthetic.scripts import BACK, DEMO_ACTORS
 from footfall.video.writer import write_video
 from support import gesture_films, track_files
 from support.scripted_sources import as_tracks, as_video

@@ -5,10 +5,9 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from footfall.live.activity_log import ActivityLog
+from footfall.live.activity_log import ActivityLog, PublishRules
 from footfall.live.addresses import CameraAddress
 from footfall.live.analyser import LiveAnalyser
-from footfall.live.decisions import PublishRules
 from footfall.live.plan import CameraPlan
 from footfall.pipeline.detector_factory import choose_detector
 from footfall.pipeline.run import Pipeline
@@ -16,8 +15,7 @@ from footfall.project import Camera
 from footfall.storage.database_rows import CameraRow, Changes
 from footfall.tracking.postprocess import smooth_tracklet
 from footfall.tracking.tracklets import TIME, Tracklet
-from footfall.video.synthetic.actors import Actor
-from footfall.video.synthetic.scripts import LEFT, RIGHT
+from footfall.video.synthetic.actors import LEFT, RIGHT, Actor
 from footfall.video.synthetic.stage import HEIGHT, SCENE, WIDTH, person_height
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 import footfall
-from footfall.video.synthetic.scripts import DEMO_ACTORS
+from footfall.video.synthetic.actors import DEMO_ACTORS
 from footfall.video.synthetic.stage import SCENE
 from support.scripted_sources import as_tracks
 

@@ -8,8 +8,7 @@ import pytest
 from support.scripted_sources import as_tracks, assert_follows_script, names
 
 import footfall
-from footfall.video.synthetic.actors import Actor
-from footfall.video.synthetic.scripts import BACK, LEFT, RIGHT
+from footfall.video.synthetic.actors import BACK, LEFT, RIGHT, Actor
 from footfall.video.synthetic.stage import SCENE, person_height
 
 IN = Actor.at(0, LEFT, 270).walk(480, 250).walk(480, BACK)

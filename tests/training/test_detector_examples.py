@@ -14,9 +14,8 @@ from footfall.boxes import iou
 from footfall.training.detector.batches import Batches
 from footfall.training.detector.collages import Collages
 from footfall.training.detector.example import TrainingImage
-from footfall.training.detector.photos import PERSON, load_photos
+from footfall.training.detector.photos import PERSON, feet_of, load_photos
 from footfall.training.detector.renders import Renders
-from footfall.training.detector.silhouettes import feet_of
 
 
 @pytest.fixture(scope="module")

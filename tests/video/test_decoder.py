@@ -9,9 +9,8 @@ import pytest
 
 from footfall.video.clock import FrameSampler
 from footfall.video.reader import Video, whole
-from footfall.video.synthetic.actors import Actor
-from footfall.video.synthetic.figure import draw_figure
-from footfall.video.synthetic.scripts import LEFT
+from footfall.video.synthetic.actors import LEFT, Actor
+from footfall.video.synthetic.film import draw_figure
 from footfall.video.synthetic.stage import backdrop
 
 RATE, SIZE = 15, (1280, 720)

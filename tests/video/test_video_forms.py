@@ -11,9 +11,8 @@ from support.scripted_sources import assert_follows_script
 import footfall
 from footfall import FootfallError
 from footfall.video.reader import Video, whole
-from footfall.video.synthetic.actors import Actor
+from footfall.video.synthetic.actors import BACK, LEFT, RIGHT, Actor
 from footfall.video.synthetic.film import film
-from footfall.video.synthetic.scripts import BACK, LEFT, RIGHT
 from footfall.video.synthetic.stage import SCENE
 
 ACTORS = [

@@ -6,10 +6,10 @@ import numpy as np
 
 from footfall.action.channels import distances, embed, learn_channel
 from footfall.action.classifier import Channel, Classifier, with_mirrored
-from footfall.action.hyperparameters import GreedySearch
 from footfall.action.model import ActionModel
 from footfall.action.motion import Motion
 from footfall.action.options import DEFAULT, ActionOptions
+from footfall.action.svm import GreedySearch
 from footfall.errors import FootfallError
 from footfall.threads import in_threads, serial_algebra
 from footfall.types import Floats, Ints

@@ -4,8 +4,7 @@ import numpy as np
 import polars as pl
 
 from footfall.activity.fitter import PatternFitter
-from footfall.activity.graph import Graph, build_graph
-from footfall.activity.pattern_search import cost_without
+from footfall.activity.pattern_search import Graph, build_graph, cost_without
 from footfall.activity.patterns import OTHER, built_in_patterns
 from footfall.activity.viterbi import viterbi
 from footfall.scene.zones import Scene

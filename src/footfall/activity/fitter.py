@@ -6,9 +6,8 @@ from functools import cache
 
 import numpy as np
 
-from footfall.activity.graph import Graph, build_graph, places_of
 from footfall.activity.parameters import ACTIVITY, ActivityParameters
-from footfall.activity.pattern_search import CostTerms, fit_chains, state_costs
+from footfall.activity.pattern_search import CostTerms, Graph, build_graph, fit_chains, places_of, state_costs
 from footfall.activity.patterns import Pattern
 from footfall.activity.regimes import regime_costs, untrained_regimes
 from footfall.pace import Pace

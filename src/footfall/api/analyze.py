@@ -1,8 +1,8 @@
-"""`analyze` and `load`."""
+"""`analyze` and `load`: make a result folder, and open one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import asdict, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Unpack
@@ -18,25 +18,23 @@ from footfall.api.arguments import (
     check_positive,
     flattened,
 )
-from footfall.api.result_folder import write_result
 from footfall.batch.cameras import CameraInput, find_inputs, read_cameras
 from footfall.batch.checkpoints import claim
-from footfall.batch.pools import cluster
-from footfall.batch.runner import Batch
+from footfall.batch.runner import Batch, cluster
 from footfall.batch.sources import Source
 from footfall.detection.networks.function import DetectorFunction
 from footfall.errors import FootfallError, IncompleteError, is_address
 from footfall.measures.hours import parse_hours
 from footfall.pipeline.models import action_models
 from footfall.pipeline.replay import remember_paths
-from footfall.pipeline.run import Pipeline
+from footfall.pipeline.run import PARAMETERS, Pipeline
 from footfall.pipeline.stored import open_result
 from footfall.pipeline.uptime import parse_uptime
 from footfall.project import Camera, Project, SceneLike, as_scene
-from footfall.reports.notebook import render_cell
+from footfall.reports.pages import render_cell, render_report
 from footfall.result import Failure, Result
 from footfall.scene.files import scene_as_json
-from footfall.storage.folder import RESULT
+from footfall.storage.folder import REPORT, RESULT, writing_result
 from footfall.storage.runs import Destination
 from footfall.types import Progress
 
@@ -102,11 +100,8 @@ def analyze(
     extras = tuple(name for name, wanted in (("videos", video), ("clips", clips)) if wanted)
     if extras and out is None:
         raise FootfallError("video", "there is nowhere to write it", "Give `out`")
-    project, models, hints = (
-        _as_project(sources, scene, detector, staff_after_minutes),
-        as_models(model),
-        as_hints(**options),
-    )
+    project = _as_project(sources, scene, detector, staff_after_minutes)
+    models, hints = as_models(model), as_hints(**options)
     begins, uptime = as_start(start, hints), parse_uptime(flattened([ran])) if ran else None
     inputs, errors = find_inputs(project.cameras, hints, every_frame, blur, absolute=bool(scheduler))
     if not (found := [source for one in inputs for source in one.sources]):
@@ -206,6 +201,24 @@ def _as_input(source: Source) -> dict[str, str]:
 
 
 def _as_failure(error: FootfallError) -> Failure:
-    """It has no path, as a result may be shared."""
+    """Return the failure without its path, as a result may be shared."""
     subject, cause, _ = error.args
     return Failure(str(subject) if is_address(subject) else Path(str(subject)).name, cause)
+
+
+def write_result(
+    destination: Destination,
+    result: Result,
+    more: Mapping[str, Any],
+    blur: bool = True,
+    progress: Progress | None = None,
+) -> None:
+    """Write a result with its report, and the video that the destination's `extras` name. `more` goes in run.json."""
+    parameters = {stage: asdict(values) for stage, values in PARAMETERS.items()}
+    with writing_result(destination, result, {"parameters": parameters, **more}) as stage:
+        (stage / REPORT).write_text(render_report(result), encoding="utf-8")
+        if destination.extras:
+            from footfall.reports.annotation.folder import write_videos
+
+            whole, clips = (name in destination.extras for name in ("videos", "clips"))
+            write_videos(stage, result, whole=whole, clips=clips, blur=blur, progress=progress)

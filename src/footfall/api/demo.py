@@ -13,8 +13,8 @@ from footfall.result import Result
 from footfall.scene.files import scene_as_json
 from footfall.storage.atomic import new_file
 from footfall.types import Progress
+from footfall.video.synthetic.actors import DEMO_ACTORS, DEMO_SECONDS
 from footfall.video.synthetic.film import film
-from footfall.video.synthetic.scripts import DEMO_ACTORS, DEMO_SECONDS
 from footfall.video.synthetic.stage import SCENE
 from footfall.video.writer import write_video
 

@@ -24,20 +24,18 @@ from footfall.api.tracks import track
 from footfall.batch.recordings import read_recording
 from footfall.errors import FootfallError
 from footfall.formats.hints import Hints
-from footfall.formats.labels import has_labels, read_labels
+from footfall.formats.labels import has_labels, read_labels, read_spans
 from footfall.formats.numbers import clean_ids
 from footfall.formats.raw import rows_left_out
 from footfall.formats.read import holds_tracks, read_tracks
-from footfall.formats.spans import read_spans
 from footfall.formats.table import tracks_as_table
 from footfall.pipeline.models import Model, TrackModel, probabilities, save_model
 from footfall.reports.pages import render
 from footfall.result import Result
 from footfall.storage.models import MODEL
 from footfall.storage.runs import Destination, FolderLayout, spreadsheet_safe
-from footfall.training.actions import clip_examples, span_examples
+from footfall.training.actions import clip_examples, describe_all, span_examples, videos_in
 from footfall.training.agreement import Agreement, agreement_with
-from footfall.training.clips import describe_all, videos_in
 from footfall.training.evaluation import Evaluation, evaluate_examples
 from footfall.training.examples import Examples, track_examples
 from footfall.types import Progress

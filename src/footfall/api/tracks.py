@@ -9,7 +9,8 @@ from footfall.activity.regimes import Regimes, untrained_regimes
 from footfall.api.arguments import PathName, SourceOptions, as_hints, check_positive
 from footfall.detection.networks.function import DetectorFunction
 from footfall.errors import FootfallError
-from footfall.formats.read import check_file, read_tracks
+from footfall.formats.raw import check_file
+from footfall.formats.read import read_tracks
 from footfall.formats.table import tracks_as_table, whole_ids
 from footfall.formats.write import check_track_suffix, write_tracks
 from footfall.pace import Pace, learn_pace

@@ -9,7 +9,7 @@ from typing import ClassVar, Literal, NamedTuple
 import numpy as np
 import polars as pl
 
-from footfall.batch.probes import MIN_CHANGE, SEAM_PIXELS, changed_pixels
+from footfall.batch.files import MIN_CHANGE, SEAM_PIXELS, changed_pixels
 from footfall.types import Floats, Image, Part, Progress, Span, Tracks
 
 EXACT_S = 1.5  # names give whole seconds, so clock times this close are the same

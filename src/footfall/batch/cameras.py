@@ -9,16 +9,15 @@ from datetime import datetime
 from footfall.batch.recordings import read_sources
 from footfall.batch.runner import Batch
 from footfall.batch.sources import Source, find_sources
-from footfall.batch.video_options import VideoOptions
+from footfall.batch.videos import VideoOptions
 from footfall.errors import FootfallError
 from footfall.formats.hints import Hints
 from footfall.formats.names import listed
 from footfall.pipeline.camera_tracks import CameraTracks
 from footfall.pipeline.cameras import infer_cameras
 from footfall.pipeline.models import Model
-from footfall.pipeline.outages import with_inferred_outages
 from footfall.pipeline.units import at_scale_of
-from footfall.pipeline.uptime import Uptime, with_uptime
+from footfall.pipeline.uptime import Uptime, with_inferred_outages, with_uptime
 from footfall.project import Camera
 
 

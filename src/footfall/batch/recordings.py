@@ -6,13 +6,12 @@ from dataclasses import replace
 from datetime import datetime
 
 from footfall.batch.files import Recording, describe_sources
-from footfall.batch.overlaps import merge_by_name, merge_by_people
-from footfall.batch.repeats import without_repeats
+from footfall.batch.overlaps import merge_by_name, merge_by_people, without_repeats
 from footfall.batch.runner import Batch
 from footfall.batch.sequences import join_files
 from footfall.batch.sources import Source, find_sources
 from footfall.batch.track_files import read_track_files
-from footfall.batch.video_options import VideoOptions
+from footfall.batch.videos import VideoOptions
 from footfall.errors import FootfallError
 from footfall.formats.hints import Hints
 from footfall.formats.names import listed

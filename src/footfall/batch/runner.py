@@ -1,19 +1,78 @@
 """Run tasks in turn, on threads, in processes or on a cluster, whichever is quickest."""
 
+import logging
+import multiprocessing
+import os
+import threading
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import BrokenExecutor, Executor, Future, as_completed
-from contextlib import AbstractContextManager, nullcontext
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor, as_completed
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from footfall.batch.checkpoints import Checkpoints, Task
-from footfall.batch.pools import local_pool, thread_pool
-from footfall.errors import FootfallError, out_of_memory
-from footfall.threads import cores
+from footfall.errors import FootfallError, install_fix, out_of_memory, redact
+from footfall.threads import cores, keep_to_one_core
 from footfall.types import Progress
+
+CONNECT_S = 10
 
 MIN_PROCESS_COST_S = 25.0  # less work runs on threads: a process takes two seconds to load the libraries and kernels
 Key = TypeVar("Key")
+
+
+@contextmanager
+def thread_pool() -> Iterator[Executor]:
+    """Yield a thread for each core. On leaving, tasks that have not begun are cancelled."""
+    pool = ThreadPoolExecutor(cores())
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def local_pool(tasks: int) -> Iterator[Executor]:
+    """Yield processes, as tracking holds the GIL. loky's need no `if __name__ == "__main__"` in the user's script."""
+    from loky import ProcessPoolExecutor
+
+    # Nothing is ever sent. The pipe closes when this process ends, however it ends and on any system.
+    lifeline, held = multiprocessing.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(min(cores(), tasks), initializer=_start_worker, initargs=(lifeline, tasks >= cores()))
+    with lifeline, held:
+        try:
+            yield pool
+        finally:
+            pool.shutdown(kill_workers=True)
+
+
+def _start_worker(lifeline: Any, one_for_each_core: bool) -> None:
+    def follow_parent() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv()
+        os._exit(1)
+
+    threading.Thread(target=follow_parent, daemon=True).start()
+    if one_for_each_core:
+        keep_to_one_core()
+
+
+@contextmanager
+def cluster(address: str) -> Iterator[Executor]:
+    """Connect to the Dask scheduler at `address`, and yield an executor for its workers."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise FootfallError("--scheduler", "it needs Dask, which is not installed", install_fix("dask")) from None
+    try:
+        client = Client(address, timeout=CONNECT_S, set_as_default=False)
+    except (OSError, ValueError) as error:
+        fix = "Check that `dask scheduler` runs there"
+        raise FootfallError(address, f"no Dask scheduler answers ({error})", fix) from None
+    with client:
+        if not client.nthreads():
+            logging.getLogger("footfall").warning(f"Waiting for a worker to join {redact(address)}.")
+        yield client.get_executor(pure=False)
 
 
 @dataclass(frozen=True)

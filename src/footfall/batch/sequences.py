@@ -11,8 +11,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from footfall.batch.alignment import EXACT_S
-from footfall.batch.files import Recording, SourceFile
-from footfall.batch.probes import Seam, SeamProbe, VideoMetadata
+from footfall.batch.files import Recording, Seam, SeamProbe, SourceFile, VideoMetadata
 from footfall.batch.runner import Batch
 from footfall.types import DAY_S
 from footfall.video.names import counter_of

@@ -10,7 +10,8 @@ from typing import Any
 from footfall.errors import FootfallError
 from footfall.formats.hints import Hints
 from footfall.formats.names import listed
-from footfall.formats.read import TrackFile, check_file, holds_tracks, name_of, read_tracks
+from footfall.formats.raw import check_file
+from footfall.formats.read import TrackFile, holds_tracks, name_of, read_tracks
 from footfall.formats.registry import TRACK_SUFFIXES
 from footfall.pipeline.camera_tracks import CameraTracks, recordings_of
 from footfall.pipeline.stored import holds_result, open_result

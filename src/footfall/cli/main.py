@@ -10,7 +10,7 @@ import typer
 from typer.core import TyperGroup
 
 import footfall
-from footfall.cli import analyze, models, watch
+from footfall.cli import verbs
 from footfall.errors import out_of_memory, redact
 
 
@@ -32,7 +32,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for verb in (*analyze.VERBS, watch.watch, *models.VERBS):
+for verb in verbs.VERBS:
     app.command()(verb)
 
 

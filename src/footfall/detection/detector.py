@@ -9,14 +9,13 @@ import numpy as np
 
 from footfall.boxes import longer_sides, shared_areas, transformed
 from footfall.detection.appearance import appearance_features, motion_shares
-from footfall.detection.background import Background, Difference
+from footfall.detection.background import Background, Difference, EmptyView
 from footfall.detection.conditions import Conditions
 from footfall.detection.motion_gate import MotionGate
 from footfall.detection.parameters import DETECTION, DetectionParameters
 from footfall.detection.proposals import NO_PROPOSALS
 from footfall.detection.search import Scan, Search
 from footfall.detection.stabiliser import IDENTITY, Stabiliser, warp
-from footfall.detection.view import EmptyView
 from footfall.types import FAINT_SCORE, MIN_MOTION, Detections, Floats, Frame, Image
 from footfall.video.clock import FrameSampler
 from footfall.video.converter import shrunk

@@ -1,4 +1,4 @@
-"""MOTChallenge text: frame, id, left, top, width, height, flag or score, and more, with frames from 1."""
+"""MOTChallenge text, of tracks or of detections."""
 
 import re
 from dataclasses import replace
@@ -12,7 +12,8 @@ from footfall.formats.headerless import SAMPLE_ROWS, first_columns, id_column
 from footfall.formats.hints import picture_size
 from footfall.formats.names import BOX, parse_name
 from footfall.formats.numbers import numbers_of
-from footfall.formats.raw import RawTable, read_text, rows_left_out
+from footfall.formats.raw import RawTable, check_file, read_text, rows_left_out
+from footfall.types import Floats
 
 COLUMNS = ("frame", "track_id", "left", "top", "width", "height")
 CLASSES = (
@@ -23,6 +24,9 @@ PEOPLE = ("pedestrian", "static person")
 MIN_ROWS = 100  # to tell that columns are in another order
 _SETTING = re.compile(r"""^[ \t]*(\w+)[ \t]*[=:][ \t"']*(\d{1,9}(?:[.,]\d+)?)""", re.MULTILINE)
 _HEADER = re.compile(r"frame\w*,\w*,(bbleft,bbtop,bbwidth,bbheight(,.*)?|\w*,\w*,(width,height|w,h),\w*,x,y,z)")
+
+_POSITIONS = {"frame": 0, "left": 2, "top": 3, "width": 4, "height": 5, "score": 6}
+_FIX = "Write one box a line as frame,id,left,top,width,height,score, with frames from 1"
 
 
 def from_mot(raw: RawTable) -> RawTable | None:
@@ -98,3 +102,24 @@ def write_mot(path: Path, frames: pl.DataFrame) -> None:
     box = {"left": left, "top": top, "width": right - left, "height": bottom - top}
     table = frames.select(pl.col("frame") + 1, "number", **box, score=1, x=-1, y=-1, z=-1).sort("frame", "number")
     table.write_csv(path, include_header=False, float_precision=2 if "left" in frames else 4)
+
+
+def read_detections(path: Path) -> Floats:
+    """Return an (n, 6) array of the frame from 0, left, top, right, bottom and score, in order of frame."""
+    check_file(path)
+    lines = pl.Series("line", path.read_text("utf-8-sig", "replace").splitlines()).str.strip_chars(" \t,;")
+    cells = lines.str.extract_all(r"[^,\s]+")
+    table = pl.DataFrame({name: cells.list.get(place, null_on_oob=True) for name, place in _POSITIONS.items()})
+    table = table.with_columns(pl.col("score").fill_null("1")).cast(pl.Float64, strict=False)
+    table = table.with_columns(lines).with_row_index("number", 1).filter(lines != "")
+    if len(table) > 1 and table[0].drop("number", "score", "line").null_count().min_horizontal().item():
+        table = table[1:]  # a header
+    frame, left, top, width, height, score = map(pl.col, _POSITIONS)
+    is_box = pl.all_horizontal(pl.col(*_POSITIONS).is_finite(), frame >= 1, frame % 1 == 0).fill_null(False)
+    if len(wrong := table.filter(~is_box)):
+        cause = f"line {wrong['number'][0]} is not a box on a frame from 1 up: {wrong['line'][0][:60]!r}"
+        raise FootfallError(path, cause, _FIX)
+    table = table.filter(width > 0, height > 0).sort("frame", maintain_order=True)
+    if len(table) and table["left", "top", "width", "height"].to_numpy().max() <= 1:
+        raise FootfallError(path, "its boxes are shares of the picture", "Give them in the video's pixels")
+    return table.select(frame - 1, left, top, width + left, height + top, score).to_numpy(order="c", writable=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from footfall.errors import FootfallError
+from footfall.errors import FootfallError, is_address
 from footfall.formats.hints import Hints
 from footfall.formats.names import Column, Vocabulary, listed, parse_name
 from footfall.types import Bools
@@ -103,3 +103,16 @@ def read_text(path: Path, characters: int = -1) -> str:
 def rows_left_out(subject: object, count: int, why: str) -> list[str]:
     """Return a note that `count` rows were dropped, or no note if none were."""
     return [f"{subject}: {count:,} {'row' if count == 1 else 'rows'} {why} left out."] if count else []
+
+
+def check_file(path: Path) -> None:
+    """Raise unless `path` is a file that can be opened and is not empty."""
+    if is_address(path):
+        fix = "Download the recording, or count a live camera with `footfall watch`"
+        raise FootfallError(path, "this is a network address, and not a file", fix)
+    try:
+        with path.open("rb") as file:
+            if not file.read(1):
+                raise FootfallError(path, "the file is empty", "Copy or export it again")
+    except OSError as error:
+        raise FootfallError(path, f"it cannot be opened ({error.strerror})", "Check the path") from None

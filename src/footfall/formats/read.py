@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from footfall.errors import FootfallError, is_address
+from footfall.errors import FootfallError
 from footfall.formats.archive import is_archive, unpacked
 from footfall.formats.collector import Collector, collect_frames, from_detections, is_detections
 from footfall.formats.frames import from_memory
@@ -14,7 +14,7 @@ from footfall.formats.headerless import with_stated_fps
 from footfall.formats.hints import Hints
 from footfall.formats.limits import MAX_BYTES, check_bytes
 from footfall.formats.names import TRACKS
-from footfall.formats.raw import RawTable, TableFile
+from footfall.formats.raw import RawTable, TableFile, check_file
 from footfall.formats.registry import BY_COLUMN_LAYOUT, holds_tracks, reader_for, tracks_in
 from footfall.formats.table import TrackFile, tracks_from_table
 from footfall.formats.yolo import read_label_folder
@@ -25,19 +25,6 @@ __all__ = ["TrackFile", "check_file", "holds_tracks", "name_of", "read_table", "
 def name_of(path: Path) -> str:
     """Return a file's name as valid Unicode, whatever bytes it is made of."""
     return os.fsencode(path.name).decode(errors="replace")
-
-
-def check_file(path: Path) -> None:
-    """Raise unless `path` is a file that can be opened and is not empty."""
-    if is_address(path):
-        fix = "Download the recording, or count a live camera with `footfall watch`"
-        raise FootfallError(path, "this is a network address, and not a file", fix)
-    try:
-        with path.open("rb") as file:
-            if not file.read(1):
-                raise FootfallError(path, "the file is empty", "Copy or export it again")
-    except OSError as error:
-        raise FootfallError(path, f"it cannot be opened ({error.strerror})", "Check the path") from None
 
 
 def read_table(file: TableFile) -> RawTable:

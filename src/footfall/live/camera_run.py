@@ -7,14 +7,13 @@ from dataclasses import replace
 import av
 import cv2
 
-from footfall.live.activity_log import ActivityLog
+from footfall.live.activity_log import ActivityLog, PublishRules
 from footfall.live.analyser import LiveAnalyser
-from footfall.live.decisions import PublishRules
 from footfall.live.parameters import LIVE
 from footfall.live.plan import CameraPlan
 from footfall.pipeline.detector_factory import choose_detector
 from footfall.pipeline.run import Pipeline
-from footfall.pipeline.track_frames import TrackingPipeline
+from footfall.pipeline.track_video import TrackingPipeline
 from footfall.project import Camera
 from footfall.scene.zones import Scene, Zone
 from footfall.storage.database_rows import CameraRow, Changes, Setup

@@ -11,9 +11,8 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, InstanceOf, ValidationError
 
 from footfall.detection.networks.function import FunctionNetwork
-from footfall.errors import FootfallError
+from footfall.errors import FootfallError, check_format_version
 from footfall.live.addresses import NAME
-from footfall.storage.runs import check_format_version
 
 FORMAT_VERSION = 1
 _FIX = "Correct it; docs/live.md describes the settings"

@@ -12,8 +12,7 @@ from footfall.measures.bins import HOUR, QUARTER
 from footfall.measures.funnel import STAGES, Funnel
 from footfall.measures.periods import count_periods
 from footfall.measures.sales import Sales
-from footfall.measures.sales_by_shop import assign_sales
-from footfall.measures.sales_conversion import Conversion, measure_conversion
+from footfall.measures.sales_conversion import Conversion, assign_sales, measure_conversion
 from footfall.measures.timeline import Timeline
 from footfall.types import Floats
 

@@ -11,7 +11,10 @@ from typing import ClassVar
 
 import numpy as np
 
+from footfall.action.features import FeatureExtractor
 from footfall.action.model import ActionModel
+from footfall.action.motion import Motion
+from footfall.action.options import MotionOptions
 from footfall.action.spotter import ActionSpan, Spotter
 from footfall.pipeline.camera_tracks import whole_span
 from footfall.threads import in_threads, serial_algebra
@@ -112,9 +115,14 @@ def frames_with(parts: Sequence[Part], rate: float, people: Tracks) -> Iterator[
                 yield video.size, chunk
 
 
-def shots_of(parts: Sequence[Part], rate: float, people: Tracks) -> Iterator[dict[int, Shots]]:
-    """Yield a few frames at a time, for each person who is in them: the frames, with that person's box in them."""
-    return (shots_in(frames, size, people) for size, frames in frames_with(parts, rate, people))
+def describe_people(parts: Sequence[Part], people: Tracks, options: MotionOptions) -> list[list[Motion]]:
+    """Return the motion features of each person in a video, in as many parts as they came in."""
+    extractors, found = [FeatureExtractor(options) for _ in people.ids], [list[Motion]() for _ in people.ids]
+    for size, frames in frames_with(parts, options.rate, people):
+        for track, shots in shots_in(frames, size, people).items():
+            for frame, box in shots:
+                found[track] += extractors[track].push(frame.time, frame.luma, box)
+    return [own + extractor.flush() for own, extractor in zip(found, extractors, strict=True)]
 
 
 def shots_in(frames: Sequence[Frame], source_size: tuple[int, int], people: Tracks) -> dict[int, Shots]:

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from footfall.detection.network_search import NetworkSearch
 from footfall.detection.networks.function import DetectorFunction, FunctionNetwork
 from footfall.detection.networks.onnx_file import OnnxNetwork
 from footfall.detection.person_network import WEIGHTS, is_person_network
-from footfall.detection.search import GivenBoxes, Network, Search, ThirdPartySearch
+from footfall.detection.search import GivenBoxes, Network, NetworkSearch, Search, ThirdPartySearch
 from footfall.errors import FootfallError, install_fix
-from footfall.formats.detections import read_detections
+from footfall.formats.mot import read_detections
 from footfall.video.converter import ANALYSIS_RATE, DETECTION_PIXELS
 
 SLOW_RATE = 2.5  # frames a second, for a network that runs on torch

@@ -33,7 +33,7 @@ def replay_pictures(
     footage: Footage, start: float, end: float, pixels: int, rate: float
 ) -> Iterator[tuple[float, Image]]:
     """Yield the times and BGR pictures of located footage, with about `pixels` pixels at most, `rate` a second."""
-    from footfall.video.colour import as_picture
+    from footfall.video.converter import as_picture
     from footfall.video.reader import Video
 
     with closing(Video(footage.parts, rate, pixels).frames(max(start, 0.0), end)) as frames:

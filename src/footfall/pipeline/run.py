@@ -2,10 +2,14 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import polars as pl
 
+from footfall.action.options import SPOTTING
+from footfall.activity.parameters import ACTIVITY
+from footfall.detection.parameters import DETECTION
+from footfall.measures.parameters import MEASURES
 from footfall.measures.tables import with_measures
 from footfall.pipeline.calibrate import fit_scene, with_calibration, with_line_sides
 from footfall.pipeline.camera_tracks import CameraTracks
@@ -17,7 +21,18 @@ from footfall.project import Camera, Project
 from footfall.result import SOURCE_TABLES, Failure, Result
 from footfall.scene.definitions import check_name, check_references
 from footfall.scene.zones import Scene
+from footfall.tracking.parameters import LINKING, TRACKING
 from footfall.types import ACTIVITIES
+
+PARAMETERS: dict[str, Any] = {
+    "detection": DETECTION,
+    "tracking": TRACKING,
+    "linking": LINKING,
+    "activity": ACTIVITY,
+    "spotting": SPOTTING,
+    "measures": MEASURES,
+}
+"""The thresholds that each stage runs with."""
 
 
 @dataclass(frozen=True)

@@ -1,23 +1,73 @@
-"""Track a recording in stretches, which can run in parallel, and stitch their tracklets into people."""
+"""Detect and track in frames, and link the tracklets of a recording's stretches into people."""
 
 import math
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from footfall.boxes import transformed
+from footfall.detection.detector import Detector
 from footfall.pipeline.detector_factory import DetectorFactory
-from footfall.pipeline.track_frames import TrackingPipeline
-from footfall.tracking.postprocess import link_tracklets
+from footfall.tracking.postprocess import link_tracklets, smooth_tracklet
+from footfall.tracking.tracker import Tracker
 from footfall.tracking.tracklets import BOX, FEET, Tracklet, pack, thumbnail_of
-from footfall.types import Floats, Footage, Image, Ints, Progress, Span, Tracks, UnreliableInterval, merge_spans
+from footfall.types import (
+    Detections,
+    Floats,
+    Footage,
+    Frame,
+    Image,
+    Ints,
+    Progress,
+    Span,
+    Tracks,
+    UnreliableInterval,
+    merge_spans,
+)
+from footfall.video.converter import ANALYSIS_RATE
 from footfall.video.reader import Video, whole
+from footfall.video.thumbnails import make_thumbnail
 
 LEAD_IN_S, LEAD_OUT_S = 20.0, 5.0  # read as well, so that the cut falls in the middle of whatever is going on
+
+
+class TrackingPipeline:
+    """A detector and a tracker for one video, whose source has this `size` in pixels.
+
+    `blur` applies to the thumbnails and the empty view. A tracklet is cut when it lasts `longest_s` seconds.
+    """
+
+    def __init__(
+        self, factory: DetectorFactory, size: tuple[int, int], blur: bool = True, longest_s: float = math.inf
+    ) -> None:
+        self.detector = Detector(factory.start(size), size, blur, factory.rate > ANALYSIS_RATE)
+        self._tracker = Tracker(size, partial(make_thumbnail, size, blur), longest_s)
+        self.tracked_until = -math.inf
+        """The time of the last frame that the tracker has seen. The detector holds the opening frames back."""
+        self.pose: Floats = np.eye(3)
+        """The camera's pose in that frame, as in Detections."""
+
+    def push(self, frame: Frame) -> list[Tracklet]:
+        """Take the next frame, and return the tracklets that have ended."""
+        return self._track(self.detector.push(frame))
+
+    def flush(self) -> list[Tracklet]:
+        """Finish the video, and return the remaining tracklets."""
+        return self._track(self.detector.flush()) + [smooth_tracklet(tracklet) for tracklet in self._tracker.flush()]
+
+    def peek(self) -> list[Tracklet]:
+        """Return the tracklets that are still growing, as they would end now."""
+        return [smooth_tracklet(tracklet) for tracklet in self._tracker.peek()]
+
+    def _track(self, found: list[tuple[Frame, Detections]]) -> list[Tracklet]:
+        if found:
+            self.tracked_until, self.pose = found[-1][1].time, found[-1][1].pose
+        return [smooth_tracklet(tracklet) for frame, seen in found for tracklet in self._tracker.push(seen, frame)]
 
 
 @dataclass(frozen=True)

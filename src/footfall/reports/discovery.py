@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from footfall.activity.discovery.routes import Findings
-from footfall.reports.paths import Drawing, palette_colour
+from footfall.reports.maps import Drawing, palette_colour
 
 MAX_DOTS, MAX_PATHS = 2500, 400
 REACH = 200  # from the middle of the regimes' plot to its edge

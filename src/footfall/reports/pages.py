@@ -1,4 +1,4 @@
-"""The HTML pages, filled in from their templates."""
+"""Fill in the templates of the pages, and of a Result in Jupyter."""
 
 import base64
 import hashlib
@@ -20,7 +20,7 @@ from footfall.measures.sales import Sales
 from footfall.measures.tables import measure_cameras
 from footfall.reports.charts import chart_profile
 from footfall.reports.discovery import add_routes, draw_regimes
-from footfall.reports.paths import activity_colours, draw_scene, palette_colour
+from footfall.reports.maps import activity_colours, draw_scene, palette_colour
 from footfall.reports.person_cards import person_cards
 from footfall.reports.sections import Section
 from footfall.result import CAPTURE_RATE_FORMULA, DWELL_BANDS, Result
@@ -32,6 +32,8 @@ MARK = '<meta name="generator" content="footfall">'
 MAX_CAMERAS = 50  # that get drawings
 MAX_COMPARED = 8  # cameras of one result that are set side by side
 MAX_UNUSUAL = 8
+
+MAX_CELL_CAMERAS, MAX_CELL_ROWS = 3, 10
 
 
 def sections_of(result: Result, hours: Hours | None = None) -> list[Section]:
@@ -111,3 +113,10 @@ def _templates() -> Environment:
     templates.globals |= {"min_stop_s": MEASURES.min_stop_s}
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return templates
+
+
+def render_cell(result: Result) -> str:
+    """Return an HTML fragment with no script, whose style reaches nothing else in the notebook."""
+    sections, rows = sections_of(result), result.activities.head(MAX_CELL_ROWS).to_dicts()
+    values = {"comparison": compare(sections), "colours": activity_colours(result.activity_names)}
+    return render("notebook.html", result=result, drawn=sections[:MAX_CELL_CAMERAS], rows=rows, **values)

@@ -11,7 +11,7 @@ from footfall.measures.clocks import utc_offsets
 from footfall.measures.observations import WHO
 from footfall.measures.tables import CameraMeasures
 from footfall.measures.timeline import by_source
-from footfall.reports.paths import Drawing
+from footfall.reports.maps import Drawing
 
 MAX_PEOPLE = 30_000
 MAX_POINTS = 400_000  # of all the paths

@@ -12,9 +12,7 @@ from footfall.measures.observations import FRAMING_POINTS
 from footfall.measures.tables import CameraMeasures
 from footfall.measures.timeline import build_timeline
 from footfall.reports.charts import CountsChart, LineChart, chart_counts, chart_occupancy
-from footfall.reports.flows import FlowMap, draw_flows
-from footfall.reports.heat_maps import heat_of_paths, heat_of_stops
-from footfall.reports.paths import Drawing, add_people, draw_scene
+from footfall.reports.maps import Drawing, FlowMap, add_people, draw_flows, draw_scene, heat_of_paths, heat_of_stops
 from footfall.reports.timeline import TimelineChart, draw_timeline
 from footfall.types import Footage
 from footfall.video.stills import empty_scene

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, cast, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError
 
-from footfall.errors import FootfallError
+from footfall.errors import FootfallError, check_format_version
 from footfall.scene.definitions import Definition, check_definitions
 from footfall.scene.ground import fit_ground
 from footfall.scene.zones import STAFF_AFTER_MINUTES, Point, Scene, Zone, ZoneKind
@@ -90,8 +90,8 @@ def parse_scene(data: Any, path: Path) -> Scene:
     """Check the parsed JSON of a scene file and return its scene. `path` names it in messages."""
     if not isinstance(data, dict) or not {"shapes", "zones", "format_version"} & data.keys():
         raise FootfallError(path, 'the scene has neither "shapes" (LabelMe) nor "zones" (footfall)', _FIX)
-    if isinstance(version := data.get("format_version"), int) and version > FORMAT_VERSION:
-        raise FootfallError(path, f"the scene has format version {version}, from a later footfall", "Upgrade footfall")
+    if isinstance(version := data.get("format_version"), int):
+        check_format_version(path, version, FORMAT_VERSION)
     try:
         if "shapes" in data:
             return _from_labelme(_LabelMeFile.model_validate(data), path)

@@ -10,9 +10,8 @@ from itertools import pairwise
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from footfall.errors import FootfallError
+from footfall.errors import FootfallError, check_format_version
 from footfall.storage.database_rows import CAMERAS, DATABASE, VERSION, ActivityRow, Setup, TrackRow
-from footfall.storage.runs import check_format_version
 from footfall.types import Footage, UnreliableInterval, merge_spans
 
 

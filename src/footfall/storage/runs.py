@@ -10,17 +10,11 @@ from typing import Any
 
 import polars as pl
 
-from footfall.errors import FootfallError
+from footfall.errors import FootfallError, check_format_version
 from footfall.storage.atomic import check_writable, new_folder
 
 _FORMULA = r"('*[=+\-@\t\r])"  # a spreadsheet would run such a cell, so it is written behind an apostrophe
 _ADDED_COLUMNS = ("clock_start", "clock_end", "clock_time", "camera", "site", "origin")
-
-
-def check_format_version(subject: object, version: int, latest: int) -> None:
-    """Refuse a file or a folder whose format is later than this release can read."""
-    if version > latest:
-        raise FootfallError(subject, f"it has format version {version}, from a later footfall", "Upgrade footfall")
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,7 @@ from footfall.pace import learn_pace
 from footfall.samples import resample
 from footfall.tracking.assignment import assign_greedily
 from footfall.tracking.feet import restore_feet
-from footfall.tracking.id_splits import split_ids
-from footfall.tracking.id_swaps import undo_swaps
+from footfall.tracking.ids import split_ids, undo_swaps
 from footfall.tracking.join import join
 from footfall.tracking.motion_model import candidate_links, fit_ends
 from footfall.tracking.parameters import LINKING, LinkingParameters

@@ -9,9 +9,8 @@ import numpy as np
 from footfall.boxes import body_lengths, centres
 from footfall.compiled import kernel
 from footfall.tracking.join import join
-from footfall.tracking.occlusions import link_occlusions
+from footfall.tracking.links import link_occlusions, link_stays
 from footfall.tracking.parameters import TRACKING, TrackingParameters
-from footfall.tracking.stays import link_stays
 from footfall.tracking.tracklets import BOX, FEET, MOTION, SCORE, TIME, Tracklet, pack
 from footfall.types import MIN_MOTION, Floats, Tracks
 

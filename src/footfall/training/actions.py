@@ -1,25 +1,101 @@
 """Examples of body actions: a folder of clips, or spans labelled in longer videos."""
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from itertools import count, tee
 from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
 import polars as pl
 
-from footfall.action.features import FeatureExtractor
+from footfall.action.features import describe
 from footfall.action.fit import fit
-from footfall.action.model import ActionModel
+from footfall.action.model import FORMAT, ActionModel
 from footfall.action.motion import Motion, concatenate_motions
 from footfall.action.options import ActionOptions
 from footfall.errors import FootfallError
-from footfall.pipeline.actions import shots_of
+from footfall.formats.raw import check_file
+from footfall.pipeline.actions import describe_people
 from footfall.pipeline.camera_tracks import CameraTracks
 from footfall.pipeline.models import Recogniser
-from footfall.training.clips import describe_all, find_clips
+from footfall.storage.atomic import new_file
+from footfall.storage.cache import cache_folder
+from footfall.threads import in_threads
 from footfall.training.examples import Examples, lone_class_notes, number_classes
 from footfall.types import Floats, Ints, Progress
+from footfall.video.names import VIDEO_SUFFIXES
+from footfall.video.reader import Video, whole
+
+
+@dataclass(frozen=True)
+class Clip:
+    """A video of one actor doing one action."""
+
+    path: Path
+    action: str
+    actor: str
+
+
+def find_clips(folder: Path) -> list[Clip]:
+    """Return the videos in or below each subfolder, which names their action. The actor is a file name up to `_`."""
+    if not folder.is_dir():
+        raise FootfallError(folder, "this is not a folder", "Give a folder with one subfolder of clips for each action")
+    actions = sorted(path for path in folder.glob("[!.]*") if path.is_dir() and path.name != "__MACOSX")
+    clips = [Clip(path, action.name, path.stem.partition("_")[0]) for action in actions for path in videos_in(action)]
+    if len({clip.action for clip in clips}) < 2:
+        cause = "fewer than two of its subfolders hold videos"
+        raise FootfallError(folder, cause, "Put the clips of each action in a subfolder named after it")
+    return clips
+
+
+def videos_in(folder: Path) -> list[Path]:
+    """Return the video files in or below a folder, in order, without hidden ones."""
+    return [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.suffix.lower() in VIDEO_SUFFIXES and path.is_file()
+        if not any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
+    ]
+
+
+def describe_all(
+    paths: Sequence[Path], options: ActionOptions, fps: float | None = None, progress: Progress | None = None
+) -> list[Motion]:
+    """Return each video's features, from the user's cache where it has them. Worker threads call `progress`."""
+    finished, tell = count(1), progress or (lambda *_: None)
+
+    def work(path: Path) -> Motion:
+        check_file(path)
+        motion = _cached(path, options, fps)
+        tell("clips", next(finished), len(paths))
+        return motion
+
+    tell("clips", 0, len(paths))
+    return in_threads(work, paths)
+
+
+def describe_video(path: Path, options: ActionOptions, fps: float | None = None) -> Motion:
+    """Return the features of the one actor in a video, without the cache."""
+    with closing(Video(whole(path, fps), options.motion.rate).frames()) as frames:
+        pictures, times = tee(frames)
+        return describe((frame.luma for frame in pictures), (frame.time for frame in times), options, path)
+
+
+def _cached(path: Path, options: ActionOptions, fps: float | None) -> Motion:
+    """Entries are named by the video's contents, so they outlive a move and not an edit. A bad one is made again."""
+    with path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256")
+    digest.update(repr((FORMAT, options.motion, fps)).encode())
+    entry = cache_folder("motion") / f"{digest.hexdigest()[:32]}.npz"
+    with suppress(OSError, ValueError, TypeError, EOFError, BadZipFile), entry.open("rb") as file:
+        return Motion(**np.load(file))
+    motion = describe_video(path, options, fps)
+    with suppress(FootfallError), new_file(entry) as staged:  # a cache that cannot be written only costs time
+        np.savez(staged, **vars(motion))
+    return motion
 
 
 def clip_examples(
@@ -69,17 +145,9 @@ def _of_people(path: Path, tracked: CameraTracks, wanted: list[int], options: Ac
     people = tracked.people
     if absent := [person for person in wanted if not 1 <= person <= len(people)]:
         raise FootfallError(path, f"it has no person {absent[0]}", "Use the ids that `footfall track` gives")
-    wanted = sorted(wanted)
-    parts: dict[int, list[Motion]] = defaultdict(list)
     people = people.only(np.isin(np.arange(1, len(people) + 1), wanted))
-    extractors = [FeatureExtractor(options.motion) for _ in wanted]
-    for shots in shots_of(tracked.footage.parts, options.motion.rate, people):
-        for track, own in shots.items():
-            for frame, box in own:
-                parts[track] += extractors[track].push(frame.time, frame.luma, box)
-    return {
-        person: concatenate_motions(parts[track] + extractors[track].flush()) for track, person in enumerate(wanted)
-    }
+    described = describe_people(tracked.footage.parts, people, options.motion)
+    return dict(zip(sorted(wanted), map(concatenate_motions, described), strict=True))
 
 
 def motion_examples(

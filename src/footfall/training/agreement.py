@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from footfall.errors import FootfallError
-from footfall.formats.spans import LabelledSpans
+from footfall.formats.labels import LabelledSpans
 from footfall.formats.times import EPOCH_RANGE
 from footfall.result import Result
 from footfall.types import Floats

@@ -9,8 +9,7 @@ from footfall.activity.outlines import outline
 from footfall.activity.paper import steps_of
 from footfall.errors import FootfallError
 from footfall.pipeline.models import Recogniser, TrackModel, probabilities
-from footfall.training.paper import learn_paper_model
-from footfall.training.tracks import learn_nearest_example_model
+from footfall.training.tracks import learn_nearest_example_model, learn_paper_model
 from footfall.types import Floats, Ints, Tracks
 
 MAX_CLASSES = 100

@@ -1,18 +1,66 @@
-"""Train the nearest-example model: learn which distance metrics tell the classes of some tracks apart."""
+"""Fit a model of tracks: the nearest example, or the first paper's."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 
-from footfall.activity.distances import track_distances
-from footfall.activity.nearest_example import NearestExampleModel, to_classes
+from footfall.activity.nearest_example import NearestExampleModel, to_classes, track_distances
 from footfall.activity.outlines import Outlines
+from footfall.activity.paper import MIN_STEPS, PAPER_PATTERNS, PaperModel, fit_class
+from footfall.activity.regimes import Regimes, fit_regimes, untrained_regimes
+from footfall.activity.segmentation import segment_steps
 from footfall.statistics import softmax
 from footfall.training.splits import few_of_each, fit_calibration
-from footfall.types import Floats, Ints
+from footfall.types import REGIMES, Floats, Ints
+
+MAX_SEGMENTS = 3
+PAPER_ROUNDS, PAPER_FOLDS = 3, 3
+MIN_FITTED = 5  # steps; a regime with fewer keeps its untrained shape
 
 MAX_EXAMPLES = 40  # of a class; the cost of training grows with the square
 WEIGHT_COST, WEIGHT_FLOOR = 0.1, 0.05  # a gamma prior: most metrics are irrelevant, but none is ruled out
 ROUNDS = 120
 FOLDS = 10
+
+
+def learn_paper_model(steps: Sequence[Floats], classes: Ints, labels: tuple[str, ...]) -> PaperModel:
+    """Fit the model to each track's (n, 2) steps and its index into `labels`, and calibrate its confidence."""
+
+    def held_out(train: Ints, test: Ints) -> Floats:
+        return _fit([steps[i] for i in train], classes[train], labels).step_costs([steps[i] for i in test])
+
+    return replace(_fit(steps, classes, labels), inverse_temperature=fit_calibration(held_out, classes, PAPER_FOLDS))
+
+
+def _fit(steps: Sequence[Floats], classes: Ints, labels: tuple[str, ...]) -> PaperModel:
+    """Fit the regimes by Viterbi training: a track's steps get their labels from its class's best sequence."""
+    pooled = np.concatenate(steps)
+    speeds = np.hypot(*pooled.T)
+    pace = float(speeds @ speeds / speeds.sum()) if speeds.any() else 1.0
+    unit = untrained_regimes()
+    regimes = start = Regimes(REGIMES, unit.means * pace, unit.covariances * pace**2)
+    sequences = tuple(
+        tuple(map(tuple, PAPER_PATTERNS[label]))
+        if label in PAPER_PATTERNS
+        else tuple(sorted({_sequence(steps[i], start) for i in np.flatnonzero(classes == number).tolist()}))
+        for number, label in enumerate(labels)
+    )
+    for _ in range(PAPER_ROUNDS):
+        fits = (fit_class(one, regimes, sequences[k], MIN_STEPS) for one, k in zip(steps, classes, strict=True))
+        path = np.concatenate([labelled for _, labelled in fits])
+        means, covariances = start.means.copy(), start.covariances.copy()
+        if (enough := np.bincount(path)[path] >= MIN_FITTED).any():
+            fitted = fit_regimes(pooled[enough], path[enough].tolist())
+            order = [int(name) for name in fitted.names]
+            means[order], covariances[order] = fitted.means, fitted.covariances
+        regimes = Regimes(REGIMES, means, covariances)
+    return PaperModel(labels, sequences, regimes.means, regimes.covariances)
+
+
+def _sequence(steps: Floats, regimes: Regimes) -> tuple[str, ...]:
+    return tuple(regimes.names[k] for k, _ in groupby(segment_steps(steps, regimes, MAX_SEGMENTS, MIN_STEPS)[0]))
 
 
 def learn_nearest_example_model(outlines: Outlines, classes: Ints, labels: tuple[str, ...]) -> NearestExampleModel:

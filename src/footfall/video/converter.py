@@ -21,6 +21,11 @@ _PLANAR = ("yuv420p", "yuvj420p")
 _TO_STUDIO_RANGE = [np.linspace(16, top, 256).round().astype(np.uint8) for top in (235, 240, 240)]
 
 
+def as_picture(luma: Image, chroma: Image, order: int = cv2.COLOR_YUV2BGR_I420) -> Image:
+    """Return a frame's YUV 4:2:0 planes as one (height, width, 3) picture, BGR unless `order` says otherwise."""
+    return cv2.cvtColor(np.concatenate([luma.ravel(), chroma.ravel()]).reshape(-1, luma.shape[1]), order)
+
+
 def _planes(picture: av.VideoFrame) -> list[Image]:
     """Return views of the Y, U and V of a planar picture."""
     return [

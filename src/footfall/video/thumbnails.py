@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from footfall.types import Floats, Frame, Image
-from footfall.video.colour import as_picture
+from footfall.video.converter import as_picture
 from footfall.video.privacy import obscure
 from footfall.video.stills import decode_picture
 

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from support.scripted_sources import as_tracks, as_video
 
 import footfall
-from footfall.video.synthetic.scripts import DEMO_ACTORS
+from footfall.video.synthetic.actors import DEMO_ACTORS
 from footfall.video.synthetic.stage import HEIGHT, SCENE, WIDTH
 
 PATIENCE_MS = 120_000  # the first count may compile kernels

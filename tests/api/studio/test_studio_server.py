@@ -23,8 +23,7 @@ from footfall.pipeline.camera_tracks import recordings_of
 from footfall.scene.files import read_scene, scene_as_json
 from footfall.scene.geometry import depths
 from footfall.statistics import wilson
-from footfall.video.synthetic.actors import Actor
-from footfall.video.synthetic.scripts import DEMO_ACTORS
+from footfall.video.synthetic.actors import DEMO_ACTORS, Actor
 from footfall.video.synthetic.stage import SCENE
 
 ZONES = scene_as_json(SCENE)["zones"]

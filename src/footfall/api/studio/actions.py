@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from footfall.action.features import FeatureExtractor
 from footfall.action.motion import Motion, concatenate_motions
 from footfall.action.options import DEFAULT, UNKNOWN
 from footfall.batch.checkpoints import Checkpoints
 from footfall.batch.videos import action_task
 from footfall.errors import FootfallError
-from footfall.pipeline.actions import shots_of
+from footfall.pipeline.actions import describe_people
 from footfall.pipeline.camera_tracks import CameraTracks
 from footfall.pipeline.models import Model
 from footfall.storage.cache import cache_folder
@@ -23,11 +22,8 @@ LEAD_S = 1.0  # round a span, for the box to steady
 def describe_span(video: Footage, people: Tracks, track: int, span: Span) -> Motion:
     """Return the motion features of one track over a span of seconds, read from the video."""
     near = (people.owner == track) & (people.time >= span[0] - LEAD_S) & (people.time <= span[1] + LEAD_S)
-    extractor, parts = FeatureExtractor(DEFAULT.motion), []
-    for shots in shots_of(video.parts, DEFAULT.motion.rate, people.where(near)):
-        for frame, box in shots.get(0, ()):
-            parts += extractor.push(frame.time, frame.luma, box)
-    if not (parts := parts + extractor.flush()) or not len(motion := concatenate_motions(parts).between(*span)):
+    parts = [part for own in describe_people(video.parts, people.where(near), DEFAULT.motion) for part in own]
+    if not parts or not len(motion := concatenate_motions(parts).between(*span)):
         subject = f"{video.name}, person {track + 1}, {span[0]:g} to {span[1]:g} s"
         raise FootfallError(subject, "they are not seen in this span", "Remove that example")
     return motion

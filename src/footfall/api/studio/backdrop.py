@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from footfall.errors import FootfallError
-from footfall.formats.read import check_file
+from footfall.formats.raw import check_file
 from footfall.pipeline.camera_tracks import CameraTracks
 from footfall.pipeline.replay import replay_pictures
 from footfall.storage.atomic import new_file

@@ -20,7 +20,7 @@ from footfall.result import Result
 from footfall.scene.files import read_scene, scene_as_json
 from footfall.scene.zones import Scene
 from footfall.storage.atomic import new_file
-from footfall.storage.entries import locked
+from footfall.storage.corrections import locked
 from footfall.storage.folder import RESULT, is_result
 from footfall.types import Progress
 

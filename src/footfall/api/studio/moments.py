@@ -8,7 +8,7 @@ import numpy as np
 
 from footfall.api.studio.people import PersonKey, positions_at, recording_of
 from footfall.api.studio.workspace import Workspace
-from footfall.reports.annotation.clips import write_clip
+from footfall.reports.annotation.folder import write_clip
 from footfall.result import Result
 from footfall.scene.extent import drawing_extent
 from footfall.types import Floats, Span, Tracks

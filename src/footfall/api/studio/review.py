@@ -17,7 +17,7 @@ from footfall.errors import FootfallError
 from footfall.measures.counts import count_in_bins
 from footfall.pipeline.camera_tracks import CameraTracks
 from footfall.pipeline.matching import EarlierRow, Row, match_rows
-from footfall.reports.annotation.clips import clip_span
+from footfall.reports.annotation.folder import clip_span
 from footfall.result import Result, Totals
 from footfall.scene.definitions import check_name
 from footfall.statistics import wilson

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from footfall.api.result_folder import write_result
+from footfall.api.analyze import write_result
 from footfall.api.studio.actions import with_actions
 from footfall.api.studio.backdrop import picture_for_tracks
 from footfall.api.studio.counts import Recounter, edited_cameras

@@ -6,14 +6,39 @@ from pathlib import Path, PurePosixPath
 
 from footfall.errors import FootfallError
 from footfall.pipeline.replay import locate_video
-from footfall.reports.annotation.clips import CLIP_RATE, clip_span
 from footfall.reports.annotation.frames import FrameAnnotator
 from footfall.result import Result
-from footfall.types import Footage, Image, Progress
+from footfall.storage.atomic import new_file
+from footfall.types import Footage, Image, Progress, Span
 from footfall.video.writer import write_video
+
+CLIP_RATE = 15
+LEAD_S, REACH_S = 1.5, 10.0
 
 RATE = 30
 MAX_NAME = 50  # characters, which may take four bytes each
+
+
+def clip_span(footage: Footage, start: float, end: float, time: float) -> Span:
+    """Return the span of an activity's clip: a little more than the activity, but within REACH_S of its `time`."""
+    return max(start - LEAD_S, time - REACH_S, footage.start), min(end + LEAD_S, time + REACH_S, footage.end)
+
+
+def write_clip(
+    path: Path,
+    result: Result,
+    footage: Footage,
+    start: float,
+    end: float,
+    *,
+    marked: int | None = None,
+    blur: bool = True,
+) -> None:
+    """Write an MP4 whose time 0 is `start`. Without the source's video, people are drawn over the empty scene."""
+    with new_file(path) as file:
+        write_video(
+            file, FrameAnnotator(result, footage, (start, end), blur).frames(start, end, CLIP_RATE, marked), CLIP_RATE
+        )
 
 
 def write_videos(

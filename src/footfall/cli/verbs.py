@@ -1,0 +1,212 @@
+"""Each verb of the command: its arguments, its call of the API, and what it shows."""
+
+import json
+import logging
+import os
+import sys
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import footfall
+from footfall.cli import display
+from footfall.cli.options import CAMERA, SOURCE, takes
+
+Data = Annotated[Path, Argument(metavar="DATA", help="A track file, a folder of class folders of clips, or video.")]
+
+_DELIVERY = ("mqtt", "mqtt_prefix", "webhook", "listen")
+
+
+def demo(out: Annotated[Path, Option(metavar="DIR", help="Where to write.")] = Path("footfall-demo")) -> None:
+    """Render a shop front, analyse it, and compare with the script."""
+    shown = display.with_progress(footfall.demo, out)
+    display.show_comparison(shown.comparison)
+    display.show_summary(shown.result)
+    print(f"Video:  {shown.video}\nReport: {shown.report}")
+
+
+@takes(*CAMERA, "start", "ran", *SOURCE, "video", "clips", "scheduler", "overwrite")
+def analyze(
+    sources: Annotated[
+        list[Path], Argument(metavar="SOURCE...", help="Videos, folders of videos or frames, track files or results.")
+    ],
+    out: Annotated[Path, Option(metavar="DIR", help="The result folder.")],
+    skip_idle: Annotated[bool, Option(hidden=True)] = False,
+    **options: Any,
+) -> None:
+    """Find who entered, exited, passed and browsed."""
+    if skip_idle:
+        print("--skip-idle has no effect: empty stretches are analysed like any other.", file=sys.stderr)
+
+    def show(result: "footfall.Result") -> None:
+        told = set(map(str, result.failures))  # by the error
+        display.show_summary(replace(result, notes=tuple(note for note in result.notes if note not in told)))
+        print(f"Report: {out / 'report.html'}")
+        if "video" in options:
+            print(f"Videos: {out / 'videos'}")
+        if "clips" in options:
+            print(f"Clips:  {out / 'clips'}")
+
+    try:
+        show(display.with_progress(footfall.analyze, *sources, out=out, **options))
+    except footfall.IncompleteError as error:
+        show(error.result)
+        raise
+
+
+@takes("fps", "detector", "every_frame", "detections")
+def track(
+    video: Annotated[Path, Argument(metavar="VIDEO")],
+    out: Annotated[Path, Option(metavar="FILE", help="MOTChallenge .txt, .csv or .parquet.")],
+    **options: Any,
+) -> None:
+    """Write the tracks of the people in a video."""
+    people = display.with_progress(footfall.track, video, out, **options)["track_id"].n_unique()
+    print(f"{people} {'person' if people == 1 else 'people'}: {out}")
+
+
+@takes("scene", "picture", "model", "blur", "browser", "port", "detector", "start", *SOURCE, "overwrite")
+def studio(
+    sources: Annotated[list[Path], Argument(metavar="SOURCE...", help="Videos or tracks of one view, or a result.")],
+    out: Annotated[Path | None, Option(metavar="DIR", help="By default the result, or NAME-studio.")] = None,
+    **options: Any,
+) -> None:
+    """Draw zones, check the counts and teach new activities, in your browser."""
+    running = display.with_progress(footfall.studio, *sources, out=out, wait=False, **options)
+    print(f"Studio: {running.url}", flush=True)
+    print(f"Your work is saved in {running.folder}. Press Ctrl+C to stop.", file=sys.stderr)
+    running.wait()
+
+
+@takes("hours", "sales", "overwrite")
+def report(
+    results: Annotated[list[Path], Argument(metavar="RESULT...", help="Folders that analyze or watch wrote.")],
+    out: Annotated[Path, Option(metavar="FILE", help="The HTML file to write.")],
+    name: Annotated[list[str] | None, Option(metavar="TEXT", help="What to call a result; once for each.")] = None,
+    **options: Any,
+) -> None:
+    """Compare weeks, cameras or shops, within opening hours and against sales."""
+    display.show_report(footfall.report(results, out=out, names=name, **options), "sales" in options)
+    print(f"Report: {out}")
+
+
+@takes("format", "table", "only", *SOURCE, "overwrite")
+def export(
+    source: Annotated[Path, Argument(metavar="SOURCE", help="A result folder or a track file.")],
+    out: Annotated[Path, Option(metavar="FILE", help=".txt (MOT), .xml or .zip (CVAT), .csv, .tsv, .parquet, .xlsx.")],
+    **options: Any,
+) -> None:
+    """Write a result or tracks as MOT, CVAT, BORIS, CSV, Parquet or xlsx."""
+    footfall.export(source, out, **options)
+    print(f"Exported: {out}")
+
+
+@takes("labels", "preset", *SOURCE, "overwrite")
+def train(data: Data, out: Annotated[Path, Option(metavar="MODEL", help="The model folder.")], **options: Any) -> None:
+    """Learn activities or body actions from a few examples."""
+    model = display.with_progress(footfall.train, data, out, **options)
+    display.show_notes(model.notes)
+    print(f"Learnt: {', '.join(model.labels)}\nBy:     {model.recogniser.basis}\nModel:  {out}")
+
+
+@takes("min_confidence", *SOURCE)
+def classify(
+    inputs: Annotated[list[str], Argument(metavar="INPUT...", help="Track files, or clips.")],
+    model: Annotated[Path, Option("--model", metavar="MODEL", help="The model folder.")],
+    **options: Any,
+) -> None:
+    """Print id,label,confidence for each track or clip, as CSV."""
+    from footfall.storage.runs import spreadsheet_safe
+
+    table = display.with_progress(footfall.classify, *inputs, model=model, **options)
+    sys.stdout.write(spreadsheet_safe(table).write_csv())
+
+
+@takes("labels", "preset", "folds", "examples_per_class", "draws", *SOURCE, "overwrite")
+def evaluate(
+    data: Data,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Also write tables and a page here.")] = None,
+    **options: Any,
+) -> None:
+    """Measure how well the examples can be learnt, or how well a result agrees with a coding."""
+    scored = display.with_progress(footfall.evaluate, data, out=out, **options)
+    if isinstance(scored, footfall.Agreement):
+        display.show_agreement(scored)
+    else:
+        display.show_evaluation(scored)
+    if out:
+        print(f"Report: {out / 'evaluation.html'}")
+
+
+@takes(*SOURCE, "overwrite")
+def discover(
+    tracks: Annotated[Path, Argument(metavar="TRACKS", help="A track file, a video or a result.")],
+    out: Annotated[Path, Option(metavar="DIR", help="Where to write.")],
+    scene: Annotated[Path | None, Option(metavar="FILE", help="A scene whose picture to draw on.")] = None,
+    **options: Any,
+) -> None:
+    """Find regimes, common routes and unusual tracks, without labels."""
+    found = display.with_progress(footfall.discover, tracks, out, scene=scene, **options)
+    display.show_frame(found.regimes.drop("var_x", "var_y", "cov_xy"))
+    display.show_frame(found.routes)
+    display.show_frame(found.unusual.head(10).drop("route_nats", "motion_nats"))
+    print(f"Report: {out / 'report.html'}")
+
+
+@takes("partly_labelled", "steps")
+def train_detector(
+    folders: Annotated[list[Path], Argument(metavar="FOLDER...", help="Photographs in COCO's format.")],
+    out: Annotated[Path, Option(metavar="DIR", help="Where to write. Running again goes on from there.")],
+    **options: Any,
+) -> None:
+    """Train the network that finds people. It needs the train extra."""
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("footfall").setLevel(logging.INFO)
+    print(footfall.train_detector(*folders, out=out, **options))
+
+
+@takes("method")
+def flow(
+    first: Annotated[Path, Argument(metavar="IMAGE")],
+    second: Annotated[Path, Argument(metavar="IMAGE")],
+    out: Annotated[Path, Option(metavar="FILE", help="Middlebury .flo, or a colour-wheel .png.")],
+    **options: Any,
+) -> None:
+    """Write the optical flow from one picture to another."""
+    footfall.optical_flow(first, second, out=out, **options)
+    print(f"Flow: {out}")
+
+
+@takes("config", *CAMERA, "timezone", *_DELIVERY, "keep_days", "certificate", "verify_certificate")
+def watch(
+    cameras: Annotated[
+        list[str] | None,
+        Argument(metavar="URL...", help="RTSP or HTTP addresses, or local cameras' numbers. NAME=URL names one."),
+    ] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="The database's folder, which is added to.")] = None,
+    **options: Any,
+) -> None:
+    """Watch live cameras, and print what people do as JSON Lines."""
+    footfall.watch(*cameras or (), out=out, on_message=_print_message, on_note=_print_note, **options)
+
+
+def _print_message(message: dict[str, Any]) -> None:
+    # Unbuffered: a kill leaves no half of a line, and a reader who has stalled cannot hold up the exit.
+    line = f"{json.dumps(message)}\n".encode()
+    try:
+        while line:
+            line = line[os.write(sys.stdout.fileno(), line) :]
+    except OSError as error:
+        fix = "Check what it goes to, and start again. The messages are kept"
+        raise footfall.FootfallError("standard output", f"it cannot be written ({error.strerror})", fix) from None
+
+
+def _print_note(note: str) -> None:
+    with suppress(OSError):
+        sys.stderr.write(f"{note}\n")
+
+
+VERBS = (demo, analyze, track, studio, report, watch, export, train, classify, evaluate, discover, train_detector, flow)
