@@ -13,10 +13,10 @@ from footfall.activity.defined import find_defined_activities
 from footfall.activity.fitter import PatternFitter
 from footfall.activity.missed_crossings import with_missed_crossings
 from footfall.activity.parameters import ACTIVITY, ActivityParameters
-from footfall.api.arguments import as_scene
 from footfall.formats.hints import Hints
 from footfall.formats.read import read_tracks
 from footfall.pace import learn_pace
+from footfall.project import as_scene
 from footfall.samples import resample
 from footfall.scene.files import scene_as_json
 from footfall.scene.zones import Scene, Zone

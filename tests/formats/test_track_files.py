@@ -55,12 +55,12 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, form):
 
 
 def test_data_frames_and_parquet_give_what_the_file_gives(tmp_path):
-    expected = analyze_text(tmp_path, CLEAN).activities.drop("id", "source")
+    expected = analyze_text(tmp_path, CLEAN).activities.drop("id", "source", "camera")
     TRACKS.write_parquet(tmp_path / "tracks.parquet")
     frame = pd.read_csv(tmp_path / "tracks.csv")
     timed = frame.assign(time=pd.to_timedelta(frame.time, "s"), track_id=frame.track_id.astype("string"))
     for source in (TRACKS, frame, timed, tmp_path / "tracks.parquet"):
-        assert_frame_equal(footfall.analyze(source, scene=SCENE).activities.drop("id", "source"), expected)
+        assert_frame_equal(footfall.analyze(source, scene=SCENE).activities.drop("id", "source", "camera"), expected)
 
 
 def test_untracked_and_incomplete_rows_are_dropped_with_a_note_and_id_0_is_a_person(tmp_path):

@@ -132,7 +132,7 @@ def test_a_long_track_comes_in_tracklets_that_join_up_again(tmp_path):
     tracking = TrackingPipeline(plan_for().factory, (384, 216), longest_s=6)
     tracklets = [tracklet for frame in frames.frames() for tracklet in tracking.push(frame)] + tracking.flush()
     assert len(tracklets) > 3
-    assert len(link_tracklets(tracklets, True).tracks) == 1
+    assert len(link_tracklets(tracklets, True)[0]) == 1
 
 
 @pytest.mark.parametrize("drift", [-2e-4, 2e-4])

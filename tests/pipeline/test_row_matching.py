@@ -1,6 +1,6 @@
 """An activity of one analysis is found again in the next."""
 
-from footfall.pipeline.matching import EarlierRow, Row, match_rows
+from footfall.pipeline.row_matches import EarlierRow, Row, match_rows
 
 ENTRY = EarlierRow({"a": 0}, "entering", 10, 20, 15, ["exiting"])
 

@@ -46,7 +46,8 @@ def track(
         >>> footfall.track(footfall.demo("demo").video).columns
         ['track_id', 'time', 'x', 'y', 'left', 'top', 'right', 'bottom']
     """
-    from footfall.pipeline.detector_factory import as_detector, choose_detector
+    from footfall.detection.networks.function import as_detector
+    from footfall.pipeline.detector_factory import choose_detector
     from footfall.pipeline.track_video import track_video
 
     check_positive("fps", fps)

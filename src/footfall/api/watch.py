@@ -10,7 +10,7 @@ from typing import Any, TypedDict, Unpack
 
 from footfall.action.model import ActionModel
 from footfall.api.arguments import Models, PathName, as_hints, as_models, flattened
-from footfall.detection.networks.function import DetectorFunction
+from footfall.detection.networks.function import DetectorFunction, as_detector
 from footfall.errors import FootfallError
 from footfall.live.addresses import CameraAddress, camera_address
 from footfall.live.config import CameraConfig, WatchConfig, configure
@@ -19,7 +19,7 @@ from footfall.live.plan import CameraPlan, Note
 from footfall.live.service import serve
 from footfall.live.sinks import CallbackSink, Sink
 from footfall.live.tls import load_trust_store
-from footfall.pipeline.detector_factory import DetectorFactory, as_detector, choose_detector
+from footfall.pipeline.detector_factory import DetectorFactory, choose_detector
 from footfall.pipeline.run import Pipeline
 from footfall.project import Camera, SceneLike, as_scene
 from footfall.storage.database import Database, writing_database

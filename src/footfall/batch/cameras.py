@@ -9,7 +9,7 @@ from datetime import datetime
 from footfall.batch.recordings import read_sources
 from footfall.batch.runner import Batch
 from footfall.batch.sources import Source, find_sources
-from footfall.batch.videos import VideoOptions
+from footfall.batch.video_options import VideoOptions
 from footfall.errors import FootfallError
 from footfall.formats.hints import Hints
 from footfall.formats.names import listed

@@ -11,7 +11,7 @@ from footfall.batch.runner import Batch
 from footfall.batch.sequences import join_files
 from footfall.batch.sources import Source, find_sources
 from footfall.batch.track_files import read_track_files
-from footfall.batch.videos import VideoOptions
+from footfall.batch.video_options import VideoOptions
 from footfall.errors import FootfallError
 from footfall.formats.hints import Hints
 from footfall.formats.names import listed

@@ -1,24 +1,22 @@
 """Track the people in videos, a stretch at a time, and name their body actions where there is a model of them."""
 
-import hashlib
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import pairwise
-from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
 
 from footfall.action.model import ActionModel
 from footfall.batch.files import Recording
 from footfall.batch.runner import Batch
-from footfall.detection.networks.function import FunctionNetwork
-from footfall.errors import FootfallError, redact
+from footfall.batch.video_options import VideoOptions
+from footfall.errors import FootfallError
 from footfall.pipeline.actions import ActionTask
 from footfall.pipeline.camera_tracks import CameraTracks
-from footfall.pipeline.detector_factory import DetectorFactory, as_detector, choose_detector
+from footfall.pipeline.detector_factory import DetectorFactory, choose_detector
 from footfall.pipeline.models import Model
 from footfall.pipeline.track_video import TrackedStretch, stitch, track_stretch
 from footfall.types import Part, Progress, Span, Tracks
@@ -27,28 +25,6 @@ from footfall.video.reader import Video
 STRETCH_S = 300.0  # the same on every machine, as the cuts can change a result
 MAX_UNINDEXED = 8  # stretches in a file that has to be read from its start to reach each of them
 COST, COST_OF_PIXEL = 0.02, 8e-8  # seconds of one core, for a second of video
-
-
-@dataclass(frozen=True)
-class VideoOptions:
-    """The detector and the settings that a worker needs to track a camera's video."""
-
-    detector: str | FunctionNetwork | None = None  # as a worker can find it, from another current folder
-    identity: str | None = None  # tells one detector from another. It has no path, as a result may be shared.
-    every_frame: bool = False
-    blur: bool = True
-
-    @classmethod
-    def of(cls, given: Any, every_frame: bool, blur: bool) -> Self:
-        """Return the options for whatever the user gave as a detector."""
-        if not isinstance(detector := as_detector(given or None), str):
-            return cls(detector, detector.name if detector else None, every_frame, blur)
-        if not (path := Path(detector)).exists():
-            return cls(detector, redact(detector), every_frame, blur)
-        identity = path.name
-        if path.is_file():
-            identity += f" {hashlib.sha256(path.read_bytes()).hexdigest()[:16]}"
-        return cls(str(path.absolute()), identity, every_frame, blur)
 
 
 @dataclass(frozen=True)

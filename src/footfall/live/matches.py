@@ -7,7 +7,7 @@ import numpy as np
 
 from footfall.boxes import longer_sides
 from footfall.live.parameters import LIVE
-from footfall.pipeline.matching import EarlierRow, Row, match_rows
+from footfall.pipeline.row_matches import EarlierRow, Row, match_rows
 from footfall.storage.database_rows import BOX, FEET, TIME, ActivityRow
 from footfall.tracking.assignment import assign_greedily
 from footfall.types import Floats

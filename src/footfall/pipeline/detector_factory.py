@@ -1,12 +1,11 @@
 """Choose how people are found in frames, from the user's options. It loads no network until one is chosen."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from footfall.detection.networks.function import DetectorFunction, FunctionNetwork
+from footfall.detection.networks.function import FunctionNetwork
 from footfall.detection.networks.onnx_file import OnnxNetwork
 from footfall.detection.person_network import WEIGHTS, is_person_network
 from footfall.detection.search import GivenBoxes, Network, NetworkSearch, Search, ThirdPartySearch
@@ -27,11 +26,6 @@ class DetectorFactory:
     pixels: int = DETECTION_PIXELS  # in a frame, at most
     built_in: bool = False  # whether it is the package's network
     check_length: Callable[[int], None] = lambda frames: None  # raises if the video is too short for given boxes
-
-
-def as_detector(detector: str | os.PathLike[str] | DetectorFunction | None) -> str | FunctionNetwork | None:
-    """Return what a user gave as `detector` in the form that `choose_detector` takes."""
-    return FunctionNetwork(detector) if callable(detector) else None if detector is None else os.fspath(detector)
 
 
 def choose_detector(

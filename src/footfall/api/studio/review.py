@@ -16,7 +16,7 @@ from footfall.api.studio.workspace import Workspace
 from footfall.errors import FootfallError
 from footfall.measures.counts import count_in_bins
 from footfall.pipeline.camera_tracks import CameraTracks
-from footfall.pipeline.matching import EarlierRow, Row, match_rows
+from footfall.pipeline.row_matches import EarlierRow, Row, match_rows
 from footfall.reports.annotation.folder import clip_span
 from footfall.result import Result, Totals
 from footfall.scene.definitions import check_name

@@ -1,5 +1,6 @@
 """A Python function of the user's as the detector."""
 
+import os
 import uuid
 from collections.abc import Callable
 from typing import Any
@@ -44,3 +45,8 @@ class FunctionNetwork:
         if (boxes[:, 2:] < boxes[:, :2]).any():
             raise FootfallError(self.name, "a box ends before it begins, so these may be widths and heights", _FIX)
         return boxes, scores
+
+
+def as_detector(detector: str | os.PathLike[str] | DetectorFunction | None) -> str | FunctionNetwork | None:
+    """Return what a user gave as `detector` in the form that `choose_detector` takes."""
+    return FunctionNetwork(detector) if callable(detector) else None if detector is None else os.fspath(detector)
