@@ -3,23 +3,22 @@
 import logging
 from collections.abc import Callable
 from multiprocessing import parent_process
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core import event
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 _OPTIONS = {"nogil": True, "error_model": "numpy"}
 
 
-def kernel(function: _Function) -> _Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first use and cache on disk. The GIL is released, so decoding goes on meanwhile."""
     try:
         # Beside the source, or where that is read-only, in the user's cache.
-        return cast(_Function, numba.njit(cache=True, **_OPTIONS)(function))
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:
         _NOTICE.text = "Compiling, which takes about 20 s. Set NUMBA_CACHE_DIR to a writable folder to keep the result."
-        return cast(_Function, numba.njit(**_OPTIONS)(function))
+        return cast(Function, numba.njit(**_OPTIONS)(function))
 
 
 class _Notice(event.Listener):  # type: ignore[misc]

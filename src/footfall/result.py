@@ -1,7 +1,5 @@
 """What an analysis returns: its tables, their columns, and the cameras that they are of."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple

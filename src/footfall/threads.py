@@ -7,18 +7,16 @@ from contextlib import AbstractContextManager
 from functools import cache
 from itertools import pairwise
 from threading import current_thread
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 ROWS_FOR_A_THREAD = 50_000
-_Item = TypeVar("_Item")
-_Result = TypeVar("_Result")
 _NAME, _ALONE = "footfall-worker", "FOOTFALL_ONE_CORE"
 
 
-def in_threads(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
+def in_threads[Item, Result](work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """Return the result for each item, in order. No thread outlives the call, and nested calls start no more."""
     threads = cores()
     if min(threads, len(items)) < 2 or current_thread().name.startswith(_NAME):
@@ -27,9 +25,9 @@ def in_threads(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> list
         return list(pool.map(work, items))
 
 
-def across_cores(
-    work: Callable[[int, int], _Result], offsets: NDArray[Any], least: int = ROWS_FOR_A_THREAD
-) -> list[_Result]:
+def across_cores[Result](
+    work: Callable[[int, int], Result], offsets: NDArray[Any], least: int = ROWS_FOR_A_THREAD
+) -> list[Result]:
     """Call `work(first, stop)` on ranges of the runs that `offsets` bounds, each with about the same number of rows."""
     parts = max(min(cores(), int(offsets[-1]) // least), 1)
     cuts = np.searchsorted(offsets, np.linspace(0, offsets[-1], parts + 1)).tolist()

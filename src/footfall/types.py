@@ -1,7 +1,5 @@
 """The few types that carry data between the stages. Times are seconds; places are the source's own units."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace

@@ -156,7 +156,7 @@ def test_time_follows_the_clock_over_a_day_though_the_camera_drifts(drift):
     ids=["leap", "restart", "no stamps", "lost frames", "a burst", "a pause"],
 )
 def test_odd_timestamps(stamps, arrivals, times):
-    assert list(map(LiveClock(0, 0.1, 15).tick, stamps, arrivals)) == pytest.approx(times, abs=0.001)
+    assert list(map(LiveClock(0, 0.1, 15).tick, stamps, arrivals, strict=True)) == pytest.approx(times, abs=0.001)
 
 
 @pytest.mark.parametrize(

@@ -161,7 +161,7 @@ def test_two_who_walk_out_side_by_side_are_two(analyze):
 def test_twenty_pass_while_one_stands(analyze):
     shirts = np.random.default_rng(0).integers(20, 235, (20, 3)).tolist()
     passers = [Actor.at(3 + 1.7 * i, (LEFT, RIGHT)[i % 2], 262 + 17 * (i % 4)).pass_by() for i in range(20)]
-    actors = [AT_WINDOW.browse(40).walk(LEFT, 260), *map(Actor.dressed, passers, shirts)]
+    actors = [AT_WINDOW.browse(40).walk(LEFT, 260), *map(Actor.dressed, passers, shirts, strict=True)]
     result = analyze(actors)
     assert_follows_script(result, actors)
     assert result.totals().capture_rate == 0

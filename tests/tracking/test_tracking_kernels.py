@@ -48,7 +48,9 @@ def test_link_cost_of_walkers_is_two_student_densities(random):
 @given(randoms)
 def test_link_costs(random):
     tails, heads = random.uniform(0.1, 2, (2, 5, 8))
-    assert model.link_costs(tails, heads).tolist() == pytest.approx(list(map(model.link_cost, tails, heads)))
+    assert model.link_costs(tails, heads).tolist() == pytest.approx(
+        list(map(model.link_cost, tails, heads, strict=True))
+    )
 
 
 @given(randoms)

@@ -63,7 +63,7 @@ def _body(mask: Image, variation: Floats) -> tuple[float, float, float, float]:
     if count < 2:
         return 0.0, 0.0, 0.0, 0.0
     marked = np.flatnonzero(solid.view(bool))
-    owners = labels.ravel()[marked]
+    owners = labels.ravel()[marked].astype(np.intp)
     rows, columns = np.divmod(marked[owners == np.bincount(owners, variation.ravel()[marked]).argmax()], mask.shape[1])
     tail = int(TAIL * len(rows))
     top, bottom = rows[tail], rows[-1 - tail] + 1

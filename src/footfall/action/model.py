@@ -1,7 +1,5 @@
 """A trained action model, and its form as JSON values and arrays."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any

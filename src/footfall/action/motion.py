@@ -1,7 +1,5 @@
 """Per-frame features of one body, from which any stretch of time can be described."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -27,7 +25,7 @@ def _reflected(bins: slice, about: int) -> Ints:
 
 
 # A mirror also negates the flow across, so the gradient of that part is reflected in the other axis.
-_MIRRORED_PLANES = np.hstack([*map(_reflected, HISTOGRAMS, (4, 0, 4, 0, 0)), ENERGY])
+_MIRRORED_PLANES = np.hstack([*map(_reflected, HISTOGRAMS, (4, 0, 4, 0, 0), strict=True), ENERGY])
 
 
 @dataclass(frozen=True)

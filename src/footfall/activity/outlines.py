@@ -20,7 +20,7 @@ class Outlines:
     speeds: Floats  # (tracks, TIME_POINTS − SPEED_SPAN), evenly spaced in time
     routes: Floats  # (tracks, WAYPOINTS, 2), evenly spaced along the path
 
-    def take(self, tracks: Ints) -> "Outlines":
+    def take(self, tracks: Ints) -> Outlines:
         """Return the outlines with these numbers."""
         return Outlines(self.speeds[tracks], self.routes[tracks])
 

@@ -87,7 +87,7 @@ def _as_size(size: PictureSize | None) -> tuple[int, int] | None:
 def as_timezone(name: str | None) -> ZoneInfo | None:
     try:
         return None if name is None else ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         raise FootfallError("timezone", f'there is no zone called "{name}"', "Give one such as Europe/Lisbon") from None
 
 

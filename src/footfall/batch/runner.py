@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor, as_completed
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from footfall.batch.checkpoints import Checkpoints, Task
 from footfall.errors import FootfallError, install_fix, out_of_memory, redact
@@ -18,7 +18,6 @@ from footfall.types import Progress
 CONNECT_S = 10
 
 MIN_PROCESS_COST_S = 25.0  # less work runs on threads: a process takes two seconds to load the libraries and kernels
-Key = TypeVar("Key")
 
 
 @contextmanager
@@ -93,7 +92,7 @@ class Batch:
                 self.checkpoints.save(tasks[index], outcome)
         return outcomes
 
-    def run_groups(self, groups: Mapping[Key, Sequence[Task]]) -> dict[Key, list[Any] | FootfallError]:
+    def run_groups[Key](self, groups: Mapping[Key, Sequence[Task]]) -> dict[Key, list[Any] | FootfallError]:
         """Run all the groups' tasks together, and return each group's outcomes, or the first of its errors."""
         outcomes = iter(self([task for group in groups.values() for task in group]))
         grouped = {key: [next(outcomes) for _ in group] for key, group in groups.items()}

@@ -99,7 +99,7 @@ def _action_tasks(recording: Recording, people: Tracks, models: Sequence[Model])
     cuts = np.searchsorted(people.starts, _stretch_starts(recording)).tolist()
     for first, stop in pairwise([*cuts, len(people)]):
         if len(own := people.between(first, stop)):
-            parts = _parts_near(recording, own.starts[0], own.ends.max())
+            parts = _parts_near(recording, own.starts[0], float(own.ends.max()))
             cost = _cost(recording, (own.ends - own.starts).sum())
             yield action_task(recording.first.source.name, parts, own, models, cost)
 

@@ -1,10 +1,8 @@
 """Tables on standard output; progress and notes on standard error."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from rich import box, progress
 from rich.console import Console
@@ -23,10 +21,9 @@ if TYPE_CHECKING:
 
 MAX_SOURCES = 40
 UNWRAPPED = 400  # columns, where the output is not a terminal
-_Outcome = TypeVar("_Outcome")
 
 
-def with_progress(verb: Callable[..., _Outcome], *arguments: Any, **options: Any) -> _Outcome:
+def with_progress[Outcome](verb: Callable[..., Outcome], *arguments: Any, **options: Any) -> Outcome:
     """Call a verb of the API with a progress bar."""
     console = Console(stderr=True)
     columns = (

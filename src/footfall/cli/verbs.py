@@ -41,7 +41,7 @@ def analyze(
     if skip_idle:
         print("--skip-idle has no effect: empty stretches are analysed like any other.", file=sys.stderr)
 
-    def show(result: "footfall.Result") -> None:
+    def show(result: footfall.Result) -> None:
         told = set(map(str, result.failures))  # by the error
         display.show_summary(replace(result, notes=tuple(note for note in result.notes if note not in told)))
         print(f"Report: {out / 'report.html'}")

@@ -38,7 +38,7 @@ class MotionGate:
         if not cv2.countNonZero(self._cells):
             return np.empty((0, 4))
         count, labels, stats, _ = cv2.connectedComponentsWithStats(self._cells)
-        area = np.bincount(labels.ravel(), self._counts.ravel(), count)[1:] * (self._cell / CELL) ** 2
+        area = np.bincount(labels.ravel().astype(np.intp), self._counts.ravel(), count)[1:] * (self._cell / CELL) ** 2
         corner, size = np.hsplit(stats[1:][area >= min_area, : cv2.CC_STAT_AREA], 2)
         return np.hstack([corner, corner + size]) * self._cell
 
@@ -61,7 +61,7 @@ def windows_round(boxes: Floats, level: ScaleLevel, usual_size: float) -> list[F
     for box in padded[(padded[:, 2:] - padded[:, :2]).min(axis=1) >= min(size / 2, 16)].tolist():
         while met := next((one for one in windows if _overlap(one, box)), None):
             windows.remove(met)
-            box = [*map(min, met[:2], box[:2]), *map(max, met[2:], box[2:])]
+            box = [*map(min, met[:2], box[:2], strict=True), *map(max, met[2:], box[2:], strict=True)]
         windows.append(box)
     merged = np.reshape(windows, (-1, 4))
     return [level.region] if areas(merged).sum() > 0.7 * areas(level.region) else list(merged)

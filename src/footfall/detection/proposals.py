@@ -18,27 +18,27 @@ class Proposals:
     scores: Floats  # 0 to 1
 
     @classmethod
-    def upright(cls, boxes: Floats, scores: Floats) -> "Proposals":
+    def upright(cls, boxes: Floats, scores: Floats) -> Proposals:
         """Make proposals with the feet at the middle of each box's bottom edge."""
         return cls(boxes, np.column_stack([(boxes[:, 0] + boxes[:, 2]) / 2, boxes[:, 3]]), scores)
 
     @classmethod
-    def joined(cls, parts: list["Proposals"]) -> "Proposals":
+    def joined(cls, parts: list[Proposals]) -> Proposals:
         columns = ((part.boxes, part.feet, part.scores) for part in (NO_PROPOSALS, *parts))
         return cls(*(np.concatenate(column) for column in zip(*columns, strict=True)))
 
     def __len__(self) -> int:
         return len(self.scores)
 
-    def __getitem__(self, chosen: Bools | Ints) -> "Proposals":
+    def __getitem__(self, chosen: Bools | Ints) -> Proposals:
         return Proposals(self.boxes[chosen], self.feet[chosen], self.scores[chosen])
 
-    def mapped(self, scale: Floats, offset: Floats | float = 0.0) -> "Proposals":
+    def mapped(self, scale: Floats, offset: Floats | float = 0.0) -> Proposals:
         """Return the proposals in another picture's pixels. `scale` and `offset` are for x and y."""
         boxes = (self.boxes.reshape(-1, 2) * scale + offset).reshape(-1, 4)
         return Proposals(boxes, self.feet * scale + offset, self.scores)
 
-    def distinct(self, params: DetectionParameters = DETECTION) -> "Proposals":
+    def distinct(self, params: DetectionParameters = DETECTION) -> Proposals:
         """Return those that non-maximum suppression keeps, the surest first."""
         return self[nms(self.boxes, self.scores, params)]
 

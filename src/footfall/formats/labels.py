@@ -100,7 +100,7 @@ class LabelledSpans:
     subject: str  # what a message calls it
     tracks: Tracks | None = None  # of the spans' track_id, where the labels come with their own
 
-    def of_sources(self, names: list[str]) -> "LabelledSpans":
+    def of_sources(self, names: list[str]) -> LabelledSpans:
         """Give each span the one of `names` that is its source. The file need not say where there is just one."""
         rows = self.spans[_SOURCES].unique(maintain_order=True).rows()
         found = {row: next(filter(None, (_source_called(said, names) for said in row)), None) for row in rows}
@@ -116,7 +116,7 @@ class LabelledSpans:
         sources = [found[row] for row in self.spans[_SOURCES].rows()]
         return replace(self, spans=self.spans.with_columns(source=pl.Series(sources)).drop_nulls("source"))
 
-    def of_people(self, people: pl.DataFrame) -> "LabelledSpans":
+    def of_people(self, people: pl.DataFrame) -> LabelledSpans:
         """Give each span the `person_id` of whoever is nearest to its own track, or 0 if nobody is near.
 
         `people` has the columns person_id, time, x and y.
@@ -127,7 +127,7 @@ class LabelledSpans:
         person = pl.col("track_id").replace_strict(nearest, default=0, return_dtype=pl.Int64)
         return replace(self, spans=self.spans.with_columns(person_id=person))
 
-    def as_activities(self) -> "LabelledSpans":
+    def as_activities(self) -> LabelledSpans:
         """Rename CAVIAR's labels to footfall's activities."""
         renamed = self.spans.with_columns(pl.col("label").replace(_CAVIAR_ACTIVITIES))
         return replace(self, spans=renamed) if self.tracks else self

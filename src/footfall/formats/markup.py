@@ -17,7 +17,7 @@ class Element:
 
     tag: str
     attributes: dict[str, str]
-    ancestors: tuple["Element", ...]  # from the root down
+    ancestors: tuple[Element, ...]  # from the root down
     text: str = ""
 
     def within(self, *tags: str) -> bool:

@@ -26,7 +26,7 @@ class Column(NamedTuple):
     key: str  # in lower case, without spaces, punctuation or the unit
     unit: str
 
-    def is_like(self, other: "Column") -> bool:
+    def is_like(self, other: Column) -> bool:
         return (self.key, self.unit) == (other.key, other.unit)
 
 

@@ -58,7 +58,7 @@ class RawTable:
     def __getitem__(self, role: str) -> pl.Series:
         return self.table[self.roles[role].name]
 
-    def with_roles(self, vocabulary: Vocabulary, given: Mapping[str, str]) -> "RawTable":
+    def with_roles(self, vocabulary: Vocabulary, given: Mapping[str, str]) -> RawTable:
         """Match the columns to roles, and raise if a required one is absent, repeated or of an unusable type.
 
         `given` maps roles to the column names that the user has stated.

@@ -32,7 +32,7 @@ class LinkedTrack:
     observations: Floats  # as in TrackRow
     tracklets: tuple[Tracklet, ...]
     final: bool = False  # whether nothing more can be linked to it
-    next_part: "LinkedTrack | None" = None  # the rest of a long stay
+    next_part: LinkedTrack | None = None  # the rest of a long stay
 
     @property
     def start(self) -> float:
@@ -122,7 +122,7 @@ class LivePerson:
     track: LinkedTrack
     key: str = field(default_factory=lambda: new_id("t"))
     person_id: int | None = None
-    previous_part: "LivePerson | None" = None  # only in the analysis that splits a long stay
+    previous_part: LivePerson | None = None  # only in the analysis that splits a long stay
     arrived: float = math.inf  # the start of the stay, where there were earlier parts
     crossings: tuple[str, ...] = ()  # of this part and the earlier ones
     earlier_crossings: tuple[str, ...] = ()

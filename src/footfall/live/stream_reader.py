@@ -54,7 +54,7 @@ class ReceivedPacket(NamedTuple):
     """A packet, and when it came by each of this computer's clocks."""
 
     connection: Connection
-    packet: "av.Packet[Any]"
+    packet: av.Packet[Any]
     monotonic: float
     unix: float
 
@@ -141,7 +141,7 @@ class StreamReader:
 
 
 def _open(address: CameraAddress, timeout: float | None) -> av.container.InputContainer:
-    opened, trust = partial(av.open, mode="r", timeout=timeout, metadata_errors="replace"), address.trust
+    opened, trust = partial(av.open, mode="r", timeout=timeout), address.trust
     if address.scheme in ("file", "device") or trust is None:
         options = {"file": FILE_OPTIONS, "device": {}}.get(address.scheme, _NETWORK)
         return opened(address.target, format=address.format, container_options=options)
@@ -159,7 +159,7 @@ def _open(address: CameraAddress, timeout: float | None) -> av.container.InputCo
 
 
 def _connection(
-    container: av.container.InputContainer, stream: av.VideoStream, first: "av.Packet[Any]", address: CameraAddress
+    container: av.container.InputContainer, stream: av.VideoStream, first: av.Packet[Any], address: CameraAddress
 ) -> Connection:
     decoder, form = stream.codec_context, container.format.name
     decoder.options = {"max_pixels": str(MAX_PIXELS)}

@@ -66,7 +66,7 @@ def load_trust_store(certificate: Path | None) -> TrustStore:
     try:
         named = frozenset(map(ssl.PEM_cert_to_DER_cert, _PEM.findall(certificate.read_text("latin-1"))))
         (trust := TrustStore(str(certificate.resolve()), named)).context()
-    except (ssl.SSLError, ValueError):
+    except ssl.SSLError, ValueError:
         fix = "Give a PEM file, which begins with -----BEGIN CERTIFICATE-----"
         raise FootfallError(certificate, "it holds no certificate that can be read", fix) from None
     except OSError as error:

@@ -31,7 +31,7 @@ def count_in_bins(activities: pl.DataFrame, names: Sequence[str], footage: Foota
     unwatched = pl.Series((seen <= 0) & ~np.any(list(counts.values()), axis=0))
     table = pl.DataFrame([pl.Series(column, values).set(unwatched, None) for column, values in counts.items()])
     for rate, unit in (("capture_rate", "people"), ("group_capture_rate", "groups")):
-        rates = map(capture_rate, counts[f"{unit}_entered"].tolist(), counts[f"{unit}_went_by"].tolist())
+        rates = map(capture_rate, counts[f"{unit}_entered"].tolist(), counts[f"{unit}_went_by"].tolist(), strict=True)
         table = table.with_columns(pl.Series(rate, list(rates), pl.Float64).round(4))
     seconds = {"seconds_seen": seen, "seconds_unreliable": intervals.seconds_between(unreliable, starts, ends)}
     table = table.with_columns(start=starts.round(3), end=ends.round(3), **seconds)

@@ -29,7 +29,7 @@ def dwell_rows(observations: Observations, seconds_seen: float) -> list[dict[str
 
 def _distribution(seconds: Floats) -> dict[str, Any]:
     bands = np.bincount(np.searchsorted(DWELL_BANDS_S, seconds, "right"), minlength=len(DWELL_BANDS))
-    row = {"people": len(seconds), **dict(zip(DWELL_BANDS, bands.tolist(), strict=True))}
+    row: dict[str, Any] = {"people": len(seconds), **dict(zip(DWELL_BANDS, bands.tolist(), strict=True))}
     if len(seconds):
         median, p90 = np.quantile(seconds, (0.5, 0.9)).tolist()
         row |= {"median_s": median, "mean_s": float(seconds.mean()), "p90_s": p90}

@@ -42,7 +42,9 @@ def count_periods(timeline: Timeline, length: int) -> pl.DataFrame:
     expected_s = intervals.seconds_between(expected, starts, ends) if timeline.hours or length >= DAY else ends - starts
     seen_s, unreliable_s = (intervals.seconds_between(t, starts, ends) for t in (timeline.seen, timeline.unreliable))
     stages = {stage: intervals.count_between(timeline.stages[stage], starts, ends) for stage in STAGES}
-    rates = pl.Series(list(map(capture_rate, stages["entered"].tolist(), stages["went_by"].tolist())), dtype=pl.Float64)
+    rates = pl.Series(
+        list(map(capture_rate, stages["entered"].tolist(), stages["went_by"].tolist(), strict=True)), dtype=pl.Float64
+    )
     counts = np.column_stack([intervals.count_between(times, starts, ends) for times in timeline.activities.values()])
     day, minute = np.divmod((starts + utc_offsets(starts, timeline.zone)).astype(np.int64) // MINUTE, DAY // MINUTE)
     missing = (seen_s <= 0) & ~counts.any(axis=1)

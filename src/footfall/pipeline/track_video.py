@@ -86,7 +86,15 @@ class TrackedStretch:
     thumbnails: Image  # a JPEG for each tracklet
 
     def tracklets(self) -> list[Tracklet]:
-        return list(map(Tracklet, np.split(self.rows, self.offsets[1:-1]), self.appearance, self.thumbnails.tolist()))
+        return list(
+            map(
+                Tracklet,
+                np.split(self.rows, self.offsets[1:-1]),
+                self.appearance,
+                self.thumbnails.tolist(),
+                strict=True,
+            )
+        )
 
 
 def track_stretch(

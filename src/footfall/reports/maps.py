@@ -70,7 +70,7 @@ def draw_scene(footage: Footage, scene: Scene, points: Floats, picture: Image | 
     """Return a drawing of the picture and the zones, with room for the (n, 2) points."""
     scene = scene.fitted_to(footage.size)
     origin, extent, on_picture = drawing_extent(scene, points)
-    scale = CANVAS / extent.max()
+    scale = CANVAS / float(extent.max())
     width, height = (extent * scale).round(1).tolist()
     drawing = Drawing(origin, scale, width, height, _backdrop(picture) if on_picture and picture is not None else None)
     for zone in scene.zones:

@@ -81,7 +81,7 @@ def read_scene(path: Path) -> Scene:
     except json.JSONDecodeError as error:
         cause = f"the scene file is not valid JSON (line {error.lineno}, column {error.colno}: {error.msg})"
         raise FootfallError(path, cause, _FIX) from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise FootfallError(path, "the scene file is not JSON text", "Give a LabelMe or footfall .json file") from None
     return parse_scene(data, path)
 
@@ -172,7 +172,7 @@ def _picture(file: _LabelMeFile, path: Path) -> bytes | None:
         beside = path.parent / PureWindowsPath(file.imagePath or "").name
         is_picture = beside.suffix.lower() in (".png", ".jpg", ".jpeg") and beside.stat().st_size <= MAX_BYTES
         return beside.read_bytes() if is_picture else None
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
 
 

@@ -1,7 +1,5 @@
 """`Scene` and `Zone`: what the user has said about the place."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, replace
 from typing import Literal
 

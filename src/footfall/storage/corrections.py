@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Generic, Literal, TypeVar
+from typing import Literal
 
 from filelock import FileLock
 from pydantic import BaseModel, ConfigDict
@@ -24,9 +24,6 @@ class Entry(BaseModel):
     id: str
 
 
-_Entry = TypeVar("_Entry", bound=Entry)
-
-
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
     """Hold a file's lock, waiting for any other program that has it."""
@@ -35,14 +32,14 @@ def locked(path: Path) -> Iterator[None]:
 
 
 @dataclass(frozen=True)
-class EntryFile(Generic[_Entry]):
+class EntryFile[Item: Entry]:
     """A versioned JSON file that holds a list of entries of one type."""
 
     path: Path
     noun: str  # the key of the entries
-    form: type[_Entry]
+    form: type[Item]
 
-    def read(self) -> list[_Entry]:
+    def read(self) -> list[Item]:
         """Return the entries, oldest first. A file that cannot be understood is refused, and so never replaced."""
         try:
             stored = json.loads(self.path.read_bytes())
@@ -50,11 +47,11 @@ class EntryFile(Generic[_Entry]):
             return [self.form.model_validate(entry) for entry in stored[self.noun]]
         except FileNotFoundError:
             return []
-        except (OSError, ValueError, KeyError, TypeError):
+        except OSError, ValueError, KeyError, TypeError:
             fix = "Put back a copy of it, or move it away to start afresh"
             raise FootfallError(self.path, f"it cannot be read as footfall's {self.noun}", fix) from None
 
-    def change(self, put: Sequence[_Entry] = (), drop: Collection[str] = ()) -> None:
+    def change(self, put: Sequence[Item] = (), drop: Collection[str] = ()) -> None:
         """Add or replace the entries in `put`, and delete those whose ids are in `drop`."""
         with locked(self.path):
             gone = {*drop, *(entry.id for entry in put)}

@@ -112,7 +112,7 @@ class TrackRow:
     thumbnail: bytes
 
     @classmethod
-    def parse(cls, person_id: int, observations: bytes, actions: str, thumbnail: bytes) -> "TrackRow":
+    def parse(cls, person_id: int, observations: bytes, actions: str, thumbnail: bytes) -> TrackRow:
         """Return the track that these stored columns hold."""
         rows = np.frombuffer(observations, "<f8").reshape(-1, TRACK_COLUMNS)
         return cls(person_id, rows, tuple(ActionRow(*action) for action in json.loads(actions)), thumbnail)

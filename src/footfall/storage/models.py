@@ -5,7 +5,7 @@ import hashlib
 import io
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, get_type_hints
 
 import numpy as np
 from pydantic import TypeAdapter
@@ -17,7 +17,6 @@ ARRAYS = "arrays.npz"
 MODEL = FolderLayout("model", "model.json", 1, (ARRAYS,))
 # Fields that format 1 stores under another key.
 STORED_KEYS = {"inverse_temperature": "sharpness", "novelty_threshold": "strange"}
-_Model = TypeVar("_Model")
 
 
 def split_fields(model: Any) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -26,7 +25,7 @@ def split_fields(model: Any) -> tuple[dict[str, Any], dict[str, Any]]:
     return values, {name: values.pop(name) for name in list(values) if isinstance(values[name], np.ndarray)}
 
 
-def from_fields(form: type[_Model], values: dict[str, Any], arrays: dict[str, Any]) -> _Model:
+def from_fields[Model](form: type[Model], values: dict[str, Any], arrays: dict[str, Any]) -> Model:
     """Build the dataclass `form` from what `split_fields` returned, checking the type of each value."""
     types = get_type_hints(form)
     names = {STORED_KEYS.get(name, name): name for name in types}
@@ -42,7 +41,7 @@ def write_model(destination: Destination, kind: str, values: dict[str, Any], arr
         (stage / ARRAYS).write_bytes(packed.getvalue())
 
 
-def read_model(folder: Path, build: Callable[[str, dict[str, Any], dict[str, Any]], _Model]) -> tuple[_Model, str]:
+def read_model[Model](folder: Path, build: Callable[[str, dict[str, Any], dict[str, Any]], Model]) -> tuple[Model, str]:
     """Return the model that `build(kind, values, arrays)` makes of the folder, and a digest of all that is stored."""
     manifest = MODEL.read_manifest(folder)
     try:

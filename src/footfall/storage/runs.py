@@ -37,7 +37,7 @@ class FolderLayout:
         try:
             manifest: dict[str, Any] = json.loads(path.read_bytes())
             check_format_version(folder, manifest["format_version"], self.version)
-        except (OSError, ValueError, KeyError, TypeError):
+        except OSError, ValueError, KeyError, TypeError:
             raise FootfallError(path, "it is damaged", f"Make the {self.noun} again, in another folder") from None
         return manifest
 

@@ -79,7 +79,9 @@ def _changes(tracks: Tracks, boxes: Floats, params: LinkingParameters) -> list[_
     head_in_view = np.minimum(top[first], top[last]) > CHANGING * short  # or else the picture's edge holds the top
     upright = tall > MIN_BODY_ASPECT * (right - left)[np.where(until[first] > since[last], first, last)]
     columns = (track, first, last, until[first], since[last])
-    changes = map(_HeightChange, *(column[abrupt & of_feet & head_in_view & upright].tolist() for column in columns))
+    changes = map(
+        _HeightChange, *(column[abrupt & of_feet & head_in_view & upright].tolist() for column in columns), strict=True
+    )
     return [change for change in changes if _cuts_a_whole_box(change, tracks, boxes, params)]
 
 

@@ -101,7 +101,7 @@ class FrameConverter:
         planes = [shrunk(plane, factor) for plane in _planes(picture)]
         sizes = [(width, height), *[(width // 2, height // 2)] * 2]
         planes = [cv2.resize(plane, size) for plane, size in zip(planes, sizes, strict=True)]
-        return list(map(cv2.LUT, planes, _TO_STUDIO_RANGE)) if full_range else planes
+        return list(map(cv2.LUT, planes, _TO_STUDIO_RANGE, strict=True)) if full_range else planes
 
     def _upright(self, plane: Image) -> Image:
         turned = plane.swapaxes(-1, -2) if self._transposed else plane

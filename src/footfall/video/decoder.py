@@ -16,7 +16,7 @@ Group = list["av.Packet[Any]"]  # packets that can be decoded, or left out, as o
 Timed = tuple[float, av.VideoFrame]
 
 
-def groups_of(packets: Iterable["av.Packet[Any]"]) -> Iterator[Group]:
+def groups_of(packets: Iterable[av.Packet[Any]]) -> Iterator[Group]:
     """Yield the packets in groups that begin with a key frame, where there is one. An unreadable rest is left out."""
     group: Group = []
     size = 0
@@ -66,7 +66,7 @@ class Decoder:
                 # A frame that nothing refers to, and that would not be looked at, need not be made.
                 self._stream.codec_context.skip_frame = "NONREF" if packet.pts in unwanted else "DEFAULT"
                 yield from self._decoded(packet)
-        (end := av.Packet()).time_base = self._stream.time_base  # type: ignore[assignment]
+        (end := av.Packet()).time_base = self._stream.time_base
         yield from self._decoded(end)  # an empty packet drains the decoder
         self._catch_up(self._stamp + MAX_FRAME_GAP_S)
 
@@ -80,7 +80,7 @@ class Decoder:
         wanted = {tick_of(pts * tick_s + lead, self._rate): pts for pts in stamps}
         return {*stamps} - {*wanted.values()}
 
-    def _decoded(self, packet: "av.Packet[Any]") -> Iterator[Timed]:
+    def _decoded(self, packet: av.Packet[Any]) -> Iterator[Timed]:
         try:
             pictures = self._stream.decode(packet)
         except av.FFmpegError:

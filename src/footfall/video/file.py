@@ -39,7 +39,7 @@ class VideoFile:
         self._path, self._fps, self._sampling = path, fps, (sample_rate, offset)
         try:
             # The protocol is spelled out so that a name with a colon in it is not taken for a URL.
-            self._container = av.open(f"file:{path}", metadata_errors="replace", container_options=FILE_OPTIONS)
+            self._container = av.open(f"file:{path}", container_options=FILE_OPTIONS)
         except av.FFmpegError as error:
             cause = f"this is not a video that can be read ({error.strerror})"
             raise FootfallError(path, cause, UNREADABLE_FIX) from None

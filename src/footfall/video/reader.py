@@ -68,7 +68,7 @@ def _decoded(file: Path) -> av.VideoFrame | None:
         assert isinstance(decoder, av.VideoCodecContext)
         decoder.options, decoder.thread_count = {"max_pixels": str(MAX_PIXELS)}, 1
         return (decoder.decode(av.Packet(content)) or decoder.decode())[0]
-    except (OSError, LookupError, av.FFmpegError):
+    except OSError, LookupError, av.FFmpegError:
         return None
 
 
@@ -80,7 +80,7 @@ def _companion_rate(folder: Path) -> float:
                 (settings := configparser.ConfigParser()).read(companion, "utf-8-sig")
                 if 0 < (rate := settings.getfloat("Sequence", "frameRate")) < math.inf:
                     return rate
-            except (configparser.Error, ValueError):
+            except configparser.Error, ValueError:
                 pass
             raise FootfallError(companion, "it gives no usable frameRate", "Correct it, or add --fps")
     raise FootfallError(folder, "a folder of frames has no frame rate", "Add --fps with the camera's rate")
@@ -112,14 +112,14 @@ class Video:
         self.missing: list[Span] = []
         self.times: Sequence[float] = ()  # of all the frames of the last part, and not only those that were kept
 
-    def frames(self, start: float = 0.0, end: float = math.inf) -> Generator[Frame, None, None]:
+    def frames(self, start: float = 0.0, end: float = math.inf) -> Generator[Frame]:
         """Yield the frames from `start` up to `end`, in the recording's seconds, decoded ahead on another thread."""
         with closing(chosen := self._chosen_frames(start, end)), closing(_prefetched(chosen)) as frames:
             yield from frames
         if self.size == (0, 0) and start <= 0:
             raise undecodable(self._parts[0].path)
 
-    def _chosen_frames(self, start: float, end: float) -> Generator[Frame, None, None]:
+    def _chosen_frames(self, start: float, end: float) -> Generator[Frame]:
         sampler, converter = FrameSampler(self._rate), None
         self.end = start
         for part, next_start in zip(self._parts, [*(later.start for later in self._parts[1:]), math.inf], strict=True):
@@ -142,7 +142,7 @@ class Video:
                 self.end = min(max([part.start + file.clock.end, self.end, *(b for _, b in gaps)]), until)
 
 
-def _prefetched(frames: Iterator[Frame]) -> Generator[Frame, None, None]:
+def _prefetched(frames: Iterator[Frame]) -> Generator[Frame]:
     """Yield the frames, which another thread makes a bounded way ahead, and raise what that raises."""
     pool, take = ThreadPoolExecutor(1, "footfall-decode"), lambda: list(islice(frames, BATCH))
     try:

@@ -63,8 +63,8 @@ def _run_em(points: Floats, mixture: Mixture, floor: float, diagonal: bool) -> M
         sizes = responsibility.sum(axis=1)
         means = responsibility[:-1] @ points / sizes[:-1, None]
         offsets = points - means[:, None]
-        covariances = (offsets * responsibility[:-1, :, None]).swapaxes(1, 2) @ offsets / sizes[:-1, None, None]
-        covariances = with_min_variance(covariances * identity if diagonal else covariances, floor**2)
+        spread = (offsets * responsibility[:-1, :, None]).swapaxes(1, 2) @ offsets / sizes[:-1, None, None]
+        covariances = with_min_variance(spread * identity if diagonal else spread, floor**2)
         sizes[-1] = max(sizes[-1], MIN_OUTLIERS * len(points))
         mixture = Mixture(sizes / sizes.sum(), means, covariances, mixture.outlier_cost)
     return mixture

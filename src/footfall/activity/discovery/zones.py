@@ -65,7 +65,7 @@ def _walks(tracks: Tracks) -> Iterator[_Walk]:
     pace = learn_pace(samples)
     units, speed = pace.units(samples).max(axis=1), np.hypot(*pace.velocity(samples).T)
     slow = ((speed < STOPPED) & samples.seen).astype(float)
-    for rows in map(slice, samples.offsets[:-1], samples.offsets[1:]):
+    for rows in map(slice, samples.offsets[:-1], samples.offsets[1:], strict=True):
         yield _Walk(samples.points[rows], float(units[rows].mean()), slow[rows])
 
 

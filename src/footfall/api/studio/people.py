@@ -50,7 +50,7 @@ def locator_of(recordings: Sequence[CameraTracks], person: PersonKey, time: floa
         top_left, bottom_right = np.hsplit(people.boxes[people.rows(person.track)], 2)
         reach = REACH_OF_BOX * np.median((bottom_right - top_left).max(axis=1))
     ((x, y),), ids = positions_at(people, person.track, np.array([time])), people.ids[person.track]
-    return PersonLocator(source=person.source, digest=digest, track_ids=ids, time=time, x=x, y=y, reach=reach)
+    return PersonLocator(source=person.source, digest=digest, track_ids=ids, time=time, x=x, y=y, reach=float(reach))
 
 
 def find_person(recordings: Sequence[CameraTracks], who: PersonLocator) -> PersonKey | None:

@@ -34,28 +34,22 @@ class Studio(AbstractContextManager["Studio"]):
         app = build_app(workspace, key)
         config = uvicorn.Config(app, log_config=None, ws="none", lifespan="off", proxy_headers=False)
         self._server, self._closing = uvicorn.Server(config), workspace.closing
-        self._ended = threading.Event()  # after Ctrl+C during a join, Python 3.11 takes the thread to have ended
-        threading.Thread(target=self._serve, args=(listener,), daemon=True).start()
+        self._thread = threading.Thread(target=self._server.run, args=([listener],), daemon=True)
+        self._thread.start()
         atexit.register(self.close)  # a thread that is still in native code at exit aborts the process
 
     def wait(self) -> None:
         """Serve until Ctrl+C."""
         with self, suppress(KeyboardInterrupt):
-            while not self._ended.wait(0.5):  # on Windows, Ctrl+C does not end an endless wait
-                pass
+            while self._thread.is_alive():
+                self._thread.join(0.5)  # on Windows, Ctrl+C does not end an endless wait
 
     def close(self) -> None:
         """Stop serving, and wait for the requests that are under way."""
         atexit.unregister(self.close)
         self._closing.set()
         self._server.should_exit = True
-        self._ended.wait()
-
-    def _serve(self, listener: socket.socket) -> None:
-        try:
-            self._server.run([listener])
-        finally:
-            self._ended.set()
+        self._thread.join()
 
     def __exit__(self, *_: object) -> None:
         self.close()

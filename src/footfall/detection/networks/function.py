@@ -32,7 +32,7 @@ class FunctionNetwork:
         try:
             pair = (returned.xyxy, returned.confidence) if hasattr(returned, "xyxy") else returned  # supervision's
             boxes, scores = (np.asarray(part, float) for part in pair)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise FootfallError(self.name, f"it returned a {type(returned).__name__} of another form", _FIX) from None
         if not boxes.size and not scores.size:
             return np.empty((0, 4)), np.empty(0)

@@ -90,7 +90,7 @@ def _row_per_cell(
         return NetworkLayout(LETTERBOX, lambda out: read.read_objectness(out[0][0], people))
     if np.abs(table[:, BOX]).max() < MAX_GRID_VALUE:
         # Legacy weights take normalised values. Given 0 to 255 they see objects all over the test picture's noise.
-        current, legacy = (network.probe(way)[0][0, :, SCORE].mean() for way in (YOLOX, LEGACY_YOLOX))
+        current, legacy = (float(network.probe(way)[0][0, :, SCORE].mean()) for way in (YOLOX, LEGACY_YOLOX))
         preprocessing = LEGACY_YOLOX if current > max(MAX_NOISE_OBJECTNESS, 10 * legacy) else YOLOX
         return NetworkLayout(preprocessing, lambda out: read.read_grid(out[0][0], people, network.size, strides))
     if network.outputs[0] == "output":  # YOLOX with --decode_in_inference

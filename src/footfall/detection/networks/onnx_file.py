@@ -68,7 +68,7 @@ class OnnxNetwork:
         metadata = self._session.get_modelmeta().custom_metadata_map
         try:
             names = class_names(metadata)
-        except (ValueError, SyntaxError, TypeError):
+        except ValueError, SyntaxError, TypeError:
             raise FootfallError(self._path, "its class names cannot be read", "Export it again") from None
         picture = cv2.resize(np.random.default_rng(0).integers(0, 256, (64, 64, 3), np.uint8), self._size)
 

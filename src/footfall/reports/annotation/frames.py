@@ -111,7 +111,7 @@ class FrameAnnotator:
         self._filmed = bool(footage.parts) and all(part.path for part in footage.parts)
         points = np.empty((0, 2)) if footage.size else result.tracks.filter(source=footage.name)["x", "y"].to_numpy()
         self._origin, self._extent, on_picture = drawing_extent(self._scene, points)
-        scale = DRAWN_SIDE / self._extent.max()
+        scale = DRAWN_SIDE / float(self._extent.max())
         if self._filmed:
             scale = min(math.ceil(MIN_SIDE / self._extent.max()), math.sqrt(MAX_PIXELS / self._extent.prod()))
         elif not on_picture:  # room for the counts

@@ -1,7 +1,5 @@
 """Scripted people: where each is at every moment and what they are meant to be doing, and the demo's script."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, replace
 

@@ -28,7 +28,7 @@ class Pinhole:
     side: int  # of the square picture
 
     @classmethod
-    def aimed(cls, pitch: float, roll: float, distance: float, focal: float, side: int) -> "Pinhole":
+    def aimed(cls, pitch: float, roll: float, distance: float, focal: float, side: int) -> Pinhole:
         """Return a camera aimed at the waist of someone at the origin, `pitch` radians below the horizon."""
         forward, right = np.array([0, np.cos(pitch), -np.sin(pitch)]), np.array([1.0, 0, 0])
         down, cos, sin = np.cross(forward, right), np.cos(roll), np.sin(roll)
