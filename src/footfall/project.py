@@ -1,7 +1,7 @@
 """A project's sites and cameras."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from footfall.errors import FootfallError
 from footfall.scene.files import parse_scene, read_scene, scene_as_json
 from footfall.scene.zones import Scene, Zone
 
+CAMERA_NAME = r"\w[\w .\-]{0,62}"  # safe as a folder's name and in an MQTT topic
 SceneLike = str | os.PathLike[str] | Scene | dict[str, Any]
 
 
@@ -58,10 +59,20 @@ class Camera:
 
 @dataclass(frozen=True)
 class Site:
-    """A shop or a venue. With opening `hours`, such as "Mon-Sat 9-18", its measures and report cover only those."""
+    """A shop or a venue.
+
+    Args:
+        name: It goes in the `site` column of every table.
+        hours: Its opening hours, such as "Mon-Sat 9-18". Its measures and its report cover only those.
+        sales: A CSV file or workbook of its receipts or totals, which adds conversion.
+        doors: Its cameras that have an entrance, each with the Unix times between which it is in service. A door with
+            no footage is down. `analyze` fills this in.
+    """
 
     name: str
     hours: str | None = None
+    sales: str | os.PathLike[str] | None = None
+    doors: Mapping[str, tuple[float | None, float | None]] = field(default_factory=dict, repr=False)
 
 
 @dataclass(frozen=True)
@@ -86,9 +97,13 @@ class Project:
         known = ", ".join(camera.name for camera in self.cameras[:10])
         raise FootfallError("camera", f'there is none called "{name}"', f"Use one of {known}")
 
+    def site(self, name: str | None) -> Site:
+        """Return the site of that name. One that has no entry has no hours or sales."""
+        return next((site for site in self.sites if site.name == name), Site(name or ""))
+
     def hours_of(self, camera: Camera) -> str | None:
         """Return the opening hours of a camera's site, if it has any."""
-        return next((site.hours for site in self.sites if site.name == camera.site), None)
+        return self.site(camera.site).hours
 
 
 def as_scene(scene: SceneLike | None) -> Scene:

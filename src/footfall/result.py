@@ -11,7 +11,6 @@ from footfall.scene.zones import Scene
 from footfall.types import ACTIVITIES, Footage
 
 CAPTURE_RATE_FORMULA = "people who entered ÷ (people who entered + people who passed or browsed and never entered)"
-SOURCE_TABLES = ("activities", "segments", "counts", "tracks", "actions", "thumbnails")  # in which rows have a source
 DWELL_BANDS_S = (2, 5, 10, 30, 60, 300)
 DWELL_BANDS = (*(f"under_{seconds}_s" for seconds in DWELL_BANDS_S), "longer")
 
@@ -38,6 +37,31 @@ SEGMENT_COLUMNS = pl.Schema(
 )
 ACTION_COLUMNS = pl.Schema(_PERSON | _columns("action", real="start end confidence") | _CLOCKS | _CAMERA)
 THUMBNAIL_COLUMNS = pl.Schema(_PERSON | {"jpeg": pl.Binary} | _CAMERA)
+ZONE_COLUMNS = {
+    "crossings": pl.Schema(_PERSON | _columns("line direction", real="time") | _columns("clock_time") | _CAMERA),
+    "visits": pl.Schema(_PERSON | _columns("zone", real="start end") | {"abandoned": pl.Boolean} | _CLOCKS | _CAMERA),
+    "zone_counts": pl.Schema(
+        _columns("source zone kind", real="start end")
+        | _columns(whole="visits crossings crossings_in crossings_out abandoned", real="mean_people")
+        | _columns(whole="max_people", real="median_stay_s p90_stay_s mean_density mean_speed flow_per_metre")
+        | _columns(real="seconds_seen")
+        | _CLOCKS
+        | _CAMERA
+    ),
+    "density": pl.Schema(
+        _columns("source zone", real="time density speed specific_flow") | _columns("clock_time") | _CAMERA
+    ),
+}
+# Those in which each row has a source.
+SOURCE_TABLES = ("activities", "segments", "counts", "tracks", "actions", "thumbnails", *ZONE_COLUMNS)
+SITE_COLUMNS = {
+    "site_counts": pl.Schema(
+        _columns("site", real="start end") | _columns("", "entering exiting max_occupancy", "seconds_seen") | _CLOCKS
+    ),
+    "site_days": pl.Schema(
+        _columns("site date", "entering exiting imbalance max_occupancy", "mean_visit_s seconds_seen")
+    ),
+}
 MEASURE_COLUMNS = {
     "funnel": pl.Schema(
         _CAMERA | _columns("", "entered went_by stopped stopped_then_entered", "capture_rate stop_rate window_rate")
@@ -51,6 +75,8 @@ MEASURE_COLUMNS = {
     "occupancy": pl.Schema(_CAMERA | _columns("place", real="time") | _columns("clock_time", "people")),
     "flows": pl.Schema(_CAMERA | _columns("from to", "people", "from_x from_y to_x to_y")),
 }
+LATER_COLUMNS = MEASURE_COLUMNS | ZONE_COLUMNS | SITE_COLUMNS
+"""Of the tables that results of formats 1 and 2 did not have."""
 
 
 def count_columns(names: Sequence[str]) -> pl.Schema:
@@ -112,10 +138,17 @@ class Result:
     action_names: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     failures: tuple[Failure, ...] = ()
-    funnel: pl.DataFrame = field(default_factory=MEASURE_COLUMNS["funnel"].to_frame, repr=False)
-    dwell: pl.DataFrame = field(default_factory=MEASURE_COLUMNS["dwell"].to_frame, repr=False)
-    occupancy: pl.DataFrame = field(default_factory=MEASURE_COLUMNS["occupancy"].to_frame, repr=False)
-    flows: pl.DataFrame = field(default_factory=MEASURE_COLUMNS["flows"].to_frame, repr=False)
+    bin_s: float = 900.0
+    crossings: pl.DataFrame = field(default_factory=LATER_COLUMNS["crossings"].to_frame, repr=False)
+    visits: pl.DataFrame = field(default_factory=LATER_COLUMNS["visits"].to_frame, repr=False)
+    zone_counts: pl.DataFrame = field(default_factory=LATER_COLUMNS["zone_counts"].to_frame, repr=False)
+    density: pl.DataFrame = field(default_factory=LATER_COLUMNS["density"].to_frame, repr=False)
+    funnel: pl.DataFrame = field(default_factory=LATER_COLUMNS["funnel"].to_frame, repr=False)
+    dwell: pl.DataFrame = field(default_factory=LATER_COLUMNS["dwell"].to_frame, repr=False)
+    occupancy: pl.DataFrame = field(default_factory=LATER_COLUMNS["occupancy"].to_frame, repr=False)
+    flows: pl.DataFrame = field(default_factory=LATER_COLUMNS["flows"].to_frame, repr=False)
+    site_counts: pl.DataFrame = field(default_factory=LATER_COLUMNS["site_counts"].to_frame, repr=False)
+    site_days: pl.DataFrame = field(default_factory=LATER_COLUMNS["site_days"].to_frame, repr=False)
     as_html: Callable[[Result], str] | None = field(default=None, repr=False, compare=False)  # draws it in Jupyter
 
     @property

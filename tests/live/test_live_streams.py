@@ -18,9 +18,9 @@ from footfall.live import backoff
 from footfall.live.addresses import camera_address
 from footfall.live.camera_run import CameraRun
 from footfall.live.clock import LiveClock
-from footfall.live.config import configure
 from footfall.live.freeze import FreezeDetector
 from footfall.live.load_shedder import LoadShedder
+from footfall.pipeline.config import configure
 from footfall.pipeline.track_video import TrackingPipeline
 from footfall.scene.files import read_scene, scene_as_json
 from footfall.storage.database_rows import CameraRow, Changes

@@ -9,8 +9,8 @@ from support.servers import H264, RtspServer, Watch, WebServer, certificate, ffm
 
 import footfall
 from footfall.api.watch import _address
-from footfall.live.config import CameraConfig
 from footfall.live.stream_reader import Disconnection, ReceivedPacket, StreamReader
+from footfall.pipeline.config import CameraConfig
 
 pytestmark = pytest.mark.skipif(bool(missing_programs()), reason=f"needs {missing_programs()} on the PATH")
 LOOPBACK = ("-addext", "subjectAltName=IP:127.0.0.1")

@@ -32,6 +32,8 @@ def _rules(scene: Scene) -> dict[str, str]:
         "browsing": "Stood still for about two seconds or more.",
         OTHER: "This fits none of entering, exiting, passing and browsing.",
     }
+    if not scene.is_shop_front:
+        rules[OTHER] = "Was in view. The scene has no entrance or window, so nobody enters, passes or browses."
     if scene.of_kind("entrance"):
         rules["entering"] = "Crossed into “{}” from outside, and stayed on that side."
         rules["exiting"] = "Crossed out of “{}” from inside, and stayed outside."

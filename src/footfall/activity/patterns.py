@@ -45,7 +45,7 @@ def built_in_patterns(scene: Scene, parameters: ActivityParameters = ACTIVITY) -
     """Return the patterns of entering, exiting, passing, browsing and `other` that suit the scene's zones."""
     has_entrance, has_window = bool(scene.of_kind("entrance")), bool(scene.of_kind("window"))
     if not has_entrance and not has_window:
-        return _by_motion_alone(parameters)
+        return _by_motion_alone(parameters) if scene.by_motion_alone else [Pattern(OTHER, (Step(WALKING + STOPPED),))]
     walk_outside, walk_inside = Step(WALKING, outside=("entrance",)), Step(WALKING, within=("entrance",))
     stop = Step(STOPPED, ("window",) if has_window else (), ("entrance",))
     patterns = _passing_and_browsing(walk_outside, stop, parameters)

@@ -16,6 +16,7 @@ from footfall.api.arguments import (
     as_models,
     as_start,
     check_positive,
+    check_preset,
     flattened,
 )
 from footfall.batch.cameras import CameraInput, find_inputs, read_cameras
@@ -46,6 +47,7 @@ def analyze(
     model: Models | None = None,
     start: str | datetime | None = None,
     ran: str | Sequence[str] | None = None,
+    preset: str | None = None,
     detector: PathName | DetectorFunction | None = None,
     every_frame: bool = False,
     bin_minutes: float = 15,
@@ -65,12 +67,14 @@ def analyze(
         sources: Videos, folders of videos or of frames, track files, earlier results, data frames, arrays or a
             `Collector`. A list of these will do. Or one `Project`, whose cameras have their own sources.
         out: A folder to write the result and its report to. A run that is stopped goes on from where it was.
-        scene: A scene file, or what one holds. Without zones, activities come from motion alone. In a project, it is
-            for the cameras that have none, and so is `detector`.
+        scene: A scene file, or what one holds. In a project, it is for the cameras that have none, and so is
+            `detector`.
         model: One or more results of `train`, or their folders.
         start: The clock time at which the recording begins, where its name and its header have none or a wrong one.
         ran: When the tracker of a track file was running, as hours ("Mon-Sat 9-18"), as periods
             ("2027-01-02 09:00/2027-01-02 12:30") or in seconds ("0/3600"). By default it is judged from the traffic.
+        preset: "paper" reads a shop front from motion alone, as the first paper does, where a scene has no entrance or
+            window. The shop must then be at the top of the picture.
         detector: In place of footfall's own network: an ONNX file, a Hugging Face model, or a function from an RGB
             picture to boxes (n, 4) of left, top, right and bottom in its pixels, and scores (n,) from 0 to 1.
         every_frame: Run the network on the whole of every frame, and not only where it is needed.
@@ -100,7 +104,8 @@ def analyze(
     extras = tuple(name for name, wanted in (("videos", video), ("clips", clips)) if wanted)
     if extras and out is None:
         raise FootfallError("video", "there is nowhere to write it", "Give `out`")
-    project = _as_project(sources, scene, detector, staff_after_minutes)
+    check_preset(preset)
+    project = _as_project(sources, scene, detector, staff_after_minutes, preset == "paper")
     models, hints = as_models(model), as_hints(**options)
     begins, uptime = as_start(start, hints), parse_uptime(flattened([ran])) if ran else None
     inputs, errors = find_inputs(project.cameras, hints, every_frame, blur, absolute=bool(scheduler))
@@ -150,7 +155,7 @@ def load(folder: PathName) -> Result:
 
 
 def _as_project(
-    sources: Sequence[Any], scene: SceneLike | None, detector: Any, staff_after_minutes: float | None
+    sources: Sequence[Any], scene: SceneLike | None, detector: Any, staff_after_minutes: float | None, paper: bool
 ) -> Project:
     """Return a checked project. Plain sources are a project of one camera, which has no name yet."""
     if not any(isinstance(one, Project) for one in sources):
@@ -166,6 +171,7 @@ def _as_project(
     for camera in project.cameras:
         own = shared if camera.scene == as_scene(None) else as_scene(camera.scene)
         own = replace(own, staff_after_minutes=staff_after_minutes or own.staff_after_minutes)
+        own = replace(own, by_motion_alone=True) if paper and not own.is_shop_front else own
         listed = flattened([camera.sources]) if camera.name else camera.sources
         cameras.append(replace(camera, sources=listed, scene=own, detector=camera.detector or detector))
     return replace(project, cameras=cameras)

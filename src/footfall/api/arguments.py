@@ -45,6 +45,11 @@ def check_positive(name: str, value: float | None) -> None:
         raise FootfallError(name, f"{value:g} is not a positive number", "Give a value above 0")
 
 
+def check_preset(preset: str | None) -> None:
+    if preset not in (None, "paper"):
+        raise FootfallError("preset", f'there is no preset called "{preset}"', 'Use "paper", or leave it out')
+
+
 def as_hints(**options: Unpack[SourceOptions]) -> Hints:
     """Check and convert the options of a source."""
     if unknown := options.keys() - SourceOptions.__annotations__.keys():

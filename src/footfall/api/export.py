@@ -20,14 +20,14 @@ from footfall.formats.table import tracks_as_table, usual_interval, whole_ids
 from footfall.formats.whole_frames import on_frames
 from footfall.formats.write import FORMAT_OF_SUFFIX, IN_FRAMES, check_track_suffix, write_frames, write_tables
 from footfall.measures.tables import with_measures
-from footfall.result import MEASURE_COLUMNS, SOURCE_TABLES, Result
+from footfall.result import LATER_COLUMNS, SOURCE_TABLES, Result
 from footfall.storage.atomic import new_file
 from footfall.storage.folder import FIRST_TABLES
 from footfall.storage.runs import spreadsheet_safe
 from footfall.types import Footage
 
 FORMATS = (*dict.fromkeys(FORMAT_OF_SUFFIX.values()), "boris")
-RESULT_TABLES = (*FIRST_TABLES, "tracks", *MEASURE_COLUMNS)
+RESULT_TABLES = (*FIRST_TABLES, "tracks", *LATER_COLUMNS)
 
 
 def export(

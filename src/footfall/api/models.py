@@ -18,6 +18,7 @@ from footfall.api.arguments import (
     as_model,
     as_result,
     check_positive,
+    check_preset,
     flattened,
 )
 from footfall.api.tracks import track
@@ -224,8 +225,7 @@ def _videos(path: Path) -> list[Path]:
 def _examples(
     data: Any, labels: Any, preset: str | None, hints: Hints, windows: bool, progress: Progress | None
 ) -> Examples:
-    if preset not in (None, "paper"):
-        raise FootfallError("preset", f'there is no preset called "{preset}"', 'Use "paper", or leave it out')
+    check_preset(preset)
     files = _track_files(data)
     if _shows_video(data) and not files:
         return _video_examples(Path(data), labels, PRESETS[preset or "default"], hints, windows, progress)

@@ -13,12 +13,12 @@ from footfall.api.arguments import Models, PathName, as_hints, as_models, flatte
 from footfall.detection.networks.function import DetectorFunction, as_detector
 from footfall.errors import FootfallError
 from footfall.live.addresses import CameraAddress, camera_address
-from footfall.live.config import CameraConfig, WatchConfig, configure
 from footfall.live.monitor import parse_listen
 from footfall.live.plan import CameraPlan, Note
 from footfall.live.service import serve
 from footfall.live.sinks import CallbackSink, Sink
 from footfall.live.tls import load_trust_store
+from footfall.pipeline.config import CameraConfig, ProjectConfig, configure
 from footfall.pipeline.detector_factory import DetectorFactory, choose_detector
 from footfall.pipeline.run import Pipeline
 from footfall.project import Camera, SceneLike, as_scene
@@ -106,7 +106,7 @@ def watch(
 
 def _address(camera: CameraConfig, subject: str) -> CameraAddress:
     trust = load_trust_store(camera.certificate) if camera.verify_certificate else None
-    return replace(camera_address(camera.url, subject), trust=trust)
+    return replace(camera_address(camera.url or "", subject), trust=trust)
 
 
 def _with_name(plan: CameraPlan, taken: Sequence[str], database: Database) -> CameraPlan:
@@ -134,7 +134,7 @@ def _plan(settings: CameraConfig, number: int, factory: DetectorFactory) -> Came
     return CameraPlan(camera, address, pipeline, factory, zone, of_actions, settings.blur)
 
 
-def _sinks(settings: WatchConfig, on_message: Callable[[dict[str, Any]], object] | None, note: Note) -> list[Sink]:
+def _sinks(settings: ProjectConfig, on_message: Callable[[dict[str, Any]], object] | None, note: Note) -> list[Sink]:
     """Return the sinks that the settings ask for. Each is imported only then, as it loads a library."""
     sinks: list[Sink] = [CallbackSink(on_message)] if on_message else []
     if settings.mqtt:

@@ -28,7 +28,7 @@ def demo(out: Annotated[Path, Option(metavar="DIR", help="Where to write.")] = P
     print(f"Video:  {shown.video}\nReport: {shown.report}")
 
 
-@takes(*CAMERA, "start", "ran", *SOURCE, "video", "clips", "scheduler", "overwrite")
+@takes(*CAMERA, "start", "ran", "preset", *SOURCE, "video", "clips", "scheduler", "overwrite")
 def analyze(
     sources: Annotated[
         list[Path], Argument(metavar="SOURCE...", help="Videos, folders of videos or frames, track files or results.")

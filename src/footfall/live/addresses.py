@@ -11,7 +11,6 @@ from footfall.errors import FootfallError
 from footfall.live.tls import TrustStore
 
 STREAM_SCHEMES = ("rtsp", "rtsps", "http", "https", "rtmp", "rtmps")
-NAME = r"\w[\w .\-]{0,62}"  # safe as a folder's name and in an MQTT topic
 _CAPTURE = {"linux": ("v4l2", "/dev/video{}"), "darwin": ("avfoundation", "{}:none")}
 
 

@@ -13,11 +13,11 @@ import cv2
 from footfall.live.activity_log import close_unfinished
 from footfall.live.camera_run import warm_up
 from footfall.live.camera_worker import CameraWorker
-from footfall.live.config import WatchConfig
 from footfall.live.monitor import HealthMonitor, start_server
 from footfall.live.plan import CameraPlan, Note
 from footfall.live.publisher import Publisher
 from footfall.live.sinks import Sink
+from footfall.pipeline.config import ProjectConfig
 from footfall.storage.database import Database
 from footfall.threads import cores, serial_algebra
 from footfall.types import DAY_S
@@ -27,7 +27,7 @@ LAST_DELIVERY_S, HANG_UP_S = 5.0, 0.5  # spent on the way out
 
 
 def serve(
-    plans: list[CameraPlan], sinks: list[Sink], database: Database, config: WatchConfig, note: Note, stop: Event
+    plans: list[CameraPlan], sinks: list[Sink], database: Database, config: ProjectConfig, note: Note, stop: Event
 ) -> None:
     """Run until `stop`, a signal, or the end of every camera. A thread's error is raised once the others stop."""
     halt, errors, began = Event(), list[BaseException](), time.time()

@@ -1,7 +1,7 @@
 """What a sink is: a place that messages are delivered to.
 
-To add one, subclass `Sink` in a module beside `mqtt_sink` and `webhook_sink`, give `WatchConfig` its setting, and make
-it in `_sinks` of `api/watch.py`. A `Publisher` does the ordering, the retries and the storage.
+To add one, subclass `Sink` in a module beside `mqtt_sink` and `webhook_sink`, give `ProjectConfig` its setting, and
+make it in `_sinks` of `api/watch.py`. A `Publisher` does the ordering, the retries and the storage.
 """
 
 import json

@@ -20,7 +20,7 @@ MAX_BINS = 200_000
 
 def count_in_bins(activities: pl.DataFrame, names: Sequence[str], footage: Footage, bin_s: float) -> pl.DataFrame:
     """Return a source's rows of `counts`. Staff are in their own column alone, and a bin with no footage is null."""
-    edges = _edges(footage, bin_s)
+    edges = bin_edges(footage, bin_s)
     starts, ends = edges[:-1], edges[1:]
     seen = intervals.seconds_between(intervals.seen_in(footage), starts, ends)
     unreliable = intervals.as_intervals((one.start, one.end) for one in footage.unreliable)
@@ -43,7 +43,7 @@ def counts_until(times: Mapping[str, Floats], moment: float) -> dict[str, int]:
     return {name: int(np.searchsorted(own, moment, "right")) for name, own in times.items()}
 
 
-def _edges(footage: Footage, bin_s: float) -> Floats:
+def bin_edges(footage: Footage, bin_s: float) -> Floats:
     """Return the edges of the bins in the source's seconds. The first and the last are cut to the footage."""
     if (footage.end - footage.start) / bin_s > MAX_BINS or (footage.clock and DAY / bin_s > MAX_BINS):
         cause = f"its times run from {footage.start:g} to {footage.end:g} s, which is more than {MAX_BINS:,} bins"

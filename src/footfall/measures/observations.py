@@ -7,10 +7,9 @@ import numpy as np
 import polars as pl
 
 from footfall.measures import intervals
-from footfall.measures.parameters import MEASURES
 from footfall.measures.timeline import Timeline, by_source
+from footfall.measures.visits import find_stays, row_seconds
 from footfall.result import Result
-from footfall.samples import TRACK_BREAK_S
 from footfall.scene.extent import drawing_extent
 from footfall.scene.geometry import depths
 from footfall.scene.zones import Scene
@@ -61,7 +60,7 @@ class Observations:
     @cached_property
     def inside(self) -> dict[str, Bools]:
         """Whether each row is in a zone, by the zone's name."""
-        zones = [zone for zone in self.scene.zones if zone.kind != "ignore"]
+        zones = [zone for zone in self.scene.zones if zone.kind not in ("ignore", "line")]
         inside = {}
         for name in dict.fromkeys(zone.name for zone in zones):
             depth, _ = depths([zone for zone in zones if zone.name == name], self.points, self.offsets, self.scene.size)
@@ -82,16 +81,7 @@ class Observations:
 
     def visits(self, inside: Bools) -> tuple[Ints, Ints]:
         """Return the first and the last row of each stay among the marked rows."""
-        rows = np.flatnonzero(inside)
-        away = (np.diff(rows) > 1) & (np.diff(self.time[rows]) > MEASURES.return_s)
-        breaks = (np.diff(self.who[rows]) != 0) | away | (np.diff(self.time[rows]) > TRACK_BREAK_S)
-        if not len(rows):
-            return rows, rows
-        begins = np.flatnonzero(np.append(True, breaks))
-        first, last = rows[begins], rows[np.append(begins[1:], len(rows)) - 1]
-        cut_short = (first == self.offsets[self.who[first]]) | (last + 1 == self.offsets[self.who[last] + 1])
-        kept = cut_short | (np.add.reduceat(self.seconds[rows], begins) >= MEASURES.min_visit_s)
-        return first[kept], last[kept]
+        return find_stays(inside, self.who, self.time, self.seconds)
 
     @cached_property
     def _keys(self) -> Floats:
@@ -123,11 +113,9 @@ def gather_observations(result: Result, timeline: Timeline) -> Observations:
         scales = {one.name: np.divide(size, one.size or size) for one in timeline.footage}
         points *= np.array([scales[source] for source in people["source"]]).reshape(-1, 2)[who]
 
-    scene, steps = result.scene.fitted_to(size), np.diff(time)
+    scene, seconds = result.scene.fitted_to(size), row_seconds(who, time)
     if not drawing_extent(scene, points[:: len(points) // FRAMING_POINTS + 1])[2]:
         scene = replace(scene, size=None)  # its picture's edges mean nothing to tracks that are not on it
-    steps[(np.diff(who) != 0) | (steps > TRACK_BREAK_S)] = 0
-    seconds = (np.append(steps, 0) + np.append(0, steps))[: len(time)] / 2
     if ignored := scene.of_kind("ignore"):
         seconds *= depths(ignored, points, np.array([0, len(points)]), scene.size)[0] < 0
     if timeline.hours:

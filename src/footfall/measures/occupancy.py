@@ -35,11 +35,12 @@ def peaks(occupancy: pl.DataFrame) -> pl.DataFrame:
     return occupancy.group_by("place", maintain_order=True).agg(pl.all().get(pl.col("people").arg_max()))
 
 
-def highest_between(steps: pl.DataFrame, edges: Floats) -> Floats:
-    """Return the highest number of people between each two edges, given one place's rows of `occupancy`."""
-    times, people = steps["time"].to_numpy(), steps["people"].to_numpy()
-    highest = np.append(0, people)[np.searchsorted(times, edges[:-1], "right")].astype(float)
-    np.maximum.at(highest, np.searchsorted(edges[1:-1], times, "right"), people)
+def highest_levels(times: Floats, levels: Ints | Floats, edges: Floats) -> Floats:
+    """Return the highest between each two edges of a level that starts at 0 and changes at `times`."""
+    highest = np.append(0, levels)[np.searchsorted(times, edges[:-1], "right")].astype(float)
+    within = (times >= edges[0]) & (times <= edges[-1])
+    with np.errstate(invalid="ignore"):  # NaN is a level that is not known
+        np.maximum.at(highest, np.searchsorted(edges[1:-1], times[within], "right"), levels[within])
     return highest
 
 
@@ -56,3 +57,11 @@ def _inside(timeline: Timeline) -> tuple[Floats, Ints]:
     cuts = np.searchsorted(times, fresh)
     runs = [run - before[cut] for cut, run in zip([0, *cuts], np.split(balance, cuts), strict=True)]
     return times, np.concatenate([run - np.minimum.accumulate(np.minimum(run, 0)) for run in runs])
+
+
+def mean_levels(times: Floats, levels: Ints, edges: Floats) -> Floats:
+    """Return the mean between each two edges of a level that starts at 0 and changes at `times`."""
+    if not len(times):
+        return np.zeros(len(edges) - 1)
+    so_far = np.append(0, np.cumsum(levels[:-1] * np.diff(times)))
+    return np.diff(np.interp(edges, times, so_far)) / np.maximum(np.diff(edges), 1e-9)

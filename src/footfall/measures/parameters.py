@@ -1,4 +1,4 @@
-"""The thresholds that decide groups, staff, visits to zones and outages."""
+"""The thresholds that decide groups, staff, visits, queues, crossings and outages."""
 
 from dataclasses import dataclass
 
@@ -52,6 +52,28 @@ class MeasureParameters:
     """A shorter time in a zone is no visit, unless the track begins or ends there."""
     min_stop_s: float = 1.5
     """Someone who stands in a zone for this long in all has stopped there."""
+
+    # Queues
+    waiting_speed: float = 0.3
+    """Someone slower than this is standing, or shuffling forward."""
+    min_wait_s: float = 3.0
+    """Whoever is that slow in a queue for less time only walks through it."""
+    head_radius: float = 0.4
+    """Someone who last stands this close to where others were served has been served too."""
+
+    # Counting lines
+    line_margin: float = 0.25
+    """Someone who crosses a line and comes back has not crossed, unless they got this far from it."""
+    line_jitters: float = 3.0
+    """That margin grows by this many deviations of the track's jitter."""
+
+    # Density
+    speed_window_s: float = 0.4
+    """A person's speed is their displacement over this long."""
+
+    # Sites
+    max_down_share: float = 0.02
+    """A site has no figure for a bin or a day if one of its doors is down for more of it than this."""
 
     # Outages of a tracker
     min_outage_s: float = 120.0

@@ -2,6 +2,7 @@
 
 import weakref
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,9 +14,10 @@ from footfall.measures.flows import flow_rows
 from footfall.measures.hours import Hours, parse_hours
 from footfall.measures.observations import Observations, gather_observations
 from footfall.measures.occupancy import occupancy_table
+from footfall.measures.sites import site_tables
 from footfall.measures.timeline import Timeline, build_timeline
 from footfall.project import Project
-from footfall.result import MEASURE_COLUMNS, SOURCE_TABLES, Result
+from footfall.result import MEASURE_COLUMNS, SITE_COLUMNS, SOURCE_TABLES, Result
 
 
 @dataclass(frozen=True)
@@ -51,13 +53,34 @@ _measured: dict[int, list[CameraMeasures]] = {}
 
 
 def with_measures(result: Result) -> Result:
-    """Return the result with its funnel, dwell, occupancy and flows worked out from its other tables."""
+    """Return the result with its cameras' and its sites' measures worked out from its other tables."""
     cameras = measure_cameras(result)
     tables = {name: pl.concat(camera.tables[name] for camera in cameras) for name in MEASURE_COLUMNS}
-    measured = replace(result, **tables)  # type: ignore[arg-type]
+    measured = replace(result, **tables, **_site_tables(result, cameras))  # type: ignore[arg-type]
     _measured[id(measured)] = cameras
     weakref.finalize(measured, _measured.pop, id(measured))
     return measured
+
+
+def _site_tables(result: Result, cameras: Sequence[CameraMeasures]) -> dict[str, pl.DataFrame]:
+    """Return the tables of the sites that have doors. A result's only door with no site is a site of its own."""
+    doors = defaultdict(list)
+    for measures in cameras:
+        own = measures.result
+        if own.scene.of_kind("entrance"):
+            doors[own.cameras[0].site].append(
+                build_timeline(own, own.footage) if measures.timeline.hours else measures.timeline
+            )
+    if len(doors.get(None, ())) > 1:
+        del doors[None]
+    hours = {camera.site: measures.timeline.hours for camera, measures in zip(result.cameras, cameras, strict=True)}
+    sites = [
+        site_tables(result.project.site(site), timelines, hours[site], result.bin_s)
+        for site, timelines in doors.items()
+    ]
+    return {
+        name: pl.concat([schema.to_frame(), *(own[name] for own in sites)]) for name, schema in SITE_COLUMNS.items()
+    }
 
 
 def measure_cameras(result: Result, hours: Hours | None = None) -> list[CameraMeasures]:

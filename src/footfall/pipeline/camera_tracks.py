@@ -1,7 +1,7 @@
 """The people of one recording, before any zone is looked at: what every kind of source is turned into."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -26,14 +26,19 @@ class CameraTracks:
     published: Sequence[Activity] | None = None  # of a live run, which are used in place of decoding
 
 
-def recordings_of(result: Result) -> list[CameraTracks]:
-    """Return the people of each source of a result, to be analysed again."""
-    tables = (result.tracks, result.actions, result.thumbnails)
+def recordings_of(result: Result, as_decided: bool = False) -> list[CameraTracks]:
+    """Return the people of each source of a result, to be decoded again, or else with the activities that it has."""
+    tables = (result.tracks, result.actions, result.thumbnails, result.activities)
     by_source = [table.partition_by("source", as_dict=True) for table in tables]
     recordings = []
     for footage in result.footage:
-        own = (parts.get((footage.name,), table.clear()) for parts, table in zip(by_source, tables, strict=True))
-        recordings.append(_from_tables(footage, *own))
+        *own, activities = (
+            parts.get((footage.name,), table.clear()) for parts, table in zip(by_source, tables, strict=True)
+        )
+        recording = _from_tables(footage, *own)
+        rows = activities["person_id", "activity", "start", "end", "time", "zone", "confidence"].iter_rows()
+        published = [Activity(person - 1, *row) for person, *row in rows] if as_decided else None
+        recordings.append(replace(recording, published=published))
     return recordings
 
 

@@ -6,10 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from footfall.activity.decoder import find_activities
 from footfall.activity.defined import find_defined_activities
+from footfall.activity.entrances import find_built_in
 from footfall.activity.fitter import PatternFitter
 from footfall.activity.missed_crossings import with_missed_crossings
+from footfall.measures.crossings import find_crossings
 from footfall.measures.groups import find_companions, find_groups
 from footfall.measures.staff import find_staff, from_staff_zone
 from footfall.pace import Pace, learn_pace
@@ -17,8 +18,9 @@ from footfall.pipeline.camera_tracks import CameraTracks
 from footfall.pipeline.models import TrackModel, with_model_labels
 from footfall.samples import Samples, resample
 from footfall.scene.geometry import depths
+from footfall.scene.ground import fit_ground
 from footfall.scene.zones import Scene, Zone
-from footfall.types import Activity, Bools, Ints, Tracks
+from footfall.types import CROSSINGS, Activity, Bools, Floats, Ints, Tracks
 
 
 @dataclass(frozen=True)
@@ -63,16 +65,35 @@ class DecodedTracks:
         return PatternFitter(self.movement.samples, self.movement.pace, self.scene)
 
     @cached_property
+    def ground(self) -> Floats | None:
+        """The 3×3 homography from the recording's units to metres, where there is one."""
+        if self.scene.ground:
+            return fit_ground(self.scene.ground, self.scene.name)
+        scale = self.recording.footage.metres_per_unit
+        return np.diag([scale, scale, 1.0]) if scale else None
+
+    @cached_property
     def activities(self) -> Sequence[Activity]:
         """The built-in activities, then those of the models, then those that the scene defines from both."""
         if self.recording.published is not None:
             return self.recording.published
         people = self.movement.people
-        found = with_missed_crossings(find_activities(self.fitter), people, self.scene, self.fitter.parameters)
+        found = find_built_in(self.fitter, people)
         found = with_model_labels(found, self.models, people, self.scene)
         defined = find_defined_activities(self.fitter, found, self._of_moving(self.recording.actions))
         found += [replace(one, origin="scene") for one in defined]
         return _renumbered(found, dict(enumerate(self.movement.places.tolist())))
+
+    @property
+    def crossings(self) -> list[Activity]:
+        """The crossings of the entrances, and those of the counting lines, as "entering" and "exiting"."""
+        moving, found = self.movement, []
+        for line in self.scene.of_kind("line"):
+            alone = replace(self.scene, zones=(replace(line, kind="entrance"),))
+            seen = find_crossings(line, moving.people, moving.samples, moving.pace)
+            found += with_missed_crossings(seen, moving.people, alone)
+        of_entrances = [one for one in self.activities if one.name in CROSSINGS and one.zone]
+        return of_entrances + _renumbered(found, dict(enumerate(moving.places.tolist())))
 
     @cached_property
     def staff(self) -> Bools:

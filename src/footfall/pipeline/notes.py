@@ -31,7 +31,10 @@ def scene_notes(scene: Scene, has_models: bool) -> list[str]:
         return []
     if scene.of_kind("window"):
         return ['No zone is labelled "entrance", so nobody is counted as entering or exiting.']
+    if scene.by_motion_alone:
+        return ["The activities come from motion alone, with the shop at the top of the picture."]
+    if scene.zones:
+        return []
     return [
-        'No zone is labelled "entrance" or "window", so activities come from motion alone, '
-        "with the shop at the top of the picture."
+        "There are no zones, so nobody is counted as entering, exiting, passing or browsing. Draw some in the studio."
     ]

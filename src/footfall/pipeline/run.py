@@ -81,7 +81,7 @@ class Pipeline:
     ) -> Result:
         """Return the result of recordings that each have a camera in the project.
 
-        Unless `whole` is set it has only the activities, the actions and the counts, which takes half the time.
+        Unless `whole` is set it has no segments, tracks, thumbnails or measures, which halves the time.
         """
         by_name = {recording.footage.name: recording for recording in recordings}
         names, cameras = self.activity_names(project.cameras), []
@@ -105,5 +105,6 @@ class Pipeline:
             action_names=self.action_names,
             notes=tuple(dict.fromkeys(notes)),
             failures=tuple(failures),
+            bin_s=self.bin_s,
         )
         return with_measures(result) if whole else result

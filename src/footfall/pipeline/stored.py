@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from footfall.result import SOURCE_TABLES, Result
+from footfall.result import SOURCE_TABLES, ZONE_COLUMNS, Result
 from footfall.storage.database_reader import locate_database
 from footfall.storage.folder import is_result, read_result
 from footfall.storage.migrations import with_origins
@@ -28,11 +28,17 @@ def open_result(folder: Path) -> Result:
 def _with_cameras(result: Result) -> Result:
     """Formats 1 and 2 had one scene, and no cameras or measures."""
     from footfall.measures.tables import with_measures
+    from footfall.pipeline.camera_tracks import recordings_of
     from footfall.pipeline.cameras import infer_cameras
+    from footfall.pipeline.run import Pipeline
+    from footfall.pipeline.zone_tables import zone_tables
 
     cameras, footage = infer_cameras(result.cameras[0], result.footage)
     camera = pl.col("source").replace_strict({one.name: one.camera for one in footage}, return_dtype=pl.String)
     site = pl.lit(None, pl.String)
     tables = {name: getattr(result, name).with_columns(camera=camera, site=site) for name in SOURCE_TABLES}
-    project = replace(result.project, cameras=cameras)
-    return with_measures(replace(result, footage=tuple(footage), project=project, **tables))
+    result = replace(result, footage=tuple(footage), project=replace(result.project, cameras=cameras), **tables)
+    if result.scene.zones:
+        parts = [zone_tables(Pipeline().decode(cameras[0], one), result.bin_s) for one in recordings_of(result, True)]
+        result = replace(result, **{name: pl.concat(own[name] for own in parts) for name in ZONE_COLUMNS})  # type: ignore[arg-type]
+    return with_measures(result)

@@ -14,26 +14,25 @@ from footfall.measures.clocks import camera_columns, with_source_columns
 from footfall.measures.counts import count_in_bins
 from footfall.pace import Pace
 from footfall.pipeline.decode import DecodedTracks
+from footfall.pipeline.zone_tables import zone_tables
 from footfall.result import ACTION_COLUMNS, ACTIVITY_COLUMNS, SEGMENT_COLUMNS, THUMBNAIL_COLUMNS
 from footfall.samples import Samples
-from footfall.scene.ground import fit_ground, to_metres
+from footfall.scene.ground import to_metres
 from footfall.types import Activity, Floats, Footage, Tracks
 
 
 def tabulate(decoded: DecodedTracks, names: Sequence[str], bin_s: float, whole: bool) -> dict[str, pl.DataFrame]:
     """Return each table by its name in a Result. Unless `whole` is set, the large ones are left empty."""
-    recording, moving, scene = decoded.recording, decoded.movement, decoded.scene
+    recording, moving, ground = decoded.recording, decoded.movement, decoded.ground
     footage, activities = recording.footage, _activities(decoded)
     tables = {
         "activities": activities,
         "counts": count_in_bins(activities, names, footage, bin_s),
         "actions": _rows(recording.actions, "action", ACTION_COLUMNS, footage).sort("person_id", "start", "action"),
+        **zone_tables(decoded, bin_s),
     }
     if not whole:
         return tables | dict.fromkeys(("segments", "tracks", "thumbnails"), pl.DataFrame())
-    ground = fit_ground(scene.ground, scene.name) if scene.ground else None
-    if ground is None and footage.metres_per_unit:
-        ground = np.diag([footage.metres_per_unit, footage.metres_per_unit, 1.0])
     segments = segments_table(pl.Series(moving.places + 1), moving.samples, moving.pace, untrained_regimes(), ground)
     pictured = [(person, jpeg) for person, jpeg in enumerate(recording.thumbnails, 1) if jpeg]
     thumbnails = pl.DataFrame(pictured, {"person_id": pl.Int64, "jpeg": pl.Binary}, orient="row")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import cv2
@@ -86,15 +87,8 @@ class TrackedStretch:
     thumbnails: Image  # a JPEG for each tracklet
 
     def tracklets(self) -> list[Tracklet]:
-        return list(
-            map(
-                Tracklet,
-                np.split(self.rows, self.offsets[1:-1]),
-                self.appearance,
-                self.thumbnails.tolist(),
-                strict=True,
-            )
-        )
+        rows = [self.rows[first:stop] for first, stop in pairwise(self.offsets)]
+        return list(map(Tracklet, rows, self.appearance, self.thumbnails.tolist(), strict=True))
 
 
 def track_stretch(

@@ -14,7 +14,7 @@ from footfall.measures import intervals
 from footfall.measures.bins import DAY, HOUR, MINUTE, QUARTER, WEEK
 from footfall.measures.comparison import Profile
 from footfall.measures.hours import WEEKDAYS
-from footfall.measures.occupancy import highest_between, peaks
+from footfall.measures.occupancy import highest_levels, peaks
 from footfall.measures.periods import by_local_time, count_periods, lengths_for
 from footfall.measures.timeline import Timeline
 from footfall.types import Floats
@@ -118,7 +118,8 @@ def chart_occupancy(table: pl.DataFrame, timeline: Timeline) -> LineChart | None
     edges = spans[span, 0] + along - so_far[span]
     unseen = intervals.seconds_between(timeline.seen, edges[:-1], edges[1:]) <= 0
 
-    series = [np.where(unseen, np.nan, highest_between(own, edges)) for own in table.partition_by("place")]
+    steps = [(own["time"].to_numpy(), own["people"].to_numpy()) for own in table.partition_by("place")]
+    series = [np.where(unseen, np.nan, highest_levels(*own, edges)) for own in steps]
     chart = _lines(series, [_when(timeline, edge) for edge in edges[:-1].tolist()], MAX_TICKS, stepped=True)
     gaps = np.flatnonzero(np.diff(unseen, prepend=False, append=False)).reshape(-1, 2) * 100 / OCCUPANCY_COLUMNS
     highest = [(people, _when(timeline, time)) for people, time in peaks(table)["people", "time"].rows()]

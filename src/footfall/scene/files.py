@@ -47,6 +47,7 @@ class _Settings(BaseModel):
     activities: Annotated[tuple[Definition, ...], Field(max_length=MAX_ZONES)] = ()
     ground: Annotated[list[_GroundPoint], Field(max_length=MAX_POINTS)] = []
     staff_after_minutes: Annotated[float, Field(gt=0, allow_inf_nan=False)] = STAFF_AFTER_MINUTES
+    by_motion_alone: bool = False
 
 
 class _OwnFile(_Settings):
@@ -117,6 +118,7 @@ def scene_as_json(scene: Scene) -> dict[str, Any]:
         "activities": [one.model_dump(mode="json", by_alias=True, exclude_defaults=True) for one in scene.activities],
         "ground": [{"pixel": list(pixel), "metres": list(metres)} for pixel, metres in scene.ground],
         "staff_after_minutes": scene.staff_after_minutes,
+        **({"by_motion_alone": True} if scene.by_motion_alone else {}),
     }
 
 
@@ -135,7 +137,10 @@ def _from_labelme(file: _LabelMeFile, path: Path) -> Scene:
     for shape in file.shapes:
         label, form = shape.label.strip(), shape.shape_type or "polygon"
         kind = cast(ZoneKind, label.lower() if label.lower() in get_args(ZoneKind) else "plain")
-        name, line = label if kind == "plain" else kind, form in ("line", "linestrip")
+        line = form in ("line", "linestrip")
+        if (kind == "line" and not line) or (kind == "queue" and (line or form in ("point", "points"))):
+            kind = "plain"  # the label means something else here
+        name = label if kind in ("plain", "queue") else kind
         if kind == "plain" and (line or form in ("point", "points")):
             continue  # a mark for some other purpose
         if form in ("point", "points", "mask"):
@@ -150,7 +155,9 @@ def _scene(zones: list[Zone], size: tuple[int, int] | None, settings: _Settings,
     check_definitions(settings.activities, {word for zone in named for word in (zone.name, zone.kind)}, path)
     if ground:
         fit_ground(ground, path)
-    return Scene(named, size, settings.activities, ground, settings.staff_after_minutes, str(path))
+    return Scene(
+        named, size, settings.activities, ground, settings.staff_after_minutes, settings.by_motion_alone, str(path)
+    )
 
 
 def _outline(form: str, points: list[Point]) -> tuple[Point, ...]:
@@ -180,8 +187,11 @@ def _checked_zones(zones: list[Zone], path: Path) -> tuple[Zone, ...]:
     """Raise for a zone whose shape cannot work, and number the zones that share a name."""
     named, uses = [], Counter[str]()
     for zone in zones:
-        if zone.line and zone.kind != "entrance":
-            raise FootfallError(path, f'"{zone.name}" is a line, which only an entrance may be', "Draw it as a polygon")
+        if zone.line and zone.kind not in ("entrance", "line"):
+            cause = f'"{zone.name}" is a line, which only an entrance or a counting line may be'
+            raise FootfallError(path, cause, 'Draw it as a polygon, or make its kind "line"')
+        if zone.kind == "line" and not zone.line:
+            raise FootfallError(path, f'"{zone.name}" is a counting line', 'Give it a "line" in place of its "polygon"')
         if zone.line and len(set(zone.points)) < 2:
             raise FootfallError(path, f'the line "{zone.name}" has no length', "Give it two different points")
         if not zone.line and _collinear(zone.points):

@@ -27,11 +27,11 @@ def depths(zones: Sequence[Zone], points: Floats, offsets: Ints, size: tuple[int
     low, high = (-FAR, FAR) if size is None else (BORDER * np.array(size), (1 - BORDER) * np.array(size))
     for number, zone in enumerate(zones):
         if not zone.line:
-            edges = _edges(zone)
+            edges = edges_of(zone)
             ends = edges.reshape(-1, 2, 2)
             on_border = np.any((ends.max(axis=1) <= low) | (ends.min(axis=1) >= high), axis=1)
             take(area_depth(np.clip(points, low, high), edges, ~np.asarray(on_border)), number)
-    if lines := [(number, _edges(zone)) for number, zone in enumerate(zones) if zone.line]:
+    if lines := [(number, edges_of(zone)) for number, zone in enumerate(zones) if zone.line]:
         line_depths, edge = line_depth(np.array(points), offsets, np.concatenate([edges for _, edges in lines]))
         take(line_depths, np.concatenate([[number] * len(edges) for number, edges in lines])[edge])
     return depth, nearest
@@ -44,7 +44,7 @@ def side_of(zone: Zone, points: Floats) -> Floats:
     return (points - start) @ (-along[1], along[0])
 
 
-def _edges(zone: Zone) -> Floats:
+def edges_of(zone: Zone) -> Floats:
     """Return rows of x0, y0, x1, y1. A line's edges run so that the inside is on their right."""
     points = np.array(zone.points, float)
     if not zone.line:

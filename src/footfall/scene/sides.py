@@ -1,4 +1,4 @@
-"""The choice of which side of an entrance line is the shop, where the scene does not say."""
+"""The choice of which side of a line is its inside, where the scene does not say."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,13 +18,14 @@ def choose_line_sides(scene: Scene, tracks: Sequence[Tracks]) -> tuple[Scene, li
     zones, notes = list(scene.zones), []
     for number, zone in enumerate(zones):
         if zone.line and zone.inside is None:
-            side, reason = _inside(zone, scene, tracks)
+            side, reason = _inside(zone, scene, tracks) if zone.kind == "entrance" else (1, 'it has no "inside"')
             (x0, y0), (x1, y1) = zone.points[0], zone.points[-1]
             dx, dy = side * (y0 - y1) / 4, side * (x1 - x0) / 4
             zones[number] = replace(zone, inside=((x0 + x1) / 2 + dx, (y0 + y1) / 2 + dy))
             across, down = "right of" if dx > 0 else "left of", "below" if dy > 0 else "above"
             where = across if abs(dx) > abs(dy) else down
-            notes.append(f'The shop is taken to lie {where} the line "{zone.name}", as {reason}.')
+            subject = "The shop" if zone.kind == "entrance" else "In"
+            notes.append(f'{subject} is taken to lie {where} the line "{zone.name}", as {reason}.')
     return replace(scene, zones=tuple(zones)), notes
 
 

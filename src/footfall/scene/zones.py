@@ -5,7 +5,7 @@ from typing import Literal
 
 from footfall.scene.definitions import Definition
 
-ZoneKind = Literal["entrance", "window", "ignore", "staff", "plain"]
+ZoneKind = Literal["entrance", "window", "ignore", "staff", "line", "queue", "plain"]
 """The kinds of zone. A new one goes here: both scene formats then accept it, and `Scene.of_kind` finds its zones."""
 Point = tuple[float, float]
 STAFF_AFTER_MINUTES = 30.0
@@ -18,8 +18,8 @@ class Zone:
     name: str
     kind: ZoneKind
     points: tuple[Point, ...]
-    line: bool = False  # an entrance may be a line instead of an area
-    inside: Point | None = None  # a point on the shop's side of a line
+    line: bool = False  # a "line" always is one, and an entrance may be
+    inside: Point | None = None  # a point on the side of a line that people go in to
 
     def scaled(self, by_x: float, by_y: float) -> Zone:
         """Return the zone with its x and y multiplied by these factors."""
@@ -36,8 +36,14 @@ class Scene:
     activities: tuple[Definition, ...] = ()
     ground: tuple[tuple[Point, Point], ...] = ()  # pairs of a place in the picture and the same in metres
     staff_after_minutes: float = STAFF_AFTER_MINUTES
+    by_motion_alone: bool = False  # with no entrance or window, read a shop front from motion, as the first paper does
     name: str = field(default="the scene", compare=False)  # what a message calls it
     picture: bytes | None = field(default=None, repr=False, compare=False)  # LabelMe's, as an image file
+
+    @property
+    def is_shop_front(self) -> bool:
+        """Whether people are read as entering, exiting, passing and browsing."""
+        return self.by_motion_alone or any(zone.kind in ("entrance", "window") for zone in self.zones)
 
     def of_kind(self, kind: ZoneKind) -> list[Zone]:
         return [zone for zone in self.zones if zone.kind == kind]

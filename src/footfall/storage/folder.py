@@ -16,7 +16,7 @@ from footfall.project import Calibration, Camera, Project, Site
 from footfall.result import (
     ACTION_COLUMNS,
     ACTIVITY_COLUMNS,
-    MEASURE_COLUMNS,
+    LATER_COLUMNS,
     SEGMENT_COLUMNS,
     THUMBNAIL_COLUMNS,
     Failure,
@@ -53,13 +53,14 @@ def writing_result(destination: Destination, result: Result, more: Mapping[str, 
         "sources": [_footage_as_json(footage) for footage in result.footage],
         "activities": result.activity_names,
         "actions": result.action_names,
+        "bin_s": result.bin_s,
         "notes": result.notes,
         "left_out": [failure._asdict() for failure in result.failures],
         **more,
     }
     with destination.writing(manifest) as stage:
         try:
-            for name in (*FIRST_TABLES, *MEASURE_COLUMNS):
+            for name in (*FIRST_TABLES, *LATER_COLUMNS):
                 spreadsheet_safe(getattr(result, name)).write_csv(stage / f"{name}.csv")
             result.tracks.write_parquet(stage / TRACKS)
             if len(result.thumbnails):
@@ -82,7 +83,7 @@ def read_result(folder: Path) -> Result:
         if run["format_version"] < RESULT.version:
             run = upgraded_run(run)
         else:
-            columns |= MEASURE_COLUMNS
+            columns |= LATER_COLUMNS
         tables = {name: read_table(folder / f"{name}.csv", schema) for name, schema in columns.items()}
         tracks = pl.read_parquet(folder / TRACKS, glob=False)
         if run["format_version"] == 1:
@@ -100,6 +101,7 @@ def read_result(folder: Path) -> Result:
             activity_names=tuple(run["activities"]),
             action_names=tuple(run["actions"]),
             notes=tuple(run["notes"]),
+            bin_s=run["bin_s"],
             failures=tuple(Failure(**failure) for failure in run["left_out"]),
         )
         return with_origins(result)

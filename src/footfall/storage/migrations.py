@@ -26,8 +26,10 @@ def upgraded_run(run: dict[str, Any]) -> dict[str, Any]:
         sources.append(source | {"camera": source["name"] if was_live else "", "site": None})
     failures = (re.fullmatch(r"(.*?) is left out: (.*)\.", note, re.DOTALL) for note in run["notes"])
     left_out = [{"source": found[1], "cause": found[2]} for found in failures if found]
-    camera = {"name": "", "scene": run["scene"], "calibration": {}}
-    return run | {"sources": sources, "left_out": left_out, "cameras": [camera], "sites": []}
+    zoned = any(zone["kind"] in ("entrance", "window") for zone in run["scene"]["zones"])
+    bin_s = 60 * run["request"].get("settings", {}).get("bin_minutes", 15)
+    camera = {"name": "", "scene": run["scene"] | {"by_motion_alone": not zoned}, "calibration": {}}
+    return run | {"sources": sources, "left_out": left_out, "cameras": [camera], "sites": [], "bin_s": bin_s}
 
 
 def with_origins(result: Result) -> Result:

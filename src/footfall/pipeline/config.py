@@ -1,4 +1,4 @@
-"""The settings of a live run, from arguments and from a TOML file."""
+"""The project file, and the arguments of `watch` that override it."""
 
 import os
 import re
@@ -12,7 +12,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, InstanceOf, 
 
 from footfall.detection.networks.function import FunctionNetwork
 from footfall.errors import FootfallError, check_format_version
-from footfall.live.addresses import NAME
+from footfall.project import CAMERA_NAME
 
 FORMAT_VERSION = 1
 _FIX = "Correct it; docs/live.md describes the settings"
@@ -49,15 +49,27 @@ class _CameraSettings(BaseModel):
 class CameraConfig(_CameraSettings):
     """One camera's settings, with those that it inherits."""
 
-    url: Annotated[str, BeforeValidator(_as_url)] = Field(repr=False)
+    url: Annotated[str | None, BeforeValidator(_as_url)] = Field(None, repr=False)
+    recordings: Annotated[tuple[Path, ...], BeforeValidator(_listed)] = ()
     name: str | None = None
+    site: str | None = None
 
 
-class WatchConfig(_CameraSettings):
+class SiteConfig(BaseModel):
+    """One shop or venue."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+    name: str
+    hours: str | None = None
+    sales: Path | None = None
+
+
+class ProjectConfig(_CameraSettings):
     """The settings of a whole run, as docs/live.md describes them."""
 
     format_version: int = FORMAT_VERSION
     cameras: tuple[CameraConfig, ...] = ()
+    sites: tuple[SiteConfig, ...] = ()
     out: Path | None = None
     mqtt: str | None = Field(None, repr=False)
     mqtt_prefix: str = "footfall"
@@ -67,7 +79,7 @@ class WatchConfig(_CameraSettings):
     bin_minutes: _Positive = 15
 
 
-def configure(file: Path | None, cameras: Sequence[str | Mapping[str, Any]], given: Mapping[str, Any]) -> WatchConfig:
+def configure(file: Path | None, cameras: Sequence[str | Mapping[str, Any]], given: Mapping[str, Any]) -> ProjectConfig:
     """Return the checked settings. Each camera inherits those that it does not set.
 
     `given` overrides the file's settings, and `cameras` adds to its cameras.
@@ -77,7 +89,7 @@ def configure(file: Path | None, cameras: Sequence[str | Mapping[str, Any]], giv
     listed = [*_listed(settings.get("cameras", [])), *cameras]
     settings["cameras"] = [inherited | _as_table(camera) for camera in listed]
     try:
-        config = WatchConfig.model_validate(settings)
+        config = ProjectConfig.model_validate(settings)
     except ValidationError as error:
         first = error.errors()[0]
         where = " ".join(str(part + 1) if isinstance(part, int) else part for part in first["loc"])
@@ -86,7 +98,7 @@ def configure(file: Path | None, cameras: Sequence[str | Mapping[str, Any]], giv
         raise FootfallError(file or "watch", f"{where.replace('cameras ', 'camera ')}: {cause}", _FIX) from None
     check_format_version(file, config.format_version, FORMAT_VERSION)
     for number, camera in enumerate(config.cameras, 1):
-        if camera.name is not None and not re.fullmatch(NAME, camera.name):
+        if camera.name is not None and not re.fullmatch(CAMERA_NAME, camera.name):
             fix = "Use up to 63 letters, digits, spaces, dots and dashes, beginning with a letter or digit"
             raise FootfallError(f"camera {number}", "its name cannot be used as a folder or a topic", fix)
     return config
@@ -97,7 +109,7 @@ def _as_table(camera: Any) -> dict[str, Any]:
     if isinstance(camera, Mapping):
         return dict(camera)
     text = str(camera) if isinstance(camera, str | os.PathLike) else ""
-    named = re.fullmatch(rf"({NAME})=(.*)", text, re.DOTALL)
+    named = re.fullmatch(rf"({CAMERA_NAME})=(.*)", text, re.DOTALL)
     if named and not os.path.exists(text) and (named[1] != "video" or "://" in text):  # noqa: PTH110, as it never raises
         return {"name": named[1], "url": named[2]}
     return {"url": camera}

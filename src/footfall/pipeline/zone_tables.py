@@ -1,0 +1,57 @@
+"""One recording's rows of the tables about zones and lines. Staff are in none of them but `density`."""
+
+import math
+
+import numpy as np
+import polars as pl
+
+from footfall.measures import intervals
+from footfall.measures.clocks import with_source_columns
+from footfall.measures.counts import bin_edges
+from footfall.measures.density import density_by_second, size_in_metres, speeds_in_metres
+from footfall.measures.visits import find_visits, only_waits
+from footfall.measures.zone_counts import count_zone
+from footfall.pipeline.decode import DecodedTracks
+from footfall.result import ZONE_COLUMNS
+from footfall.scene.geometry import depths
+
+
+def zone_tables(decoded: DecodedTracks, bin_s: float) -> dict[str, pl.DataFrame]:
+    """Return `crossings`, `visits`, `density` and `zone_counts` by those names."""
+    footage, moving, ground, staff = decoded.recording.footage, decoded.movement, decoded.ground, decoded.staff
+    people, zones = moving.people, [zone for zone in decoded.scene.zones if zone.kind != "ignore"]
+    empty = {name: schema.to_frame() for name, schema in ZONE_COLUMNS.items()}
+    if not zones:
+        return empty
+    crossed = [
+        (one.track + 1, one.zone, "in" if one.name == "entering" else "out", round(one.time, 3))
+        for one in decoded.crossings
+        if not staff[one.track]
+    ]
+    columns = {name: ZONE_COLUMNS["crossings"][name] for name in ("person_id", "line", "direction", "time")}
+    crossings = pl.DataFrame(crossed, columns, orient="row").sort("time", "person_id", "line")
+    # A blip has no activity, and is nobody's visit.
+    counted = np.isin(moving.places, [one.track for one in decoded.activities]) & ~staff[moving.places]
+    speeds = speeds_in_metres(people, ground) if ground is not None and len(people) else None
+    edges, seen = bin_edges(footage, bin_s), intervals.seen_in(footage)
+    parts = {name: [table] for name, table in empty.items()}
+    for zone in zones:
+        metres = math.nan if ground is None else size_in_metres(zone, ground)
+        own = empty | {"crossings": crossings.filter(line=zone.name)}
+        if not zone.line:
+            inside = depths([zone], people.points, people.offsets, decoded.scene.size)[0] > 0
+            visits = find_visits(people, inside & counted[people.owner])
+            if zone.kind == "queue":
+                visits = only_waits(visits, moving.samples, moving.pace, footage.end)
+            own["visits"] = visits.with_columns(person_id=moving.places[visits["track"].to_numpy()] + 1)
+            if speeds is not None and metres > 0:
+                own["density"] = density_by_second(people, inside, speeds, metres)
+        own["zone_counts"] = count_zone(zone, own, edges, seen, metres if zone.line else math.nan)
+        for name, table in own.items():
+            if name != "crossings" or zone.line:
+                parts[name].append(table.with_columns(zone=pl.lit(zone.name)))
+    tables = {}
+    for name, order in (("crossings", "time"), ("visits", "start"), ("density", "zone"), ("zone_counts", "start")):
+        table = pl.concat(parts[name], how="diagonal_relaxed").with_columns(pl.col(pl.Float64).round(3))
+        tables[name] = with_source_columns(table.sort(order, maintain_order=True), footage, ZONE_COLUMNS[name])
+    return tables
