@@ -21,6 +21,7 @@ from footfall.live.clock import LiveClock
 from footfall.live.freeze import FreezeDetector
 from footfall.live.load_shedder import LoadShedder
 from footfall.pipeline.config import configure
+from footfall.pipeline.config_file import ConfigFile
 from footfall.pipeline.track_video import TrackingPipeline
 from footfall.scene.files import read_scene, scene_as_json
 from footfall.storage.database_rows import CameraRow, Changes
@@ -262,8 +263,8 @@ def test_a_file_that_is_not_video_is_an_error(tmp_path):
 
 def test_names_and_addresses():
     given = ["rtsp://127.0.0.1/live?channel=1", "front door=rtsp://127.0.0.1/a=b", "till=0"]
-    cameras = [(camera.name, camera.url) for camera in configure(None, given, {}).cameras]
+    cameras = [(camera.name, camera.url) for camera in configure(ConfigFile(), given, {}).cameras]
     assert cameras == [(None, given[0]), ("front door", "rtsp://127.0.0.1/a=b"), ("till", "0")]
-    assert [camera.url for camera in configure(None, [2, Path("a.mp4")], {}).cameras] == ["2", "a.mp4"]
+    assert [camera.url for camera in configure(ConfigFile(), [2, Path("a.mp4")], {}).cameras] == ["2", "a.mp4"]
     assert camera_address("RTSP://me:p@ss@127.0.0.1/a", "").identity == "rtsp://127.0.0.1/a"
     assert camera_address("2", "").name == "video2"

@@ -23,7 +23,7 @@ from footfall.measures.tables import with_measures
 from footfall.result import LATER_COLUMNS, SOURCE_TABLES, Result
 from footfall.storage.atomic import new_file
 from footfall.storage.folder import FIRST_TABLES
-from footfall.storage.runs import spreadsheet_safe
+from footfall.storage.runs import as_csv_table
 from footfall.types import Footage
 
 FORMATS = (*dict.fromkeys(FORMAT_OF_SUFFIX.values()), "boris")
@@ -76,7 +76,7 @@ def export(
         else:
             tables = _tables(given, "boris" if asked == "boris" else table, form == "xlsx")
             in_text = form in ("csv", "tsv")
-            write_tables(file, form, {name: spreadsheet_safe(one) if in_text else one for name, one in tables.items()})
+            write_tables(file, form, {name: as_csv_table(one) if in_text else one for name, one in tables.items()})
         if not overwrite and path.exists() and not filecmp.cmp(file, path, shallow=False):
             raise FootfallError(
                 path, "it already exists, and holds something else", "Choose another name, or add --overwrite"

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 from threading import Event
 from typing import Any, TypedDict, Unpack
 
@@ -19,6 +18,7 @@ from footfall.live.service import serve
 from footfall.live.sinks import CallbackSink, Sink
 from footfall.live.tls import load_trust_store
 from footfall.pipeline.config import CameraConfig, ProjectConfig, configure
+from footfall.pipeline.config_file import ConfigFile
 from footfall.pipeline.detector_factory import DetectorFactory, choose_detector
 from footfall.pipeline.run import Pipeline
 from footfall.project import Camera, SceneLike, as_scene
@@ -85,7 +85,7 @@ def watch(
         raise TypeError(f"watch() got an unexpected keyword argument {min(unknown)!r}")
     given = {key: value for key, value in options.items() if value not in ([], ())}
     given["detector"] = as_detector(options.get("detector"))
-    settings = configure(None if config is None else Path(config), flattened(cameras), given)
+    settings = configure(ConfigFile.open(config), flattened(cameras), given)
     if not settings.cameras:
         raise FootfallError("watch", "no camera was given", "Name one, as in rtsp://host/stream, or add --config")
     if settings.out is None:

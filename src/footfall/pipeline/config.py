@@ -2,20 +2,21 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
 from numbers import Integral
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, InstanceOf, ValidationError
 
 from footfall.detection.networks.function import FunctionNetwork
 from footfall.errors import FootfallError, check_format_version
+from footfall.measures.hours import parse_hours
+from footfall.pipeline.config_file import ConfigFile
 from footfall.project import CAMERA_NAME
 
 FORMAT_VERSION = 1
-_FIX = "Correct it; docs/live.md describes the settings"
 
 
 def _listed(given: Any) -> Any:
@@ -42,6 +43,12 @@ class _CameraSettings(BaseModel):
     timezone: str | None = None
     staff_after_minutes: _Positive | None = None
     blur: bool = True
+    fps: _Positive | None = None
+    columns: str | dict[str, str] | list[str] | None = None
+    classes: str | int | list[str | int] | None = None
+    size: str | tuple[int, int] | None = None
+    ran: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
+    preset: Literal["paper"] | None = None
     certificate: Path | None = None
     verify_certificate: bool = True
 
@@ -59,13 +66,13 @@ class SiteConfig(BaseModel):
     """One shop or venue."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
-    name: str
+    name: Annotated[str, Field(min_length=1)]
     hours: str | None = None
     sales: Path | None = None
 
 
 class ProjectConfig(_CameraSettings):
-    """The settings of a whole run, as docs/live.md describes them."""
+    """The settings of a whole run, as docs/projects.md describes them."""
 
     format_version: int = FORMAT_VERSION
     cameras: tuple[CameraConfig, ...] = ()
@@ -79,29 +86,71 @@ class ProjectConfig(_CameraSettings):
     bin_minutes: _Positive = 15
 
 
-def configure(file: Path | None, cameras: Sequence[str | Mapping[str, Any]], given: Mapping[str, Any]) -> ProjectConfig:
+def configure(
+    file: ConfigFile, cameras: Sequence[str | Mapping[str, Any]], given: Mapping[str, Any], live: bool = True
+) -> ProjectConfig:
     """Return the checked settings. Each camera inherits those that it does not set.
 
-    `given` overrides the file's settings, and `cameras` adds to its cameras.
+    `given` overrides the file's settings, and `cameras` adds to its cameras. Unless they are for a `live` run, the
+    addresses are left out, so that their passwords need not be at hand.
     """
-    settings = (_read(file) if file else {}) | {key: value for key, value in given.items() if value is not None}
+    settings = file.settings(unused=() if live else ("url", "mqtt", "webhook"))
+    settings |= {key: value for key, value in given.items() if value is not None}
     inherited = {key: settings[key] for key in _CameraSettings.model_fields if key in settings}
+    for key in ("cameras", "sites"):
+        if isinstance(settings.get(key), dict):
+            raise file.mistake((key,), "it is a list of tables", f"Begin each with [[{key}]], in double brackets")
     listed = [*_listed(settings.get("cameras", [])), *cameras]
     settings["cameras"] = [inherited | _as_table(camera) for camera in listed]
     try:
         config = ProjectConfig.model_validate(settings)
     except ValidationError as error:
-        first = error.errors()[0]
-        where = " ".join(str(part + 1) if isinstance(part, int) else part for part in first["loc"])
-        problem = first["msg"].lower().removeprefix("value error, ")
-        cause = "there is no such setting" if first["type"] == "extra_forbidden" else problem
-        raise FootfallError(file or "watch", f"{where.replace('cameras ', 'camera ')}: {cause}", _FIX) from None
-    check_format_version(file, config.format_version, FORMAT_VERSION)
-    for number, camera in enumerate(config.cameras, 1):
+        raise _first_mistake(file, error) from None
+    check_format_version(file.path, config.format_version, FORMAT_VERSION)
+    for number, camera in enumerate(config.cameras):
         if camera.name is not None and not re.fullmatch(CAMERA_NAME, camera.name):
             fix = "Use up to 63 letters, digits, spaces, dots and dashes, beginning with a letter or digit"
-            raise FootfallError(f"camera {number}", "its name cannot be used as a folder or a topic", fix)
+            raise file.mistake(("cameras", number), "its name cannot be used as a folder or a topic", fix)
+    _check_sites(file, config)
     return config
+
+
+def _first_mistake(file: ConfigFile, error: ValidationError) -> FootfallError:
+    # A misspelt key also makes the right one missing.
+    first = min(error.errors(), key=lambda one: one["type"] == "missing")
+    place = first["loc"]
+    if first["type"] == "missing":
+        return file.mistake(place, "it is missing", f'Add a line such as {place[-1]} = "..."')
+    if first["type"] != "extra_forbidden":
+        return file.mistake(place, first["msg"].lower().removeprefix("value error, "))
+    homes: dict[str, type[BaseModel]] = {
+        "at the top of the file": ProjectConfig,
+        "under [[cameras]]": CameraConfig,
+        "under [[sites]]": SiteConfig,
+    }
+    here = homes.get(f"under [[{place[0]}]]", ProjectConfig)
+    fixes = [f"Move it {where}" for where, form in homes.items() if place[-1] in form.model_fields and form is not here]
+    fixes += [f"Write {key}" for key in get_close_matches(str(place[-1]), here.model_fields, 1)]
+    return file.mistake(place, "there is no such setting here", *fixes[:1])
+
+
+def _check_sites(file: ConfigFile, config: ProjectConfig) -> None:
+    """Refuse what would split one site in two, or leave it without its hours."""
+    named = list(dict.fromkeys(camera.site for camera in config.cameras if camera.site))
+    for number, site in enumerate(config.sites):
+        if site.name in [one.name for one in config.sites[:number]]:
+            raise file.mistake(("sites", number, "name"), f'another site is called "{site.name}"', "Name them apart")
+        if site.name not in named:
+            alike = get_close_matches(site.name, named, 1)
+            fix = f'Spell it as its cameras do, "{alike[0]}"' if alike else f'Give its cameras site = "{site.name}"'
+            raise file.mistake(("sites", number, "name"), f'no camera is at "{site.name}"', fix)
+        with file.checking("sites", number, "hours"):
+            if site.hours is not None:
+                parse_hours(site.hours)
+    spellings = {name.casefold().strip(): name for name in [*reversed(named), *(site.name for site in config.sites)]}
+    for number, camera in enumerate(config.cameras):
+        if camera.site and (usual := spellings[camera.site.casefold().strip()]) != camera.site:
+            raise file.mistake(("cameras", number, "site"), f'"{camera.site}" is also spelt "{usual}"', "Use one name")
 
 
 def _as_table(camera: Any) -> dict[str, Any]:
@@ -113,46 +162,3 @@ def _as_table(camera: Any) -> dict[str, Any]:
     if named and not os.path.exists(text) and (named[1] != "video" or "://" in text):  # noqa: PTH110, as it never raises
         return {"name": named[1], "url": named[2]}
     return {"url": camera}
-
-
-def _read(file: Path) -> dict[str, Any]:
-    try:
-        settings: dict[str, Any] = _expanded(tomllib.loads(file.read_text("utf-8-sig")), file)
-    except OSError as error:
-        raise FootfallError(file, f"it cannot be opened ({error.strerror})", "Check the path") from None
-    except ValueError as error:
-        place = re.search(r"\(at .*\)$", str(error))  # the rest may quote a password
-        raise FootfallError(file, f"it is not valid TOML {place[0] if place else ''}".strip(), _FIX) from None
-    for table in (settings, *_listed(settings.get("cameras", []))):
-        if isinstance(table, dict):
-            _resolve_paths(table, file)
-    return settings
-
-
-def _resolve_paths(table: dict[str, Any], file: Path) -> None:
-    """Make a table's paths count from the file's own folder."""
-    for key in table.keys() & {"out", "scene", "model", "certificate"}:
-        names = _listed(table[key]) if key == "model" else [table[key]]
-        if not all(isinstance(name, str) for name in names):
-            raise FootfallError(file, f"{key}: it must be a path in quotes", _FIX)
-        paths = [file.parent / name for name in names]
-        table[key] = paths if key == "model" else paths[0]
-    for key in table.keys() & {"detector", "url"}:
-        name = table[key]
-        if isinstance(name, str) and not name.isdecimal() and os.path.exists(file.parent / name):  # noqa: PTH110
-            table[key] = str(file.parent / name)
-
-
-def _expanded(value: Any, file: Path) -> Any:
-    """Replace each ${NAME} with that environment variable, so that the file need hold no password."""
-
-    def variable(found: re.Match[str]) -> str:
-        if found[1] not in os.environ:
-            raise FootfallError(file, f"the variable {found[1]} is not set", "Set it in the environment")
-        return os.environ[found[1]]
-
-    if isinstance(value, dict):
-        return {key: _expanded(one, file) for key, one in value.items()}
-    if isinstance(value, list):
-        return [_expanded(one, file) for one in value]
-    return re.sub(r"\$\{(\w+)\}", variable, value) if isinstance(value, str) else value

@@ -25,7 +25,7 @@ from footfall.result import (
 )
 from footfall.scene.files import parse_scene, scene_as_json
 from footfall.storage.migrations import unlisted_files, upgraded_run, with_origins
-from footfall.storage.runs import Destination, FolderLayout, read_table, spreadsheet_safe
+from footfall.storage.runs import Destination, FolderLayout, as_csv_table, read_table
 from footfall.types import Footage
 
 REPORT, TRACKS, THUMBNAILS, VIEWS = "report.html", "tracks.parquet", "thumbnails.parquet", "views"
@@ -61,7 +61,7 @@ def writing_result(destination: Destination, result: Result, more: Mapping[str, 
     with destination.writing(manifest) as stage:
         try:
             for name in (*FIRST_TABLES, *LATER_COLUMNS):
-                spreadsheet_safe(getattr(result, name)).write_csv(stage / f"{name}.csv")
+                as_csv_table(getattr(result, name)).write_csv(stage / f"{name}.csv")
             result.tracks.write_parquet(stage / TRACKS)
             if len(result.thumbnails):
                 result.thumbnails.write_parquet(stage / THUMBNAILS)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +14,7 @@ from footfall.errors import FootfallError, check_format_version
 from footfall.storage.atomic import check_writable, new_folder
 
 _FORMULA = r"('*[=+\-@\t\r])"  # a spreadsheet would run such a cell, so it is written behind an apostrophe
+_NUMBER, _ROWS_THAT_GIVE_TYPES = r"-?\d+(?:\.\d+)?", 100
 _ADDED_COLUMNS = ("clock_start", "clock_end", "clock_time", "camera", "site", "origin")
 
 
@@ -132,8 +133,32 @@ def spreadsheet_safe(table: pl.DataFrame) -> pl.DataFrame:
     return table.with_columns(quoted).rename(_quoted)
 
 
+def text_columns(table: pl.DataFrame) -> list[str]:
+    """Return the columns of text that hold something other than whole numbers."""
+    marks = table.select((~pl.col(pl.String).str.contains(r"^-?\d{1,18}$")).any())
+    return [column.name for column in marks if column.item()]
+
+
+def plainly_text(table: pl.DataFrame, names: Collection[str]) -> pl.DataFrame:
+    """Return the table with a space after the first value of each of these columns, if it begins with only numbers.
+
+    polars takes a CSV column's type from its first rows, quoted or not, and would fail at a later "12 15".
+    """
+    for name in names:
+        opening = table[name].head(_ROWS_THAT_GIVE_TYPES)
+        if opening.count() and opening.str.contains(f"^{_NUMBER}$").all():
+            row = opening.is_not_null().arg_true()[0]
+            table = table.with_columns(table[name].clone().scatter(row, f"{opening[row]} "))
+    return table
+
+
+def as_csv_table(table: pl.DataFrame) -> pl.DataFrame:
+    """Return the table as it is written to CSV, so that a spreadsheet and a plain `read_csv` both take it."""
+    return spreadsheet_safe(plainly_text(table, text_columns(table)))
+
+
 def read_table(path: Path, columns: pl.Schema) -> pl.DataFrame:
-    """Read a CSV file that went through `spreadsheet_safe`. A column that an earlier format lacked is empty."""
+    """Read a CSV file that went through `as_csv_table`. A column that an earlier format lacked is empty."""
     names = {_quoted(name): name for name in columns}
     table = pl.read_csv(path, infer_schema=False, glob=False)
     table = table.with_columns(pl.lit(None, pl.String).alias(key) for key in _ADDED_COLUMNS if key not in table)
@@ -143,7 +168,7 @@ def read_table(path: Path, columns: pl.Schema) -> pl.DataFrame:
 def _typed(name: str, kind: pl.DataType) -> pl.Expr:
     column = pl.selectors.by_name(name)
     if kind == pl.String:
-        return column.str.replace(f"^'{_FORMULA}", "$1")
+        return column.str.replace(f"^'{_FORMULA}", "$1").str.replace(f"^({_NUMBER}) $", "$1")
     return column == "true" if kind == pl.Boolean else column.cast(kind)
 
 
