@@ -188,6 +188,14 @@ class Footage:
     folder: str = ""  # where sources came from several folders, the part of this one's that is its own
     quiet: tuple[Span, ...] = ()  # time with no rows, before, after or in `missing`, that may only have had no people
     metres_per_unit: float | None = None  # where the places are on the ground, in a stated unit
+
+    @property
+    def unix_span(self) -> Span:
+        """Its start and end as Unix times. With no clock it may be at any time."""
+        if not self.clock:
+            return -np.inf, np.inf
+        return self.clock.timestamp() + self.start, self.clock.timestamp() + self.end
+
     camera: str = ""  # empty until one is assigned
     site: str | None = None
 

@@ -26,7 +26,6 @@ from footfall.batch.sources import Source
 from footfall.detection.networks.function import DetectorFunction
 from footfall.errors import FootfallError, IncompleteError, is_address
 from footfall.measures.hours import parse_hours
-from footfall.pipeline.models import action_models
 from footfall.pipeline.replay import remember_paths
 from footfall.pipeline.run import PARAMETERS, Pipeline
 from footfall.pipeline.stored import open_result
@@ -105,15 +104,12 @@ def analyze(
     if extras and out is None:
         raise FootfallError("video", "there is nowhere to write it", "Give `out`")
     check_preset(preset)
-    project = _as_project(sources, scene, detector, staff_after_minutes, preset == "paper")
+    project = _as_project(sources, scene, detector, staff_after_minutes, preset)
     models, hints = as_models(model), as_hints(**options)
     begins, uptime = as_start(start, hints), parse_uptime(flattened([ran])) if ran else None
     inputs, errors = find_inputs(project.cameras, hints, every_frame, blur, absolute=bool(scheduler))
     if not (found := [source for one in inputs for source in one.sources]):
         raise errors[0]
-    if action_models(models) and (blind := [source.name for source in found if source.content]):
-        fix = "Name the video, or leave the model out"
-        raise FootfallError(blind[0], "a model of body actions needs the video itself", fix)
     pipeline = Pipeline.with_models(models, (name for one in found for name in one.action_names), bin_minutes * 60)
     for camera in project.cameras:
         pipeline.check(camera.scene)  # a mistake in a definition shows before the video is read
@@ -127,7 +123,7 @@ def analyze(
         destination = None if out is None else Destination(Path(out), RESULT, request, overwrite, extras)
         workers = held.enter_context(cluster(scheduler)) if scheduler else None
         batch = Batch(checkpoints, progress, workers, in_turn=any(one.video.detector for one in inputs))
-        cameras, recordings, unread = read_cameras(inputs, hints, begins, uptime, action_models(models), batch)
+        cameras, recordings, unread = read_cameras(inputs, hints, begins, uptime, models, batch)
         errors += unread
         if not recordings:
             raise errors[0]
@@ -155,7 +151,7 @@ def load(folder: PathName) -> Result:
 
 
 def _as_project(
-    sources: Sequence[Any], scene: SceneLike | None, detector: Any, staff_after_minutes: float | None, paper: bool
+    sources: Sequence[Any], scene: SceneLike | None, detector: Any, staff_after_minutes: float | None, preset: str | None
 ) -> Project:
     """Return a checked project. Plain sources are a project of one camera, which has no name yet."""
     if not any(isinstance(one, Project) for one in sources):
@@ -170,8 +166,7 @@ def _as_project(
     cameras, shared = [], as_scene(scene)
     for camera in project.cameras:
         own = shared if camera.scene == as_scene(None) else as_scene(camera.scene)
-        own = replace(own, staff_after_minutes=staff_after_minutes or own.staff_after_minutes)
-        own = replace(own, by_motion_alone=True) if paper and not own.is_shop_front else own
+        own = own.with_settings(staff_after_minutes, preset)
         listed = flattened([camera.sources]) if camera.name else camera.sources
         cameras.append(replace(camera, sources=listed, scene=own, detector=camera.detector or detector))
     return replace(project, cameras=cameras)

@@ -20,6 +20,7 @@ from footfall.formats.table import tracks_as_table, usual_interval, whole_ids
 from footfall.formats.whole_frames import on_frames
 from footfall.formats.write import FORMAT_OF_SUFFIX, IN_FRAMES, check_track_suffix, write_frames, write_tables
 from footfall.measures.tables import with_measures
+from footfall.measures.tidy import tidy_table, with_real_dates
 from footfall.result import LATER_COLUMNS, SOURCE_TABLES, Result
 from footfall.storage.atomic import new_file
 from footfall.storage.folder import FIRST_TABLES
@@ -27,7 +28,7 @@ from footfall.storage.runs import as_csv_table
 from footfall.types import Footage
 
 FORMATS = (*dict.fromkeys(FORMAT_OF_SUFFIX.values()), "boris")
-RESULT_TABLES = (*FIRST_TABLES, "tracks", *LATER_COLUMNS)
+RESULT_TABLES = (*FIRST_TABLES, "tracks", *LATER_COLUMNS, "tidy")
 
 
 def export(
@@ -118,7 +119,9 @@ def _tables(given: Result | TrackFile, name: str | None, in_workbook: bool) -> d
             return {"Aggregated events": events}
         _only_source(given)  # BORIS adds the first sheet to the one observation that is open
         return {"Events": importable_events(events), "Aggregated events": events}
-    return {one: getattr(given, one) for one in (RESULT_TABLES if in_workbook and not name else [name or "tracks"])}
+    names = RESULT_TABLES if in_workbook and not name else [name or "tracks"]
+    tables = {one: tidy_table(given) if one == "tidy" else getattr(given, one) for one in names}
+    return {one: with_real_dates(table) for one, table in tables.items()} if in_workbook else tables
 
 
 def _only_source(result: Result) -> Footage:

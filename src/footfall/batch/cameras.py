@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from pathlib import Path
 
 from footfall.batch.recordings import read_sources
 from footfall.batch.runner import Batch
@@ -15,7 +16,7 @@ from footfall.formats.hints import Hints
 from footfall.formats.names import listed
 from footfall.pipeline.camera_tracks import CameraTracks
 from footfall.pipeline.cameras import infer_cameras
-from footfall.pipeline.models import Model
+from footfall.pipeline.models import Model, action_models
 from footfall.pipeline.units import at_scale_of
 from footfall.pipeline.uptime import Uptime, with_inferred_outages, with_uptime
 from footfall.project import Camera
@@ -28,6 +29,7 @@ class CameraInput:
     camera: Camera
     sources: list[Source]
     video: VideoOptions
+    earlier: Sequence[Path] = ()  # its files that a history already holds
 
 
 def find_inputs(
@@ -59,16 +61,19 @@ def read_cameras(
     hints: Hints,
     start: datetime | None,
     uptime: Uptime | None,
-    action_models: Sequence[Model],
+    models: Sequence[Model],
     run: Batch,
 ) -> tuple[list[Camera], list[CameraTracks], list[FootfallError]]:
     """Return the cameras as a Result holds them, their recordings, and what was wrong with any that were not read."""
-    cameras, recordings, errors = [], [], []
+    cameras, recordings, errors, of_actions = [], [], [], action_models(models)
+    if of_actions and (blind := [source.name for one in inputs for source in one.sources if source.content]):
+        fix = "Name the video, or leave the model out"
+        raise FootfallError(blind[0], "a model of body actions needs the video itself", fix)
     for given in (one for one in inputs if one.sources):
         scene, fitting = given.camera.scene, []
         # Whoever names a camera has said that its files show one place.
         one_view = scene.name if scene.zones and not given.camera.name else None
-        read, unread = read_sources(given.sources, hints, start, given.video, action_models, run, one_view)
+        read, unread = read_sources(given.sources, hints, start, given.video, of_actions, run, one_view, given.earlier)
         errors += unread
         for recording in read:
             try:

@@ -193,32 +193,32 @@ def _fullness(file: SourceFile) -> tuple[int, int]:
     return round(file.seconds), file.path.stat().st_size if file.path else 0
 
 
-def without_repeats(read: dict[Recording, CameraTracks]) -> list[CameraTracks]:
-    """Return the tracks of each recording, less the time for which an earlier one has the same people."""
-    kept = dict(read)
-    clocked = {one: tracks.footage for one, tracks in read.items() if tracks.footage.clock}
-    starts = {one: footage.clock_at(footage.start).timestamp() for one, footage in clocked.items()}
-    ends = {one: footage.clock_at(footage.end).timestamp() for one, footage in clocked.items()}
-    running: list[Recording] = []
-    for later in sorted(clocked, key=lambda one: (round(starts[one]), -ends[one])):
-        running = [earlier for earlier in running if ends[earlier] > starts[later] + EXACT_S]
+def without_repeats(recordings: Sequence[CameraTracks], kinds: Sequence[str | None]) -> list[CameraTracks | None]:
+    """Return each recording less the time for which an earlier one has the same people, or None if that is all of it.
+
+    Two of one kind are not compared, as they have been already.
+    """
+    kept = dict(enumerate(recordings))
+    spans = {number: one.footage.unix_span for number, one in kept.items() if one.footage.clock}
+    running: list[int] = []
+    for later in sorted(spans, key=lambda one: (round(spans[one][0]), -spans[one][1])):
+        running = [earlier for earlier in running if spans[earlier][1] > spans[later][0] + EXACT_S]
         for earlier in running:
-            merged_as_files = earlier.first.kind == later.first.kind != "result"
-            if merged_as_files or earlier not in kept or later not in kept:
+            if (kinds[earlier] and kinds[earlier] == kinds[later]) or earlier not in kept or later not in kept:
                 continue
-            if (cut := _repeated_until(kept[earlier], kept[later])) is None:
+            if (cut := repeated_until(kept[earlier], kept[later])) is None:
                 continue
             note = f"{kept[later].footage.name}: the time that {kept[earlier].footage.name} also holds counts once."
             kept[earlier] = replace(kept[earlier], notes=[*kept[earlier].notes, note])
             if kept[later].footage.end - cut <= EXACT_S:
-                del kept[later]
+                kept[earlier] = replace(kept[earlier], files=[*kept[earlier].files, *kept.pop(later).files])
             else:
                 kept[later] = _from(kept[later], cut)
         running.append(later)
-    return list(kept.values())
+    return [kept.get(number) for number in range(len(recordings))]
 
 
-def _repeated_until(first: CameraTracks, second: CameraTracks) -> float | None:
+def repeated_until(first: CameraTracks, second: CameraTracks) -> float | None:
     """Return the time in `second` up to which it repeats `first`, or None if it does not."""
     ours, theirs = first.footage, second.footage
     if name_two_cameras(Path(ours.name), Path(theirs.name)):

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
 
 from footfall.batch.files import Recording, describe_sources
 from footfall.batch.overlaps import merge_by_name, merge_by_people, without_repeats
@@ -30,17 +31,19 @@ def read_sources(
     action_models: Sequence[Model],
     batch: Batch,
     scene: str | None = None,
+    earlier: Sequence[Path] = (),
 ) -> tuple[list[CameraTracks], list[FootfallError]]:
     """Return the tracks of each recording, in the order of the sources, and the errors of those that were not read.
 
     `start` is the clock time that the user gave. `scene` names a scene, if there is one that all the videos must fit.
+    The names of the camera's `earlier` files may show how to read a date in these.
     """
     files, errors = describe_sources(sources, hints, batch)
     if scene and sum(file.kind == "video" for file in files) > 1:
         from footfall.batch.viewpoints import check_one_view
 
         check_one_view(scene, files)
-    recordings = merge_by_name(join_files(files, hints.zone, batch, presumed=bool(start)), batch)
+    recordings = merge_by_name(join_files(files, hints.zone, batch, bool(start), earlier), batch)
     if start and len(recordings) > 1:
         first, second = (one.first.source.name for one in recordings[:2])
         cause = f"it is the start of one recording, and {first} and {second} are not one"
@@ -55,7 +58,8 @@ def read_sources(
             errors.append(outcome)
         else:
             read[recording] = _with_provenance(outcome, recording, folder)
-    if tracks := without_repeats(read):
+    kinds = [None if one.first.kind == "result" else one.first.kind for one in read]
+    if tracks := [one for one in without_repeats(list(read.values()), kinds) if one]:
         tracks[0] = replace(tracks[0], notes=[*tracks[0].notes, *_clock_notes(list(outcomes), hints)])
     return tracks, errors
 
@@ -109,7 +113,8 @@ def _with_provenance(tracks: CameraTracks, recording: Recording, folder: str) ->
     if warning := recording.clock_warning:
         notes.append(f"{name}: {warning}. To settle it, write the time in its name as 20270102T093005+0100.")
     clock, folder = recording.clock or footage.clock, folder or footage.folder
-    return replace(tracks, footage=replace(footage, name=name, digest=digest, clock=clock, folder=folder), notes=notes)
+    footage = replace(footage, name=name, digest=digest, clock=clock, folder=folder)
+    return replace(tracks, footage=footage, notes=notes, files=[source.name for source in (*sources, *copies)])
 
 
 def _clock_notes(recordings: Sequence[Recording], hints: Hints) -> Iterator[str]:

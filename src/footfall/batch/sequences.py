@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import accumulate, pairwise
 from operator import attrgetter
+from pathlib import Path
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -32,15 +33,15 @@ _UNIX = attrgetter("unix")
 
 
 def join_files(
-    files: Sequence[SourceFile], zone: Callable[[], ZoneInfo], batch: Batch, presumed: bool
+    files: Sequence[SourceFile], zone: Callable[[], ZoneInfo], batch: Batch, presumed: bool, earlier: Sequence[Path]
 ) -> list[Recording]:
     """Return the recordings that the files make up, in the order of the files.
 
     `zone` returns the time zone of times that name none. If the files are `presumed` to be one recording, numbered
-    videos are joined unless their pictures show a break.
+    videos are joined unless their pictures show a break. `earlier` files are not joined, but their names are heeded.
     """
     stamps = {file: stamp for file in files if file.path and (stamp := stamp_of(file.path))}
-    named = _times_in_names(stamps)
+    named = _times_in_names(stamps, earlier)
     cameras: dict[Hashable, dict[SourceFile, datetime]] = defaultdict(dict)
     recordings = []
     for file in files:
@@ -57,7 +58,7 @@ def join_files(
     return sorted(_join_by_number(recordings, batch, presumed), key=lambda one: min(file.index for file in one.files))
 
 
-def _times_in_names(stamps: dict[SourceFile, Stamp]) -> dict[SourceFile, datetime]:
+def _times_in_names(stamps: dict[SourceFile, Stamp], earlier: Sequence[Path]) -> dict[SourceFile, datetime]:
     """Return the start times that names give. A track file's own clock times count for more than its name.
 
     Where a name can be read in two ways, its camera's other names or its file's own date may show which is meant.
@@ -66,6 +67,9 @@ def _times_in_names(stamps: dict[SourceFile, Stamp]) -> dict[SourceFile, datetim
     common: dict[str, set[str]] = {}  # the conventions that fit all of a camera's names
     for file, stamp in stamps.items():
         common.setdefault(stamp.camera, set(fitting[file])).intersection_update(fitting[file])
+    if any(len(conventions) > 1 for conventions in common.values()):
+        for stamp in filter(None, map(stamp_of, earlier)):
+            common.get(stamp.camera, set()).intersection_update(stamp.candidates)
     times = {}
     for file, stamp in stamps.items():
         conventions = [one for one in fitting[file] if one in common[stamp.camera]] or fitting[file]

@@ -2,8 +2,9 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -39,8 +40,13 @@ class Source:
     notes: tuple[str, ...] = ()
 
 
-def find_sources(given: Sequence[Any], hints: Hints) -> tuple[list[Source], list[FootfallError]]:
-    """Return the sources in some paths or in-memory tracks, and the errors of those that cannot be used."""
+def find_sources(
+    given: Sequence[Any], hints: Hints, known: Callable[[Path], bool] | None = None
+) -> tuple[list[Source], list[FootfallError]]:
+    """Return the sources in some paths or in-memory tracks, and the errors of those that cannot be used.
+
+    Files that are `known` are not opened. With that test, a folder that has nothing in it is no error.
+    """
     sources: list[Source] = []
     errors: list[FootfallError] = []
     for item in given:
@@ -48,10 +54,11 @@ def find_sources(given: Sequence[Any], hints: Hints) -> tuple[list[Source], list
         if path and path.is_dir() and (listing := _list_folder(path)):
             videos, tables, unopened = listing
             errors += unopened
-            sources += _opened(videos, hints, errors) + _tracks_among(tables, path, hints, errors)
-        else:
+            sources += _opened(filterfalse(known, videos) if known else videos, hints, errors)
+            sources += _tracks_among(tables, path, hints, errors, known)
+        elif not (known and path and (known(path) or _is_empty(path))):
             sources += _opened([path or item], hints, errors)
-    if not sources and not errors:
+    if not sources and not errors and not known:
         raise FootfallError("analyze", "no source was given", "Name a video, a folder of videos or a track file")
     return _named_apart(_without_copies(sources)), errors
 
@@ -110,24 +117,31 @@ def _opened(items: Iterable[Any], hints: Hints, errors: list[FootfallError]) -> 
     return sources
 
 
-def _tracks_among(tables: list[Path], folder: Path, hints: Hints, errors: list[FootfallError]) -> list[Source]:
+def _is_empty(path: Path) -> bool:
+    return path.is_dir() and not (holds_result(path) or holds_tracks(path) or frames_in(path))
+
+
+def _tracks_among(
+    tables: list[Path], folder: Path, hints: Hints, errors: list[FootfallError], known: Callable[[Path], bool] | None
+) -> list[Source]:
     """Open the tables that hold tracks, as a folder may also hold zones, sales or notes.
 
     One that cannot be read is an error only if it is named like those that can.
     """
     sources, bad = [], {}
-    for table in filter(holds_tracks, tables):
+    earlier = set(filter(known, tables)) if known else set()
+    for table in filter(holds_tracks, filterfalse(earlier.__contains__, tables)):
         try:
             sources += _at_path(table, hints)
         except FootfallError as error:
             bad[table] = error
-    if tables and not sources:
+    if tables and not sources and not earlier:
         errors.append(bad[max(bad, key=lambda table: table.lstat().st_size)] if bad else _holds_nothing(folder))
-    if not sources:
-        return []
-    series = {_series(source.path) for source in sources if source.path}
+    if not bad or not (sources or earlier):
+        return sources
+    series = {_series(path) for path in (*earlier, *(source.path for source in sources)) if path}
     errors += [error for table, error in bad.items() if _series(table) in series]
-    if others := [name_of(table) for table in bad if _series(table) not in series]:
+    if sources and (others := [name_of(table) for table in bad if _series(table) not in series]):
         note = f"{name_of(folder.resolve())}: passed over {listed(others, 5)}, in which no tracks could be read."
         sources[0] = replace(sources[0], notes=(note,))
     return sources

@@ -83,7 +83,8 @@ def write_workbook(path: Path, tables: Mapping[str, pl.DataFrame]) -> None:
     options = {"strings_to_formulas": False, "strings_to_urls": False, "nan_inf_to_errors": True, "use_zip64": True}
     book = Workbook(path, options | {"constant_memory": True, "tmpdir": path.parent})
     book.set_properties({"created": datetime(2000, 1, 1)})  # so that the same tables give the same bytes
-    bold, dated = book.add_format({"bold": True}), book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
+    bold = book.add_format({"bold": True})
+    moment, day = (book.add_format({"num_format": form}) for form in ("yyyy-mm-dd hh:mm:ss", "yyyy-mm-dd"))
     for name, table in tables.items():
         table = table.with_columns(pl.selectors.datetime().dt.replace_time_zone(None))
         pages = list(table.iter_slices(SHEET_ROWS)) or [table]
@@ -93,7 +94,7 @@ def write_workbook(path: Path, tables: Mapping[str, pl.DataFrame]) -> None:
             sheet.freeze_panes(1, 0)
             for place, column in enumerate(page):
                 wide = column.dtype.is_temporal() or column.dtype == pl.String
-                style = dated if column.dtype.is_temporal() else None
+                style = day if column.dtype == pl.Date else moment if column.dtype.is_temporal() else None
                 sheet.set_column(place, place, max(len(column.name) + 3, 20 if wide else 10), style)
             sheet.write_row(0, 0, page.columns, bold)
             for number, row in enumerate(page.iter_rows(), 1):

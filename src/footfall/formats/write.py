@@ -71,6 +71,9 @@ def write_tables(path: Path, form: str, tables: dict[str, pl.DataFrame]) -> None
         if form == "parquet":
             table.write_parquet(path)
         else:
-            table.write_csv(path, separator="\t" if form == "tsv" else ",", datetime_format="%Y-%m-%dT%H:%M:%S%.f%:z")
+            # A spreadsheet takes a local time for a date only if it has a space and no offset.
+            zoned = table.select(pl.selectors.datetime(time_zone="*")).width
+            moments = "%Y-%m-%dT%H:%M:%S%.f%:z" if zoned else "%Y-%m-%d %H:%M:%S"
+            table.write_csv(path, separator="\t" if form == "tsv" else ",", datetime_format=moments)
     except pl.exceptions.ComputeError as error:  # how polars tells of a full disk
         raise OSError(str(error).splitlines()[0]) from None

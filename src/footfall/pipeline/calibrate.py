@@ -17,12 +17,17 @@ from footfall.video.stills import photograph
 MIN_ON_PICTURE = 0.98  # of a track file's points, for the edges of the scene's picture to mean anything
 
 
+def with_known_sides(camera: Camera) -> Camera:
+    """Return the camera with the insides that its calibration has for lines that have not been moved."""
+    known = {line.points: line.inside for line in camera.calibration.lines}
+    zones = tuple(replace(zone, inside=zone.inside or known.get(zone.points)) for zone in camera.scene.zones)
+    return replace(camera, scene=replace(camera.scene, zones=zones))
+
+
 def with_line_sides(camera: Camera, recordings: Sequence[CameraTracks]) -> tuple[Camera, list[str]]:
     """Return the camera with an inside to each of its lines, and a note on each side that had to be inferred now."""
-    known = {line.points: line.inside for line in camera.calibration.lines}
     given = camera.scene
-    zones = tuple(replace(zone, inside=zone.inside or known.get(zone.points)) for zone in given.zones)
-    scene, notes = choose_line_sides(replace(given, zones=zones), [in_units_of(given.size, one) for one in recordings])
+    scene, notes = choose_line_sides(with_known_sides(camera).scene, [in_units_of(given.size, one) for one in recordings])
     lines = tuple(zone for zone in scene.zones if zone not in given.zones or zone in camera.calibration.lines)
     return replace(camera, scene=scene, calibration=replace(camera.calibration, lines=lines)), notes
 

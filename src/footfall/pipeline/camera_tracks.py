@@ -24,6 +24,7 @@ class CameraTracks:
     thumbnails: Sequence[bytes] = ()  # a JPEG for each person, or none
     log: TrackerLog | None = None  # of a track file whose outages have yet to be found
     published: Sequence[Activity] | None = None  # of a live run, which are used in place of decoding
+    files: Sequence[str] = ()  # the names of the sources that it has just been read from
 
 
 def recordings_of(result: Result, as_decided: bool = False) -> list[CameraTracks]:

@@ -79,9 +79,16 @@ class Pipeline:
     def run(
         self, project: Project, recordings: Sequence[CameraTracks], failures: Sequence[Failure] = (), whole: bool = True
     ) -> Result:
-        """Return the result of recordings that each have a camera in the project.
+        """Return what `count` does and, if it is `whole`, the measures too."""
+        result = self.count(project, recordings, failures, whole)
+        return with_measures(result) if whole else result
 
-        Unless `whole` is set it has no segments, tracks, thumbnails or measures, which halves the time.
+    def count(
+        self, project: Project, recordings: Sequence[CameraTracks], failures: Sequence[Failure] = (), whole: bool = True
+    ) -> Result:
+        """Return the result, with no measures, of recordings that each have a camera in the project.
+
+        Unless `whole` is set it has no segments, tracks or thumbnails, which halves the time.
         """
         by_name = {recording.footage.name: recording for recording in recordings}
         names, cameras = self.activity_names(project.cameras), []
@@ -97,7 +104,7 @@ class Pipeline:
             decoded = [self.decode(camera, recording) for recording in own]
             cameras.append(with_calibration(camera, decoded))
             tables |= {one.recording.footage.name: tabulate(one, names, self.bin_s, whole) for one in decoded}
-        result = Result(
+        return Result(
             **{name: pl.concat(tables[source][name] for source in by_name) for name in SOURCE_TABLES},  # type: ignore[arg-type]
             footage=tuple(recording.footage for recording in recordings),
             project=replace(project, cameras=tuple(cameras)),
@@ -107,4 +114,3 @@ class Pipeline:
             failures=tuple(failures),
             bin_s=self.bin_s,
         )
-        return with_measures(result) if whole else result

@@ -38,7 +38,7 @@ _FOOTAGE, _CALIBRATION = TypeAdapter(Footage), TypeAdapter(Calibration)
 
 
 def is_result(folder: Path) -> bool:
-    return (folder / RESULT.manifest).is_file() and (folder / TRACKS).is_file()
+    return (folder / RESULT.manifest).is_file() and (folder / TRACKS).exists()
 
 
 @contextmanager
@@ -47,10 +47,8 @@ def writing_result(destination: Destination, result: Result, more: Mapping[str, 
     views = [footage.view for footage in result.footage]
     views += dict.fromkeys(one.calibration.view for one in result.cameras if one.calibration.view not in views)
     manifest = {
-        "scene": scene_as_json(result.scene),
-        "sites": [asdict(site) for site in result.project.sites],
-        "cameras": [_camera_as_json(camera, views) for camera in result.cameras],
-        "sources": [_footage_as_json(footage) for footage in result.footage],
+        **project_as_json(result.project, views),
+        "sources": [footage_as_json(footage) for footage in result.footage],
         "activities": result.activity_names,
         "actions": result.action_names,
         "bin_s": result.bin_s,
@@ -59,25 +57,53 @@ def writing_result(destination: Destination, result: Result, more: Mapping[str, 
         **more,
     }
     with destination.writing(manifest) as stage:
-        try:
+        with writing_tables():
             for name in (*FIRST_TABLES, *LATER_COLUMNS):
                 as_csv_table(getattr(result, name)).write_csv(stage / f"{name}.csv")
             result.tracks.write_parquet(stage / TRACKS)
             if len(result.thumbnails):
                 result.thumbnails.write_parquet(stage / THUMBNAILS)
-        except pl.exceptions.ComputeError as error:  # how polars tells of a full disk
-            raise OSError(str(error).splitlines()[0]) from None
-        for number, view in enumerate(views, 1):
-            if view:
-                (stage / VIEWS).mkdir(exist_ok=True)
-                (stage / VIEWS / f"{number}.jpg").write_bytes(view)
+        write_views(stage, views)
         yield stage
+
+
+@contextmanager
+def writing_tables() -> Iterator[None]:
+    """Raise OSError for a full disk, which polars tells of in its own way."""
+    try:
+        yield
+    except pl.exceptions.ComputeError as error:
+        raise OSError(str(error).splitlines()[0]) from None
+
+
+def write_views(folder: Path, views: Sequence[bytes | None]) -> None:
+    """Write JPEGs under their numbers from 1."""
+    for number, view in enumerate(views, 1):
+        if view:
+            (folder / VIEWS).mkdir(exist_ok=True)
+            (folder / VIEWS / f"{number}.jpg").write_bytes(view)
+
+
+def read_views(folder: Path, count: int) -> dict[int, bytes]:
+    """Return those of the first `count` views that were written, by their numbers."""
+    files = {number: folder / VIEWS / f"{number}.jpg" for number in range(1, count + 1)}
+    return {number: file.read_bytes() for number, file in files.items() if file.is_file()}
+
+
+@contextmanager
+def reading_result(folder: Path, fix: str = "Analyse its sources again") -> Iterator[None]:
+    """Turn whatever a damaged result raises into one message."""
+    try:
+        yield
+    except (OSError, KeyError, TypeError, ValueError, pl.exceptions.PolarsError) as error:
+        cause = f"the result is damaged or has been edited ({str(error).splitlines()[0]})"
+        raise FootfallError(folder, cause, fix) from None
 
 
 def read_result(folder: Path) -> Result:
     """Return what a result folder holds. One of format 1 or 2 has a single camera with no name, and no measures."""
     run = RESULT.read_manifest(folder)
-    try:
+    with reading_result(folder):
         columns = {"activities": ACTIVITY_COLUMNS, "segments": SEGMENT_COLUMNS, "actions": ACTION_COLUMNS}
         columns["counts"] = count_columns(run["activities"])
         if run["format_version"] < RESULT.version:
@@ -89,15 +115,13 @@ def read_result(folder: Path) -> Result:
         if run["format_version"] == 1:
             tracks = tracks.with_columns(clock_time=pl.lit(None, pl.Datetime("ms", "UTC")))
         pictured = (folder / THUMBNAILS).is_file()
-        files = {n + 1: folder / VIEWS / f"{n + 1}.jpg" for n in range(len(run["sources"]) + len(run["cameras"]))}
-        views = {number: file.read_bytes() for number, file in files.items() if file.is_file()}
-        cameras = tuple(_parse_camera(camera, views, folder / RESULT.manifest) for camera in run["cameras"])
+        views = read_views(folder, len(run["sources"]) + len(run["cameras"]))
         result = Result(
             **tables,  # type: ignore[arg-type]
             tracks=tracks,
             thumbnails=pl.read_parquet(folder / THUMBNAILS, glob=False) if pictured else THUMBNAIL_COLUMNS.to_frame(),
-            footage=tuple(_parse_footage(one, views.get(number)) for number, one in enumerate(run["sources"], 1)),
-            project=Project(cameras, tuple(Site(**site) for site in run["sites"])),
+            footage=tuple(parse_footage(one, views.get(number)) for number, one in enumerate(run["sources"], 1)),
+            project=parse_project(run, views, folder),
             activity_names=tuple(run["activities"]),
             action_names=tuple(run["actions"]),
             notes=tuple(run["notes"]),
@@ -105,12 +129,24 @@ def read_result(folder: Path) -> Result:
             failures=tuple(Failure(**failure) for failure in run["left_out"]),
         )
         return with_origins(result)
-    except (OSError, KeyError, TypeError, ValueError, pl.exceptions.PolarsError) as error:
-        cause = f"the result is damaged or has been edited ({str(error).splitlines()[0]})"
-        raise FootfallError(folder, cause, "Analyse its sources again") from None
 
 
-def _footage_as_json(footage: Footage) -> dict[str, Any]:
+def project_as_json(project: Project, views: Sequence[bytes | None]) -> dict[str, Any]:
+    """Return run.json's `scene`, `sites` and `cameras`. `views` has the cameras' own among its JPEGs."""
+    return {
+        "scene": scene_as_json(project.cameras[0].scene),
+        "sites": [asdict(site) for site in project.sites],
+        "cameras": [_camera_as_json(camera, views) for camera in project.cameras],
+    }
+
+
+def parse_project(run: Mapping[str, Any], views: Mapping[int, bytes], folder: Path) -> Project:
+    """Return the project that `project_as_json` described."""
+    cameras = tuple(_parse_camera(camera, views, folder / RESULT.manifest) for camera in run["cameras"])
+    return Project(cameras, tuple(Site(**site) for site in run["sites"]))
+
+
+def footage_as_json(footage: Footage) -> dict[str, Any]:
     """Return an item of run.json's `sources`. Its unreliable intervals are stored as `doubts`."""
     clock = footage.clock
     return {
@@ -122,8 +158,8 @@ def _footage_as_json(footage: Footage) -> dict[str, Any]:
     }
 
 
-def _parse_footage(source: Mapping[str, Any], view: bytes | None) -> Footage:
-    """Return the footage that `_footage_as_json` described, with its view as JPEG."""
+def parse_footage(source: Mapping[str, Any], view: bytes | None) -> Footage:
+    """Return the footage that `footage_as_json` described, with its view as JPEG."""
     clock = datetime.fromisoformat(source["clock"]) if source["clock"] else None
     if clock and source["timezone"]:
         clock = clock.astimezone(ZoneInfo(source["timezone"]))

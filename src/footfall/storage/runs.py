@@ -1,5 +1,6 @@
 """What every output folder shares: a manifest with a format version, and no silent replacing of another run's work."""
 
+import hashlib
 import json
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
@@ -86,7 +87,10 @@ class Destination:
 
     @contextmanager
     def writing(self, manifest: Mapping[str, Any]) -> Iterator[Path]:
-        """Yield an empty folder to fill, which then gets the manifest and replaces the destination."""
+        """Yield an empty folder to fill, which then gets the manifest and replaces the destination.
+
+        The manifest is read once the folder is filled. Its `files`, if it has any, are the earlier ones that stay.
+        """
         self._check_contents()
         earlier = self.layout.manifest_if_any(self.folder)
         made, same = earlier.get("extras", []), earlier.get("request") == json.loads(json.dumps(self.request))
@@ -94,6 +98,7 @@ class Destination:
         kept = [name for name in own if same and name.split("/")[0] in set(made) - set(self.extras)]
         with new_folder(self.folder, self.layout.outdated) as stage:
             yield stage
+            kept += manifest.get("files", [])
             names = (file.relative_to(stage).as_posix() for file in stage.rglob("*") if file.is_file())
             written = [name for name in names if name not in self.layout.entries]
             # A folder that stays for the user's own files in it is still one that footfall made.
@@ -112,6 +117,11 @@ class Destination:
                 cause = f"it already holds {name}, which footfall did not make"
                 raise FootfallError(folder, cause, "Choose another folder")
         at_risk = [name for name in (layout.manifest, *layout.entries) if (folder / name).exists()]
+        if "history" in layout.manifest_if_any(folder):
+            if "project" in self.request:
+                return
+            cause = "it holds a project's history, whose footage may be gone"
+            raise FootfallError(folder, cause, "Add to it with --config, or choose another folder")
         if self.overwrite or not at_risk:
             return
         if at_risk[0] != layout.manifest:
@@ -125,6 +135,17 @@ class Destination:
             cause = f"it holds the {layout.noun} of a different run (not the same {' or '.join(changed)})"
             fix = f"Choose another folder, or add --overwrite to replace that {layout.noun}"
             raise FootfallError(folder, cause, fix)
+
+
+def digest_of_settings(*settings: Any) -> str:
+    """Return 16 hex digits that change when any of these values does."""
+    return hashlib.sha256(json.dumps(settings, sort_keys=True, default=str).encode()).hexdigest()[:16]
+
+
+def file_stamp(path: Path) -> list[int]:
+    """Return a file's size and time, which show that it has not been edited."""
+    status = path.stat()
+    return [status.st_size, status.st_mtime_ns]
 
 
 def spreadsheet_safe(table: pl.DataFrame) -> pl.DataFrame:

@@ -1,0 +1,79 @@
+"""Bring the sites' tables of a history up to date, for only the days that have changed."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, timedelta
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from footfall.measures.hours import business_days
+from footfall.measures.sales import read_sales
+from footfall.measures.tables import hours_of, site_tables
+from footfall.project import Site
+from footfall.result import SITE_COLUMNS
+from footfall.storage.history import History, StoredRecording
+from footfall.storage.history_writer import HistoryWriter
+from footfall.storage.runs import digest_of_settings, file_stamp
+from footfall.types import Footage
+
+Day = date | None  # None with no clock
+
+
+def update_sites(writer: HistoryWriter, touched: Sequence[Footage]) -> None:
+    """Write `site_counts` and `site_days`, with the days of the `touched` footage and of changed sales made again."""
+    history = writer.history
+    stored = {name: history.site_table(name) for name in SITE_COLUMNS}
+    states, history.index["sites"] = history.index.get("sites", {}), {}
+    parts = {name: [table.clear()] for name, table in stored.items()}
+    for name, recordings in _recordings_at_doors(history).items():
+        site, hours = history.project.site(name), hours_of(history.project, name)
+        days = [business_days(one.footage, hours) for one in recordings]
+        earlier, every = states.get(site.name, {}), {day for own in days for day in own}
+        state = history.index["sites"][site.name] = {"settings": digest_of_settings(site.hours, site.doors, history.bin_s)}
+        changed = {day for footage in touched if footage.site == name for day in business_days(footage, hours)}
+        changed |= _days_of_new_sales(site, every, earlier, state)
+        if earlier.get("settings") != state["settings"] or (None in every and changed):
+            changed |= every
+        is_own = pl.col("site").eq_missing(name)
+        is_changed = pl.col("date").is_in([day and day.isoformat() for day in changed], nulls_equal=True)
+        tables = {table: rows.filter(is_own, ~is_changed) for table, rows in stored.items()}
+        if needed := [one for one, own in zip(recordings, days, strict=True) if changed.intersection(own)]:
+            result = replace(history.result(needed, ("activities",)), site_days=stored["site_days"].filter(is_own))
+            for table, rows in site_tables(result).items():
+                tables[table] = pl.concat([tables[table], rows.filter(is_changed)]).sort("date", maintain_order=True)
+        for table, rows in tables.items():
+            parts[table].append(rows)
+    for table, own in parts.items():
+        writer.write_table(table, pl.concat(own), kept=True)
+
+
+def _recordings_at_doors(history: History) -> dict[str | None, list[StoredRecording]]:
+    """Return the recordings of each site's doors. Doors that have no site are not summed."""
+    doors = {camera.name: camera.site for camera in history.project.cameras if camera.scene.of_kind("entrance")}
+    by_site = defaultdict(list)
+    for site in dict.fromkeys(doors.values()):
+        if site is not None or list(doors.values()).count(None) == 1:
+            by_site[site] = []
+    for one in history.recordings:
+        if one.footage.camera in doors and doors[one.footage.camera] in by_site:
+            by_site[doors[one.footage.camera]].append(one)
+    return by_site
+
+
+def _days_of_new_sales(site: Site, days: set[Day], earlier: dict[str, Any], state: dict[str, Any]) -> set[Day]:
+    """Return the days whose sales may differ from those of the `earlier` state, and note the present ones."""
+    if not site.sales:
+        return set()
+    state["sales_file"], state["sales"] = file_stamp(Path(site.sales)), earlier.get("sales", {})
+    if state["sales_file"] == earlier.get("sales_file"):
+        return set()
+    rows = defaultdict(list)
+    for sale in read_sales(Path(site.sales), {day for day in days if day}).rows:
+        rows[sale.time.date()].append((sale.time.time(), sale.count, sale.amount, sale.shop))
+    state["sales"] = {day.isoformat(): digest_of_settings(repr(own)) for day, own in rows.items()}
+    new = [day for day in rows if state["sales"][day.isoformat()] != earlier.get("sales", {}).get(day.isoformat())]
+    # A sale after midnight, or stated in another time zone, may count on the day beside its own.
+    return {day + timedelta(step) for day in new for step in (-1, 0, 1)}
