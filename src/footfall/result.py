@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -56,10 +57,13 @@ ZONE_COLUMNS = {
 SOURCE_TABLES = ("activities", "segments", "counts", "tracks", "actions", "thumbnails", *ZONE_COLUMNS)
 SITE_COLUMNS = {
     "site_counts": pl.Schema(
-        _columns("site", real="start end") | _columns("", "entering exiting max_occupancy", "seconds_seen") | _CLOCKS
+        _columns("site date", real="start end")
+        | _columns("", "entering exiting max_occupancy", "seconds_seen")
+        | _CLOCKS
     ),
     "site_days": pl.Schema(
-        _columns("site date", "entering exiting imbalance max_occupancy", "mean_visit_s seconds_seen")
+        _columns("site date", "visitors entering exiting imbalance max_occupancy", "mean_visit_s")
+        | _columns(whole="sales matched_visitors", real="conversion takings seconds_seen seconds_down")
     ),
 }
 MEASURE_COLUMNS = {
@@ -139,6 +143,7 @@ class Result:
     notes: tuple[str, ...] = ()
     failures: tuple[Failure, ...] = ()
     bin_s: float = 900.0
+    period: tuple[date, date] | None = None  # the first and the last day, if it was cut to those
     crossings: pl.DataFrame = field(default_factory=LATER_COLUMNS["crossings"].to_frame, repr=False)
     visits: pl.DataFrame = field(default_factory=LATER_COLUMNS["visits"].to_frame, repr=False)
     zone_counts: pl.DataFrame = field(default_factory=LATER_COLUMNS["zone_counts"].to_frame, repr=False)
