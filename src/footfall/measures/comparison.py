@@ -11,8 +11,7 @@ from footfall import wording
 from footfall.measures.bins import HOUR, QUARTER
 from footfall.measures.funnel import STAGES, Funnel
 from footfall.measures.periods import count_periods
-from footfall.measures.sales import Sales
-from footfall.measures.sales_conversion import Conversion, assign_sales, measure_conversion
+from footfall.measures.sales_conversion import Conversion
 from footfall.measures.timeline import Timeline
 from footfall.types import Floats
 
@@ -60,14 +59,13 @@ class Profile:
 class CameraComparison:
     """Cameras side by side, each with a name and a timeline. Matched figures are worked out when first asked for."""
 
-    def __init__(self, names: Sequence[str], timelines: Sequence[Timeline], sales: Sequence[Sales] = ()) -> None:
+    def __init__(
+        self, names: Sequence[str], timelines: Sequence[Timeline], conversions: Sequence[Conversion | None] = ()
+    ) -> None:
         self.names, self.timelines = names, timelines
         self.seconds_seen = sum(timeline.seconds_seen for timeline in timelines)
         self.seconds_missing = sum(timeline.seconds_missing for timeline in timelines)
-        self.conversions: list[Conversion | None] = [None] * len(names)
-        if sales:
-            assigned = zip(assign_sales(sales, names, timelines), timelines, strict=True)
-            self.conversions = [measure_conversion(own, timeline) if own else None for own, timeline in assigned]
+        self.conversions = conversions or [None] * len(names)
 
     @cached_property
     def _quarters(self) -> dict[int, pl.DataFrame]:

@@ -8,7 +8,7 @@ from footfall.result import capture_rate
 from footfall.statistics import wilson
 from footfall.wording import ratio
 
-STAGES = ("entered", "went_by", "stopped", "stopped_then_entered")
+STAGES = ("entered", "went_by", "stopped", "stopped_then_entered", "people")
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class Funnel:
     went_by: float  # and never entered
     stopped: float
     stopped_then_entered: float
+    people: float  # all who were seen, whatever they did
 
     @property
     def everyone(self) -> float:
@@ -44,7 +45,7 @@ class Funnel:
 
 
 def funnel_stages(activities: pl.DataFrame, who: str = "person_id") -> pl.DataFrame:
-    """Return a row for each person or group who came by: the `time` at which they count, and a flag for each stage."""
+    """Return a row for each person or group: its keys, the `time` at which it counts, and a flag for each stage."""
 
     def times(*names: str) -> pl.Expr:
         return pl.when(pl.col("activity").is_in(names)).then("time")
@@ -54,11 +55,15 @@ def funnel_stages(activities: pl.DataFrame, who: str = "person_id") -> pl.DataFr
         last_in=times("entering").max(),
         first_stop=times("browsing").min(),
         first_by=times("passing", "browsing").min(),
+        first=pl.col("time").min(),
     )
     return people.select(
-        time=pl.coalesce("first_in", "first_by"),
+        "source",
+        who,
+        time=pl.coalesce("first_in", "first_by", "first"),
         entered=pl.col("first_in").is_not_null(),
-        went_by=pl.col("first_in").is_null(),
+        went_by=pl.col("first_in").is_null() & pl.col("first_by").is_not_null(),
         stopped=pl.col("first_stop").is_not_null(),
         stopped_then_entered=(pl.col("first_stop") < pl.col("last_in")).fill_null(False),
-    ).drop_nulls("time")
+        people=pl.col("first").is_not_null(),
+    )

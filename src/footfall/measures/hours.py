@@ -8,7 +8,8 @@ from itertools import groupby
 
 from footfall.errors import FootfallError
 from footfall.measures.intervals import as_intervals
-from footfall.types import Floats
+from footfall.project import Project
+from footfall.types import Floats, Span
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 DAY_MINUTES = 1440
@@ -40,9 +41,32 @@ class Hours:
         )
 
 
+def _turn(hours: Hours | None) -> int:
+    """Return the minute at which business days turn: midnight, or else midway through the night's closed hours."""
+    openings = [times for weekday in hours.week for times in weekday] if hours else []
+    if (overnight := max((closes for _, closes in openings), default=0) - DAY_MINUTES) < 0:
+        return 0
+    return max((overnight + min(opens for opens, _ in openings)) // 120 * 60, overnight)
+
+
+def business_day(moment: datetime, hours: Hours | None) -> date:
+    """Return the day that a local time counts on. The hours after midnight of a late opening are the day before's."""
+    return (moment - timedelta(minutes=_turn(hours))).date()
+
+
+def business_span(first: date, last: date, hours: Hours | None, zone: tzinfo) -> Span:
+    """Return the Unix times at which one business day begins and another ends."""
+    return unix_time(first, _turn(hours), zone), unix_time(last, _turn(hours) + DAY_MINUTES, zone)
+
+
 def unix_time(day: date, minute: float, zone: tzinfo) -> float:
     """Return the Unix time of a local day's minute."""
     return (datetime.combine(day, time(), zone) + timedelta(minutes=minute)).timestamp()
+
+
+def hours_of(project: Project, site: str | None) -> Hours | None:
+    """Return the opening hours of a project's site, if it has any."""
+    return parse_hours(text) if (text := project.site(site).hours) else None
 
 
 def parse_hours(text: str) -> Hours:

@@ -19,10 +19,13 @@ def people_present(arrivals: Floats, departures: Floats) -> tuple[Floats, Ints]:
 
 
 def occupancy_table(observations: Observations, timeline: Timeline) -> pl.DataFrame:
-    """Return the `people` at each change "in view" and, given an entrance, "inside". `time` is the first source's."""
+    """Return the `people` at each change "in view" and, given an entrance, "inside". `time` is the first source's.
+
+    A door of a site has no "inside", as that takes all the site's doors.
+    """
     first, last = observations.visits(observations.seconds > 0)
     places = {"in view": people_present(observations.time[first], observations.time[last] + 1e-3)}
-    if observations.scene.of_kind("entrance") and timeline.seconds_seen:
+    if observations.scene.of_kind("entrance") and timeline.seconds_seen and not timeline.longest.site:
         places["inside"] = _inside(timeline)
     return pl.concat(
         pl.DataFrame({"time": times - timeline.origin, "people": people}).with_columns(place=pl.lit(place))

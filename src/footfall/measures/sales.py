@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta, timezone
+from functools import cached_property
 from pathlib import Path
 
 import polars as pl
@@ -36,6 +37,14 @@ class Sales:
     period_s: int  # that each row's totals cover from its time on; 0 for receipts with their own times
     counted: str  # how the number of sales was read, in words; empty where the file has only takings
     may_be_money: bool  # whether that column might hold takings instead
+
+    @cached_property
+    def shops(self) -> list[str]:
+        """The names in its shop column."""
+        return sorted({row.shop for row in self.rows} - {""})
+
+    def of_shop(self, shop: str) -> Sales:
+        return replace(self, rows=[row for row in self.rows if row.shop == shop])
 
 
 def read_sales(path: Path, days: Collection[date] = ()) -> Sales:

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from datetime import date
+from dataclasses import dataclass
+from datetime import date, timedelta, tzinfo
 from itertools import combinations
+from typing import Self
 
 import numpy as np
 
@@ -12,11 +13,11 @@ from footfall import wording
 from footfall.errors import FootfallError
 from footfall.formats.names import listed
 from footfall.measures import intervals
-from footfall.measures.bins import DAY, HOUR
-from footfall.measures.periods import MIN_SEEN_SHARE, period_bounds
+from footfall.measures.bins import DAY, HOUR, clock_bins
+from footfall.measures.periods import MIN_SEEN_SHARE
 from footfall.measures.sales import Sales
 from footfall.measures.timeline import Timeline
-from footfall.types import Bools
+from footfall.types import Floats
 
 # Words that name a time or a kind of folder, and so no other shop than the one in the file.
 _NO_PLACE = re.compile(
@@ -28,32 +29,60 @@ _NO_PLACE = re.compile(
 MIN_TRADING_S = 6 * HOUR  # with no opening hours, less footage than this is not taken for a whole day's trade
 
 
-def assign_sales(files: Sequence[Sales], names: Sequence[str], timelines: Sequence[Timeline]) -> list[Sales | None]:
-    """Return each camera's own sales, if any: by the order of the files, by the shop column, or by date."""
+@dataclass(frozen=True)
+class Trade:
+    """The people who entered a shop, and when it was watched. Times are Unix times, and spans are (n, 2) intervals."""
+
+    source: str  # what a message calls its footage
+    zone: tzinfo | None  # None with no clock
+    has_hours: bool
+    days: Sequence[date]
+    day_spans: Floats
+    expected: Floats
+    seen: Floats  # within the expected time
+    entered: Floats  # sorted
+
+    @classmethod
+    def of(cls, timeline: Timeline) -> Self:
+        """Return the trade of a shop that has one camera."""
+        spans = np.column_stack(clock_bins(timeline.days, DAY, timeline.zone)) if timeline.zone else np.empty((0, 2))
+        watched = timeline.expected, timeline.seen, timeline.stages["entered"]
+        return cls(timeline.footage[0].name, timeline.zone, bool(timeline.hours), timeline.days, spans, *watched)
+
+
+def assign_sales(files: Sequence[Sales], names: Sequence[str], trades: Sequence[Trade]) -> list[Sales | None]:
+    """Return each shop's own sales, if any: by the order of the files, by the shop column, or by date."""
     if len(files) > 1:
         if len(files) != len(names):
             cause = f"there are {len(files)} files for {len(names)} to compare ({', '.join(names)})"
             raise FootfallError("sales", cause, "Give one file for all, or one for each in that order")
-        cameras = zip(files, names, timelines, strict=True)
-        return [assign_sales([file], [name], [timeline])[0] for file, name, timeline in cameras]
+        assigned: dict[int, Sales | None] = {}
+        for path in dict.fromkeys(file.path.resolve() for file in files):  # a file that is given twice is shared
+            own = [number for number, file in enumerate(files) if file.path.resolve() == path]
+            shares = assign_sales([files[own[0]]], [names[one] for one in own], [trades[one] for one in own])
+            assigned |= zip(own, shares, strict=True)
+        return [assigned[number] for number in range(len(files))]
     (sales,) = files
-    shops = sorted({row.shop for row in sales.rows} - {""})
-    own = [_shop_named(name, shops) for name in names]
-    if shops and not any(own) and (len(shops) > 1 or any(_names_a_shop(name) for name in names)):
+    shops = sales.shops
+    named = [shop_named(name, shops) for name in names]
+    if shops and not any(named) and (len(shops) > 1 or any(_names_a_shop(name) for name in names)):
         cause = f"none of its shops ({listed(shops)}) is in the name of a result ({listed(names)})"
         fix = f'Check that it is the right file, and give each result its shop\'s name, as in --name "{shops[0]}"'
         raise FootfallError(sales.path, cause, fix)
     for one, other in combinations(range(len(names)), 2):
-        shared = own[one] == own[other] and (own[one] or not any(own))
-        if shared and len(intervals.intersection(timelines[one].seen, timelines[other].seen)):
+        shared = named[one] == named[other] and (named[one] or not any(named))
+        if shared and len(intervals.intersection(trades[one].seen, trades[other].seen)):
             cause = f"it does not say which of {names[one]} and {names[other]} each sale belongs to"
-            raise FootfallError(sales.path, cause, "Add a shop column with those names, or give --sales once for each")
-    if not any(own):
+            fix = "Add a shop column with those names, or give --sales once for each"
+            raise FootfallError(
+                sales.path, cause, f"{fix}. If they are doors of one shop, give them one site in a project"
+            )
+    if not any(named):
         return [sales] * len(names)
-    return [replace(sales, rows=[row for row in sales.rows if row.shop == shop]) if shop else None for shop in own]
+    return [sales.of_shop(shop) if shop else None for shop in named]
 
 
-def _shop_named(name: str, shops: Sequence[str]) -> str | None:
+def shop_named(name: str, shops: Sequence[str]) -> str | None:
     """Return the shop that is in the name, or else the only one that begins with it: "Leeds Briggate" for "leeds"."""
     words = " ".join(_words(name))
     within = [shop for shop in shops if _words(shop) and f" {' '.join(_words(shop))} " in f" {words} "]
@@ -104,58 +133,64 @@ class SalesDay:
 
 @dataclass(frozen=True)
 class Conversion:
-    """One camera's entries against its shop's sales."""
+    """A shop's entries against its sales."""
 
     total: Takings | None  # None where no time has both
     days: list[SalesDay]
     method: str  # how sales were counted, in words
 
 
-def measure_conversion(sales: Sales, timeline: Timeline) -> Conversion:
+def measure_conversion(sales: Sales, trade: Trade) -> Conversion:
     """Return the sales and entries of each day, and their total, over the time that has both."""
-    if not timeline.zone:
+    if not trade.zone:
         cause = "its clock time is not known, so sales cannot be matched to it"
-        raise FootfallError(timeline.footage[0].name, cause, 'Analyse it again with --start "2027-01-02 09:30"')
-    time = np.array([row.time.replace(tzinfo=row.time.tzinfo or timeline.zone).timestamp() for row in sales.rows])
-    values = np.array([(row.count, row.amount or 0.0) for row in sales.rows]).reshape(-1, 2)
-    usable = timeline.seen
-    if sales.period_s:
-        starts, ends = period_bounds(timeline, sales.period_s)
-        expected = intervals.seconds_between(timeline.expected, starts, ends)
-        if not timeline.hours:
-            expected = np.maximum(expected, MIN_TRADING_S) if sales.period_s == DAY else ends - starts
-        whole = (expected > 0) & (intervals.seconds_between(timeline.seen, starts, ends) >= MIN_SEEN_SHARE * expected)
-        usable = np.column_stack([starts, ends])[whole]
-    matched = intervals.contains(usable, time)
-    entered = timeline.stages["entered"][intervals.contains(usable, timeline.stages["entered"])]
-    priced = any(row.amount is not None for row in sales.rows)
+        raise FootfallError(trade.source, cause, 'Analyse it again with --start "2027-01-02 09:30"')
+    if sales.period_s == DAY:  # a day's total is of that business day, whenever it begins
+        begins = dict(zip(trade.days, trade.day_spans[:, 0].tolist(), strict=True))
+        time = np.array([begins.get(row.time.date(), -np.inf) for row in sales.rows])
+    else:
+        time = np.array([row.time.replace(tzinfo=row.time.tzinfo or trade.zone).timestamp() for row in sales.rows])
+    usable = _whole_periods(trade, sales.period_s, trade.zone) if sales.period_s else trade.seen
+    matched, (starts, ends) = intervals.contains(usable, time), trade.day_spans.T
     # Takings that lack a period's would seem low beside all its visitors.
-    unpriced = np.array([bool(sales.period_s and row.count) and row.amount is None for row in sales.rows], bool)
+    values = [
+        (row.count, row.amount or 0, bool(sales.period_s and row.count) and row.amount is None) for row in sales.rows
+    ]
+    day_of, sums = np.searchsorted(starts, time[matched], "right") - 1, np.zeros((len(starts), 3))
+    np.add.at(sums, day_of, np.array(values, float).reshape(-1, 3)[matched])
+    priced = any(row.amount is not None for row in sales.rows)
 
-    def takings(people: int, rows: Bools) -> Takings:
-        count, amount = values[rows].sum(axis=0).tolist()
-        known = priced and not unpriced[rows].any()
-        return Takings(people, count if sales.counted else None, amount if known else None)
+    def takings(people: int, count: float, amount: float, unpriced: float) -> Takings:
+        return Takings(people, count if sales.counted else None, amount if priced and not unpriced else None)
 
-    days, used = [], intervals.intersection(usable, timeline.seen)
-    for day, start, end in zip(timeline.days, *period_bounds(timeline, DAY), strict=True):
-        today, listed = np.array([[start, end]]), (time >= start) & (time < end)
-        spans = (timeline.expected, timeline.seen, used)
-        due_s, seen_s, used_s = (intervals.total(intervals.intersection(one, today)) for one in spans)
-        if due_s:
-            people = int(intervals.contains(today, entered).sum())
-            figures = takings(people, listed & matched) if used_s and listed.any() else None
-            partial_s = used_s if used_s < MIN_SEEN_SHARE * due_s else None
-            days.append(SalesDay(day, figures, partial_s, seen_s > 0, bool(listed.any())))
-    known = [day.takings.entered for day in days if day.takings]
-    total = takings(sum(known), matched) if known else None
+    entered = intervals.count_between(trade.entered[intervals.contains(usable, trade.entered)], starts, ends)
+    has_sales = intervals.count_between(np.sort(time), starts, ends) > 0
+    spans = (trade.expected, trade.seen, intervals.intersection(usable, trade.seen))
+    due_s, seen_s, used_s = (intervals.seconds_between(one, starts, ends) for one in spans)
+    known, days = has_sales & (used_s > 0), []
+    for n in np.flatnonzero(due_s).tolist():
+        figures = takings(int(entered[n]), *sums[n].tolist()) if known[n] else None
+        partial_s = float(used_s[n]) if used_s[n] < MIN_SEEN_SHARE * due_s[n] else None
+        days.append(SalesDay(trade.days[n], figures, partial_s, bool(seen_s[n]), bool(has_sales[n])))
+    total = takings(int(entered[known].sum()), *sums[known].sum(axis=0).tolist()) if known.any() else None
     if sales.may_be_money and total and (total.conversion or 0) > 1:
         cause = f"{sales.counted} adds up to more than the people who entered, so it may be money"
         raise FootfallError(sales.path, cause, 'Name it "transactions" if it counts sales, or "amount" if it is money')
-    return Conversion(total, days, _method(sales, timeline))
+    return Conversion(total, days, _method(sales, trade))
 
 
-def _method(sales: Sales, timeline: Timeline) -> str:
+def _whole_periods(trade: Trade, length: int, zone: tzinfo) -> Floats:
+    """Return the periods of a file of totals that were seen whole."""
+    dates = sorted({day + timedelta(step) for day in trade.days for step in (0, 1)})
+    starts, ends = trade.day_spans.T if length == DAY else clock_bins(dates, length, zone)
+    expected = intervals.seconds_between(trade.expected, starts, ends)
+    if not trade.has_hours:
+        expected = np.maximum(expected, MIN_TRADING_S) if length == DAY else ends - starts
+    whole = (expected > 0) & (intervals.seconds_between(trade.seen, starts, ends) >= MIN_SEEN_SHARE * expected)
+    return np.column_stack([starts, ends])[whole]
+
+
+def _method(sales: Sales, trade: Trade) -> str:
     source = f"Sales are counted from {sales.counted} in {sales.path.name}"
     if not sales.counted:
         source = f"Conversion needs a “transactions” or a “receipt” column in {sales.path.name}"
@@ -163,6 +198,6 @@ def _method(sales: Sales, timeline: Timeline) -> str:
         return f"{source}. Refunds, and sales made while there was no footage, are left out."
     unit = {DAY: "day", HOUR: "hour"}.get(sales.period_s, f"{sales.period_s // 60} minutes")
     method = f"{source}, which has totals for each {unit}. Any {unit} with missing footage is left out."
-    if sales.period_s == DAY and not timeline.hours:
+    if sales.period_s == DAY and not trade.has_hours:
         method += " With no opening hours, a day's trade is taken to be the recorded hours, if they are six or more."
     return method

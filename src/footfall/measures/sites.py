@@ -1,129 +1,158 @@
 """A site's entries and exits over all its doors, and how many people are inside."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
-from functools import reduce
+from datetime import UTC, date, datetime, timedelta, tzinfo
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from footfall.measures import intervals
+from footfall.measures.bins import DAY, clock_bins
 from footfall.measures.clocks import with_source_columns
 from footfall.measures.counts import bin_edges
-from footfall.measures.hours import DAY_MINUTES, Hours, unix_time
+from footfall.measures.doors import SiteDay, hull, site_days, zone_of
+from footfall.measures.hours import Hours, hours_of, unix_time
 from footfall.measures.occupancy import highest_levels, people_present
 from footfall.measures.parameters import MEASURES
-from footfall.measures.timeline import Timeline
+from footfall.measures.sales_conversion import MIN_TRADING_S, Trade
+from footfall.measures.timeline import Timeline, build_timeline
 from footfall.project import Site
-from footfall.result import SITE_COLUMNS
-from footfall.types import Floats, Footage, Span
+from footfall.result import SITE_COLUMNS, Result
+from footfall.types import Floats
+
+Levels = tuple[Floats, Floats]  # each moment at which the number of people inside changes, and that number
 
 
 @dataclass(frozen=True)
-class Doors:
-    """All of a site's doors on one axis of time, in the seconds of `footage`, which spans them."""
+class SiteMeasures:
+    """The measures of one site. Each day's rows depend on that day's footage alone."""
 
-    footage: Footage
-    entries: Floats
-    exits: Floats
-    recorded: Floats  # the intervals that any door's recordings span
-    seen: Floats  # those in which every door was seen
+    site: Site
+    doors: Sequence[Timeline]  # with no opening hours applied, as people leave after closing
+    hours: Hours | None
+    bin_s: float
+
+    @cached_property
+    def days(self) -> list[SiteDay]:
+        return site_days(self.doors, self.site.doors, self.hours)
+
+    @cached_property
+    def trade(self) -> Trade:
+        """The time and the people that the site's sales are set against."""
+        # With no hours, whatever was seen is trade too.
+        expected = [
+            intervals.as_intervals(map(tuple, [*day.trading, *day.seen])) if day.opening is None else day.opening
+            for day in self.days
+        ]
+        seen = [intervals.intersection(day.seen, due) for day, due in zip(self.days, expected, strict=True)]
+        dates, spans = [day.date for day in self.days if day.date], np.vstack([day.span for day in self.days])
+        entered = np.concatenate([day.visitors for day in self.days])
+        zone, source = zone_of(self.doors), min(self.doors, key=lambda door: bool(door.zone)).footage[0].name
+        return Trade(source, zone, bool(self.hours), dates, spans, np.vstack(expected), np.vstack(seen), entered)
+
+    @cached_property
+    def tables(self) -> dict[str, pl.DataFrame]:
+        """The site's rows of `site_counts` and `site_days`, by those names, with no sales yet."""
+        zone, first = zone_of(self.doors), self.doors[0].footage[0]
+        rows, bins = [], list[dict[str, Floats]]()
+        for day in self.days:
+            row, levels = _count_day(day)
+            rows.append({"date": day.date and day.date.isoformat(), **row})
+            if day.date and zone:
+                edges, midnight = _edges(day, day.date, zone, self.bin_s), unix_time(day.date, 0, zone)
+            else:
+                whole = replace(first, start=day.span[0, 0], end=round(day.span[0, 1], 3), clock=None)
+                edges, midnight = bin_edges(whole, self.bin_s), 0.0
+            of_day = {"day": np.full(len(edges) - 1, len(bins)), "midnight": np.full(len(edges) - 1, midnight)}
+            bins.append(_count_bins(day, levels, edges) | of_day)
+        counts = pl.DataFrame({name: np.concatenate([own[name] for own in bins]) for name in bins[0]}, nan_to_null=True)
+        days = pl.DataFrame(rows, SITE_COLUMNS["site_days"])
+        counts = counts.with_columns(days["date"].gather(counts["day"]))
+        unix = replace(first, clock=datetime.fromtimestamp(0, UTC).astimezone(zone) if zone else None)
+        dated = with_source_columns(counts, unix, SITE_COLUMNS["site_counts"])
+        return {
+            "site_counts": dated.with_columns((pl.col("start", "end") - counts["midnight"]).round(3)),
+            "site_days": with_source_columns(days, unix, SITE_COLUMNS["site_days"]),
+        }
 
 
-def site_tables(
-    site: Site, timelines: Sequence[Timeline], hours: Hours | None, bin_s: float
-) -> dict[str, pl.DataFrame]:
-    """Return a site's rows of `site_counts` and `site_days`, from the whole timelines of the cameras at its doors."""
-    doors = _join_doors(timelines, site.doors)
-    edges = bin_edges(doors.footage, bin_s)
-    bins = edges[:-1], edges[1:]
-    seen, recorded = (intervals.seconds_between(own, *bins) for own in (doors.seen, doors.recorded))
-    down = intervals.seconds_between(intervals.intersection(doors.recorded, intervals.complement(doors.seen)), *bins)
+def measure_sites(result: Result, hours: Hours | None = None) -> list[SiteMeasures]:
+    """Return the measures of each site that has a door, within the opening `hours` or else its own.
+
+    A result's only door with no site is a site with no name.
+    """
+    activities, doors = result.activities.partition_by("camera", as_dict=True), defaultdict(list)
+    by_name = {footage.name: footage for footage in result.footage}
+    for camera in result.cameras:
+        if camera.scene.of_kind("entrance") and camera.sources:
+            own = replace(result, activities=activities.get((camera.name,), result.activities.clear()))
+            doors[camera.site].append(build_timeline(own, [by_name[source] for source in camera.sources]))
+    if len(doors.get(None, ())) > 1:
+        del doors[None]
+    project = result.project
+    return [
+        SiteMeasures(project.site(name), own, hours or hours_of(project, name), result.bin_s)
+        for name, own in doors.items()
+    ]
+
+
+def _edges(day: SiteDay, named: date, zone: tzinfo, bin_s: float) -> Floats:
+    """Return the edges of the clock's bins that a day's footage and opening hours span. None is longer than the day."""
+    starts = clock_bins([named, named + timedelta(1)], min(bin_s, DAY), zone)[0]
+    edges = np.union1d(starts[intervals.contains(day.span, starts)], day.span)
+    covered = hull(np.append(day.recorded, day.trading))
+    if not len(covered):
+        return edges[:1]
+    return edges[np.searchsorted(edges, covered[0, 0], "right") - 1 : np.searchsorted(edges, covered[0, 1]) + 1]
+
+
+def _count_bins(day: SiteDay, levels: Levels, edges: Floats) -> dict[str, Floats]:
+    """Return a day's columns of `site_counts`. A figure is NaN while a door is down."""
+    bins, unseen = (edges[:-1], edges[1:]), intervals.complement(day.seen)
+    spans = (day.seen, day.recorded, intervals.intersection(day.recorded, unseen))
+    seen, recorded, down = (intervals.seconds_between(own, *bins) for own in spans)
     known = (seen > 0) & (down <= MEASURES.max_down_share * recorded)
-    days, highest = [], np.zeros(len(seen))
-    for day, span, opening in _business_days(doors.footage, timelines, hours):
-        row, (times, levels) = _count_day(doors, span, opening)
-        days.append({"date": day and day.isoformat(), **row})
-        highest = np.maximum(highest, highest_levels(times, levels, edges))  # NaN, where it is not known, wins
-    open_ended = np.concatenate([[-np.inf], edges[1:-1], [np.inf]])
-    counts = {
-        name: np.where(known, intervals.count_between(times, open_ended[:-1], open_ended[1:]), np.nan)
-        for name, times in (("entering", doors.entries), ("exiting", doors.exits))
+    figures = {
+        name: np.bincount(np.searchsorted(edges[1:-1], times, "right"), minlength=len(seen))
+        for name, times in (("entering", day.entries), ("exiting", day.exits))
     }
-    columns = {"start": bins[0].round(3), "end": bins[1].round(3), "seconds_seen": seen, **counts}
-    table = pl.DataFrame(columns | {"max_occupancy": np.where(known, highest, np.nan)}, nan_to_null=True)
-    tables = {"site_counts": table, "site_days": pl.DataFrame(days, SITE_COLUMNS["site_days"])}
-    return {name: with_source_columns(one, doors.footage, SITE_COLUMNS[name]) for name, one in tables.items()}
+    masked = {name: np.where(known, own, np.nan) for name, own in figures.items()}
+    masked["max_occupancy"] = np.where(known, highest_levels(*levels, edges), np.nan)
+    return {"start": bins[0], "end": bins[1], "seconds_seen": seen, **masked}
 
 
-def _join_doors(timelines: Sequence[Timeline], in_service: Mapping[str, tuple[float | None, float | None]]) -> Doors:
-    """Put the doors on the axis of the earliest. Unless all have clocks, they are taken to begin together."""
-    first, clocked = min(timelines, key=lambda one: one.start), all(one.zone for one in timelines)
-    entries, exits, recorded = [], [], []
-    seen = {name: list[Span]() for name in (*in_service, *(door.footage[0].camera for door in timelines))}
-    for name, (since, until) in in_service.items():  # a door is not down before it is fitted, or after it is removed
-        seen[name] += [(-np.inf, since - first.origin)] if since else []
-        seen[name] += [(until - first.origin, np.inf)] if until else []
-    for door in timelines:
-        origin, watched = (first if clocked else door).origin, seen[door.footage[0].camera]
-        entries.append(door.activities["entering"] - origin)
-        exits.append(door.activities["exiting"] - origin)
-        for one in door.footage:
-            shift = door.shifts[one.name] - origin
-            recorded.append((one.start + shift, one.end + shift))
-            # A track file begins with its first person. Time before that was seen, if it may only have been quiet.
-            quiet = [(start, end) for start, end in one.quiet if end <= one.start or start >= one.end]
-            watched += [(start + shift, end + shift) for start, end in (*intervals.seen_in(one).tolist(), *quiet)]
-    start, end = float(np.min(recorded)), float(np.max(recorded))
-    footage = replace(first.footage[0], start=start, end=end, clock=first.footage[0].clock if clocked else None)
-    times = (np.sort(np.concatenate(own)) for own in (entries, exits))
-    all_seen = reduce(intervals.intersection, map(intervals.as_intervals, seen.values()))
-    return Doors(footage, next(times), next(times), intervals.as_intervals(recorded), all_seen)
-
-
-def _business_days(
-    footage: Footage, timelines: Sequence[Timeline], hours: Hours | None
-) -> list[tuple[date | None, Floats, Floats | None]]:
-    """Return each day with its span and its opening hours. A day ends at midnight, or in the night's closed hours."""
-    if not footage.clock or not (zone := footage.clock.tzinfo):
-        return [(None, np.array([[footage.start - 1, footage.end + 1]]), None)]
-    openings = [times for weekday in hours.week for times in weekday] if hours else []
-    overnight = max((closes for _, closes in openings), default=0) - DAY_MINUTES
-    turn = (overnight + min(opens for opens, _ in openings)) / 2 if overnight > 0 else 0
-    dates = {day for one in timelines for day in one.days}
-    if footage.clock_at(footage.start).timestamp() < unix_time(min(dates), turn, zone):
-        dates.add(min(dates) - timedelta(1))
-    origin, days = footage.clock.timestamp(), list[tuple[date | None, Floats, Floats | None]]()
-    for day in sorted(dates):
-        span = np.array([[unix_time(day, turn + minutes, zone) - origin for minutes in (0, DAY_MINUTES)]])
-        opening = intervals.intersection(hours.on([day, day + timedelta(1)], zone) - origin, span) if hours else None
-        days.append((day, span, opening))
-    return days
-
-
-def _count_day(doors: Doors, span: Floats, opening: Floats | None) -> tuple[dict[str, Any], tuple[Floats, Floats]]:
-    """Return a day's row, and each change in the number of people inside, which is NaN once a door has been down."""
-    entries, exits = (times[intervals.contains(span, times)] for times in (doors.entries, doors.exits))
+def _count_day(day: SiteDay) -> tuple[dict[str, Any], Levels]:
+    """Return a day's row, and the people inside, who are NaN from when a door has been down."""
+    entries, exits = day.entries, day.exits
     times, balance = people_present(entries, exits)
-    trading = np.array([[times[0], times[-1]]]) if len(times) else np.empty((0, 2))
-    trading = opening if opening is not None and len(opening) else trading
-    gaps = intervals.intersection(trading, intervals.complement(doors.seen))
-    seconds_seen = intervals.total(intervals.intersection(span, doors.seen))
-    is_whole = seconds_seen > 0 and intervals.total(gaps) <= MEASURES.max_down_share * intervals.total(trading)
     levels = (balance - np.minimum.accumulate(np.minimum(balance, 0))).astype(float)
-    if is_whole and opening is not None and len(exits):
+    gaps = intervals.intersection(day.trading, intervals.complement(day.seen))
+    too_long = np.diff(gaps)[:, 0].cumsum() > MEASURES.max_down_share * intervals.total(day.trading)
+    row: dict[str, Any] = {
+        "seconds_seen": round(intervals.total(day.seen), 3),
+        "seconds_down": round(intervals.total(gaps), 3),
+    }
+    if too_long.any() or not len(day.seen):
+        lost = gaps[too_long.argmax(), 0] if len(gaps) else day.span[0, 0]
+        return row, (np.append(times[times < lost], lost), np.append(levels[times < lost], np.nan))
+    if closes := _closes(day) and len(times) > 0:
         # Nobody is inside at closing, so the day's missed exits or entries are spread over its exits.
         came, went = (np.searchsorted(own, times, "right") for own in (entries, exits))
-        levels = np.maximum(came - went * len(entries) / len(exits), 0).round()
-    row: dict[str, Any] = {"seconds_seen": round(seconds_seen, 3)}
-    if is_whole:
-        row |= {"entering": len(entries), "exiting": len(exits), "imbalance": len(entries) - len(exits)}
-        row["max_occupancy"] = int(levels.max(initial=0))
-        if len(entries) and len(exits):  # Little's law
-            row["mean_visit_s"] = round(float(levels[:-1] @ np.diff(times)) / len(entries), 1)
-    elif len(gaps):
-        counted = times < (lost := gaps[np.diff(gaps).argmax(), 0])
-        times, levels = np.append(times[counted], lost), np.append(levels[counted], np.nan)
-    return row, (np.append(times, span[0, 1]), np.append(levels, 0))
+        levels = np.maximum(came - went * len(entries) / max(len(exits), 1), 0)
+        times, levels = np.append(times, day.trading.max(initial=times[-1])), np.append(levels, 0)
+    row |= {"visitors": len(day.visitors), "entering": len(entries), "exiting": len(exits)}
+    row |= {"imbalance": len(entries) - len(exits), "max_occupancy": round(levels.max(initial=0))}
+    if len(entries) and len(exits) and (closes or balance[-1] == balance.min() == 0):  # Little's law
+        row["mean_visit_s"] = round(float(levels[:-1] @ np.diff(times)) / len(entries), 1)
+    return row, (times, levels.round())
+
+
+def _closes(day: SiteDay) -> bool:
+    """Return whether the site is known to be empty by the end of a day's footage."""
+    if day.opening is None:
+        return bool(day.date) and intervals.total(day.trading) >= MIN_TRADING_S
+    return day.span[0, 1] not in day.opening

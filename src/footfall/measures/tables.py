@@ -1,8 +1,7 @@
-"""The measures of each camera, as tables of a Result."""
+"""The measures of each camera and each site, as tables of a Result."""
 
 import weakref
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,13 +10,14 @@ import polars as pl
 from footfall.measures.clocks import with_source_columns
 from footfall.measures.dwell import dwell_rows
 from footfall.measures.flows import flow_rows
-from footfall.measures.hours import Hours, parse_hours
+from footfall.measures.hours import Hours, hours_of
 from footfall.measures.observations import Observations, gather_observations
 from footfall.measures.occupancy import occupancy_table
-from footfall.measures.sites import site_tables
+from footfall.measures.site_sales import site_conversions, with_conversion, with_stored_sales
+from footfall.measures.sites import measure_sites
 from footfall.measures.timeline import Timeline, build_timeline
 from footfall.project import Project
-from footfall.result import MEASURE_COLUMNS, SITE_COLUMNS, SOURCE_TABLES, Result
+from footfall.result import MEASURE_COLUMNS, SOURCE_TABLES, Result
 
 
 @dataclass(frozen=True)
@@ -48,39 +48,38 @@ class CameraMeasures:
         return {name: with_source_columns(table, first, MEASURE_COLUMNS[name]) for name, table in rounded.items()}
 
 
-# By the id of a result that `with_measures` returned, for as long as it lives, so that its report repeats no work.
+# By the id of a measured result, for as long as it lives, so that its report repeats no work.
 _measured: dict[int, list[CameraMeasures]] = {}
 
 
 def with_measures(result: Result) -> Result:
     """Return the result with its cameras' and its sites' measures worked out from its other tables."""
+    return with_camera_measures(with_site_tables(result))
+
+
+def with_camera_measures(result: Result) -> Result:
+    """Return the result with its `funnel`, `dwell`, `occupancy` and `flows` worked out afresh."""
     cameras = measure_cameras(result)
     tables = {name: pl.concat(camera.tables[name] for camera in cameras) for name in MEASURE_COLUMNS}
-    measured = replace(result, **tables, **_site_tables(result, cameras))  # type: ignore[arg-type]
+    measured = replace(result, **tables)  # type: ignore[arg-type]
     _measured[id(measured)] = cameras
     weakref.finalize(measured, _measured.pop, id(measured))
     return measured
 
 
-def _site_tables(result: Result, cameras: Sequence[CameraMeasures]) -> dict[str, pl.DataFrame]:
-    """Return the tables of the sites that have doors. A result's only door with no site is a site of its own."""
-    doors = defaultdict(list)
-    for measures in cameras:
-        own = measures.result
-        if own.scene.of_kind("entrance"):
-            doors[own.cameras[0].site].append(
-                build_timeline(own, own.footage) if measures.timeline.hours else measures.timeline
-            )
-    if len(doors.get(None, ())) > 1:
-        del doors[None]
-    hours = {camera.site: measures.timeline.hours for camera, measures in zip(result.cameras, cameras, strict=True)}
-    sites = [
-        site_tables(result.project.site(site), timelines, hours[site], result.bin_s)
-        for site, timelines in doors.items()
-    ]
-    return {
-        name: pl.concat([schema.to_frame(), *(own[name] for own in sites)]) for name, schema in SITE_COLUMNS.items()
-    }
+def with_site_tables(result: Result) -> Result:
+    """Return the result with `site_counts` and `site_days` worked out from its activities, footage and sales files.
+
+    It needs no tracks. A day that has no sales in a file keeps those that `result.site_days` has for it.
+    """
+    sites = measure_sites(result)
+    sold = site_conversions(sites, result.project, result.site_days)
+    days = (with_conversion(site.tables["site_days"], own) for site, own in zip(sites, sold, strict=True))
+    return replace(
+        result,
+        site_days=with_stored_sales(pl.concat([result.site_days.clear(), *days]), result.site_days),
+        site_counts=pl.concat([result.site_counts.clear(), *(site.tables["site_counts"] for site in sites)]),
+    )
 
 
 def measure_cameras(result: Result, hours: Hours | None = None) -> list[CameraMeasures]:
@@ -93,8 +92,7 @@ def measure_cameras(result: Result, hours: Hours | None = None) -> list[CameraMe
         tables = {name: pl.concat(own[camera.name]) for name, own in slices.items()}
         footage = tuple(by_name[source] for source in camera.sources)
         part = replace(result, footage=footage, project=Project([camera]), **tables)  # type: ignore[arg-type]
-        of_site = result.project.hours_of(camera)
-        timeline = build_timeline(part, footage, hours or (parse_hours(of_site) if of_site else None))
+        timeline = build_timeline(part, footage, hours or hours_of(result.project, camera.site))
         cameras.append(CameraMeasures(part, timeline))
     return cameras
 

@@ -13,11 +13,12 @@ from footfall import wording
 from footfall.errors import FootfallError
 from footfall.measures import intervals
 from footfall.measures.funnel import STAGES, Funnel, funnel_stages
-from footfall.measures.hours import DAY_MINUTES, Hours, unix_time
+from footfall.measures.hours import DAY_MINUTES, Hours, business_span, unix_time
 from footfall.result import Result
 from footfall.types import Floats, Footage
 
 ROUND_MINUTES = 15  # to which the hours that a camera usually records are widened
+SHOP_ACTIVITIES = ("entering", "exiting", "passing", "browsing")
 MAX_GAP_DAYS = 62  # a longer gap separates two studies, or comes from a wrong clock
 
 
@@ -42,6 +43,7 @@ class Timeline:
     unreliable: Floats
     activities: dict[str, Floats]  # the sorted times of each activity
     stages: dict[str, Floats]  # the same for each stage of the funnel
+    is_shop_front: bool  # whether its people are read as entering, passing and so on
 
     @property
     def origin(self) -> float:
@@ -110,13 +112,18 @@ def build_timeline(result: Result, footage: Sequence[Footage], hours: Hours | No
         local = [[datetime.fromtimestamp(time, zone) for time in (a, max(b - 1e-3, a))] for a, b in covered]
         days, usual = _days(local), hours or _usual_hours(local)
         expected = usual.on(days, zone)
+        if result.period:
+            days, expected = _within_period(days, result.period, usual, hours, zone)
         if any(one.quiet for one in footage):
             read = _with_quiet_ends(read, shifted(lambda one: one.quiet), expected, days, zone)
 
     # What happens in a recording's last instant belongs to that recording.
+    earliest = {one.name: one.start for one in footage}
     latest = {one.name: max(one.end - 1e-3, one.start) for one in footage}
     rows = result.activities.filter(pl.col("source").is_in(list(shifts)), ~pl.col("staff"))
-    rows = rows.with_columns(pl.min_horizontal("time", by_source(latest)) + by_source(shifts)).sort("time")
+    rows = rows.with_columns(pl.col("time").clip(by_source(earliest), by_source(latest)) + by_source(shifts)).sort(
+        "time"
+    )
     people = funnel_stages(rows).sort("time")
     if hours:
         rows = rows.filter(intervals.contains(expected, rows["time"].to_numpy()))
@@ -126,7 +133,12 @@ def build_timeline(result: Result, footage: Sequence[Footage], hours: Hours | No
     seen = intervals.intersection(read, expected)
     unreliable = intervals.intersection(shifted(lambda one: one.unreliable), expected)
     start, end = float(np.min(covered)), float(np.max(covered))
-    return Timeline(footage, shifts, start, end, zone, hours, usual, days, expected, seen, unreliable, times, stages)
+    # A model may find a shop's activities in any scene.
+    scene = result.project.camera(footage[0].camera).scene
+    shop = scene.is_shop_front or any(len(times.get(name, ())) for name in SHOP_ACTIVITIES)
+    return Timeline(
+        footage, shifts, start, end, zone, hours, usual, days, expected, seen, unreliable, times, stages, shop
+    )
 
 
 def by_source(values: dict[str, float]) -> pl.Expr:
@@ -149,6 +161,16 @@ def _days(recordings: list[list[datetime]]) -> list[date]:
         first = days[-1] + timedelta(1) if days and (start.date() - days[-1]).days <= MAX_GAP_DAYS else start.date()
         days += [first + timedelta(step) for step in range((end.date() - first).days + 1)]
     return days
+
+
+def _within_period(
+    days: list[date], period: tuple[date, date], usual: Hours, hours: Hours | None, zone: tzinfo
+) -> tuple[list[date], Floats]:
+    """Return the days and the expected time of a chosen period, whose first and last days may have no footage."""
+    first, last = max(period[0], days[0] - timedelta(MAX_GAP_DAYS)), min(period[1], days[-1] + timedelta(MAX_GAP_DAYS))
+    before = [first + timedelta(step) for step in range((days[0] - first).days)]
+    days = [*before, *days, *(days[-1] + timedelta(step + 1) for step in range((last - days[-1]).days))]
+    return days, intervals.intersection(usual.on(days, zone), np.array([business_span(*period, hours, zone)]))
 
 
 def _usual_hours(recordings: list[list[datetime]]) -> Hours:

@@ -17,6 +17,7 @@ from footfall.measures.flows import other_moves
 from footfall.measures.hours import Hours
 from footfall.measures.parameters import MEASURES
 from footfall.measures.sales import Sales
+from footfall.measures.sales_conversion import Trade, assign_sales, measure_conversion
 from footfall.measures.tables import measure_cameras
 from footfall.reports.charts import chart_profile
 from footfall.reports.discovery import add_routes, draw_regimes
@@ -43,7 +44,12 @@ def sections_of(result: Result, hours: Hours | None = None) -> list[Section]:
 
 def compare(sections: Sequence[Section], sales: Sequence[Sales] = ()) -> CameraComparison:
     """Return the figures of the sections' cameras side by side."""
-    return CameraComparison([one.name for one in sections], [one.timeline for one in sections], sales)
+    names, timelines = [one.name for one in sections], [one.timeline for one in sections]
+    trades = [Trade.of(timeline) for timeline in timelines]
+    assigned = zip(assign_sales(sales, names, trades), trades, strict=True) if sales else ()
+    return CameraComparison(
+        names, timelines, [measure_conversion(own, trade) if own else None for own, trade in assigned]
+    )
 
 
 def render_report(result: Result) -> str:
