@@ -25,6 +25,7 @@ from footfall.batch.runner import Batch, cluster
 from footfall.batch.sources import Source
 from footfall.detection.networks.function import DetectorFunction
 from footfall.errors import FootfallError, IncompleteError, is_address
+from footfall.measures.doors import with_doors
 from footfall.measures.hours import parse_hours
 from footfall.pipeline.replay import remember_paths
 from footfall.pipeline.run import PARAMETERS, Pipeline
@@ -169,7 +170,7 @@ def _as_project(
         own = own.with_settings(staff_after_minutes, preset)
         listed = flattened([camera.sources]) if camera.name else camera.sources
         cameras.append(replace(camera, sources=listed, scene=own, detector=camera.detector or detector))
-    return replace(project, cameras=cameras)
+    return with_doors(replace(project, cameras=cameras))
 
 
 def _request(project: Project, inputs: Sequence[CameraInput], settings: dict[str, Any]) -> dict[str, Any]:

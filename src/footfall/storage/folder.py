@@ -135,7 +135,7 @@ def project_as_json(project: Project, views: Sequence[bytes | None]) -> dict[str
     """Return run.json's `scene`, `sites` and `cameras`. `views` has the cameras' own among its JPEGs."""
     return {
         "scene": scene_as_json(project.cameras[0].scene),
-        "sites": [asdict(site) for site in project.sites],
+        "sites": [asdict(site) | {"sales": None} for site in project.sites],  # no path: site_days has the sales
         "cameras": [_camera_as_json(camera, views) for camera in project.cameras],
     }
 
