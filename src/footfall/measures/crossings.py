@@ -20,10 +20,8 @@ def find_crossings(line: Zone, people: Tracks, samples: Samples, pace: Pace) -> 
     rows, times, inward = _steps_across(line, people)
     if not len(rows):
         return []
-    segment = np.searchsorted(samples.track, np.arange(len(people)))
-    walk = samples.height[samples.offsets[segment]] * max(pace.x, pace.y)
-    margins = MEASURES.line_margin * walk + MEASURES.line_jitters * samples.jitter[segment]
-    clear = np.abs(depths([line], people.points, people.offsets, None)[0]) > margins[people.owner]
+    margins = edge_margins(people, samples, pace, np.bincount(people.owner[rows], minlength=len(people)))
+    clear = np.abs(depths([line], people.points, people.offsets, None)[0]) > margins
     clear_before = np.append(0, np.cumsum(clear))  # the number of rows before each that are well off the line
     found = []
     for track, steps in groupby(range(len(rows)), key=lambda step: int(people.owner[rows[step]])):
@@ -39,6 +37,20 @@ def find_crossings(line: Zone, people: Tracks, samples: Samples, pace: Pace) -> 
                 name, time = "entering" if inward[step] else "exiting", float(times[step])
                 found.append(Activity(track, name, time, time, time, line.name, 1.0))
     return found
+
+
+def edge_margins(people: Tracks, samples: Samples, pace: Pace, crossings: Ints | None = None) -> Floats:
+    """Return how far past a line or a zone's edge each observation must be to be clear of it, in the tracks' units.
+
+    Given each track's number of `crossings`, points that are exact and cross only a few times are taken as they are.
+    """
+    segment = np.searchsorted(samples.track, np.arange(len(people)))
+    height = np.add.reduceat(samples.height, samples.offsets[:-1]) / np.diff(samples.offsets)
+    sway, jitter = MEASURES.edge_margin * height[segment] * max(pace.x, pace.y), samples.jitter[segment]
+    if crossings is not None and people.boxes is None:  # the foot of a box wanders, however smoothly
+        drift = np.minimum(sway, MEASURES.drift_jitters * jitter)
+        sway = np.where(crossings > MEASURES.max_exact_crossings, sway, drift)
+    return (sway + MEASURES.edge_jitters * jitter)[people.owner]
 
 
 def _steps_across(line: Zone, people: Tracks) -> tuple[Ints, Floats, Bools]:

@@ -3,8 +3,9 @@
 import numpy as np
 import polars as pl
 
+from footfall.measures import intervals
 from footfall.measures.parameters import MEASURES
-from footfall.measures.visits import row_seconds
+from footfall.measures.visits import half_steps
 from footfall.scene.ground import to_metres
 from footfall.scene.zones import Zone
 from footfall.types import Bools, Floats, Tracks
@@ -30,13 +31,22 @@ def size_in_metres(zone: Zone, ground: Floats) -> float:
     return abs(float((corners.conj() * np.roll(corners, -1)).imag.sum())) / 2
 
 
-def density_by_second(people: Tracks, inside: Bools, speeds: Floats, area: float) -> pl.DataFrame:
+def density_by_second(people: Tracks, inside: Bools, speeds: Floats, area: float, seen: Floats) -> pl.DataFrame:
     """Return the `density`, mean `speed` and `specific_flow` in an area, for each second in which anyone is in it.
 
     These are Edie's definitions: the time that people spend there and the distance that they cover, over area × time.
+    That time is the second's `seconds_seen`, by the (n, 2) intervals of footage in `seen`.
     """
-    seconds = row_seconds(people.owner, people.time)[inside]
-    rows = pl.DataFrame({"time": people.time[inside] // 1, "seconds": seconds, "metres": seconds * speeds[inside]})
-    sums = rows.group_by("time").sum().filter(pl.col("seconds") > 0).sort("time")
-    time, distance = pl.col("seconds"), pl.col("metres")
-    return sums.select("time", density=time / area, speed=distance / time, specific_flow=distance / area).fill_nan(None)
+    halves, rows = half_steps(people.owner, people.time), np.flatnonzero(inside)
+    spans = {"start": people.time[rows] - halves[rows], "end": people.time[rows] + halves[rows + 1]}
+    # An observation is shared among the seconds that it stands for, or a low frame rate would make the density beat.
+    touched = pl.int_ranges(pl.col("start").floor().cast(int), pl.col("end").floor().cast(int) + 1)
+    parts = pl.DataFrame(spans | {"speed": speeds[rows]}).with_columns(time=touched).explode("time")
+    time = pl.col("time").cast(float)
+    seconds = pl.min_horizontal("end", time + 1) - pl.max_horizontal("start", time)
+    sums = parts.select(time, seconds=seconds, metres=seconds * pl.col("speed")).group_by("time").sum().sort("time")
+    starts = sums["time"].to_numpy()
+    sums = sums.with_columns(seconds_seen=intervals.seconds_between(seen, starts, starts + 1))
+    spent, covered, room = pl.col("seconds"), pl.col("metres"), area * pl.col("seconds_seen")
+    figures = {"density": spent / room, "speed": covered / spent, "specific_flow": covered / room}
+    return sums.filter(spent > 1e-6, room > 0).select("time", "seconds_seen", **figures).fill_nan(None)

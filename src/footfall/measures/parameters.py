@@ -56,16 +56,26 @@ class MeasureParameters:
     # Queues
     waiting_speed: float = 0.3
     """Someone slower than this is standing, or shuffling forward."""
-    min_wait_s: float = 3.0
+    min_wait_s: float = 2.0
     """Whoever is that slow in a queue for less time only walks through it."""
+    min_walk_m_per_s: float = 1.0
+    """Where there are metres, a walk is taken to be at least this fast, as a view may show nothing but the queue."""
+    max_hidden_s: float = 120.0
+    """Someone who is hidden in a queue for up to this long, and is seen in it again, was waiting all the while."""
     head_radius: float = 0.4
     """Someone who last stands this close to where others were served has been served too."""
+    max_overtaken: int = 10
+    """Someone who is still there when this many later arrivals in a row have left is no part of the queue's order."""
 
-    # Counting lines
-    line_margin: float = 0.25
+    # Counting lines, and the edges of zones
+    edge_margin: float = 0.25
     """Someone who crosses a line and comes back has not crossed, unless they got this far from it."""
-    line_jitters: float = 3.0
+    edge_jitters: float = 3.0
     """That margin grows by this many deviations of the track's jitter."""
+    drift_jitters: float = 20.0
+    """A point drifts by no more than this many deviations of its jitter, so an exact track needs no margin."""
+    max_exact_crossings: int = 4
+    """Whoever crosses one line more often may be swaying on it, and has the margin however exact their track."""
 
     # Density
     speed_window_s: float = 0.4

@@ -1,21 +1,24 @@
-"""Stays in zones, and waits in queues."""
+"""Stays in zones."""
 
 import numpy as np
 import polars as pl
 
 from footfall.measures.parameters import MEASURES
-from footfall.pace import Pace
-from footfall.samples import STEP_S, TRACK_BREAK_S, Samples
+from footfall.samples import TRACK_BREAK_S
 from footfall.types import Bools, Floats, Ints, Tracks
 
-MAX_HEADS = 200  # places at which people were served, which are enough to show every till
+
+def half_steps(who: Ints, time: Floats) -> Floats:
+    """Return half the seconds before each of n observations and after the last, as (n + 1,). It is 0 at a break."""
+    steps = np.diff(time)
+    steps[(np.diff(who) != 0) | (steps > TRACK_BREAK_S)] = 0
+    return np.pad(steps / 2, 1)[: len(time) + 1]
 
 
 def row_seconds(who: Ints, time: Floats) -> Floats:
     """Return the seconds that each observation stands for: half the step to it, and half the step from it."""
-    steps = np.diff(time)
-    steps[(np.diff(who) != 0) | (steps > TRACK_BREAK_S)] = 0
-    return (np.append(steps, 0) + np.append(0, steps))[: len(time)] / 2
+    halves = half_steps(who, time)
+    return halves[:-1] + halves[1:]
 
 
 def find_stays(inside: Bools, who: Ints, time: Floats, seconds: Floats) -> tuple[Ints, Ints]:
@@ -31,38 +34,17 @@ def find_stays(inside: Bools, who: Ints, time: Floats, seconds: Floats) -> tuple
     return first[kept], last[kept]
 
 
-def find_visits(people: Tracks, inside: Bools) -> pl.DataFrame:
-    """Return the `track`, `start` and `end` of each stay. Its edges are midway between two observations."""
-    who, time = people.owner, people.time
-    first, last = find_stays(inside, who, time, row_seconds(who, time))
-    steps = np.diff(time, prepend=-np.inf, append=np.inf)
-    steps[people.offsets] = np.inf
-    halves = np.where(steps > TRACK_BREAK_S, 0, steps / 2)
-    return pl.DataFrame(
-        {"track": who[first], "start": time[first] - halves[first], "end": time[last] + halves[last + 1]}
-    )
+def find_visits(people: Tracks, inside: Bools, away: Bools, max_hidden_s: float = TRACK_BREAK_S) -> pl.DataFrame:
+    """Return the `track`, `start` and `end` of each stay, and whether the track is `lost` there.
 
-
-def only_waits(visits: pl.DataFrame, samples: Samples, pace: Pace, until: float) -> pl.DataFrame:
-    """Return the visits to a queue in which someone waits, with whether they `abandoned` it.
-
-    They did if they left before someone who had joined earlier, and not from a place where others were served. That
-    is null for anyone who is still there when the recording ends, at `until`.
+    `inside` marks the observations in the zone and `away` those well clear of it: to waver on its edge is not to leave.
+    Nor is to go unseen for up to `max_hidden_s`. A stay's edges are midway between two observations.
     """
-    walk = samples.height * max(pace.x, pace.y)
-    slow = pl.DataFrame({"track": samples.track[samples.track_segment], "time": samples.time}).with_row_index("sample")
-    slow = slow.filter(samples.speed < MEASURES.waiting_speed * walk)
-    stood = visits.with_row_index("visit").join(slow, "track").filter(pl.col("time").is_between("start", "end"))
-    waits = stood.group_by("visit", "track", "start", "end").agg(pl.len(), pl.col("sample").max())
-    waits = waits.filter(pl.col("len") * STEP_S >= MEASURES.min_wait_s).sort("start", "track")
-    ends, last = waits["end"].to_numpy(), waits["sample"].to_numpy()
-    abandoned = ends < np.maximum.accumulate(ends)
-    if abandoned.any():
-        places = samples.points[last] @ (1, 1j)
-        served = places[~abandoned & (ends < until - STEP_S)]
-        heads = served[:: len(served) // MAX_HEADS + 1]
-        if len(places) > 2:  # where most waits end, in case someone who is not queueing stands there all along
-            heads = np.append(heads, np.median(places.real) + 1j * np.median(places.imag))
-        abandoned &= np.abs(places[:, None] - heads).min(axis=1, initial=np.inf) > MEASURES.head_radius * walk[last]
-    outcome = pl.when(pl.col("end") < until - STEP_S).then(pl.Series(abandoned))
-    return waits.select("track", "start", "end", abandoned=outcome)
+    who, time, halves = people.owner, people.time, half_steps(people.owner, people.time)
+    first, last = find_stays(inside, who, time, halves[:-1] + halves[1:])
+    if len(first):
+        breaks = np.cumsum(away | (np.diff(who, prepend=0) != 0) | (np.diff(time, prepend=0) > max_hidden_s))
+        left = breaks[first[1:]] != breaks[last[:-1]]
+        first, last = first[np.append(True, left)], last[np.append(left, True)]
+    edges = {"start": time[first] - halves[first], "end": time[last] + halves[last + 1]}
+    return pl.DataFrame({"track": who[first], **edges, "lost": halves[last + 1] == 0})

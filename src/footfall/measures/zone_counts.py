@@ -12,7 +12,8 @@ from footfall.types import Floats
 def count_zone(zone: Zone, rows: dict[str, pl.DataFrame], edges: Floats, seen: Floats, metres: float) -> pl.DataFrame:
     """Return one zone's rows of `zone_counts`, given its `visits`, `crossings` and `density`.
 
-    `seen` are the intervals of footage. `metres` is a line's length, or NaN. A stay counts where it begins.
+    `seen` are the intervals of footage. `metres` is a line's length, an area's m², or NaN. A stay counts where it
+    begins.
     """
     seconds = intervals.seconds_between(seen, edges[:-1], edges[1:])
     bins = pl.DataFrame({"start": edges[:-1].round(3), "end": edges[1:].round(3), "seconds_seen": seconds})
@@ -27,8 +28,9 @@ def count_zone(zone: Zone, rows: dict[str, pl.DataFrame], edges: Floats, seen: F
     if zone.line or zone.kind == "entrance":
         ways = {f"crossings_{way}": (pl.col("direction") == way).sum() for way in ("in", "out")}
         bins = add(rows["crossings"], "time", crossings=pl.len(), **ways)
+    if zone.line:
         bins = bins.with_columns(flow_per_metre=pl.col("crossings") / pl.col("seconds_seen") / metres)
-    if not zone.line:
+    else:
         visits, stay = rows["visits"], pl.col("end") - pl.col("start")
         left = {"abandoned": pl.col("abandoned").sum()} if zone.kind == "queue" else {}
         p90 = stay.quantile(0.9, "linear")
@@ -38,9 +40,9 @@ def count_zone(zone: Zone, rows: dict[str, pl.DataFrame], edges: Floats, seen: F
         bins = bins.with_columns(
             mean_people=person_seconds / pl.col("seconds_seen"), max_people=highest_levels(*steps, edges)
         )
-        if len(density := rows["density"]):
-            speed = pl.col("specific_flow").sum() / pl.col("density").sum()
-            bins = add(density, "time", mean_density=pl.col("density").sum(), mean_speed=speed)
+        if metres > 0:
+            spent, covered = ((pl.col(name) * pl.col("seconds_seen")).sum() for name in ("density", "specific_flow"))
+            bins = add(rows["density"], "time", mean_density=spent, mean_speed=covered / spent)
             bins = bins.with_columns(pl.col("mean_density").fill_null(0) / pl.col("seconds_seen"))
     figures = pl.when(pl.col("seconds_seen") > 0).then(pl.exclude(described)).name.keep()
     return bins.with_columns(figures).fill_nan(None)

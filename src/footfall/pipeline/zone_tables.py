@@ -8,8 +8,11 @@ import polars as pl
 from footfall.measures import intervals
 from footfall.measures.clocks import with_source_columns
 from footfall.measures.counts import bin_edges
+from footfall.measures.crossings import edge_margins
 from footfall.measures.density import density_by_second, size_in_metres, speeds_in_metres
-from footfall.measures.visits import find_visits, only_waits
+from footfall.measures.parameters import MEASURES
+from footfall.measures.queues import only_waits
+from footfall.measures.visits import find_visits
 from footfall.measures.zone_counts import count_zone
 from footfall.pipeline.decode import DecodedTracks
 from footfall.result import ZONE_COLUMNS
@@ -32,21 +35,25 @@ def zone_tables(decoded: DecodedTracks, bin_s: float) -> dict[str, pl.DataFrame]
     crossings = pl.DataFrame(crossed, columns, orient="row").sort("time", "person_id", "line")
     # A blip has no activity, and is nobody's visit.
     counted = np.isin(moving.places, [one.track for one in decoded.activities]) & ~staff[moving.places]
-    speeds = speeds_in_metres(people, ground) if ground is not None and len(people) else None
+    speeds = speeds_in_metres(people, ground) if ground is not None and len(people) else np.empty(0)
+    margins = edge_margins(people, moving.samples, moving.pace)
     edges, seen = bin_edges(footage, bin_s), intervals.seen_in(footage)
     parts = {name: [table] for name, table in empty.items()}
     for zone in zones:
         metres = math.nan if ground is None else size_in_metres(zone, ground)
         own = empty | {"crossings": crossings.filter(line=zone.name)}
         if not zone.line:
-            inside = depths([zone], people.points, people.offsets, decoded.scene.size)[0] > 0
-            visits = find_visits(people, inside & counted[people.owner])
+            depth, _ = depths([zone], people.points, people.offsets, decoded.scene.size)
+            inside = depth > 0
+            marks = (people, inside & counted[people.owner], depth < -margins)
             if zone.kind == "queue":
-                visits = only_waits(visits, moving.samples, moving.pace, footage.end)
+                visits = only_waits(find_visits(*marks, MEASURES.max_hidden_s), moving.samples, moving.pace, ground)
+            else:
+                visits = find_visits(*marks)
             own["visits"] = visits.with_columns(person_id=moving.places[visits["track"].to_numpy()] + 1)
-            if speeds is not None and metres > 0:
-                own["density"] = density_by_second(people, inside, speeds, metres)
-        own["zone_counts"] = count_zone(zone, own, edges, seen, metres if zone.line else math.nan)
+            if metres > 0:
+                own["density"] = density_by_second(people, inside, speeds, metres, seen)
+        own["zone_counts"] = count_zone(zone, own, edges, seen, metres)
         for name, table in own.items():
             if name != "crossings" or zone.line:
                 parts[name].append(table.with_columns(zone=pl.lit(zone.name)))
