@@ -16,15 +16,22 @@ from footfall.scene.files import read_scene
 from footfall.video.writer import write_video
 
 
-def test_crossings_at_eight_doors(shared):
-    errors = {}
+def test_crossings_and_people_in_view_at_eight_doors(shared):
+    errors, within = {}, []
     for events in sorted((shared / "video" / "doors").glob("*/events.csv")):
         (video,) = events.parent.glob(f"{events.parent.name}.*")
-        result = footfall.analyze(video, scene=events.with_name("scene.json"))
+        scene = read_scene(events.with_name("scene.json"))
+        picture = footfall.Zone("picture", "plain", ((0, 0), (1, 0), (1, 1), (0, 1))).scaled(*scene.size)
+        result = footfall.analyze(video, scene=replace(scene, zones=(*scene.zones, picture)))
         missed, false = missed_and_false(result, events, ("entering", "exiting"))
         errors[video.stem] = len(missed) + len(false)
+        for time, least, most in pl.read_csv(events.with_name("heads.csv")).rows():
+            in_view = result.occupancy.filter(pl.col("time") <= time, place="in view")["people"].last() or 0
+            in_zone = len(result.visits.filter(pl.col("start") <= time, pl.col("end") > time, zone="picture"))
+            within.append([least <= in_view <= most, least <= in_zone <= most])
     assert (len(errors), errors["car_park_no_people"]) == (8, 0)
     assert sum(errors.values()) <= 4, errors
+    assert np.mean(within, axis=0).min() >= 0.9
 
 
 def test_the_shop_clips_as_they_are_and_mirrored_enlarged_and_slowed(shared, tmp_path):
