@@ -13,9 +13,10 @@ from pathlib import Path
 
 from measure import SHARED
 
-PEERS = ["supervision", "trackers", "pandas", "ruptures", "scikit-image", "onnx", "onnxruntime", "trackeval"]
+PEERS = ["supervision", "trackers", "pandas", "ruptures", "scikit-image", "onnx", "onnxruntime", "trackeval", "pedpy"]
 CALLED = {
     "accuracy": "accuracy.main",
+    "density": "density.main",
     "verbs": "verbs.main",
     "video": "video.busy",
     "batch": "batch.main",
