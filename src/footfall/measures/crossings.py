@@ -20,11 +20,13 @@ def find_crossings(line: Zone, people: Tracks, samples: Samples, pace: Pace) -> 
     rows, times, inward = _steps_across(line, people)
     if not len(rows):
         return []
-    margins = edge_margins(people, samples, pace, np.bincount(people.owner[rows], minlength=len(people)))
+    who, lag = people.owner[rows], MEASURES.max_exact_crossings
+    again = (who[lag:] == who[:-lag]) & (times[lag:] - times[:-lag] <= MEASURES.sway_s)
+    margins = edge_margins(people, samples, pace, steady=~np.isin(np.arange(len(people)), who[lag:][again]))
     clear = np.abs(depths([line], people.points, people.offsets, None)[0]) > margins
     clear_before = np.append(0, np.cumsum(clear))  # the number of rows before each that are well off the line
     found = []
-    for track, steps in groupby(range(len(rows)), key=lambda step: int(people.owner[rows[step]])):
+    for track, steps in groupby(range(len(rows)), key=lambda step: int(who[step])):
         kept: list[int] = []
         for step in steps:
             came_back = bool(kept) and inward[kept[-1]] != inward[step]
@@ -39,17 +41,16 @@ def find_crossings(line: Zone, people: Tracks, samples: Samples, pace: Pace) -> 
     return found
 
 
-def edge_margins(people: Tracks, samples: Samples, pace: Pace, crossings: Ints | None = None) -> Floats:
+def edge_margins(people: Tracks, samples: Samples, pace: Pace, steady: Bools | None = None) -> Floats:
     """Return how far past a line or a zone's edge each observation must be to be clear of it, in the tracks' units.
 
-    Given each track's number of `crossings`, points that are exact and cross only a few times are taken as they are.
+    `steady` marks the tracks that do not sway on the line. Where their points are exact, they are taken as they are.
     """
     segment = np.searchsorted(samples.track, np.arange(len(people)))
     height = np.add.reduceat(samples.height, samples.offsets[:-1]) / np.diff(samples.offsets)
     sway, jitter = MEASURES.edge_margin * height[segment] * max(pace.x, pace.y), samples.jitter[segment]
-    if crossings is not None and people.boxes is None:  # the foot of a box wanders, however smoothly
-        drift = np.minimum(sway, MEASURES.drift_jitters * jitter)
-        sway = np.where(crossings > MEASURES.max_exact_crossings, sway, drift)
+    if steady is not None and people.boxes is None:  # the foot of a box wanders, however smoothly
+        sway = np.where(steady, np.minimum(sway, MEASURES.drift_jitters * jitter), sway)
     return (sway + MEASURES.edge_jitters * jitter)[people.owner]
 
 

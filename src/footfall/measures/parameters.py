@@ -75,7 +75,8 @@ class MeasureParameters:
     drift_jitters: float = 20.0
     """A point drifts by no more than this many deviations of its jitter, so an exact track needs no margin."""
     max_exact_crossings: int = 4
-    """Whoever crosses one line more often may be swaying on it, and has the margin however exact their track."""
+    sway_s: float = 30.0
+    """Whoever crosses a line more often in this time sways on it, and has the margin however exact their track."""
 
     # Density
     speed_window_s: float = 0.4

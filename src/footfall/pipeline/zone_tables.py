@@ -59,6 +59,7 @@ def zone_tables(decoded: DecodedTracks, bin_s: float) -> dict[str, pl.DataFrame]
                 parts[name].append(table.with_columns(zone=pl.lit(zone.name)))
     tables = {}
     for name, order in (("crossings", "time"), ("visits", "start"), ("density", "zone"), ("zone_counts", "start")):
-        table = pl.concat(parts[name], how="diagonal_relaxed").with_columns(pl.col(pl.Float64).round(3))
+        table = pl.concat(parts[name], how="diagonal_relaxed").with_columns(pl.col(pl.Float64).round(4))
+        table = table.with_columns(pl.col("^(start|end|.*_s|seconds_seen)$").round(3))
         tables[name] = with_source_columns(table.sort(order, maintain_order=True), footage, ZONE_COLUMNS[name])
     return tables

@@ -185,7 +185,7 @@ def _picture(file: _LabelMeFile, path: Path) -> bytes | None:
 
 def _checked_zones(zones: list[Zone], path: Path) -> tuple[Zone, ...]:
     """Raise for a zone whose shape cannot work, and number the zones that share a name."""
-    named, uses = [], Counter[str]()
+    named, uses, taken = [], Counter[str](), {zone.name for zone in zones}
     for zone in zones:
         if zone.line and zone.kind not in ("entrance", "line"):
             cause = f'"{zone.name}" is a line, which only an entrance or a counting line may be'
@@ -196,7 +196,12 @@ def _checked_zones(zones: list[Zone], path: Path) -> tuple[Zone, ...]:
             raise FootfallError(path, f'the line "{zone.name}" has no length', "Give it two different points")
         if not zone.line and _collinear(zone.points):
             raise FootfallError(path, f'"{zone.name}" encloses no area', "Give it three or more corners, not in a row")
+        if zone.kind == "line" and zone.inside and _collinear((zone.points[0], zone.points[-1], zone.inside)):
+            cause = f'the "inside" of "{zone.name}" is in a row with its ends'
+            raise FootfallError(path, cause, "Move it to the side that people go in to")
         uses[zone.name] += 1
+        while uses[zone.name] > 1 and f"{zone.name} {uses[zone.name]}" in taken:
+            uses[zone.name] += 1
         name = zone.name if uses[zone.name] == 1 else f"{zone.name} {uses[zone.name]}"
         named.append(replace(zone, name=name))
     return tuple(named)
