@@ -3,10 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import polars as pl
 
+from footfall.errors import FootfallError, is_address
 from footfall.project import Camera, Project
 from footfall.scene.zones import Scene
 from footfall.types import ACTIVITIES, Footage
@@ -106,6 +108,12 @@ class Failure(NamedTuple):
 
     source: str
     cause: str
+
+    @classmethod
+    def of(cls, error: FootfallError) -> Failure:
+        """Return the failure without its path, as a result may be shared."""
+        subject, cause, _ = error.args
+        return cls(str(subject) if is_address(subject) else Path(str(subject)).name, cause)
 
     def __str__(self) -> str:
         return f"{self.source} is left out: {self.cause}."

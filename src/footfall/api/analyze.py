@@ -8,10 +8,13 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from footfall import __version__
+from footfall.api.analyze_project import analyze_project
 from footfall.api.arguments import (
+    Day,
     Models,
     PathName,
     SourceOptions,
+    as_days,
     as_hints,
     as_models,
     as_start,
@@ -19,17 +22,18 @@ from footfall.api.arguments import (
     check_preset,
     flattened,
 )
+from footfall.api.project_file import ProjectFile
 from footfall.batch.cameras import CameraInput, find_inputs, read_cameras
 from footfall.batch.checkpoints import claim
 from footfall.batch.runner import Batch, cluster
 from footfall.batch.sources import Source
-from footfall.detection.networks.function import DetectorFunction
-from footfall.errors import FootfallError, IncompleteError, is_address
+from footfall.detection.networks.function import DetectorFunction, as_detector
+from footfall.errors import FootfallError, IncompleteError
 from footfall.measures.doors import with_doors
 from footfall.measures.hours import parse_hours
 from footfall.pipeline.replay import remember_paths
 from footfall.pipeline.run import PARAMETERS, Pipeline
-from footfall.pipeline.stored import open_result
+from footfall.pipeline.stored_period import open_period
 from footfall.pipeline.uptime import parse_uptime
 from footfall.project import Camera, Project, SceneLike, as_scene
 from footfall.reports.pages import render_cell, render_report
@@ -43,6 +47,9 @@ from footfall.types import Progress
 def analyze(
     *sources: Any,
     out: PathName | None = None,
+    config: PathName | None = None,
+    first_day: Day | None = None,
+    last_day: Day | None = None,
     scene: SceneLike | None = None,
     model: Models | None = None,
     start: str | datetime | None = None,
@@ -67,6 +74,10 @@ def analyze(
         sources: Videos, folders of videos or of frames, track files, earlier results, data frames, arrays or a
             `Collector`. A list of these will do. Or one `Project`, whose cameras have their own sources.
         out: A folder to write the result and its report to. A run that is stopped goes on from where it was.
+        config: A project file, in place of sources. Its new recordings are added to the history in `out`, and the
+            result is that of the report's period. Other arguments override the file's top settings.
+        first_day: With `config`, the first day of the report's period, such as "2027-01-04".
+        last_day: Its last day, which is included.
         scene: A scene file, or what one holds. In a project, it is for the cameras that have none, and so is
             `detector`.
         model: One or more results of `train`, or their folders.
@@ -105,6 +116,20 @@ def analyze(
     if extras and out is None:
         raise FootfallError("video", "there is nowhere to write it", "Give `out`")
     check_preset(preset)
+    days = as_days(first_day, last_day)
+    if config is not None:
+        if sources or start or extras:
+            cause = "it names its own recordings, so it goes with no sources, --start, --video or --clips"
+            raise FootfallError(config, cause, "For those, analyse the recording without --config")
+        given = {"out": out, "scene": scene, "model": model, "ran": ran, "preset": preset, **options}
+        given |= {"detector": as_detector(detector), "staff_after_minutes": staff_after_minutes}
+        plain = {"every_frame": (every_frame, False), "bin_minutes": (bin_minutes, 15), "blur": (blur, True)}
+        given |= {name: value for name, (value, default) in plain.items() if value != default}
+        return _whole(*analyze_project(ProjectFile.open(config, given), days, scheduler, overwrite, progress))
+    if any(days):
+        raise FootfallError(
+            "analyze", "a period is for a project's history", "Give --from and --to to `footfall report`"
+        )
     project = _as_project(sources, scene, detector, staff_after_minutes, preset)
     models, hints = as_models(model), as_hints(**options)
     begins, uptime = as_start(start, hints), parse_uptime(flattened([ran])) if ran else None
@@ -128,31 +153,45 @@ def analyze(
         errors += unread
         if not recordings:
             raise errors[0]
-        result = pipeline.run(replace(project, cameras=cameras), recordings, list(map(_as_failure, errors)))
+        result = pipeline.run(replace(project, cameras=cameras), recordings, list(map(Failure.of, errors)))
         if destination and checkpoints:
             write_result(destination, result, _what_was_read(result, found), blur, progress)
             remember_paths(part for footage in result.footage for part in footage.parts if part.path)
             if not errors:
                 checkpoints.clear()
+    return _whole(result, errors)
+
+
+def _whole(result: Result, errors: Sequence[FootfallError]) -> Result:
+    """Return the result, unless some of its sources failed."""
     result = replace(result, as_html=render_cell)
     if errors:
         raise IncompleteError(errors, result)
     return result
 
 
-def load(folder: PathName) -> Result:
+def load(folder: PathName, first_day: Day | None = None, last_day: Day | None = None) -> Result:
     """Open a result folder, or the folder that `watch` writes to.
+
+    Args:
+        folder: The folder.
+        first_day: The first day to open, such as "2027-01-04". Of a project's history, no other days are read.
+        last_day: The last, which is included.
 
     Example:
         >>> _ = footfall.demo("demo")
         >>> [camera.name for camera in footfall.load("demo/result").cameras]
         ['demo-shop-front.mp4']
     """
-    return replace(open_result(Path(folder)), as_html=render_cell)
+    return replace(open_period(Path(folder), as_days(first_day, last_day))[0], as_html=render_cell)
 
 
 def _as_project(
-    sources: Sequence[Any], scene: SceneLike | None, detector: Any, staff_after_minutes: float | None, preset: str | None
+    sources: Sequence[Any],
+    scene: SceneLike | None,
+    detector: Any,
+    staff_after_minutes: float | None,
+    preset: str | None,
 ) -> Project:
     """Return a checked project. Plain sources are a project of one camera, which has no name yet."""
     if not any(isinstance(one, Project) for one in sources):
@@ -200,12 +239,6 @@ def _what_was_read(result: Result, sources: Sequence[Source]) -> dict[str, Any]:
 
 def _as_input(source: Source) -> dict[str, str]:
     return {"name": source.name, "digest": source.digest}
-
-
-def _as_failure(error: FootfallError) -> Failure:
-    """Return the failure without its path, as a result may be shared."""
-    subject, cause, _ = error.args
-    return Failure(str(subject) if is_address(subject) else Path(str(subject)).name, cause)
 
 
 def write_result(

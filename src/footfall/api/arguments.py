@@ -4,7 +4,7 @@ import math
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 from zoneinfo import ZoneInfo
@@ -16,10 +16,12 @@ from footfall.formats.hints import Hints, picture_size
 from footfall.formats.limits import MAX_SIDE
 from footfall.formats.names import OUR_NAMES, TRACKS, by_place
 from footfall.pipeline.models import Model, load_model
-from footfall.pipeline.stored import holds_result, open_result
+from footfall.pipeline.stored import holds_result
+from footfall.pipeline.stored_period import Days, open_period
 from footfall.result import Result
 
 PathName = str | os.PathLike[str]
+Day = str | date
 ColumnNames = str | Mapping[str, str] | Sequence[str]
 PictureSize = str | tuple[int, int]
 Models = PathName | Model | Sequence[PathName | Model]
@@ -105,15 +107,30 @@ def flattened(given: Sequence[Any]) -> list[Any]:
     return [one for one in found if one is not None]
 
 
-def as_result(given: Any) -> Result | None:
-    """Return the Result that was given, or that is in the folder, or None for anything else."""
-    if isinstance(given, str | os.PathLike) and holds_result(Path(given)):
-        return open_result(Path(given))
-    return given if isinstance(given, Result) else None
+def as_result(given: Any, days: Days = (None, None)) -> Result | None:
+    """Return the Result that was given, or that is in the folder, within those days. Return None for anything else."""
+    if isinstance(given, Result) or (isinstance(given, str | os.PathLike) and holds_result(Path(given))):
+        return open_period(given if isinstance(given, Result) else Path(given), days)[0]
+    return None
 
 
 def as_model(model: PathName | Model) -> Model:
     return model if isinstance(model, Model) else load_model(Path(model))
+
+
+def as_days(first: Day | None, last: Day | None) -> Days:
+    """Return the first and the last day of a period, either of which may be left open."""
+    days = []
+    for name, day in (("--from", first), ("--to", last)):
+        try:
+            days.append(
+                day if day is None else date.fromisoformat(day.strip() if isinstance(day, str) else f"{day:%F}")
+            )
+        except ValueError:
+            raise FootfallError(name, f'"{day}" is not a date', "Write it as 2027-01-04") from None
+    if days[0] and days[1] and days[0] > days[1]:
+        raise FootfallError("--to", f"{days[1]} is before the first day, {days[0]}", "Swap them")
+    return days[0], days[1]
 
 
 def as_models(given: Models | None) -> list[Model]:

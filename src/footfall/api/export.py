@@ -10,7 +10,7 @@ from typing import Any, Unpack
 import numpy as np
 import polars as pl
 
-from footfall.api.arguments import PathName, SourceOptions, as_hints, as_result
+from footfall.api.arguments import Day, PathName, SourceOptions, as_days, as_hints, as_result
 from footfall.errors import FootfallError
 from footfall.formats.boris import aggregated_events, importable_events
 from footfall.formats.hints import Hints
@@ -21,9 +21,10 @@ from footfall.formats.whole_frames import on_frames
 from footfall.formats.write import FORMAT_OF_SUFFIX, IN_FRAMES, check_track_suffix, write_frames, write_tables
 from footfall.measures.tables import with_measures
 from footfall.measures.tidy import tidy_table, with_real_dates
+from footfall.pipeline.stored_period import Days
 from footfall.result import LATER_COLUMNS, SOURCE_TABLES, Result
 from footfall.storage.atomic import new_file
-from footfall.storage.folder import FIRST_TABLES
+from footfall.storage.folder import FIRST_TABLES, TRACKS
 from footfall.storage.runs import as_csv_table
 from footfall.types import Footage
 
@@ -38,6 +39,8 @@ def export(
     format: str | None = None,
     table: str | None = None,
     only: str | None = None,
+    first_day: Day | None = None,
+    last_day: Day | None = None,
     overwrite: bool = False,
     **options: Unpack[SourceOptions],
 ) -> Path:
@@ -48,8 +51,11 @@ def export(
         out: The file. Its suffix gives the format: .txt (MOT), .xml or .zip (CVAT), .csv, .tsv, .parquet or .xlsx.
         format: One of those formats, whatever the suffix; or "boris" for a result's activities and actions,
             which BORIS imports from .xlsx.
-        table: Which table of a result. By default a workbook gets them all, and other formats the tracks.
+        table: Which table of a result. "tidy" has every figure over time in one long table. By default other formats
+            get the tracks, and a workbook gets them all, but for the tracks and segments of a project's history.
         only: The name of one source of a result that has several.
+        first_day: The first day to write, such as "2027-01-04".
+        last_day: The last, which is included.
         overwrite: Let `out` replace a different file.
         options: See `SourceOptions`. `fps` is also the frame rate that MOT and CVAT count in.
 
@@ -70,12 +76,15 @@ def export(
         raise FootfallError(path, f"this format cannot hold the {table}", "Write .csv, .parquet or .xlsx")
     if isinstance(source, str | os.PathLike) and path.resolve() == Path(source).resolve():
         raise FootfallError(path, "it would replace what it is made from", "Choose another name")
-    given = _opened(source, hints, only, needs_result=asked == "boris" or table not in (None, "tracks"))
+    days = as_days(first_day, last_day)
+    given = _opened(source, hints, only, days, asked == "boris" or table not in (None, "tracks") or any(days))
+    is_history = isinstance(source, str | os.PathLike) and (Path(source) / TRACKS).is_dir()
+    sheets = [name for name in RESULT_TABLES if not (is_history and name in ("tracks", "segments"))]
     with new_file(path) as file:
         if form in IN_FRAMES:
             _write_in_frames(file, form, _tracks_of(given) if isinstance(given, Result) else given, hints.fps)
         else:
-            tables = _tables(given, "boris" if asked == "boris" else table, form == "xlsx")
+            tables = _tables(given, "boris" if asked == "boris" else table, sheets if form == "xlsx" else [])
             in_text = form in ("csv", "tsv")
             write_tables(file, form, {name: as_csv_table(one) if in_text else one for name, one in tables.items()})
         if not overwrite and path.exists() and not filecmp.cmp(file, path, shallow=False):
@@ -85,8 +94,8 @@ def export(
     return path
 
 
-def _opened(source: Any, hints: Hints, only: str | None, needs_result: bool) -> Result | TrackFile:
-    if (result := as_result(source)) is None:
+def _opened(source: Any, hints: Hints, only: str | None, days: Days, needs_result: bool) -> Result | TrackFile:
+    if (result := as_result(source, days)) is None:
         is_path = isinstance(source, str | os.PathLike)
         if needs_result or only or (is_path and Path(source).exists() and not holds_tracks(Path(source))):
             cause = "it is not a result" if needs_result or only else "it is not a result or a track file"
@@ -102,7 +111,7 @@ def _opened(source: Any, hints: Hints, only: str | None, needs_result: bool) -> 
     return with_measures(replace(result, footage=footage, project=replace(result.project, cameras=[camera]), **tables))
 
 
-def _tables(given: Result | TrackFile, name: str | None, in_workbook: bool) -> dict[str, pl.DataFrame]:
+def _tables(given: Result | TrackFile, name: str | None, sheets: list[str]) -> dict[str, pl.DataFrame]:
     if isinstance(given, TrackFile):
         table = tracks_as_table(given.tracks)
         table = table.with_columns(whole_ids(table["track_id"]))
@@ -115,13 +124,13 @@ def _tables(given: Result | TrackFile, name: str | None, in_workbook: bool) -> d
         return {"tracks": table}
     if name == "boris":
         events = aggregated_events(given.activities, given.actions, given.footage)
-        if not in_workbook:
+        if not sheets:
             return {"Aggregated events": events}
         _only_source(given)  # BORIS adds the first sheet to the one observation that is open
         return {"Events": importable_events(events), "Aggregated events": events}
-    names = RESULT_TABLES if in_workbook and not name else [name or "tracks"]
+    names = [name] if name else sheets or ["tracks"]
     tables = {one: tidy_table(given) if one == "tidy" else getattr(given, one) for one in names}
-    return {one: with_real_dates(table) for one, table in tables.items()} if in_workbook else tables
+    return {one: with_real_dates(table) for one, table in tables.items()} if sheets else tables
 
 
 def _only_source(result: Result) -> Footage:

@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from footfall.api.arguments import PathName, as_hints, as_models, as_timezone
+from footfall.api.arguments import PathName, as_hints, as_models
 from footfall.batch.new_recordings import CameraFiles
 from footfall.batch.video_options import VideoOptions
 from footfall.errors import FootfallError
@@ -33,6 +33,10 @@ class ProjectFile:
         """Read the file. The settings that are `given` override those at its top."""
         file = ConfigFile.open(path)
         return cls(file, configure(file, (), given, live=False))
+
+    @property
+    def name(self) -> str:
+        return self.file.path.name if self.file.path else ""
 
     @property
     def out(self) -> Path:
@@ -71,6 +75,9 @@ class ProjectFile:
             return self.file.checking("cameras", number, key)
 
         name = settings.name or next((path.stem for path in settings.recordings), f"camera {number + 1}")
+        if not settings.recordings and settings.url is None:
+            fix = 'Add a line such as recordings = "leeds/front"'
+            raise self.file.mistake(("cameras", number), "it has no recordings and no url", fix)
         for path in settings.recordings:
             if name not in known and not os.path.lexists(path):
                 raise self.file.mistake(("cameras", number, "recordings"), f"{path} does not exist", _FROM_ITS_FOLDER)

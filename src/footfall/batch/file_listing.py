@@ -19,7 +19,7 @@ class FileListing:
         self._top = os.path.commonpath([root.parent if root.is_file() else root for root in self._roots])
         self._prefix, self._known = prefix, state.files
         self._stamps: dict[str, tuple[int, int]] = {}
-        self._digests: dict[str, str] = {}
+        self._found: dict[str, Source] = {}
 
     def new_sources(self, hints: Hints, again: Collection[str]) -> tuple[list[Source], list[FootfallError]]:
         """Return the sources that are new or have changed, and those to be read `again`.
@@ -36,7 +36,7 @@ class FileListing:
         sources = []
         for source in found:
             name = self._name_of(source.path) if source.path else self._prefix + source.name
-            self._digests[name] = source.digest
+            self._found[name] = source
             if source.digest and name not in again and (PurePosixPath(name).name, source.digest) in contents:
                 self.remember([name])
             else:
@@ -53,7 +53,9 @@ class FileListing:
     def remember(self, names: Sequence[str]) -> None:
         """Note new sources as known."""
         for name in names:
-            self._known[name] = (*self._stamps.get(name, (0, 0)), self._digests[name])
+            source = self._found[name]
+            for file in (name, *map(self._name_of, source.copies)):
+                self._known[file] = (*self._stamps.get(file, (0, 0)), source.digest)
 
     def _name_of(self, path: Path) -> str:
         within = str(path).removeprefix(self._top).strip(os.sep).replace(os.sep, "/") or path.name

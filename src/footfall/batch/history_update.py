@@ -11,7 +11,7 @@ from footfall.errors import FootfallError
 from footfall.measures.doors import with_doors
 from footfall.pipeline.calibrate import with_known_sides
 from footfall.pipeline.camera_tracks import CameraTracks
-from footfall.pipeline.models import Model, action_models
+from footfall.pipeline.models import Model
 from footfall.pipeline.notes import footage_notes
 from footfall.pipeline.replay import remember_paths
 from footfall.pipeline.run import Pipeline
@@ -76,16 +76,21 @@ def _as_calibrated(camera: Camera, earlier: Camera | None) -> Camera:
 def _with_service(project: Project, history: History, current: set[str]) -> Project:
     """Return the project with its doors. One is not down before it joins the project, or after it has left."""
     project = with_doors(replace(project, cameras=tuple(replace(one, sources=()) for one in project.cameras)))
-    times, service = defaultdict(list), {}
+    times, service = defaultdict[str, list[float]](list), {}
     for one in history.recordings:
         if one.footage.clock:
             times[one.footage.camera] += one.footage.unix_span
     for name, state in history.states.items():
         if name in times:
-            service[name] = min(times[name]) if state.joined_late else None, None if name in current else max(times[name])
+            service[name] = (
+                min(times[name]) if state.joined_late else None,
+                None if name in current else max(times[name]),
+            )
         elif name in current and not state.joined_late:
             service[name] = None, None
-    sites = [replace(site, doors={name: service[name] for name in site.doors if name in service}) for site in project.sites]
+    sites = [
+        replace(site, doors={name: service[name] for name in site.doors if name in service}) for site in project.sites
+    ]
     return replace(project, sites=tuple(sites))
 
 

@@ -56,7 +56,9 @@ def read_new(files: CameraFiles, history: History, batch: Batch) -> Additions:
     given = CameraInput(camera, sources, files.video, listing.known_paths())
     _, read, unread = read_cameras([given], hints, None, files.uptime, files.models, batch)
 
-    needs_clock = files.needs_clock or any(one.footage.clock for one in read) or any(one.footage.clock for one in stored)
+    needs_clock = (
+        files.needs_clock or any(one.footage.clock for one in read) or any(one.footage.clock for one in stored)
+    )
     others, new = {digest for name, (_, _, digest) in state.files.items() if name not in again}, []
     for recording in read:
         footage = recording.footage

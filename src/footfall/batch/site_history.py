@@ -9,9 +9,10 @@ from typing import Any
 
 import polars as pl
 
-from footfall.measures.hours import business_days
+from footfall.measures.doors import business_days
+from footfall.measures.hours import hours_of
 from footfall.measures.sales import read_sales
-from footfall.measures.tables import hours_of, site_tables
+from footfall.measures.tables import with_site_tables
 from footfall.project import Site
 from footfall.result import SITE_COLUMNS
 from footfall.storage.history import History, StoredRecording
@@ -32,7 +33,9 @@ def update_sites(writer: HistoryWriter, touched: Sequence[Footage]) -> None:
         site, hours = history.project.site(name), hours_of(history.project, name)
         days = [business_days(one.footage, hours) for one in recordings]
         earlier, every = states.get(site.name, {}), {day for own in days for day in own}
-        state = history.index["sites"][site.name] = {"settings": digest_of_settings(site.hours, site.doors, history.bin_s)}
+        state = history.index["sites"][site.name] = {
+            "settings": digest_of_settings(site.hours, site.doors, history.bin_s)
+        }
         changed = {day for footage in touched if footage.site == name for day in business_days(footage, hours)}
         changed |= _days_of_new_sales(site, every, earlier, state)
         if earlier.get("settings") != state["settings"] or (None in every and changed):
@@ -42,8 +45,11 @@ def update_sites(writer: HistoryWriter, touched: Sequence[Footage]) -> None:
         tables = {table: rows.filter(is_own, ~is_changed) for table, rows in stored.items()}
         if needed := [one for one, own in zip(recordings, days, strict=True) if changed.intersection(own)]:
             result = replace(history.result(needed, ("activities",)), site_days=stored["site_days"].filter(is_own))
-            for table, rows in site_tables(result).items():
-                tables[table] = pl.concat([tables[table], rows.filter(is_changed)]).sort("date", maintain_order=True)
+            result = with_site_tables(result)
+            for table, kept in tables.items():
+                tables[table] = pl.concat([kept, getattr(result, table).filter(is_changed)]).sort(
+                    "date", maintain_order=True
+                )
         for table, rows in tables.items():
             parts[table].append(rows)
     for table, own in parts.items():
@@ -53,10 +59,8 @@ def update_sites(writer: HistoryWriter, touched: Sequence[Footage]) -> None:
 def _recordings_at_doors(history: History) -> dict[str | None, list[StoredRecording]]:
     """Return the recordings of each site's doors. Doors that have no site are not summed."""
     doors = {camera.name: camera.site for camera in history.project.cameras if camera.scene.of_kind("entrance")}
-    by_site = defaultdict(list)
-    for site in dict.fromkeys(doors.values()):
-        if site is not None or list(doors.values()).count(None) == 1:
-            by_site[site] = []
+    sites = list(doors.values())
+    by_site = {site: list[StoredRecording]() for site in sites if site or sites.count(None) == 1}
     for one in history.recordings:
         if one.footage.camera in doors and doors[one.footage.camera] in by_site:
             by_site[doors[one.footage.camera]].append(one)

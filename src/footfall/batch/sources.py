@@ -38,6 +38,7 @@ class Source:
     folders: tuple[str, ...] = ()  # to tell it from another source of the same name
     action_names: tuple[str, ...] = ()  # of an earlier result
     notes: tuple[str, ...] = ()
+    copies: tuple[Path, ...] = ()  # other files that hold the same
 
 
 def find_sources(
@@ -177,7 +178,8 @@ def _without_copies(sources: list[Source]) -> list[Source]:
         elif (source.folders, source.name) != (kept[first].folders, kept[first].name):  # or it was just named twice
             name = source.name if source.name != kept[first].name else "/".join([*source.folders[-1:], source.name])
             note = f"{name} is a copy of footage in {kept[first].name}, and counts once."
-            kept[first] = replace(kept[first], notes=(*kept[first].notes, *source.notes, note))
+            copies = (*kept[first].copies, source.path) if source.path else kept[first].copies
+            kept[first] = replace(kept[first], notes=(*kept[first].notes, *source.notes, note), copies=copies)
     return [kept[index] for index in sorted(kept)]
 
 

@@ -10,6 +10,7 @@ from typer import Option
 
 Verb = Callable[..., None]
 SOURCE = ("fps", "columns", "classes", "size", "timezone")
+PERIOD = ("first_day", "last_day")
 CAMERA = ("scene", "model", "detector", "every_frame", "bin_minutes", "staff_after_minutes", "blur")
 
 # Each has a type, a word for its value in the help (none for a flag), and its help.
@@ -38,7 +39,9 @@ OPTIONS: dict[str, tuple[Any, str | None, str]] = {
     "port": (int, "N", "By default, any that is free."),
     "hours": (list[str], "TIMES", 'Opening hours, as "9-18" or "Mon-Fri 9-18, Sat 10-16".'),
     "sales": (list[Path], "FILE", "A table of sales, for all the results or once for each."),
-    "config": (Path, "FILE", "Cameras and settings, as TOML."),
+    "config": (Path, "FILE", "A project file: sites, cameras and settings, as TOML."),
+    "first_day": (str, "DATE", "The first day of the period, as 2027-01-04."),
+    "last_day": (str, "DATE", "Its last day, which is included."),
     "mqtt": (str, "URL", "A broker, as mqtt://user:password@host."),
     "mqtt_prefix": (str, "TOPIC", "By default, footfall."),
     "webhook": (list[str], "URL", "Post messages here. May be repeated."),
@@ -59,6 +62,7 @@ OPTIONS: dict[str, tuple[Any, str | None, str]] = {
     "table": (str, "NAME", "A result's activities, counts or another of its tables."),
     "only": (str, "SOURCE", "One source of a result that has several."),
 }
+_FLAGS = {"first_day": "from", "last_day": "to"}
 _ON_BY_DEFAULT = ("blur", "browser", "verify_certificate")  # so they have a --no- form too
 
 
@@ -81,7 +85,7 @@ def takes(*names: str) -> Callable[[Verb], Verb]:
 
 def _parameter(name: str) -> inspect.Parameter:
     kind, metavar, text = OPTIONS[name]
-    flag = name.replace("_", "-")
+    flag = _FLAGS.get(name, name.replace("_", "-"))
     flags = f"--{flag}/--no-{flag}" if name in _ON_BY_DEFAULT else f"--{flag}"
     annotation = Annotated[kind | None, Option(flags, metavar=metavar, help=text)]  # type: ignore[valid-type]
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)

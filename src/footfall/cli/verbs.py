@@ -9,11 +9,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 import footfall
 from footfall.cli import display
-from footfall.cli.options import CAMERA, SOURCE, takes
+from footfall.cli.options import CAMERA, PERIOD, SOURCE, takes
 
 Data = Annotated[Path, Argument(metavar="DATA", help="A track file, a folder of class folders of clips, or video.")]
 
@@ -28,16 +28,18 @@ def demo(out: Annotated[Path, Option(metavar="DIR", help="Where to write.")] = P
     print(f"Video:  {shown.video}\nReport: {shown.report}")
 
 
-@takes(*CAMERA, "start", "ran", "preset", *SOURCE, "video", "clips", "scheduler", "overwrite")
+@takes("config", *PERIOD, *CAMERA, "start", "ran", "preset", *SOURCE, "video", "clips", "scheduler", "overwrite")
 def analyze(
     sources: Annotated[
-        list[Path], Argument(metavar="SOURCE...", help="Videos, folders of videos or frames, track files or results.")
-    ],
-    out: Annotated[Path, Option(metavar="DIR", help="The result folder.")],
+        list[Path] | None,
+        Argument(metavar="SOURCE...", help="Videos, folders of videos or frames, track files or results."),
+    ] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="The result folder.")] = None,
     skip_idle: Annotated[bool, Option(hidden=True)] = False,
     **options: Any,
 ) -> None:
     """Find who entered, exited, passed and browsed."""
+    out = out or _folder_of(options)
     if skip_idle:
         print("--skip-idle has no effect: empty stretches are analysed like any other.", file=sys.stderr)
 
@@ -51,7 +53,7 @@ def analyze(
             print(f"Clips:  {out / 'clips'}")
 
     try:
-        show(display.with_progress(footfall.analyze, *sources, out=out, **options))
+        show(display.with_progress(footfall.analyze, *sources or (), out=out, **options))
     except footfall.IncompleteError as error:
         show(error.result)
         raise
@@ -93,7 +95,7 @@ def report(
     print(f"Report: {out}")
 
 
-@takes("format", "table", "only", *SOURCE, "overwrite")
+@takes("format", "table", "only", *PERIOD, *SOURCE, "overwrite")
 def export(
     source: Annotated[Path, Argument(metavar="SOURCE", help="A result folder or a track file.")],
     out: Annotated[Path, Option(metavar="FILE", help=".txt (MOT), .xml or .zip (CVAT), .csv, .tsv, .parquet, .xlsx.")],
@@ -191,6 +193,15 @@ def watch(
 ) -> None:
     """Watch live cameras, and print what people do as JSON Lines."""
     footfall.watch(*cameras or (), out=out, on_message=_print_message, on_note=_print_note, **options)
+
+
+def _folder_of(options: dict[str, Any]) -> Path:
+    """Return the result folder that the project file names."""
+    if "config" not in options:
+        raise BadParameter("name the result folder", param_hint="--out")
+    from footfall.api.project_file import ProjectFile
+
+    return ProjectFile.open(options["config"], {}).out
 
 
 def _print_message(message: dict[str, Any]) -> None:

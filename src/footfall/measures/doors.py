@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta, tzinfo
+from datetime import date, timedelta, tzinfo
 from functools import reduce
 from typing import NamedTuple
 
@@ -70,7 +70,7 @@ def site_days(doors: Sequence[Timeline], in_service: InService, hours: Hours | N
     for door, origin in zip(doors, origins, strict=True):
         for footage in door.footage:
             whole = _cover(footage, door.shifts[footage.name] - origin)
-            for day in _dates(*whole.recorded[0], hours, zone):
+            for day in business_days(footage, hours) if zone else [None]:
                 for spans, more in zip(covers[day].setdefault(footage.camera, _Cover([], [], [])), whole, strict=True):
                     spans += more
     times = [(one.activities["entering"], one.activities["exiting"], one.stages["entered"]) for one in doors]
@@ -93,10 +93,12 @@ def _cover(footage: Footage, shift: float) -> _Cover:
     return _Cover(*([(start + shift, end + shift) for start, end in own] for own in spans))
 
 
-def _dates(start: float, end: float, hours: Hours | None, zone: tzinfo | None) -> Sequence[date | None]:
-    if not zone:
+def business_days(footage: Footage, hours: Hours | None) -> Sequence[date | None]:
+    """Return the days that a source's footage counts on. With no clock, that is one day with no date."""
+    if not footage.clock:
         return [None]
-    first, last = (business_day(datetime.fromtimestamp(time, zone), hours) for time in (start, max(end - 1e-3, start)))
+    ends = footage.start, max(footage.end - 1e-3, footage.start)
+    first, last = (business_day(footage.clock_at(seconds), hours) for seconds in ends)
     return [first + timedelta(step) for step in range((last - first).days + 1)]
 
 

@@ -1,16 +1,18 @@
 """Every figure over time in one long table, and real dates for a spreadsheet."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import polars as pl
 
 from footfall.result import Result
 
 _WHERE = ("site", "camera", "zone")
+_WHEN: dict[str, Any] = {"date": pl.Date, "clock_start": pl.Datetime("ms"), "clock_end": pl.Datetime("ms")}
 TIDY_COLUMNS = pl.Schema(
     dict.fromkeys((*_WHERE, "measure"), pl.String)
-    | {"value": pl.Float64, "date": pl.Date, "clock_start": pl.Datetime("ms"), "clock_end": pl.Datetime("ms")}
-    | {"seconds_seen": pl.Float64, "source": pl.String, "start": pl.Float64, "end": pl.Float64}
+    | {"value": pl.Float64, **_WHEN, "seconds_seen": pl.Float64}
+    | {"source": pl.String, "start": pl.Float64, "end": pl.Float64}
 )
 
 
@@ -23,13 +25,13 @@ def with_real_dates(table: pl.DataFrame) -> pl.DataFrame:
 
 
 def tidy_table(result: Result) -> pl.DataFrame:
-    """Return a row for each place, period and measure. No two kinds of place share a measure's name, so sums are safe."""
+    """Return a row for each place, period and measure. No two kinds of row share a measure's name."""
     return pl.concat([TIDY_COLUMNS.to_frame(), *_parts(result)], how="diagonal_relaxed").cast(TIDY_COLUMNS)
 
 
 def _parts(result: Result) -> Iterator[pl.DataFrame]:
-    yield _long(result.site_days, "day_")
     yield _long(result.site_counts, "site_")
+    yield _long(result.site_days, "day_")
     yield _long(result.counts, "", (*result.activity_names, "people_entered", "people_went_by", "staff"))
     zones = _long(result.zone_counts, "zone_")
     # A line has no stays, and an area no crossings.

@@ -27,7 +27,9 @@ def with_known_sides(camera: Camera) -> Camera:
 def with_line_sides(camera: Camera, recordings: Sequence[CameraTracks]) -> tuple[Camera, list[str]]:
     """Return the camera with an inside to each of its lines, and a note on each side that had to be inferred now."""
     given = camera.scene
-    scene, notes = choose_line_sides(with_known_sides(camera).scene, [in_units_of(given.size, one) for one in recordings])
+    scene, notes = choose_line_sides(
+        with_known_sides(camera).scene, [in_units_of(given.size, one) for one in recordings]
+    )
     lines = tuple(zone for zone in scene.zones if zone not in given.zones or zone in camera.calibration.lines)
     return replace(camera, scene=scene, calibration=replace(camera.calibration, lines=lines)), notes
 

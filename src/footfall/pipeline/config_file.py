@@ -34,7 +34,7 @@ class ConfigFile:
             raise FootfallError(path, "it is not UTF-8 text", "Save it as UTF-8") from None
 
     def settings(self, unused: Collection[str]) -> dict[str, Any]:
-        """Return the settings but for the `unused`, with variables filled in and paths from the file's own folder."""
+        """Return the settings, with variables filled in and paths from the file's own folder. The `unused` are ""."""
         try:
             settings = tomllib.loads(self.text)
         except tomllib.TOMLDecodeError as error:  # its message may quote a password
@@ -80,7 +80,9 @@ class ConfigFile:
 
     def _prepared(self, value: Any, place: Place, unused: Collection[str]) -> Any:
         if isinstance(value, dict):
-            return {key: self._prepared(one, (*place, key), unused) for key, one in value.items() if key not in unused}
+            return {
+                key: "" if key in unused else self._prepared(one, (*place, key), unused) for key, one in value.items()
+            }
         key = place[-2] if isinstance(place[-1], int) else place[-1]
         if isinstance(value, list) and key not in _PATHS:
             return [self._prepared(one, (*place, number), unused) for number, one in enumerate(value)]

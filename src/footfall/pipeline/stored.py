@@ -1,13 +1,17 @@
 """Open what an earlier run has left, whether a batch or a live one, and whichever version wrote it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 
-from footfall.result import SOURCE_TABLES, ZONE_COLUMNS, Result
+from footfall.measures.tables import with_camera_measures, with_measures
+from footfall.pipeline.notes import footage_notes
+from footfall.result import SITE_COLUMNS, SOURCE_TABLES, ZONE_COLUMNS, Result
 from footfall.storage.database_reader import locate_database
 from footfall.storage.folder import is_result, read_result
+from footfall.storage.history import History, StoredRecording, read_history
 from footfall.storage.migrations import with_origins
 
 
@@ -18,16 +22,25 @@ def holds_result(folder: Path) -> bool:
 def open_result(folder: Path) -> Result:
     """Return the result in a folder that `analyze` or `watch` wrote."""
     if found := locate_database(folder):
-        from footfall.pipeline.stored_live import live_result  # a result folder opens without Numba
+        from footfall.pipeline.stored_live import live_result  # slow to import
 
         return with_origins(live_result(*found))
+    if history := read_history(folder):
+        return with_camera_measures(from_history(history, history.recordings))
     result = read_result(folder)
     return result if result.cameras[0].name else _with_cameras(result)
 
 
+def from_history(history: History, recordings: Sequence[StoredRecording], tracks: bool = True) -> Result:
+    """Return the result of some of a history's recordings, with its sites' whole tables and no camera's measures."""
+    tables = [name for name in SOURCE_TABLES if tracks or name not in ("tracks", "segments", "thumbnails")]
+    result = history.result(recordings, tables)
+    notes = (*result.notes, *(note for footage in result.footage for note in footage_notes(footage)))
+    return replace(result, notes=notes, **{name: history.site_table(name) for name in SITE_COLUMNS})  # type: ignore[arg-type]
+
+
 def _with_cameras(result: Result) -> Result:
     """Formats 1 and 2 had one scene, and no cameras or measures."""
-    from footfall.measures.tables import with_measures
     from footfall.pipeline.camera_tracks import recordings_of
     from footfall.pipeline.cameras import infer_cameras
     from footfall.pipeline.run import Pipeline

@@ -48,7 +48,9 @@ class Scene:
     def with_settings(self, staff_after_minutes: float | None, preset: str | None) -> Scene:
         """Return the scene under the options of a run that override it."""
         by_motion_alone = self.by_motion_alone or (preset == "paper" and not self.is_shop_front)
-        return replace(self, staff_after_minutes=staff_after_minutes or self.staff_after_minutes, by_motion_alone=by_motion_alone)
+        return replace(
+            self, staff_after_minutes=staff_after_minutes or self.staff_after_minutes, by_motion_alone=by_motion_alone
+        )
 
     def of_kind(self, kind: ZoneKind) -> list[Zone]:
         return [zone for zone in self.zones if zone.kind == kind]

@@ -135,8 +135,6 @@ class HistoryWriter:
         return {"ends": ends, "text": text, "stamp": file_stamp(path)}
 
 
-
-
 @contextmanager
 def writing_history(destination: Destination, history: History, more: Mapping[str, Any]) -> Iterator[HistoryWriter]:
     """Yield a writer whose changes all take effect at the end, or not at all. `more` goes in run.json."""

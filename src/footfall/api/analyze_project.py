@@ -1,0 +1,77 @@
+"""`analyze --config`: add a project's new recordings to its history, and report on them."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import asdict, replace
+from datetime import date, timedelta
+from typing import Any
+
+from footfall import __version__
+from footfall.api.project_file import ProjectFile
+from footfall.batch.checkpoints import claim
+from footfall.batch.history_update import update_history
+from footfall.batch.runner import Batch, cluster
+from footfall.batch.site_history import update_sites
+from footfall.errors import FootfallError
+from footfall.pipeline.run import PARAMETERS
+from footfall.pipeline.stored_period import Days, days_of, open_period
+from footfall.reports.pages import render_report
+from footfall.result import MEASURE_COLUMNS, Failure, Result
+from footfall.storage.database_reader import locate_database
+from footfall.storage.folder import REPORT, RESULT
+from footfall.storage.history import History, read_history
+from footfall.storage.history_writer import writing_history
+from footfall.storage.runs import Destination
+from footfall.types import Footage, Progress
+
+MAX_REPORT_DAYS = 31  # of a report whose period nobody chose
+
+
+def analyze_project(
+    project: ProjectFile,
+    days: Days,
+    scheduler: str | None,
+    overwrite: bool,
+    progress: Progress | None,
+) -> tuple[Result, list[FootfallError]]:
+    """Update the project's result folder. Return the result of the report's period, and the files that failed."""
+    out, sites = project.out, project.sites()
+    if locate_database(out):
+        raise FootfallError(
+            out, "it holds what `watch` has counted", "Give recordings a folder of their own with --out"
+        )
+    with ExitStack() as held:
+        checkpoints = held.enter_context(claim(out, RESULT))
+        history = read_history(out) or History(out)
+        cameras = project.cameras(history.states)
+        destination = Destination(out, RESULT, {"project": project.name, "version": __version__}, overwrite)
+        batch = Batch(checkpoints, progress, held.enter_context(cluster(scheduler)) if scheduler else None)
+        more: dict[str, Any] = {"parameters": {stage: asdict(values) for stage, values in PARAMETERS.items()}}
+        with writing_history(destination, history, more) as writer:
+            changes = update_history(writer, cameras, sites, project.settings.bin_minutes * 60, batch)
+            if not history.recordings:
+                nothing = FootfallError(project.file.path, "its cameras have no recordings yet", "Check their folders")
+                raise next(iter(changes.errors), nothing)
+            history.failures = tuple(map(Failure.of, changes.errors))
+            update_sites(writer, changes.touched)
+            usual = _usual_period(history, changes.added)
+            result, _before = open_period(history, days if any(days) else usual, compared=True)
+            result = replace(result, notes=(*changes.notes, *result.notes)) if changes.notes else result
+            for name in MEASURE_COLUMNS:
+                writer.write_table(name, getattr(result, name))
+            (writer.stage / REPORT).write_text(render_report(result), encoding="utf-8")
+            more |= {"notes": result.notes, "failures": list(map(str, history.failures))}
+        if not changes.errors:
+            checkpoints.clear()
+    return result, changes.errors
+
+
+def _usual_period(history: History, added: Sequence[Footage]) -> Days:
+    """Return the days to report on: all of a short history, and of a long one those that were last added."""
+    whole = days_of([one.footage for one in history.recordings], history.project)
+    if not whole or (whole[1] - whole[0]).days < MAX_REPORT_DAYS:
+        return None, None
+    earlier = [date.fromisoformat(day) for day in history.index.get("added", ())]
+    first, last = days_of(added, history.project) or earlier or whole
+    history.index["added"] = [first.isoformat(), last.isoformat()]
+    return max(first, last - timedelta(MAX_REPORT_DAYS - 1)), last

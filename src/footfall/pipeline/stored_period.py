@@ -1,0 +1,78 @@
+"""Open some days of a result. Of a project's history, only their recordings are read."""
+
+from collections.abc import Callable, Sequence
+from datetime import date, timedelta
+from pathlib import Path
+
+from footfall.errors import FootfallError
+from footfall.measures.date_range import cut_to_period, period_before
+from footfall.measures.doors import business_days
+from footfall.measures.hours import hours_of
+from footfall.measures.tables import with_camera_measures
+from footfall.pipeline.stored import from_history, open_result
+from footfall.project import Project
+from footfall.result import Result
+from footfall.storage.history import History, read_history
+from footfall.types import DAY_S, Footage
+
+Days = tuple[date | None, date | None]
+"""The first and the last business day of a period, both included. None leaves that end open."""
+Amend = Callable[[Result], Result]
+
+
+def open_period(
+    source: Result | History | Path, days: Days, compared: bool = False, amend: Amend | None = None
+) -> tuple[Result, Result | None]:
+    """Return the result of a period and, if it is `compared`, that of the one before, if that has footage.
+
+    `amend` changes what was opened before it is cut, as other opening hours do.
+    """
+    subject = source if isinstance(source, Path) else source.folder if isinstance(source, History) else "result"
+    if isinstance(source, Path):
+        source = read_history(source) or open_result(source)
+    if isinstance(source, History) and not any(days):
+        source = from_history(source, source.recordings)
+        return with_camera_measures(amend(source) if amend else source), None
+    if isinstance(source, Result):
+        source = amend(source) if amend else source
+        if not any(days):
+            return source, None
+    footage = source.footage if isinstance(source, Result) else [one.footage for one in source.recordings]
+    if not (whole := days_of(footage, source.project)):
+        fix = 'Analyse it again with --start "2027-01-02 09:30", or leave out --from and --to'
+        name = next(one.name for one in footage if not one.clock)
+        raise FootfallError(name, "its clock time is not known, so a period cannot be chosen", fix)
+    first, last = days[0] or whole[0], days[1] or whole[1]
+    if first > last or not (result := _cut(source, first, last, True, amend)):
+        cause = f"it has no footage from {first} to {last}" if first <= last else "it has no footage on those days"
+        raise FootfallError(subject, cause, f"Choose days from {whole[0]} to {whole[1]}")
+    return result, _cut(source, *period_before(first, last), False, amend) if compared else None
+
+
+def days_of(footage: Sequence[Footage], project: Project) -> tuple[date, date] | None:
+    """Return the first and the last business day of some footage, or None if there is none or some has no clock."""
+    if not footage or not all(one.clock for one in footage):
+        return None
+    ends = min(footage, key=lambda one: one.unix_span[0]), max(footage, key=lambda one: one.unix_span[1])
+    days = [day for one in ends for day in business_days(one, hours_of(project, one.site)) if day]
+    return min(days), max(days)
+
+
+def _cut(source: Result | History, first: date, last: date, tracks: bool, amend: Amend | None) -> Result | None:
+    if isinstance(source, Result):
+        return cut_to_period(source, first, last)
+    hours = {camera.site: hours_of(source.project, camera.site) for camera in source.project.cameras}
+    start, end = ((day - date(1970, 1, 1)).days * DAY_S for day in (first, last))
+    margin = timedelta(1 if amend else 0)  # other hours may put a night on another day
+    needed = [
+        one
+        for one in source.between(start - 2 * DAY_S, end + 3 * DAY_S)  # in any time zone, and however late it closes
+        if any(
+            day and first <= day + margin and day - margin <= last
+            for day in business_days(one.footage, hours[one.footage.site])
+        )
+    ]
+    if not needed:
+        return None
+    result = from_history(source, needed, tracks)
+    return cut_to_period(amend(result) if amend else result, first, last)
