@@ -27,6 +27,7 @@ SCRIPTS = {
     "flow": [["flow.py", SHARED / "data" / "flow"]],
     "report": [["report.py"]],
     "studio": [["studio.py"]],
+    "history": [["history.py"]],
     "live": [["live.py", trial] for trial in ("latency", "streams", "kills", "outage", "full-disk", "day", "people")],
 }
 
