@@ -1,8 +1,9 @@
 """Small generated files and objects, under the names that the manual's examples give to the reader's own."""
 
 import json
+import re
 import shutil
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
@@ -17,7 +18,7 @@ import footfall
 from footfall.video.synthetic.actors import BACK, DEMO_ACTORS, Actor
 from footfall.video.synthetic.film import film
 from footfall.video.writer import write_video
-from support import gesture_films, track_files
+from support import chain, gesture_films, track_files
 from support.scripted_sources import as_tracks, as_video
 from support.trade_days import steady_day
 
@@ -54,6 +55,13 @@ class ExampleInputs:
             maker(folder / path)
             self._made[key] = folder / path.parts[0]
         return self._made[key]
+
+
+def write_project(path):
+    """A day of each of two weeks. Only the file is copied, so it names the rest by whole paths."""
+    chain.write_chain(path.parent, [chain.MONDAY, chain.MONDAY + timedelta(7)])
+    text = re.sub(r'(?m)^(sales|recordings|scene) = "(.*)"', lambda found: f"{found[1]} = '{path.parent / found[2]}'", chain.PROJECT)
+    path.write_text(text.replace('"results"', '"chain"'))
 
 
 def write_scene(path, threshold=200):
@@ -181,6 +189,7 @@ MAKERS = {
     "monday.csv": write_dated_tracks,
     "log.xlsx": write_workbook,
     "logs": write_logs,
+    "chain.toml": write_project,
     "gt.txt": write_mot,
     "MOT17-09/gt/gt.txt": write_mot_sequence,
     "task.zip": write_cvat,

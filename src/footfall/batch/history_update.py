@@ -26,7 +26,7 @@ RECOUNT_AT_ONCE = 32  # recordings, which bounds the memory
 
 
 @dataclass
-class Changes:
+class HistoryChanges:
     """What a run did to a history."""
 
     added: list[Footage] = field(default_factory=list)
@@ -37,9 +37,9 @@ class Changes:
 
 def update_history(
     writer: HistoryWriter, cameras: Sequence[CameraFiles], sites: Sequence[Site], bin_s: float, batch: Batch
-) -> Changes:
+) -> HistoryChanges:
     """Count the cameras' new files. A camera that is no longer among them keeps its history."""
-    history, changes = writer.history, Changes()
+    history, changes = writer.history, HistoryChanges()
     earlier = {camera.name: camera for camera in history.project.cameras}
     current = {files.camera.name: files for files in cameras}
     everyone = earlier | {name: _as_calibrated(files.camera, earlier.get(name)) for name, files in current.items()}
@@ -97,7 +97,7 @@ def _with_service(project: Project, history: History, current: set[str]) -> Proj
 class _CameraCounter:
     """Counts one camera's recordings into a history."""
 
-    def __init__(self, writer: HistoryWriter, camera: Camera, models: Sequence[Model], changes: Changes) -> None:
+    def __init__(self, writer: HistoryWriter, camera: Camera, models: Sequence[Model], changes: HistoryChanges) -> None:
         self.writer, self.history, self.camera, self.changes = writer, writer.history, camera, changes
         self.state = self.history.states[camera.name]
         pipeline = Pipeline.with_models(models, self.history.action_names, self.history.bin_s)
