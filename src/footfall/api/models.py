@@ -21,6 +21,7 @@ from footfall.api.arguments import (
     check_preset,
     flattened,
 )
+from footfall.api.checking import check_result
 from footfall.api.tracks import track
 from footfall.batch.recordings import read_recording
 from footfall.errors import FootfallError
@@ -32,11 +33,10 @@ from footfall.formats.read import holds_tracks, read_tracks
 from footfall.formats.table import tracks_as_table
 from footfall.pipeline.models import Model, TrackModel, probabilities, save_model
 from footfall.reports.pages import render
-from footfall.result import Result
 from footfall.storage.models import MODEL
 from footfall.storage.runs import Destination, FolderLayout, spreadsheet_safe
 from footfall.training.actions import clip_examples, describe_all, span_examples, videos_in
-from footfall.training.agreement import Agreement, agreement_with
+from footfall.training.agreement import Agreement
 from footfall.training.evaluation import Evaluation, evaluate_examples
 from footfall.training.examples import Examples, track_examples
 from footfall.types import Progress
@@ -189,7 +189,7 @@ def evaluate(
         raise FootfallError("folds", f"{folds} folds leave nothing to train on", "Give 2 or more")
     hints = as_hints(**options)
     if result := as_result(data):
-        return _agreement(result, labels, out, hints)
+        return check_result(result, labels, out, hints)
     examples = _examples(data, labels, preset, hints, False, progress)
     request = {"examples": examples.digest, "settings": [preset, folds, examples_per_class, draws]}
     destination = None if out is None else Destination(Path(out), EVALUATION, request, overwrite)
@@ -202,14 +202,6 @@ def evaluate(
                 render("evaluation.html", title="Evaluation", scored=scored), encoding="utf-8"
             )
     return scored
-
-
-def _agreement(result: Result, labels: Any, out: PathName | None, hints: Hints) -> Agreement:
-    if labels is None or out is not None:
-        raise FootfallError(
-            "evaluate", "a result is scored against a coding, and only printed", "Give --labels, and no --out"
-        )
-    return agreement_with(result, read_spans(labels, hints).of_sources([footage.name for footage in result.footage]))
 
 
 def _shows_video(data: Any) -> bool:
