@@ -14,7 +14,7 @@ from footfall.formats.names import Column, Vocabulary
 from footfall.formats.numbers import amounts_of, clean_ids, counts_of, first_spelling, text_of, without_currency
 from footfall.formats.raw import RawTable, TableFile
 from footfall.formats.read import read_table
-from footfall.formats.times import wall_times, with_dates
+from footfall.formats.times import wall_times, with_colons, with_dates
 
 FIX = "Give it a date column and a transactions column, or one row for each receipt with its date and time"
 _SALE = "(transaction|receipt|order|ticket|purchase|invoice|sale|bill|bon|beleg)"
@@ -128,5 +128,4 @@ def _plain_times(text: pl.Series) -> pl.Series:
     text = text.set(~text.str.contains(r"\d|^#") | text.str.contains(_NOTE), None)
     text = text.str.replace(rf"(?i)(^|\d )({_CLOCK}){_UNTIL}{_CLOCK}$", "$1$2")
     text = text.str.replace(rf"(?i)(^|\d )({_CLOCK}{_HALF}){_UNTIL}{_CLOCK}{_HALF}$", "$1$2")
-    text = text.str.replace(rf"(?i)(^|\d[ T])(\d\d?)[.h](\d\d)({_HALF})?$", "$1$2:$3$4")
-    return text.str.replace(rf"(?i)(^|\d[ T])(\d\d?)h?({_HALF})?$", "$1$2:00$3")
+    return with_colons(text)

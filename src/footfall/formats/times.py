@@ -94,6 +94,12 @@ def with_dates(times: pl.Series, dates: pl.Series) -> pl.Series:
     return joined.zip_with(of_day.str.contains(r"^\d+:\d\d").fill_null(False), times).alias(times.name)
 
 
+def with_colons(text: pl.Series) -> pl.Series:
+    """Write times of day such as 9.30 and 9h30 as 9:30, and 9 as 9:00."""
+    text = text.str.replace(r"(?i)(^|\d[ T])(\d\d?)[.h](\d\d)( ?[ap]m)?$", "$1$2:$3$4")
+    return text.str.replace(r"(?i)(^|\d[ T])(\d\d?)h?( ?[ap]m)?$", "$1$2:00$3")
+
+
 def wall_times(column: pl.Series, raw: RawTable, order: str = "", fix: str = "", near: _Days = ()) -> WallTimes:
     """Read a column of text as times of day, with or without dates.
 
