@@ -15,7 +15,7 @@ from footfall.formats.frames import from_memory
 from footfall.formats.hints import Hints
 from footfall.formats.names import LABELS, SPANS, Vocabulary, listed
 from footfall.formats.numbers import clean_ids, first_spelling, numbers_of, unescaped
-from footfall.formats.raw import RawTable, TableFile
+from footfall.formats.raw import RawTable, TableFile, rows_left_out
 from footfall.formats.read import name_of, read_table
 from footfall.formats.table import tracks_from_table
 from footfall.formats.times import times_of
@@ -99,11 +99,12 @@ class LabelledSpans:
     spans: pl.DataFrame  # start, end, label, and perhaps empty: person_id, track_id, source, actor, media, observation
     subject: str  # what a message calls it
     tracks: Tracks | None = None  # of the spans' track_id, where the labels come with their own
+    notes: tuple[str, ...] = ()  # for the user
 
     def of_sources(self, names: list[str]) -> LabelledSpans:
         """Give each span the one of `names` that is its source. The file need not say where there is just one."""
         rows = self.spans[_SOURCES].unique(maintain_order=True).rows()
-        found = {row: next(filter(None, (_source_called(said, names) for said in row)), None) for row in rows}
+        found = {row: next(filter(None, (source_called(said, names) for said in row)), None) for row in rows}
         # BORIS names the video, though the tracks may have come from a file of another name.
         videos = {observation or media for _, media, observation in rows}
         if len(names) == len(videos) == 1 and not self.spans["source"].count():
@@ -114,7 +115,9 @@ class LabelledSpans:
             cause = f'there is no source called "{said}"' if said else "a span does not say which source it is of"
             raise FootfallError(self.subject, cause, f"Give it a source column with one of {listed(names, 5)}")
         sources = [found[row] for row in self.spans[_SOURCES].rows()]
-        return replace(self, spans=self.spans.with_columns(source=pl.Series(sources)).drop_nulls("source"))
+        spans = self.spans.with_columns(source=pl.Series(sources)).drop_nulls("source")
+        notes = rows_left_out(self.subject, len(sources) - len(spans), "of other sources")
+        return replace(self, spans=spans, notes=(*self.notes, *notes))
 
     def of_people(self, people: pl.DataFrame) -> LabelledSpans:
         """Give each span the `person_id` of whoever is nearest to its own track, or 0 if nobody is near.
@@ -177,7 +180,8 @@ def _runs(raw: RawTable, label: str) -> pl.DataFrame:
     return table.group_by(run.alias("run"), maintain_order=True).agg(pl.first("track_id", "label"), **times)
 
 
-def _source_called(said: str | None, names: list[str]) -> str | None:
+def source_called(said: str | None, names: list[str]) -> str | None:
+    """Return the one of `names` that a user means, who may add its folder or leave out its suffix."""
     if said is None or said in names:
         return said
     stem = PureWindowsPath(said).stem.lower()
