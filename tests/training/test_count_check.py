@@ -132,7 +132,6 @@ def test_what_is_not_scored_is_said(check):
     for words in (
         "(no footage): 2 periods, with a manual count of 20", "(left blank): 1 period", "columns prams",
         "1 row with no time", "staff are left out of the counts: a manual count of 2", "1 by people taken for staff",
-        "outside the manual count's periods",
     ):  # fmt: skip
         assert says(scored, words), words
 
@@ -245,9 +244,12 @@ def test_ten_clicks_against_forty_found(check, header, row):
     assert scored.accuracy == 0.25
 
 
-def test_ten_point_events_against_forty_found():
+@pytest.mark.parametrize("form", ["BORIS", "spans with no length"])
+def test_ten_point_events_against_forty_found(form):
     result = replace(CLIP, tracks=pl.DataFrame({"source": "day.mp4", "person_id": [1]}))
     events = pl.DataFrame({"Time": [*FIRST_TEN, 45], "Behavior": "In", "Status": "POINT"})
+    if form != "BORIS":
+        events = events.select(start="Time", end="Time", label="Behavior")
     scored = footfall.evaluate(result, labels=events)
     assert scored.classes["label", "coded", "found", "matched"].rows() == [("entering", 11, 40, 10)]
     assert rows(scored) == [(0, HOUR, "entering", 11, 40)]
@@ -261,7 +263,7 @@ def test_the_observed_time_of_a_log_in_a_long_day(check):
     log = "time,label" + clicks_at(FIRST_TEN) + clicks_at(FIRST_TEN + 4 * HOUR)
     scored = check(log)
     assert rows(scored, "manual", "counted") == [(10, 10), (10, 10)]
-    assert says(scored, "300 that footfall counted")
+    assert "Not scored: 300 more that footfall counted" in scored.sentence
     assert says(scored, "no such clicks: exiting")
     scored = check(log + clicks_at([0], "Start") + clicks_at([1800], "Stop"))
     assert rows(scored) == [(0, 1800, "entering", 10, 20)]
@@ -272,7 +274,22 @@ def test_clicks_in_missing_footage_are_not_misses(check):
     scored = check("time,label" + clicks_at(FIRST_TEN), steady(video(seconds=900, missing=((300, 600),))))
     assert (rows(scored, "manual", "counted"), scored.accuracy) == ([(6, 6)], 1)
     assert says(scored, "4 of the clicks")
-    assert says(scored, "5 min of the observed time")
+    assert says(scored, "4 min 54 s of the observed time")
+
+
+def test_a_click_after_the_last_track_is_a_miss(check):
+    result = result_with([(at, "entering") for at in (20, 40)], [Footage("a.csv", 15, 45, camera="front")])
+    assert rows(check("time,label|20,in|40,in|60,in", result), "manual", "counted") == [(3, 2)]
+
+
+def test_browsing_and_actions_may_be_clicked_at_any_moment_of_them(check):
+    bout = pl.DataFrame({"source": "day.mp4", "start": [10.0], "end": 40.0})
+    result = result_with(bout.with_columns(time=25.0, activity=pl.lit("browsing")), [video(seconds=60)])
+    result = replace(result, actions=bout.with_columns(action=pl.lit("wave")), action_names=("wave",))
+    assert rows(check("time,label|12,Browsing|38,Wave", result), "activity", "matched") == [
+        ("browsing", 1),
+        ("wave", 1),
+    ]
 
 
 def test_a_wrong_clock_is_pointed_out_and_not_forgiven(check):

@@ -35,7 +35,8 @@ def check_result(
         coding = read_spans(labels, hints).of_sources([footage.name for footage in result.footage])
         scored, page = agreement_with(result, coding), "agreement.html"
     else:
-        count = read_manual_count(labels, hints, result.activity_names, footage_days(result.footage))
+        names = (*result.activity_names, *result.action_names)
+        count = read_manual_count(labels, hints, names, footage_days(result.footage))
         scored, page = check_count(result, count, hints), "count_check.html"
     if out is not None:
         table = spreadsheet_safe(scored.comparison).write_csv().encode()

@@ -160,7 +160,7 @@ def read_spans(given: Any, hints: Hints) -> LabelledSpans:
     spans = spans.with_row_index("row").drop_nulls("label").filter(pl.col("status") != "STOP")
     is_point = pl.col("status") == "POINT"
     spans = spans.with_columns(end=pl.when(is_point).then("start").otherwise("end"))
-    sound = (pl.col("end") > pl.col("start")) | (is_point & pl.col("start").is_not_null())
+    sound = pl.col("end") >= pl.col("start")
     if len(wrong := spans.filter(~sound.fill_null(False))):
         raise FootfallError(subject, f"{raw.where(wrong['row'][0])} does not have a start and a later end", SPANS.fix)
     if spans.is_empty():

@@ -172,9 +172,11 @@ def _merged(column: pl.Series) -> pl.Series:
 
 def _counts(text: pl.Series, raw: RawTable) -> pl.Series:
     """Return whole numbers, with null for a blank or a dash."""
-    counts = counts_of(text.set(text.is_in(["-", "–", "—"]).fill_null(False), None), raw)
-    unusable = ((counts < 0) | (counts % 1 != 0)).fill_null(False)
-    raw.refuse_cells(text, unusable, "is not a number of people", "Write whole numbers from 0 up")
+    text = text.set(text.is_in(["-", "–", "—"]).fill_null(False), None)
+    refusal = "is not a number of people", "Write whole numbers from 0 up, or leave it blank"
+    raw.refuse_cells(text, ~text.str.contains(r"^\+?\d[\d.,'’ ]*([eE][-+]?\d+)?$").fill_null(True), *refusal)  # noqa: RUF001
+    counts = counts_of(text, raw)
+    raw.refuse_cells(text, (counts % 1 != 0).fill_null(False), *refusal)
     return counts
 
 
@@ -237,7 +239,8 @@ def _clicks(entries: pl.DataFrame, raw: RawTable) -> pl.DataFrame:
 
 
 def _title_day(raw: RawTable, days: Collection[date]) -> date | None:
-    if len(written := set(re.findall(_TITLE_DATE, raw.preamble))) == 1:
+    title = re.sub(r"(?i)(printed|generated|exported|created|saved|updated).*", "", raw.preamble)
+    if len(written := set(re.findall(_TITLE_DATE, title))) == 1:
         with suppress(FootfallError):
             seconds = wall_times(pl.Series([f"{written.pop()} 00:00"]), raw, near=days).seconds[0]
             return date(1970, 1, 1) + timedelta(seconds=seconds)

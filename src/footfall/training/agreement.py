@@ -63,6 +63,11 @@ def agreement_with(result: Result, given: LabelledSpans) -> Agreement:
         scored = _tally_spans(spans, theirs, given.subject, milliseconds, tally)
         _tally_points(_in_footage(points, footage, notes), theirs, scored, tally, notes)
         notes += _coverage_notes(spans, footage, bool(len(points)))
+        spanned = theirs.filter(pl.col("label").is_in(list({*spans["label"]} - {*points["label"]})))
+        if outside := len({*spanned["bout"]} - scored):
+            notes.append(
+                f"Not scored: {outside:,} more that footfall found in {footage.name}, outside the coded spans."
+            )
         when = {"start": footage.start, "end": footage.end, "source": footage.name}
         for label in sorted({label for label, _ in tally}):
             counts = dict(zip(("manual", "counted", "matched"), (tally[label, name] for name in TALLIES), strict=True))

@@ -27,18 +27,21 @@ def compare_clicks(
     own = own.with_columns(time=placed.times[own["row"].to_numpy(), 0]).sort("time")
     if axis.by_clock and own["time"].n_unique() > 2 and (own["time"] % 60 == 0).all():  # a log to the minute
         own, tolerance = own.with_columns(pl.col("time") + 30), tolerance + 30
-    periods = _observed_periods(own, axis, tolerance, notes)
-    # A click just before a track file's first row, or just after its last, is still of that footage.
-    near = intervals.as_intervals((start - tolerance, end + tolerance) for start, end in axis.seen.tolist())
+    near = intervals.as_intervals((start - tolerance, end + tolerance) for start, end in axis.watched(result).tolist())
+    periods = _observed_periods(own, axis, near, tolerance, notes)
+    if unseen := intervals.total(intervals.intersection(periods, intervals.complement(near))):
+        notes.append(f"Not scored: about {wording.duration(unseen)} of the observed time, which has no footage.")
     observed, parts, lost = intervals.intersection(periods, near), [], 0
     for (activity,), rows in own.filter(~pl.col("activity").is_in(list(MARKERS.values()))).group_by(
         "activity", maintain_order=True
     ):
         clicks = rows["time"].to_numpy()
-        found = axis.times(place.found(result, str(activity)).filter(~pl.col("staff")))
-        notes += _clock_note(clicks, found, tolerance)
+        bouts = place.found(result, str(activity)).filter(~pl.col("staff"))
+        found = axis.times(bouts)
+        reach = tolerance + (bouts["seconds"].quantile(0.9) or 0) / 2  # a passer may be clicked anywhere on their way
+        notes += _clock_note(clicks, found, reach)
         clicks, found = (times[intervals.contains(observed, times)] for times in (clicks, found))
-        matched, lost = np.sort(clicks[pair_times(clicks, found, tolerance)[0]]), lost + len(rows) - len(clicks)
+        matched, lost = np.sort(clicks[pair_times(clicks, found, reach)[0]]), lost + len(rows) - len(clicks)
         counts = {"manual": clicks, "matched": matched, "counted": found}
         columns = {name: intervals.count_between(times, *periods.T) for name, times in counts.items()}
         table = pl.DataFrame({"start": periods[:, 0], "end": periods[:, 1], **columns})
@@ -50,21 +53,25 @@ def compare_clicks(
     return pl.concat(parts).sort("start", maintain_order=True) if parts else pl.DataFrame()
 
 
-def _observed_periods(log: pl.DataFrame, axis: FootageAxis, tolerance: float, notes: list[str]) -> Floats:
+def _observed_periods(log: pl.DataFrame, axis: FootageAxis, near: Floats, tolerance: float, notes: list[str]) -> Floats:
     """Return the time that was watched as intervals, from a log's `time` and `activity` in order of time.
 
-    A quiet end is part of it: otherwise whatever footfall counted after the last click would never be an error.
+    `near` is where a click can be scored. A quiet end is part of the time: otherwise whatever footfall
+    counted after the last click would never be an error.
     """
     first, last = axis.spans.min() - tolerance, axis.spans.max() + tolerance
     times = log["time"].to_numpy()
+    times = times[intervals.contains(near, times)]
+    apart = np.maximum(axis.spans[:, 0] - times[:, None], times[:, None] - axis.spans[:, 1]).clip(0)
     if markers := log.filter(pl.col("activity").is_in([START, STOP]))["time", "activity"].rows():
         markers = [(first, START), *markers] if markers[0][1] == STOP else markers
         ends = [time for time, _ in markers[1:]] + [last]
         spans = [(time, end) for (time, kind), end in zip(markers, ends, strict=True) if kind == START]
     else:
         spans = []
-        for start, end in axis.spans.tolist():
-            own = times[(times >= start - tolerance) & (times <= end + tolerance)].tolist()
+        nearest = apart.argmin(axis=1)
+        for place, (start, end) in enumerate(axis.spans.tolist()):
+            own = times[nearest == place].tolist()
             if own and (not axis.by_clock or end - start <= CHECK.whole_source_s):
                 spans.append((min(start, own[0]), max(end, own[-1] + 1e-3)))
                 if len(own) > 1 and end - own[-1] > CHECK.quiet_gaps * (own[-1] - start) / len(own):
@@ -75,11 +82,7 @@ def _observed_periods(log: pl.DataFrame, axis: FootageAxis, tolerance: float, no
                 spans += [(begun - tolerance, ended + tolerance) for begun, ended in runs]
                 notes.append(f"The log is taken to cover the time from its first click to its last. {_FIX}")
     periods = intervals.as_intervals(spans)
-    periods = periods[intervals.seconds_between(axis.seen, *periods.T) > 0]
-    unseen = intervals.total(intervals.intersection(periods, intervals.complement(axis.seen)))
-    if unseen > 2 * tolerance:
-        notes.append(f"Not scored: {wording.duration(unseen)} of the observed time, which has no footage.")
-    return periods
+    return periods[intervals.seconds_between(axis.seen, *periods.T) > 0]
 
 
 def _clock_note(clicks: Floats, found: Floats, tolerance: float) -> list[str]:

@@ -34,7 +34,8 @@ class CountCheck:
 
     comparison: pl.DataFrame  # a row for each period and activity; `not_scored` has the cause where it is left out
     by_click: bool  # whether people were matched one by one. In a tally, the lesser count of a period is `matched`.
-    notes: tuple[str, ...] = ()
+    outside: int  # how many footfall counted at the same places, in time that the manual count does not cover
+    notes: tuple[str, ...]  # how the file was read, and what was not scored
 
     @property
     def totals(self) -> pl.DataFrame:
@@ -60,6 +61,10 @@ class CountCheck:
     @property
     def sentence(self) -> str:
         """The outcome as plain text."""
+        rest = f" Not scored: {self.outside:,} more that footfall counted outside the manual count's periods."
+        return self._scores() + (rest if self.outside else "")
+
+    def _scores(self) -> str:
         if self.accuracy is None:
             return "Neither count has anybody in the scored periods." if len(self.totals) else "No period is scored."
         manual, counted, matched = self.totals["manual", "counted", "matched"].sum().row(0)
@@ -79,14 +84,15 @@ def check_count(result: Result, count: ManualCount, hints: Hints) -> CountCheck:
     notes = list(count.notes)
     entries = _by_place(result, count, notes)
     placed = place_rows(count, {place: own["row"].unique().to_numpy() for place, own in entries.items()}, hints)
-    parts = []
+    parts, outside = list[pl.DataFrame](), 0
     for place, own in entries.items():
         if count.is_log:
             cells = compare_clicks(result, place, placed[place], own, notes)
         else:
             cells = compare_tally(result, count.raw, placed[place], own, notes)
         if len(cells):
-            parts.append(_with_found(result, place, placed[place], cells, notes))
+            rows, more = _with_found(result, place, placed[place], cells, notes)
+            parts, outside = [*parts, rows], outside + more
     if not parts:
         raise FootfallError(count.raw.subject, "none of the time that it observed has footage", "Check its times")
     comparison = pl.concat(parts)
@@ -99,7 +105,7 @@ def check_count(result: Result, count: ManualCount, hints: Hints) -> CountCheck:
     if others := [camera.name for camera in result.cameras if camera.name not in counted]:
         notes.append(f"Not scored, as the manual count is not of them: {listed(others, 5)}.")
     notes = [*filter(None, (one.note for one in placed.values())), *notes]
-    return CountCheck(comparison, count.is_log, tuple(dict.fromkeys(notes)))
+    return CountCheck(comparison, count.is_log, outside, tuple(dict.fromkeys(notes)))
 
 
 def _by_place(result: Result, count: ManualCount, notes: list[str]) -> dict[CountedPlace, pl.DataFrame]:
@@ -108,11 +114,12 @@ def _by_place(result: Result, count: ManualCount, notes: list[str]) -> dict[Coun
     # Names that footfall made up, or does not have, cannot be expected of the user.
     unnamed = {"site": not names_in(result, "site"), "camera": [one.inferred for one in result.cameras] == [True]}
     unchecked = [role for role, free in unnamed.items() if free and entries[role].drop_nulls().n_unique() == 1]
+    labels = (*result.activity_names, *result.action_names)
     found, strays = defaultdict(list), defaultdict[str, int](int)
     for (label, *names), own in entries.group_by("label", *PLACE_ROLES, maintain_order=True):
         said = {role: str(name) for role, name in zip(PLACE_ROLES, names, strict=True) if name}
-        activity, rest = meaning_of(str(label), result.activity_names) or (MARKERS.get(str(label).lower()), "")
-        place: CountedPlace | str = f'footfall has no activity called "{str(label)[:40]}"'
+        activity, rest = meaning_of(str(label), labels) or (MARKERS.get(str(label).lower()), "")
+        place: CountedPlace | str = f'footfall has no activity called "{listed([label])}"'
         if "staff" in (rest or str(label).lower()).split():
             place = "staff are left out of the counts"
         elif activity:
@@ -129,7 +136,7 @@ def _by_place(result: Result, count: ManualCount, notes: list[str]) -> dict[Coun
     if all(set(own["activity"]) <= set(MARKERS.values()) for own in places.values()):
         cause = next(iter(strays), "it counts nobody")
         role = next((role for role in PLACE_ROLES if f"no {role} called" in cause), None)
-        known = names_in(result, role) if role else ["in", "out", *result.activity_names]
+        known = names_in(result, role) if role else ["in", "out", *labels]
         raise FootfallError(subject, cause, f"Use the result's names: {listed(known)}")
     notes += [f"Not scored, as {cause}: a manual count of {people:,}." for cause, people in strays.items()]
     return places
@@ -137,8 +144,8 @@ def _by_place(result: Result, count: ManualCount, notes: list[str]) -> dict[Coun
 
 def _with_found(
     result: Result, place: CountedPlace, placed: PlacedRows, cells: pl.DataFrame, notes: list[str]
-) -> pl.DataFrame:
-    """Return a place's rows of the comparison, and note what footfall found there that is not in them."""
+) -> tuple[pl.DataFrame, int]:
+    """Return a place's rows of the comparison, and how many footfall counted there outside their periods."""
     axis, rows, staff, outside = placed.axis, [], 0, 0
     names = DIRECTIONS if place.is_line(result) else {}
     for (activity,), own in cells.with_row_index().group_by("activity"):
@@ -159,18 +166,17 @@ def _with_found(
     )
     if seconds := intervals.total(intervals.intersection(unreliable, _scored(cells))):
         notes.append(f"The scored time includes {wording.duration(seconds)} that footfall marked as unreliable.")
-    if outside:
-        notes.append(f"Not scored: {outside:,} that footfall counted in {where} outside the manual count's periods.")
     if staff:
         notes.append(f"Not counted: {staff:,} by people taken for staff in {where}, whom the manual count may include.")
     elif names and result.activities.filter("staff", pl.col("source").is_in(place.sources)).height:
         notes.append("Lines do not count the people taken for staff, whom the manual count may include.")
     least = pl.col("matched").fill_null(pl.min_horizontal("manual", "counted"))
-    return table.with_columns(
+    table = table.with_columns(
         counted=pl.when(pl.col("not_scored").ne_missing(NO_FOOTAGE)).then("counted"),
         difference=pl.when(pl.col("not_scored").is_null()).then(pl.col("counted") - pl.col("manual")),
         matched=pl.when(pl.col("not_scored").is_null()).then(least),
     )
+    return table, outside
 
 
 def _scored(cells: pl.DataFrame) -> Floats:

@@ -17,8 +17,10 @@ from footfall.formats.manual_counts import ManualCount
 from footfall.formats.names import listed
 from footfall.measures import intervals
 from footfall.measures.timeline import by_source
+from footfall.result import Result
 from footfall.training.count_places import CountedPlace
-from footfall.types import DAY_S, Floats, Footage, Ints
+from footfall.training.parameters import CHECK
+from footfall.types import DAY_S, Floats, Footage, Ints, Span
 
 
 @dataclass(frozen=True)
@@ -39,9 +41,13 @@ class FootageAxis:
 
     @cached_property
     def seen(self) -> Floats:
-        return self.at_every_camera(map(intervals.seen_in, self.footage))
+        return self._at_every_camera(map(intervals.seen_in, self.footage))
 
-    def at_every_camera(self, spans: Iterable[Iterable[Any]]) -> Floats:
+    def watched(self, result: Result) -> Floats:
+        """Return the time that is seen, with that beyond the ends of a track file which may only have been quiet."""
+        return self._at_every_camera([*intervals.seen_in(one), *_quiet_ends(result, one)] for one in self.footage)
+
+    def _at_every_camera(self, spans: Iterable[Iterable[Any]]) -> Floats:
         """Return the time that all the cameras have, given some spans of each source in its own seconds."""
         cameras: dict[str, list[tuple[float, float]]] = {}
         for one, own in zip(self.footage, spans, strict=True):
@@ -67,6 +73,15 @@ class FootageAxis:
             period += f" on {wording.day(last)}" if end - start > DAY_S / 2 and last.date() != first.date() else ""
         clocks = {"clock_start": first and first.isoformat(), "clock_end": last and last.isoformat()}
         return {"start": start, "end": end, "source": one.name, "period": period, **clocks}
+
+
+def _quiet_ends(result: Result, one: Footage) -> list[Span]:
+    if one.parts:
+        return []
+    people = result.activities.filter(source=one.name)["person_id"].n_unique()
+    quiet = CHECK.quiet_gaps * one.seconds_seen / max(people, 1)
+    ends = one.quiet or [(one.start - quiet, one.start), (one.end, one.end + quiet)]
+    return [(start, end) for start, end in ends if end <= one.start or start >= one.end]
 
 
 @dataclass(frozen=True)

@@ -36,12 +36,17 @@ class CountedPlace:
         return all(is_line(result.project.camera(camera), door) for camera, door in self.doors)
 
     def found(self, result: Result, activity: str) -> pl.DataFrame:
-        """Return the `source`, `time` and `staff` of each time that footfall found an activity here."""
-        rows = result.activities.filter(activity=activity)
+        """Return the `source`, `time`, `staff` and length in `seconds` of each activity or action of that name here."""
+        if activity in result.activity_names:
+            rows = result.activities.filter(activity=activity)
+        else:
+            rows = result.actions.filter(action=activity)
+            rows = rows.with_columns(time=pl.mean_horizontal("start", "end"), staff=False)
+        rows = rows.with_columns(seconds=pl.col("end") - pl.col("start"))
         if activity in DIRECTIONS:
             parts = (door_crossings(result, result.project.camera(camera), door) for camera, door in self.doors)
-            rows = pl.concat(parts).filter(direction=DIRECTIONS[activity])
-        return rows.filter(pl.col("source").is_in(self.sources)).select("source", "time", "staff")
+            rows = pl.concat(parts).filter(direction=DIRECTIONS[activity]).with_columns(seconds=0.0)
+        return rows.filter(pl.col("source").is_in(self.sources)).select("source", "time", "staff", "seconds")
 
 
 def names_in(result: Result, role: str) -> list[str]:
@@ -73,7 +78,7 @@ def find_place(result: Result, said: Mapping[str, str], crossing: bool, subject:
                     footage = own
                     break
         else:
-            return f'the result has no {role} called "{name[:40]}"'
+            return f'the result has no {role} called "{listed([name])}"'
     cameras = [camera for camera in result.cameras if any(one.camera == camera.name for one in footage)]
     if door is None and len(cameras) > 1:
         cameras = list(filter(has_entrance, cameras)) or list(filter(door_names, cameras)) or cameras

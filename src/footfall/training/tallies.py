@@ -12,7 +12,7 @@ from footfall.measures.timeline import build_timeline
 from footfall.result import Result
 from footfall.training.count_periods import FootageAxis, PlacedRows
 from footfall.training.parameters import CHECK
-from footfall.types import Floats, Footage, Span
+from footfall.types import Floats
 
 NO_FOOTAGE, PART_SEEN, BLANK = "no footage", "footage of only a part", "left blank"
 
@@ -34,7 +34,9 @@ def compare_tally(
     if placed.whole_days:
         share = seen / np.maximum(intervals.seconds_between(_open_time(result, axis), starts, ends), 1e-3)
     else:
-        watched = axis.at_every_camera(_watched(result, one, axis.by_clock) for one in axis.footage)
+        watched = axis.watched(result)
+        if not axis.by_clock and axis.footage[0].parts:  # it was counted from this video, so it has nobody beyond it
+            watched = intervals.complement(intervals.intersection(axis.spans, intervals.complement(watched)))
         share = intervals.seconds_between(watched.clip(starts.min(), ends.max()), starts, ends) / (ends - starts)
     causes = np.select([seen <= 0, share < CHECK.min_seen, own["count"].is_null()], [NO_FOOTAGE, PART_SEEN, BLANK], "")
     short = cells.with_columns(short=ends - starts - seen).filter(causes == "").unique("start")["short"]
@@ -48,14 +50,3 @@ def _open_time(result: Result, axis: FootageAxis) -> Floats:
     """Return the time that a count of whole days is of: the opening hours, or else the hours that are recorded."""
     hours = result.project.site(axis.footage[0].site).hours
     return build_timeline(result, axis.footage, parse_hours(hours) if hours else None).expected
-
-
-def _watched(result: Result, one: Footage, by_clock: bool) -> list[Span]:
-    """Return the time in which a source would have shown anyone whom the manual count has, in its own seconds."""
-    spans: list[Span] = [*map(tuple, intervals.seen_in(one).tolist())]
-    if one.parts:  # what is counted in a video's own seconds was counted from that video
-        return spans if by_clock else [*spans, (-np.inf, one.start), (one.end, np.inf)]
-    people = result.activities.filter(source=one.name)["person_id"].n_unique()
-    quiet = CHECK.quiet_gaps * one.seconds_seen / max(people, 1)
-    ends = one.quiet or [(one.start - quiet, one.start), (one.end, one.end + quiet)]
-    return [*spans, *((start, end) for start, end in ends if end <= one.start or start >= one.end)]
