@@ -17,9 +17,11 @@ if TYPE_CHECKING:
     from footfall.api.report import Report
     from footfall.result import Result, Totals
     from footfall.training.agreement import Agreement
+    from footfall.training.count_check import CountCheck
     from footfall.training.evaluation import Evaluation
 
 MAX_SOURCES = 40
+MAX_PERIODS = 200
 UNWRAPPED = 400  # columns, where the output is not a terminal
 
 
@@ -111,11 +113,36 @@ def show_evaluation(scored: Evaluation) -> None:
 
 
 def show_agreement(scored: Agreement) -> None:
-    kappa = "undefined" if scored.kappa is None else f"{scored.kappa:.3f}"
-    print(f"Over {scored.seconds:.1f} coded seconds: agreement {scored.agreement:.1%}, Cohen's kappa {kappa}.")
-    print(f"Event F1 {scored.event_f1:.3f}, counting an event as found when the two overlap by over half.")
+    show_notes(scored.notes)
+    print(*scored.sentences, sep="\n")
     show_frame(scored.classes)
-    _show_confusion("seconds coded \\ found as", scored.labels, scored.confusion.round(1).tolist())
+    if scored.seconds:
+        _show_confusion("seconds coded \\ found as", scored.labels, scored.confusion.round(1).tolist())
+
+
+def show_count_check(scored: CountCheck) -> None:
+    show_notes(scored.notes)
+    periods, names = scored.comparison, [*scored.places, "activity"]
+    sources = ["source"] if periods["source"].n_unique() > 1 and "camera" not in names else []
+    remarks = ["not_scored"] if periods["not_scored"].count() else []
+    for table, labels, last in (
+        (periods.head(MAX_PERIODS), ["period", *sources, *names], remarks),
+        (scored.totals, names, ["accuracy"]),
+    ):
+        rows = (
+            [
+                *(row[name] or "" for name in labels),
+                *(number(row[name]) for name in ("manual", "counted")),
+                "" if row["difference"] is None else f"{row['difference']:+,}" if row["difference"] else "0",
+                *(rate(row[name], 1) if name == "accuracy" else row[name] or "" for name in last),
+            ]
+            for row in table.to_dicts()
+        )
+        if len(table):
+            show_table([*labels, "manual", "counted", "difference", *(name.replace("_", " ") for name in last)], rows)
+    if len(periods) > MAX_PERIODS:
+        print(f"The first {MAX_PERIODS} of {len(periods):,} rows are shown, and --out writes them all.")
+    print(scored.sentence)
 
 
 def _show_confusion(corner: str, labels: Sequence[str], matrix: list[list[float]]) -> None:
