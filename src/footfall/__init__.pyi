@@ -20,12 +20,13 @@ from .project import Calibration, Camera, Project, Site
 from .result import Failure, Result, Totals
 from .scene.zones import Scene, Zone
 from .training.agreement import Agreement
+from .training.count_check import CountCheck
 from .training.evaluation import Evaluation
 
 __version__: str
 __all__ = [
-    "Agreement", "Calibration", "Camera", "Collector", "Demo", "Discovery", "Evaluation", "Explanation", "Failure",
-    "FootfallError", "IncompleteError", "Model", "Project", "Regimes", "Report", "Result", "Scene", "Site",
+    "Agreement", "Calibration", "Camera", "Collector", "CountCheck", "Demo", "Discovery", "Evaluation", "Explanation",
+    "Failure", "FootfallError", "IncompleteError", "Model", "Project", "Regimes", "Report", "Result", "Scene", "Site",
     "SourceOptions", "Totals", "Zone", "analyze", "classify", "demo", "discover", "evaluate", "explain", "export",
     "fit_regimes", "load", "optical_flow", "pattern_costs", "report", "segment", "segment_steps", "studio", "track",
     "track_steps", "train", "train_detector", "watch",

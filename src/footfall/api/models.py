@@ -37,6 +37,7 @@ from footfall.storage.models import MODEL
 from footfall.storage.runs import Destination, FolderLayout, spreadsheet_safe
 from footfall.training.actions import clip_examples, describe_all, span_examples, videos_in
 from footfall.training.agreement import Agreement
+from footfall.training.count_check import CountCheck
 from footfall.training.evaluation import Evaluation, evaluate_examples
 from footfall.training.examples import Examples, track_examples
 from footfall.types import Progress
@@ -164,15 +165,16 @@ def evaluate(
     overwrite: bool = False,
     progress: Progress | None = None,
     **options: Unpack[SourceOptions],
-) -> Evaluation | Agreement:
-    """Cross-validate what `train` would learn, or score a result against someone's own coding.
+) -> Evaluation | Agreement | CountCheck:
+    """Cross-validate what `train` would learn, or score a result against a manual count or a coding.
 
     Args:
-        data, labels, preset: As in `train`. If `data` is a result or its folder, `labels` are the coded time spans.
+        data, labels, preset: As in `train`. If `data` is a result or its folder, `labels` is a tally sheet or a
+            clicker's log, which gives a `CountCheck`, or a coding, which gives an `Agreement`.
         folds: The number of folds. Clips of one actor always stay on one side.
         examples_per_class: In place of folds, train on this many of each class and test on the rest.
         draws: How many times those examples are drawn.
-        out: A folder for the tables and a page with the confusion matrix.
+        out: A folder for the tables and a page.
         overwrite: Let `out` replace a different evaluation.
         progress: As in `analyze`.
         options: `fps`, `columns`, `classes`, `size` and `timezone`; see `SourceOptions`.
@@ -189,7 +191,7 @@ def evaluate(
         raise FootfallError("folds", f"{folds} folds leave nothing to train on", "Give 2 or more")
     hints = as_hints(**options)
     if result := as_result(data):
-        return check_result(result, labels, out, hints)
+        return check_result(result, labels, out, hints, overwrite)
     examples = _examples(data, labels, preset, hints, False, progress)
     request = {"examples": examples.digest, "settings": [preset, folds, examples_per_class, draws]}
     destination = None if out is None else Destination(Path(out), EVALUATION, request, overwrite)

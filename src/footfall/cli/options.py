@@ -49,7 +49,7 @@ OPTIONS: dict[str, tuple[Any, str | None, str]] = {
     "keep_days": (float, "N", "Retention: delete what is older. By default, keep all."),
     "certificate": (Path, "FILE", "The cameras' own certificates, or their authority's, as PEM."),
     "verify_certificate": (bool, None, "Check the certificate of an https, rtsps or rtmps camera, as by default."),
-    "labels": (Path, "FILE", "A table of track_id,label or of start,end,label; BORIS; CAVIAR."),
+    "labels": (Path, "FILE", "A table of track_id,label or of start,end,label; BORIS; CAVIAR; a manual count."),
     "preset": (str, "paper", "Use the method just as it was published."),
     "min_confidence": (float, "P", 'Call anything less sure "unknown".'),
     "folds": (int, "N", "Folds of the cross-validation."),

@@ -133,10 +133,12 @@ def evaluate(
     out: Annotated[Path | None, Option(metavar="DIR", help="Also write tables and a page here.")] = None,
     **options: Any,
 ) -> None:
-    """Measure how well the examples can be learnt, or how well a result agrees with a coding."""
+    """Measure how well the examples can be learnt, or how well a result agrees with a manual count or a coding."""
     scored = display.with_progress(footfall.evaluate, data, out=out, **options)
     if isinstance(scored, footfall.Agreement):
         display.show_agreement(scored)
+    elif isinstance(scored, footfall.CountCheck):
+        display.show_count_check(scored)
     else:
         display.show_evaluation(scored)
     if out:
