@@ -9,9 +9,9 @@ import numpy as np
 from footfall import wording
 from footfall.measures import intervals
 from footfall.measures.audit.parameters import AUDIT
-from footfall.measures.audit.sampling import inclusion_chances
+from footfall.measures.audit.sampling import found_crossings, inclusion_chances
 from footfall.measures.audit.taps import score_taps
-from footfall.measures.in_and_out import door_crossings, door_names, has_entrance
+from footfall.measures.in_and_out import door_names, has_entrance
 from footfall.measures.pairing import ACCURACY_FORMULA
 from footfall.result import Result
 from footfall.statistics import wilson
@@ -86,7 +86,7 @@ def score_audit(result: Result, audit: Audit) -> AuditOutcome:
     stretches = [one for one, keep in zip(watched, kept, strict=True) if keep]
     if not stretches:
         return replace(outcome, outdated=bool(watched))
-    scores = np.array(score_taps(stretches, door_crossings(result, camera, audit.line)), float)
+    scores = np.array(score_taps(stretches, found_crossings(result, camera, audit.line)), float)
     matched, missed, false, _ = map(int, scores.sum(axis=0))
     seconds = sum(one.end - one.start for one in stretches)
     outcome = replace(outcome, stretches=len(stretches), seconds=seconds, matched=matched, missed=missed, false=false)

@@ -6,17 +6,24 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
 from footfall.errors import FootfallError
 from footfall.measures import intervals
 from footfall.measures.audit.parameters import AUDIT
 from footfall.measures.in_and_out import door_crossings, door_names, usual_door
+from footfall.project import Camera
 from footfall.result import Result
 from footfall.storage.audits import Audit, AuditedSource, AuditStretch, audits_in, locked_audits
 from footfall.types import Floats
 
 GOLDEN = (math.sqrt(5) - 1) / 2
 MAX_DRAWS = 2_000
+
+
+def found_crossings(result: Result, camera: Camera, line: str | None) -> pl.DataFrame:
+    """Return the rows of `door_crossings` that an audit scores: what footfall found, before any correction."""
+    return door_crossings(result, camera, line)
 
 
 def open_audit(result: Result, folder: Path, camera: str, line: str | None = None) -> Audit:
@@ -45,7 +52,7 @@ def draw_audit(result: Result, camera: str, line: str | None = None, seed: int |
     seen = [(one.name, start, end) for one in footage for start, end in intervals.seen_in(one).tolist()]
     if not seen:
         raise FootfallError("audit", f"{camera} has no footage", "Choose another camera")
-    found = door_crossings(result, own, line)
+    found = found_crossings(result, own, line)
     times = {name: rows["time"].to_numpy() for (name,), rows in found.group_by("source")}
     rate = max(len(found), 1) / sum(end - start for _, start, end in seen)
     length = min(max(AUDIT.crossings_per_stretch / rate, AUDIT.min_stretch_s), AUDIT.max_stretch_s)
