@@ -210,7 +210,7 @@ Time,Media file path,Subject,Behavior,Status
 def test_boris_labels(tmp_path, text):
     path = saved(tmp_path / "coded.csv", text)
     assert read_labels(path, Hints())[0] == {"1": "Passing", "2": "Passing"}
-    scored = footfall.evaluate(footfall.analyze(POINTS), labels=path)
+    scored = footfall.evaluate(footfall.analyze(POINTS, preset="paper"), labels=path)
     assert (scored.seconds, scored.agreement) == pytest.approx((11.8, 11.3 / 11.8), abs=0.02)
     assert scored.classes["label", "coded", "matched"].rows() == [
         ("browsing", 1, 0),
@@ -239,7 +239,8 @@ def test_caviars_own_labels(tmp_path):
 
 def test_caviars_people_are_matched_by_place(tmp_path):
     swapped = BOXES.select("left", "top", "right", "bottom", "frame", id=9 - pl.col("id"))
-    scored = footfall.evaluate(footfall.analyze(swapped, fps=25), labels=saved(tmp_path / "a.xml", as_caviar()))
+    result = footfall.analyze(swapped, fps=25, preset="paper")
+    scored = footfall.evaluate(result, labels=saved(tmp_path / "a.xml", as_caviar()))
     assert scored.classes["label", "coded", "matched"].rows() == [("browsing", 1, 0), ("passing", 1, 1)]
 
 
@@ -256,11 +257,11 @@ def test_point_events_are_matched_to_bouts(result):
     entry = result.activities.filter(activity="entering").row(0, named=True)
     events = {"Subject": entry["person_id"], "Behavior": "entering", "Status": "POINT"}
     scored = footfall.evaluate(result, labels=pl.DataFrame(events | {"Time": [entry["time"], entry["end"] + 5]}))
-    assert (scored.classes["coded", "found", "matched"].rows(), scored.kappa) == ([(2, 1, 1)], None)
+    assert (scored.classes["coded", "found", "matched"].rows(), scored.kappa) == ([(2, 2, 1)], None)
 
 
 def test_a_coding_by_track_and_in_clock_times():
-    result = footfall.analyze(POINTS.with_columns(pl.col("id") + 40, pl.col("time") + 1.8e9))
+    result = footfall.analyze(POINTS.with_columns(pl.col("id") + 40, pl.col("time") + 1.8e9), preset="paper")
     coding = {"track_id": [42], "start": "2027-01-15T08:00:00.5Z", "end": "2027-01-15T08:00:06.4Z", "label": "passing"}
     assert footfall.evaluate(result, labels=pl.DataFrame(coding)).agreement == 1
     with pytest.raises(FootfallError, match="after the end"):

@@ -168,7 +168,7 @@ def copy_person_network(path):
 
 
 # Inputs that a page shows in a CSV block, by how that block begins.
-PAGE_TABLES = {"labels.csv": "track_id,label", "spans.csv": "start,end,label"}
+PAGE_TABLES = {"labels.csv": "track_id,label", "spans.csv": "start,end,label", "tally.csv": "start,end,in,out"}
 
 MAKERS = {
     **dict.fromkeys(("monday.mp4", "tuesday.mp4", "day.mp4", "video.mp4"), write_shop_video),
