@@ -49,6 +49,13 @@ def test_another_comparison_is_replaced_only_on_request(result, tmp_path):
     assert footfall.evaluate(result, labels=other, out=tmp_path / "o", overwrite=True).accuracy == 1
 
 
+def test_a_line_across_the_door_agrees_with_the_script():
+    line = {"kind": "line", "name": "door", "line": [[390, 200], [570, 200]], "inside": [480, 150]}
+    result = footfall.analyze(as_tracks(DEMO_ACTORS), scene={"format_version": 1, "zones": [line]})
+    scored = footfall.evaluate(result, labels={"time": ENTRIES, "label": "in"})
+    assert scored.totals["line", "activity", "counted", "accuracy"].rows() == [("door", "in", len(ENTRIES), 1)]
+
+
 def test_the_page_of_a_coding(result, tmp_path, browser):
     coding = {"start": [ENTRIES[0], 0.5], "end": [ENTRIES[0], 1.0], "label": ["entering", "<b>skating"]}
     footfall.evaluate(result, labels=coding, out=tmp_path / "o")

@@ -78,6 +78,7 @@ TWO_QUARTERS = [
         "Door count, 1 March 2027;;;|;;;|From;To;Entries;Exits|9.00;9.15;11;5|9.15;9.30;9;0|Total;;20;5",
         "Date,Start,End,People in,People out,Total|01/03/2027,9:00 AM,9:15 AM,11,5,16|,9:15 AM,9:30 AM,9,0,9",
         "Time,IN,OUT|9:00-9:15,11,5|Subtotal,11,5|9:15 – 9:30,9,0|Morning total,20,5|Printed 2027-03-02,,",
+        "# Exported: 2027-04-01|start,end,in,out|09:00,09:15,11,5|09:15,09:30,9,0",
         "time,entered,exited|09:00,11,5|09:15,9,0",
         "start,end,direction,count|0,900,In,11|0,900,Out,5|900,1800,in,9|900,1800,out,0",
         "site,camera,line,source,start,end,in,out|Our shop,Front,Door,day,0,900,11,5|,,,,900,1800,9,0",
@@ -106,6 +107,10 @@ def test_a_workbook_and_data_frames(tmp_path):
 )  # fmt: skip
 def test_the_afternoon(check, text):
     assert rows(check(text), "start", "counted") == [(3 * HOUR, 40), (4 * HOUR, 40)]
+
+
+def test_a_quiet_tally_with_no_ends_is_not_a_log(check):
+    assert rows(check("start,in|0,1|60,1"), "start", "end") == [(0, 60), (60, 120)]
 
 
 def test_past_midnight_and_whole_days(check):
@@ -199,6 +204,8 @@ def test_counting_lines(check):
         ("start,end,in|0,900,9|600,1200,9", DAY, "line 2 and line 3 count the same time"),
         ("start,end,in|0,900,9|1800,900,9", DAY, "line 3 has '1800' for start, which has no later end"),
         ("start,end,in|0,900,9|900,,9", DAY, "line 3 .* no later end"),
+        ("time,in|09:00,5", DAY, "no later end"),
+        ("start,end,label,count|0,900,start,5", DAY, 'no activity called "start"'),
         ("start,end,in|0,900,-1", DAY, "not a number of people"),
         ("start,end,in|0,900,lots", DAY, "line 2 has 'lots'"),
         ("start,end,in|0,900,", DAY, "no row with a time and a count"),

@@ -23,7 +23,7 @@ from footfall.types import DAY_S, Floats
 
 FIX = "Give it the columns start,end,in,out for a tally, time,label for a clicker's log or start,end,label for a coding"
 PLACE_ROLES = ("site", "camera", "source", "line")
-MAX_AT_ONE_CLICK = 1000
+MAX_AT_ONE_CLICK, MIN_PERIOD_S = 1000, 10
 _WORDS = {
     "entering": "in ins inbound incoming inward enter enters entered entering entry entries arrivals rein eintritte",
     "exiting": "out outs outbound outgoing outward exit exits exited exiting leaving leave departures raus austritte",
@@ -149,7 +149,7 @@ def read_manual_count(given: Any, hints: Hints, activities: Collection[str], day
     entries = entries.drop("is_data").with_columns(pl.col("count").cast(pl.Int64))
     notes += rows_left_out(raw.subject, entries["label"].null_count(), "with no label")
     entries = entries.drop_nulls("label")
-    if len(columns) == 1 and not _is_tally(entries, readings[0], starts_periods=when != "time"):
+    if len(columns) == 1 and not _is_tally(entries, readings[0], when == "start" and (bool(wide) or "count" in cells)):
         entries = _clicks(entries, raw)
     else:
         readings = [one._replace(times=_with_ends(one)) for one in readings]
@@ -196,11 +196,13 @@ def _unread_columns(raw: RawTable) -> list[str]:
 def _is_tally(entries: pl.DataFrame, reading: TimeReading, starts_periods: bool) -> bool:
     """Return whether rows that have one time each are periods: they have counts, at steps of one length."""
     by_row = entries.group_by("row").agg(pl.sum("count"))["count"]
-    if reading.whole_days or (by_row == 1).all():
-        return reading.whole_days
+    if reading.whole_days or starts_periods:
+        return True
+    if (by_row == 1).all():
+        return False
     steps = np.diff(np.unique(reading.times[entries["row"].to_numpy(), 0])).round(3)
-    is_regular = len(steps) > 0 and steps.min() >= 10 and not (steps % steps.min()).any()
-    return (starts_periods or is_regular) and not _is_running_total(entries)
+    is_regular = not len(steps) or (steps.min() >= MIN_PERIOD_S and not (steps % steps.min()).any())
+    return is_regular and not _is_running_total(entries)
 
 
 def _with_ends(reading: TimeReading) -> Floats:

@@ -115,10 +115,11 @@ def _by_place(result: Result, count: ManualCount, notes: list[str]) -> dict[Coun
     unnamed = {"site": not names_in(result, "site"), "camera": [one.inferred for one in result.cameras] == [True]}
     unchecked = [role for role, free in unnamed.items() if free and entries[role].drop_nulls().n_unique() == 1]
     labels = (*result.activity_names, *result.action_names)
+    markers = MARKERS if count.is_log else {}
     found, strays = defaultdict(list), defaultdict[str, int](int)
     for (label, *names), own in entries.group_by("label", *PLACE_ROLES, maintain_order=True):
         said = {role: str(name) for role, name in zip(PLACE_ROLES, names, strict=True) if name}
-        activity, rest = meaning_of(str(label), labels) or (MARKERS.get(str(label).lower()), "")
+        activity, rest = meaning_of(str(label), labels) or (markers.get(str(label).lower()), "")
         place: CountedPlace | str = f'footfall has no activity called "{listed([label])}"'
         if "staff" in (rest or str(label).lower()).split():
             place = "staff are left out of the counts"
