@@ -45,13 +45,18 @@ def test_each_camera_is_counted_as_it_would_be_alone(shop):
         for name in TABLES:
             own, labels = getattr(result, name).filter(camera=camera.name), ("id", "source", "camera", "site")
             assert set(own["site"]) <= {camera.site}
-            assert_frame_equal(own.drop(labels, strict=False), getattr(alone, name).drop(labels, strict=False))
+            expected = getattr(alone, name)
+            if name == "occupancy" and camera.site:  # who is inside is the site's figure
+                expected = expected.filter(place="in view")
+            assert_frame_equal(own.drop(labels, strict=False), expected.drop(labels, strict=False))
 
 
 def test_a_result_stores_its_cameras_and_no_path(shop, tmp_path):
     result = footfall.analyze(replace(shop, sites=[Site("leeds", "9-18")]), out=tmp_path / "out")
     stored = footfall.load(tmp_path / "out")
-    assert (list(stored.cameras), stored.project.sites) == (list(result.cameras), (Site("leeds", "9-18"),))
+    assert list(stored.cameras) == list(result.cameras)
+    doors = [camera.name for camera in shop.cameras if camera.site]
+    assert [(site.name, site.hours, list(site.doors)) for site in stored.project.sites] == [("leeds", "9-18", doors)]
     assert [camera.scene for camera in stored.cameras] == [SCENE, UPSIDE_DOWN]
     for name in TABLES:
         assert_frame_equal(getattr(stored, name), getattr(result, name))

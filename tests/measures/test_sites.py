@@ -6,8 +6,8 @@ from datetime import date, datetime, timedelta
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
-from support.chain import CUSTOMERS, HOURS, VISIT_S, analysed_chain, receipts, shop_day, two_shops
 from support.trade_days import LISBON, MONDAY, write_recording
+from support.two_doors import CUSTOMERS, HOURS, VISIT_S, analysed_chain, receipts, shop_day, two_shops
 
 import footfall
 from footfall.measures.date_range import cut_to_period, period_before
