@@ -1,8 +1,10 @@
 """The report in a real browser."""
 
+import json
 from dataclasses import replace
 from itertools import pairwise
 
+import cv2
 import polars as pl
 import pytest
 from IPython.core.formatters import DisplayFormatter
@@ -13,7 +15,7 @@ import footfall
 from footfall.activity.explanation import BY_MODEL
 from footfall.scene.files import scene_as_json
 from footfall.video.synthetic.actors import DEMO_ACTORS
-from footfall.video.synthetic.stage import SCENE
+from footfall.video.synthetic.stage import SCENE, backdrop
 
 MARKUP = "<img src=x onerror=alert(1)>"
 SQUARE = ((0, 0), (100, 0), (100, 100), (0, 100))
@@ -56,7 +58,7 @@ def test_the_report_shows_counts_paths_switches_and_a_timeline_offline(filmed):
     assert page.locator(".heat").count() == 2
     assert page.evaluate("document.documentElement.scrollWidth") == 390
 
-    zone, stop = (page.locator(f".all {part}").bounding_box() for part in (".window", ".browsing"))
+    zone, stop = (page.locator(f".all {part}").bounding_box() for part in (".window", ".browsing:not(.path)"))
     assert zone["x"] < stop["x"] < zone["x"] + zone["width"]
     assert zone["y"] < stop["y"] + stop["height"] / 2 < zone["y"] + zone["height"]
 
@@ -152,3 +154,22 @@ def test_a_reason_tells_a_definition_and_a_model_from_the_built_in_rules():
     result = footfall.analyze(tracks, scene=SCENE, model=footfall.train(tracks, labels=labels))
     for person, activity in ((1, "entering"), (4, "leaving")):
         assert (activity, BY_MODEL) in footfall.explain(result, person).activities["activity", "reason"].rows()
+
+
+def test_a_browsers_whole_walk_has_the_colour_of_browsing(filmed):
+    result, page = filmed
+    (person,) = result.activities.filter(activity="browsing")["person_id"]
+    walk = page.locator(f".all .path:has(title:text-is('Person {person}'))")
+    assert walk.evaluate("line => getComputedStyle(line).stroke") == "rgb(230, 159, 0)"
+
+
+def test_stored_tracks_keep_the_picture_of_their_scene(browser, tmp_path):
+    cv2.imwrite(tmp_path / "view.png", backdrop())
+    shape = {"label": "entrance", "shape_type": "polygon", "points": SCENE.zones[0].points}
+    labelme = {"shapes": [shape], "imagePath": "view.png", "imageWidth": 640, "imageHeight": 360}
+    (tmp_path / "scene.json").write_text(json.dumps(labelme))
+    footfall.analyze(as_tracks(DEMO_ACTORS), scene=tmp_path / "scene.json", out=tmp_path / "out")
+    (tmp_path / "view.png").unlink()
+    for folders in ([tmp_path / "out"], [tmp_path / "out"] * 2):
+        page = opened(browser, footfall.report(folders, out=tmp_path / "a.html").path)
+        assert page.locator("image[href^='data:image/jpeg']").count() == len(folders)

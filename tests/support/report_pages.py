@@ -15,3 +15,8 @@ def cells(page, selector):
     """The rows below the heading."""
     texts = "rows => rows.map(row => [...row.cells].map(cell => cell.textContent.trim()))"
     return page.locator(f"{selector} tr").evaluate_all(texts)[1:]
+
+
+def printed(capsys):
+    """The lines on standard output, with single spaces and no rules."""
+    return [" ".join(line.split()) for line in capsys.readouterr().out.splitlines() if line.strip(" ─")]

@@ -2,19 +2,23 @@
 
 import html
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import polars as pl
 
-from footfall.api.arguments import PathName, flattened
+from footfall.api.arguments import Day, PathName, as_days, flattened
 from footfall.errors import FootfallError
+from footfall.measures.changes import Change
+from footfall.measures.date_range import period_before, period_text
 from footfall.measures.hours import parse_hours
-from footfall.measures.sales import read_sales
-from footfall.pipeline.stored import open_result
-from footfall.reports.pages import MARK, compare, render_comparison, render_full_report, sections_of
-from footfall.reports.sections import Section
+from footfall.measures.periods import Busiest
+from footfall.measures.site_summary import sites_table
+from footfall.measures.tables import with_hours
+from footfall.pipeline.stored_period import open_period
+from footfall.reports.contents import Contents, add_sales
+from footfall.reports.pages import MARK, compare, render_comparison, render_full_report
 from footfall.result import Result
 from footfall.storage.atomic import new_file, writing_to
 
@@ -30,6 +34,15 @@ class Report:
     notes: tuple[str, ...] = ()
     """What the figures rest on: the hours as they were read, the time in common, and how sales were counted."""
 
+    sites: pl.DataFrame = field(default_factory=pl.DataFrame, repr=False)
+    """A row for each site, summed over its doors. docs/sites.md lists the columns."""
+    zones: pl.DataFrame = field(default_factory=pl.DataFrame, repr=False)
+    """A row for each line, entrance, zone and queue of each camera."""
+    busiest: Mapping[str, list[Busiest]] = field(default_factory=dict, repr=False)
+    """The busiest hour and quarter of an hour of each site, and of each camera that is not at one of those."""
+    changes: Mapping[tuple[str, str], list[Change]] = field(default_factory=dict, repr=False)
+    """For a period of one result: each figure against the period before, by "site" or "camera" and its name."""
+
     def _repr_html_(self) -> str:
         style = "width: 100%; height: 80vh; border: 0"
         return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{html.escape(self.html)}"></iframe>'
@@ -41,6 +54,8 @@ def report(
     hours: str | Sequence[str] | None = None,
     sales: PathName | Sequence[PathName] | None = None,
     names: str | Sequence[str] | None = None,
+    start: Day | None = None,
+    end: Day | None = None,
     overwrite: bool = False,
 ) -> Report:
     """Report on one result, or compare several weeks, cameras or shops.
@@ -49,8 +64,10 @@ def report(
         results: Results, or their folders.
         out: An HTML file to write. An earlier report there is replaced.
         hours: Count only within these, such as "9:00-18:00" or "Mon-Fri 9-18, Sat 10-16". They override a site's.
-        sales: A CSV file or workbook of receipts or of totals, or one for each result. It adds conversion.
+        sales: A CSV file or workbook of receipts or of totals, or one for each site or result. It adds conversion.
         names: What to call each result. By default, its folder's name.
+        start: The first day to report on, as "2027-03-08". By default, the first that has footage.
+        end: The last day, which is included. One result's period is compared with that of the same length before it.
         overwrite: Let `out` replace a file that is not a report.
 
     Example:
@@ -65,19 +82,42 @@ def report(
         cause = f"there are {len(labels)} for {len(given)} results"
         raise FootfallError("names", cause, "Give one name for each result, in the same order")
     path = None if out is None else _checked(Path(out), overwrite)
-    opening = None if hours is None else parse_hours(", ".join(flattened([hours])))
-    opened = [one if isinstance(one, Result) else open_result(Path(one)) for one in given]
-    sections = _named([sections_of(result, opening) for result in opened], labels or _folder_names(given))
-    days = {day for section in sections for day in section.timeline.days}
-    comparison = compare(sections, [read_sales(Path(file), days) for file in flattened([sales])])
-    if len(opened) > 1:
-        page = render_comparison(sections, comparison)
-    else:
-        page = render_full_report(opened[0], sections, comparison, matched=True)
+    text = None if hours is None else ", ".join(flattened([hours]))
+    opening, days = None if text is None else parse_hours(text), as_days(start, end)
+    shown, notes = [], []
+
+    def within_hours(result: Result) -> Result:
+        changed = with_hours(result, text or "")
+        if changed.site_days["matched_visitors"].count() < result.site_days["matched_visitors"].count() and not sales:
+            notes.append("The stored sales are of other hours, and are left out. Give --sales to have conversion.")
+        return changed
+
+    for one in given:
+        source = one if isinstance(one, Result) else Path(one)
+        result, before = open_period(source, days, len(given) == 1, within_hours if text else None)
+        shown.append(Contents(result, opening, before))
+    _name_apart(shown, labels or _folder_names(given), chosen=bool(labels))
+    if sales:
+        add_sales(shown, [Path(file) for file in flattened([sales])])
+    comparison = compare([section for one in shown for section in one.sections])
+    page = render_comparison(shown, comparison) if len(shown) > 1 else render_full_report(shown[0], comparison, True)
     if path:
         with new_file(path) as file:
             file.write_text(page, encoding="utf-8")
-    return Report(comparison.table, page, path, comparison.notes)
+    notes += [note for one in shown for note in one.notes]
+    if len(shown) == 1 and (period := shown[0].result.period):
+        against = "is compared with" if shown[0].before else "cannot be compared, as there is no footage of"
+        notes.insert(0, f"{period_text(period)} {against} {period_text(period_before(*period))}.")
+    return Report(
+        comparison.table,
+        page,
+        path,
+        tuple(dict.fromkeys([*comparison.notes, *notes])),
+        sites_table([site for one in shown for site in one.sites]),
+        pl.concat(one.zones for one in shown),
+        {name: periods for one in shown for name, periods in one.busiest.items()},
+        shown[0].changes,
+    )
 
 
 def _checked(out: Path, overwrite: bool) -> Path:
@@ -100,14 +140,20 @@ def _folder_names(given: Sequence[Result | PathName]) -> list[str]:
     return ["/".join(path.parts[-depth:]) if path else "" for path in paths]
 
 
-def _named(by_result: Sequence[Sequence[Section]], names: Sequence[str]) -> list[Section]:
-    """Name each section after its result, and its camera if that has several. Return them all, named apart."""
-    for own, name in zip(by_result, names, strict=True):
-        for section in own:
-            section.name = f"{name}: {section.name}" if name and len(own) > 1 else name or section.name
-    sections = [section for own in by_result for section in own]
+def _name_apart(results: Sequence[Contents], names: Sequence[str], chosen: bool) -> None:
+    """Name each camera and site after its result, as far as that tells them apart or the names were `chosen`."""
+    for one, name in zip(results, names, strict=True):
+        keeps_own = len(results) == 1 and one.sites and not chosen
+        for section in one.sections if name and not keeps_own else ():
+            section.name = f"{name}: {section.name}" if len(one.sections) > 1 else name
+    sections = [section for one in results for section in one.sections]
     uses = Counter(section.name for section in sections)
     for number, section in enumerate(sections, 1):
         if uses[section.name] > 1:
             section.name += f" ({number})"
-    return sections
+    uses = Counter(site.name for one in results for site in one.sites)
+    for number, (one, name) in enumerate(zip(results, names, strict=True), 1):
+        label = name if name and names.count(name) == 1 else f"result {number}"
+        for place, site in enumerate(one.sites):
+            if uses[site.name] > 1 or (chosen and name != site.name):
+                one.sites[place] = replace(site, name=f"{label}: {site.name}")

@@ -1,7 +1,8 @@
 """Tables on standard output; progress and notes on standard error."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from rich import box, progress
@@ -9,12 +10,14 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from footfall.wording import duration, number, rate, ratio
+from footfall.wording import NOTHING, duration, number, rate, ratio
 
 if TYPE_CHECKING:
     import polars as pl
 
     from footfall.api.report import Report
+    from footfall.measures.periods import Busiest
+    from footfall.project import Camera
     from footfall.result import Result, Totals
     from footfall.training.agreement import Agreement
     from footfall.training.count_check import CountCheck
@@ -52,49 +55,144 @@ def with_progress[Outcome](verb: Callable[..., Outcome], *arguments: Any, **opti
 
 
 def show_summary(result: Result) -> None:
+    from footfall.measures.site_summary import sites_table
+    from footfall.reports.contents import Contents
+
     show_notes(result.notes)
-    overall, groups = result.totals(), result.totals(groups=True)
-    rows = [(Text(footage.name), result.totals(footage.name)) for footage in result.footage[:MAX_SOURCES]]
-    if len(result.cameras) > 1:  # two cameras may see the same people, so their sum means nothing
-        for camera in result.cameras:
-            if len(camera.sources) > 1 or len(result.footage) > MAX_SOURCES:
-                title = Text(f"{camera.name}: all {len(camera.sources)}", "bold")
-                rows.append((title, result.totals(camera=camera.name)))
-    else:
-        if len(result.footage) > 1:
-            rows.append((Text(f"all {len(result.footage)}", "bold"), overall))
-        if groups != overall:
-            rows.append((Text("as groups"), groups))
-    show_table(["source", *overall.counts, "capture"], ([name, *_cells(totals)] for name, totals in rows))
+    contents = Contents(result)
+    _show_sites(sites_table(contents.sites))
+    if shops := [one for one in contents.sections if one.timeline.is_shop_front]:
+        _show_activities(result, [one.result.cameras[0] for one in shops])
+    if others := [one for one in contents.sections if not one.timeline.is_shop_front]:
+        names = others[0].activity_names
+        figures = ([one.timeline.funnel.people, *map(one.timeline.counts.get, names)] for one in others)
+        rows = ([one.name, *map(number, own)] for one, own in zip(others, figures, strict=True))
+        show_table(["camera", "people", *names], rows)
+    _show_zones(contents.zones)
+    _show_busiest(contents.busiest)
     if result.action_names:
         budget = result.time_budget.filter(kind="action").drop("kind").rename({"name": "action"})
         show_frame(budget["action", "bouts", "seconds"].group_by("action").sum().sort("action"))
-    if overall.staff:
-        print(f"Staff, left out of these counts: {overall.staff}")
+    if staff := result.totals().staff:
+        print(f"Staff, left out of these counts: {staff}")
 
 
-def show_report(report: Report, with_sales: bool) -> None:
+def _show_activities(result: Result, cameras: Sequence[Camera]) -> None:
+    """Show the counts of shop fronts: by source where those are few, and by camera."""
+    own = {source for camera in cameras for source in camera.sources}
+    sources = [footage.name for footage in result.footage if footage.name in own]
+    by_camera = len(result.cameras) > 1  # two cameras may see the same people, so their sum means nothing
+    too_many = len(sources) > MAX_SOURCES or any(camera.site for camera in cameras)
+    rows = [] if by_camera and too_many else [(Text(name), result.totals(name)) for name in sources[:MAX_SOURCES]]
+    if by_camera:
+        for camera in cameras:
+            if len(camera.sources) > 1 or too_many:
+                title = Text(f"{camera.name}: all {len(camera.sources)}" if camera.sources[1:] else camera.name, "bold")
+                rows.append((title, result.totals(camera=camera.name)))
+    else:
+        overall, groups = result.totals(), result.totals(groups=True)
+        if len(sources) > 1:
+            rows.append((Text(f"all {len(sources)}", "bold"), overall))
+        if groups != overall:
+            rows.append((Text("as groups"), groups))
+
+    show_table(["source", *result.activity_names, "capture"], ([name, *_cells(totals)] for name, totals in rows))
+
+
+def _cells(totals: Totals) -> list[str]:
+    return [*map(number, totals.counts.values()), "-" if totals.capture_rate is None else rate(totals.capture_rate)]
+
+
+def show_report(report: Report) -> None:
     show_notes(report.notes)
-    rows: list[dict[str, str | Text]] = [
+    _show_sites(report.sites)
+    table = report.table.to_dicts()
+    rows = [
         {
-            "name": Text(row["name"]),
+            "name": row["name"],
             "seen": duration(3600 * row["hours_seen"]),
             "missing": duration(3600 * row["hours_missing"]),
+            "people": number(row["people"] if row["entered"] is None else None),
             "entered": number(row["entered"]),
             "went by": number(row["went_by"]),
             "capture": rate(row["capture_rate"], 1),
-            "entered/hour": number(ratio(row["entered"], row["hours_seen"]), 1),
+            "entered/hour": number(row["entered"] and ratio(row["entered"], row["hours_seen"]), 1),
             "like for like": number(row["entered_per_hour"], 1),
             "conversion": rate(row["conversion"], 1),
         }
-        for row in report.table.to_dicts()
+        for row in table
     ]
-    shown = {
-        "like for like": any(row["like for like"] != row["entered/hour"] for row in rows),
-        "conversion": with_sales,
-    }
-    headings = [heading for heading in rows[0] if shown.get(heading, True)]
-    show_table(headings, ([row[heading] for heading in headings] for row in rows))
+    if all(row["like for like"] == row["entered/hour"] for row in rows):
+        rows = [row | {"like for like": NOTHING} for row in rows]
+    _show_filled(rows)
+    _show_zones(report.zones)
+    _show_busiest(report.busiest)
+    doors = {("camera", row["name"]) for row in table if row["site"] and row["entered"] is not None}
+    changes = [
+        [name, *change.cells]
+        for (kind, name), own in report.changes.items()
+        for change in own
+        if change.zone or (kind, name) not in doors or report.sites.is_empty()  # a site speaks for its doors
+    ]
+    if changes:
+        show_table(["name", "figure", "now", "before", "change"], changes)
+
+
+def _show_sites(sites: pl.DataFrame) -> None:
+    rows = [
+        {
+            "site": row["name"],
+            "entries": number(row["entering"]),
+            "exits": number(row["exiting"]),
+            "conversion": rate(row["conversion"], 1),
+            "most inside": number(row["max_occupancy"]),
+            "mean visit": duration(row["mean_visit_s"]),
+            "imbalance": number(row["imbalance"]),
+            "whole days": f"{row['whole_days']} of {row['whole_days'] + row['days_down']}",
+        }
+        for row in sites.to_dicts()
+    ]
+    _show_filled(rows)
+    show_notes(
+        f"{name}: a door was down, so its counts are of its whole days. While all were seen, it had {seen:,} entries."
+        for name, seen in sites.filter(sites["days_down"] > 0)["name", "entering_seen"].rows()
+    )
+
+
+def _show_zones(zones: pl.DataFrame) -> None:
+    """Show the counting lines, with the entrances of a camera that has several; then the zones; then the queues."""
+    rows = zones.to_dicts()
+    doors = Counter(row["name"] for row in rows if row["kind"] == "entrance")
+    several = len({row["name"] for row in rows}) > 1
+    lines, places, queues = [], [], []
+    for row in rows:
+        name = f"{row['name']}: {row['zone']}" if several else row["zone"]
+        stays = {"median": duration(row["median_stay_s"]), "90th percentile": duration(row["p90_stay_s"])}
+        if row["kind"] == "line" or (row["kind"] == "entrance" and doors[row["name"]] > 1):
+            lines.append({"line": name, "in": number(row["crossings_in"]), "out": number(row["crossings_out"])})
+        elif row["kind"] == "queue":
+            waited = {"waited": number(row["visits"]), "abandoned": number(row["abandoned"])}
+            waited |= {"median wait": stays.pop("median")}
+            queues.append({"queue": name, **waited, **stays, "longest queue": number(row["max_people"])})
+        elif row["kind"] == "plain":
+            places.append(
+                {"zone": name, "visits": number(row["visits"]), **stays, "most at once": number(row["max_people"])}
+            )
+    for own in (lines, places, queues):
+        _show_filled(own)
+
+
+def _show_busiest(busiest: Mapping[str, Sequence[Busiest]]) -> None:
+    empty = dict.fromkeys(("busiest hour", "busiest quarter hour"), NOTHING)
+    cells = {name: {f"busiest {one.period}": str(one) for one in own} for name, own in busiest.items() if own}
+    _show_filled([{"name": name} | empty | own for name, own in cells.items()])
+
+
+def _show_filled(rows: Sequence[Mapping[str, str]]) -> None:
+    """Show rows of text by their headings, without the columns that have nothing."""
+    if rows:
+        headings = [heading for heading in rows[0] if any(row[heading] != NOTHING for row in rows)]
+        show_table(headings, ([row[heading] for heading in headings] for row in rows))
 
 
 def show_notes(notes: Iterable[str]) -> None:
@@ -172,11 +270,6 @@ def show_comparison(comparison: pl.DataFrame) -> None:
     print(
         f"Found {right} of the script's {scripted.count()} activities, and {scripted.null_count()} that are not in it."
     )
-
-
-def _cells(totals: Totals) -> list[str]:
-    share = totals.capture_rate
-    return [*(f"{count:,}" for count in totals.counts.values()), "-" if share is None else f"{share:.0%}"]
 
 
 def _ranged(share: float | None, low: float, high: float) -> str:

@@ -26,6 +26,7 @@ COLUMNS = pl.Schema(
     | dict.fromkeys(("entered", "went_by", "stopped"), pl.Int64)
     | dict.fromkeys(("capture_rate", "entered_per_hour", "went_by_per_hour", "matched_capture_rate"), pl.Float64)
     | dict.fromkeys(("sales", "conversion", "takings"), pl.Float64)
+    | {"people": pl.Int64, "site": pl.String}
 )
 
 
@@ -50,7 +51,7 @@ class MatchedRates:
 class Profile:
     """The average of a measure at each hour of the day, or on each weekday."""
 
-    measure: str  # "everyone" or "entered", per hour; or "capture_rate", in percent
+    measure: str  # "people", "everyone" or "entered", per hour; or "capture_rate", in percent
     by: str  # "hour" or "weekday"
     slots: range  # the hours, or the weekdays from Monday as 0
     series: list[Floats]  # for each camera, a value for each slot, or NaN where too little was seen
@@ -103,7 +104,8 @@ class CameraComparison:
         everything, everyone = pl.concat(self._quarters.values()), pl.col("entered") + pl.col("went_by")
         quarters = [self._quarters.get(number, everything.clear()) for number in range(len(self.names))]
         hours, entered = (pl.col("seen") / HOUR).sum(), pl.col("entered").sum()
-        measures = {"everyone": everyone.sum() / hours}
+        shops = [timeline.is_shop_front for timeline in self.timelines]
+        measures = {"everyone": everyone.sum() / hours} if all(shops) else {"people": pl.col("people").sum() / hours}
         if everything["entered"].sum():
             measures |= {"entered": entered / hours, "capture_rate": 100 * entered / everyone.sum()}
         found = []
@@ -114,7 +116,11 @@ class CameraComparison:
             alike = _like_for_like(quarters, key, other)
             for measure, rate in measures.items():
                 value = pl.when(pl.col("seen").sum() >= MIN_SEEN_S).then(rate).alias("value")
-                tables = (dict(table.group_by(key).agg(value).rows()) for table in alike)
+                fitting = (
+                    table if shop or measure == "people" else table.clear()
+                    for table, shop in zip(alike, shops, strict=True)
+                )
+                tables = (dict(table.group_by(key).agg(value).rows()) for table in fitting)
                 series = [np.array([values.get(slot) for slot in slots], float) for values in tables]
                 if np.isfinite(series).sum() >= 2:
                     found.append(Profile(measure, key, slots, series))
@@ -150,12 +156,12 @@ class CameraComparison:
         notes = [f"Opening hours: {self.hours}."] if self.hours else []
         if len(self.names) > 1:
             notes.append(self.basis)
-        for name, conversion in zip(self.names, self.conversions, strict=True):
+        for name, timeline, conversion in zip(self.names, self.timelines, self.conversions, strict=True):
             if conversion:
                 notes.append(conversion.method)
             if conversion and not conversion.total:
                 notes.append(f"{name}: no day has both sales and enough footage.")
-            elif not conversion and any(self.conversions):
+            elif not conversion and any(self.conversions) and timeline.funnel.entered and not timeline.longest.site:
                 notes.append(f"{name}: no shop in the sales file has this name.")
         return tuple(dict.fromkeys(notes))
 
@@ -165,11 +171,13 @@ class CameraComparison:
         rows, cameras = [], zip(self.names, self.timelines, self.conversions, self.matched.per_hour, strict=True)
         for name, timeline, conversion, hourly in cameras:
             funnel, sold = timeline.funnel, conversion and conversion.total
-            counts = (funnel.entered, funnel.went_by, funnel.stopped) if timeline.seconds_seen else (None,) * 3
-            rates = (hourly.entered, hourly.went_by, hourly.capture_rate) if hourly else (None,) * 3
+            seen, shop = timeline.seconds_seen > 0, timeline.is_shop_front
+            counts = (funnel.entered, funnel.went_by, funnel.stopped) if seen and shop else (None,) * 3
+            rates = (hourly.entered, hourly.went_by, hourly.capture_rate) if hourly and shop else (None,) * 3
             sales = (sold.sales, sold.conversion, sold.amount) if sold else (None,) * 3
             hours = (timeline.seconds_seen / HOUR, timeline.seconds_missing / HOUR)
-            rows.append((name, timeline.period, *hours, *counts, funnel.capture_rate, *rates, *sales))
+            more = (funnel.people if seen else None, timeline.longest.site)
+            rows.append((name, timeline.period, *hours, *counts, funnel.capture_rate, *rates, *sales, *more))
         return pl.DataFrame(rows, COLUMNS, orient="row").with_columns(pl.col(pl.Float64).round(6))
 
 

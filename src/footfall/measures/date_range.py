@@ -6,35 +6,38 @@ from datetime import date, timedelta
 
 import polars as pl
 
+from footfall import wording
 from footfall.errors import FootfallError
 from footfall.measures.counts import count_in_bins
 from footfall.measures.doors import with_doors
 from footfall.measures.funnel import funnel_stages
-from footfall.measures.hours import business_day, business_span, hours_of
+from footfall.measures.hours import business_span, hours_of
 from footfall.measures.observations import WHO
 from footfall.measures.tables import with_camera_measures
-from footfall.result import SITE_COLUMNS, Result
+from footfall.result import MEASURE_COLUMNS, SITE_COLUMNS, Result
 from footfall.types import Footage, Span
 
 _OF_PEOPLE = ("activities", "segments", "tracks", "actions", "thumbnails")
 _OF_MOMENTS = {"crossings": "time", "visits": "start", "density": "time", "zone_counts": "start"}
 
 
-def recorded_days(result: Result) -> tuple[date, date]:
-    """Return the first and the last business day that have footage."""
-    days = []
-    for camera in result.cameras:
-        hours = hours_of(result.project, camera.site)
-        for footage in map(_clocked, result.footage_of(camera.name)):
-            ends = (footage.start, max(footage.end - 1e-3, footage.start))
-            days += [business_day(footage.clock_at(seconds), hours) for seconds in ends]
-    return min(days), max(days)
-
-
 def period_before(first: date, last: date) -> tuple[date, date]:
     """Return the first and the last day of the period of the same length that ends the day before `first`."""
-    length = min(last - first + timedelta(1), first - date(2, 1, 1))
+    first, last = _bounded(first), _bounded(last)
+    length = last - first + timedelta(1)
     return first - length, first - timedelta(1)
+
+
+def period_text(period: tuple[date, date]) -> str:
+    """Return a period as "Mon 1 Mar to Sun 7 Mar 2027"."""
+    first, last = period
+    year = f" {first.year}" if first.year != last.year else ""
+    return ("" if first == last else f"{wording.day(first)}{year} to ") + f"{wording.day(last)} {last.year}"
+
+
+def without_tracks(result: Result) -> Result:
+    """Return the result with none of the tables that only drawings need, as is enough for the period before."""
+    return replace(result, **{name: getattr(result, name).clear() for name in ("tracks", "segments", "thumbnails")})
 
 
 def cut_to_period(result: Result, first: date, last: date) -> Result | None:
@@ -42,7 +45,9 @@ def cut_to_period(result: Result, first: date, last: date) -> Result | None:
 
     Someone who is in view at the cut belongs whole to the period in which the funnel counts them. Crossings of lines
     and visits to zones go by when they begin. A site's days stay as they are. A camera with no footage is left out.
+    A result that is `without_tracks` gets none of the measures that need them.
     """
+    first, last = _bounded(first), _bounded(last)
     whole, kept = {one.name: one for one in result.footage}, dict[str, Footage]()
     for camera in result.cameras:
         hours = hours_of(result.project, camera.site)
@@ -68,16 +73,21 @@ def cut_to_period(result: Result, first: date, last: date) -> Result | None:
     notes += [note for note in result.notes if (name := note.partition(": ")[0]) in kept or name not in whole]
     days = pl.col("date").is_between(pl.lit(first.isoformat()), pl.lit(last.isoformat()))
     tables |= {name: getattr(result, name).filter(days) for name in SITE_COLUMNS}
-    return with_camera_measures(
-        replace(
-            result,
-            **tables,
-            footage=tuple(kept[name] for name in whole if name in kept),
-            project=replace(project, cameras=tuple(camera for camera in cameras if camera.sources)),
-            notes=tuple(notes),
-            period=(first, last),
-        ),
+    tables |= {name: schema.to_frame() for name, schema in MEASURE_COLUMNS.items()}
+    cut = replace(
+        result,
+        **tables,
+        footage=tuple(kept[name] for name in whole if name in kept),
+        project=replace(project, cameras=tuple(camera for camera in cameras if camera.sources)),
+        notes=tuple(notes),
+        period=(first, last),
     )
+    return cut if result.tracks.is_empty() and len(result.activities) else with_camera_measures(cut)
+
+
+def _bounded(day: date) -> date:
+    """Return the day, unless it is so near an end of the calendar that sums with it would overflow."""
+    return min(max(day, date(1600, 1, 1)), date(2999, 12, 31))
 
 
 def _clocked(footage: Footage) -> Footage:

@@ -33,11 +33,6 @@ def occupancy_table(observations: Observations, timeline: Timeline) -> pl.DataFr
     )
 
 
-def peaks(occupancy: pl.DataFrame) -> pl.DataFrame:
-    """Return the first row of each place in a camera's `occupancy` that has its highest number of people."""
-    return occupancy.group_by("place", maintain_order=True).agg(pl.all().get(pl.col("people").arg_max()))
-
-
 def highest_levels(times: Floats, levels: Ints | Floats, edges: Floats) -> Floats:
     """Return the highest between each two edges of a level that starts at 0 and changes at `times`."""
     highest = np.append(0, levels)[np.searchsorted(times, edges[:-1], "right")].astype(float)

@@ -1,10 +1,12 @@
 """A timeline counted by the minute, quarter of an hour, hour, day or week."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
 
+from footfall import wording
 from footfall.measures import intervals
 from footfall.measures.bins import DAY, HOUR, MINUTE, QUARTER, WEEK, clock_bins, plain_bins
 from footfall.measures.clocks import utc_offsets
@@ -66,3 +68,40 @@ def period_bounds(timeline: Timeline, length: int) -> tuple[Floats, Floats]:
         return plain_bins(timeline.start, timeline.end, length)
     mondays = sorted({day - timedelta(day.weekday()) for day in timeline.days})
     return clock_bins(mondays if length == WEEK else timeline.days, length, timeline.zone)
+
+
+class Busiest(NamedTuple):
+    """The hour, or the quarter of an hour, that had the most people. Of several, it is the first."""
+
+    period: str  # "hour" or "quarter hour"
+    when: str
+    people: int
+    stage: str  # of the funnel, that those people reached
+
+    @classmethod
+    def at(cls, start: datetime | float, length: int, people: int, stage: str) -> Self:
+        """Return the period that begins at a local time or, with no clock, at so many seconds."""
+        if isinstance(start, datetime):
+            when = f"{wording.day(start)}, {start:%H:%M} to {start + timedelta(seconds=length):%H:%M}"
+        else:
+            when = f"{wording.clock(start)} to {wording.clock(start + length)}"
+        return cls("hour" if length == HOUR else "quarter hour", when, people, stage)
+
+    def __str__(self) -> str:
+        return f"{self.when} ({self.people:,} {self.stage.replace('_', ' ')})"
+
+
+def find_busiest(timeline: Timeline) -> list[Busiest]:
+    """Return the busiest hour and quarter of an hour, as far as the footage is longer than those."""
+    if not lengths_for(timeline) or not (timeline.zone or len(timeline.footage) == 1):
+        return []
+    stage, found = timeline.main_stage, []
+    for length in (HOUR, QUARTER):
+        if timeline.seconds_seen > length and len(timeline.stages[stage]):
+            starts, ends = period_bounds(timeline, length)
+            counts = intervals.count_between(timeline.stages[stage], starts, ends)
+            start = float(starts[counts.argmax()])
+            found.append(
+                Busiest.at(timeline.local_time(start) if timeline.zone else start, length, int(counts.max()), stage)
+            )
+    return found

@@ -80,11 +80,8 @@ class SiteMeasures:
         }
 
 
-def measure_sites(result: Result, hours: Hours | None = None) -> list[SiteMeasures]:
-    """Return the measures of each site that has a door, within the opening `hours` or else its own.
-
-    A result's only door with no site is a site with no name.
-    """
+def measure_sites(result: Result) -> list[SiteMeasures]:
+    """Return the measures of each site that has a door. A result's only door with no site is a site with no name."""
     activities, doors = result.activities.partition_by("camera", as_dict=True), defaultdict(list)
     by_name = {footage.name: footage for footage in result.footage}
     for camera in result.cameras:
@@ -94,10 +91,7 @@ def measure_sites(result: Result, hours: Hours | None = None) -> list[SiteMeasur
     if len(doors.get(None, ())) > 1:
         del doors[None]
     project = result.project
-    return [
-        SiteMeasures(project.site(name), own, hours or hours_of(project, name), result.bin_s)
-        for name, own in doors.items()
-    ]
+    return [SiteMeasures(project.site(name), own, hours_of(project, name), result.bin_s) for name, own in doors.items()]
 
 
 def _edges(day: SiteDay, named: date, zone: tzinfo, bin_s: float) -> Floats:

@@ -4,18 +4,21 @@ import weakref
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 import polars as pl
 
 from footfall.measures.clocks import with_source_columns
+from footfall.measures.doors import with_doors
 from footfall.measures.dwell import dwell_rows
 from footfall.measures.flows import flow_rows
-from footfall.measures.hours import Hours, hours_of
+from footfall.measures.hours import Hours, hours_of, parse_hours
 from footfall.measures.observations import Observations, gather_observations
 from footfall.measures.occupancy import occupancy_table
 from footfall.measures.site_sales import site_conversions, with_conversion, with_stored_sales
 from footfall.measures.sites import measure_sites
 from footfall.measures.timeline import Timeline, build_timeline
+from footfall.measures.zone_summary import summarise_zones
 from footfall.project import Project
 from footfall.result import MEASURE_COLUMNS, SOURCE_TABLES, Result
 
@@ -30,6 +33,11 @@ class CameraMeasures:
     @cached_property
     def observations(self) -> Observations:
         return gather_observations(self.result, self.timeline)
+
+    @cached_property
+    def zones(self) -> pl.DataFrame:
+        """A row for each line and zone, from `summarise_zones`."""
+        return summarise_zones(self.result, self.timeline)
 
     @cached_property
     def tables(self) -> dict[str, pl.DataFrame]:
@@ -80,6 +88,21 @@ def with_site_tables(result: Result) -> Result:
         site_days=with_stored_sales(pl.concat([result.site_days.clear(), *days]), result.site_days),
         site_counts=pl.concat([result.site_counts.clear(), *(site.tables["site_counts"] for site in sites)]),
     )
+
+
+def with_hours(result: Result, hours: str) -> Result:
+    """Return the result with these opening hours at each site. Stored sales of other hours are left out."""
+    project, week = with_doors(result.project), parse_hours(hours).week
+    sites = [site for site in project.sites if not site.hours or parse_hours(site.hours).week != week]
+    if not (changed := {site.name: site for site in sites}):
+        return result
+    for name, site in changed.items():
+        changed[name] = replace(
+            site, hours=hours, sales=site.sales if site.sales and Path(site.sales).exists() else None
+        )
+    project = replace(project, sites=[changed.get(site.name, site) for site in project.sites])
+    kept = result.site_days.remove(pl.col("site").is_in(list(changed)))
+    return with_site_tables(replace(result, project=project, site_days=kept))
 
 
 def measure_cameras(result: Result, hours: Hours | None = None) -> list[CameraMeasures]:

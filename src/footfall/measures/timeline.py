@@ -63,6 +63,11 @@ class Timeline:
         return Funnel(*(len(self.stages[stage]) for stage in STAGES))
 
     @property
+    def main_stage(self) -> str:
+        """The stage of the funnel by which a time is judged busy."""
+        return "people" if not self.is_shop_front else "entered" if len(self.stages["entered"]) else "went_by"
+
+    @property
     def seconds_seen(self) -> float:
         return intervals.total(self.seen)
 

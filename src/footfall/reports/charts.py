@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any
 
 import numpy as np
@@ -14,10 +14,11 @@ from footfall.measures import intervals
 from footfall.measures.bins import DAY, HOUR, MINUTE, QUARTER, WEEK
 from footfall.measures.comparison import Profile
 from footfall.measures.hours import WEEKDAYS
-from footfall.measures.occupancy import highest_levels, peaks
+from footfall.measures.occupancy import highest_levels
 from footfall.measures.periods import by_local_time, count_periods, lengths_for
+from footfall.measures.site_summary import SiteSummary
 from footfall.measures.timeline import Timeline
-from footfall.types import Floats
+from footfall.types import Bools, Floats, Ints
 
 MAX_BARS = 120
 MAX_DAYS = 92  # of a calendar
@@ -50,6 +51,8 @@ class CountsChart:
     top: float
     ticks: Ticks
     calendar: Calendar | None
+    activity_names: Sequence[str]  # of each row's `counts`
+    is_shop_front: bool
 
 
 @dataclass(frozen=True)
@@ -65,20 +68,24 @@ class LineChart:
     peaks: Sequence[tuple[int, str]] = ()  # each line's highest value, and when that was
 
 
-def chart_counts(timeline: Timeline) -> list[CountsChart]:
-    """Return a chart for each length of period that suits a timeline, longest first."""
-    charts = []
-    for length in lengths_for(timeline):
+def chart_counts(timeline: Timeline, brief: bool = False) -> list[CountsChart]:
+    """Return a chart for each length of period that suits a timeline, longest first; with `brief`, the first two."""
+    charts, shop = [], timeline.is_shop_front
+    for length in lengths_for(timeline)[: 2 if brief else None]:
         if (table := count_periods(timeline, length)).is_empty():
             continue
         rows = table.tail(MAX_ROWS).to_dicts()
         for row in rows:
             row["label"], row["tick"] = _label_and_tick(timeline, length, row["start"], row["end"])
-        top = _round_top(max([2, *(row["entered"] + row["went_by"] for row in rows)]))
+        top = _round_top(max([2, *(row["entered"] + row["went_by"] if shop else row["people"] for row in rows)]))
         as_calendar = length < DAY and (len(table) > MAX_BARS or table["day"].n_unique() > 2)
-        calendar = _calendar(by_local_time(table), bool(timeline.zone)) if as_calendar else None
+        calendar = _calendar(by_local_time(table), timeline.main_stage, bool(timeline.zone)) if as_calendar else None
         ticks = _spread_ticks([row["tick"] for row in rows])
-        charts.append(CountsChart(length, PERIOD_NAMES[length], table, rows, top, ticks, calendar))
+        charts.append(
+            CountsChart(
+                length, PERIOD_NAMES[length], table, rows, top, ticks, calendar, list(timeline.activities), shop
+            )
+        )
     return charts
 
 
@@ -96,34 +103,76 @@ def _label_and_tick(timeline: Timeline, length: int, start: float, end: float) -
     return f"From {day}" if length == WEEK else day, tick
 
 
-def _calendar(table: pl.DataFrame, clocked: bool) -> Calendar:
-    measure = "entered" if table["entered"].sum() else "went_by"
+def _calendar(table: pl.DataFrame, measure: str, clocked: bool) -> Calendar:
     days, minutes = (table[name].unique().sort().to_list() for name in ("day", "minute"))
     cells, rows = table.rows_by_key(("day", "minute"), named=True, unique=True), []
     for day in days[-MAX_DAYS:]:
         label = wording.day(date(1970, 1, 1) + timedelta(day)) if clocked else f"Day {day + 1}"
         rows.append((label, [cells.get((day, minute)) for minute in minutes]))
-    columns = [f"{minute // 60:02}:{minute % 60:02}" for minute in minutes]
+    columns = [f"{minute // 60 % 24:02}:{minute % 60:02}" for minute in minutes]
     return Calendar(measure, max(table[measure]), columns, rows, len(days) > MAX_DAYS)
 
 
 def chart_occupancy(table: pl.DataFrame, timeline: Timeline) -> LineChart | None:
-    """Return a line for each place in a camera's rows of `occupancy`. The hours that the shop is shut take no room."""
+    """Return a line for each place in a camera's rows of `occupancy`."""
     if not timeline.seconds_seen or table.filter(place="in view").is_empty():
         return None
-    table, spans = table.with_columns(pl.col("time") + timeline.origin), timeline.spanned
+    places = table.partition_by("place")
+    return chart_levels(
+        [(own["time"].to_numpy() + timeline.origin, own["people"].to_numpy()) for own in places], timeline
+    )
+
+
+def chart_levels(steps: Sequence[tuple[Floats, Ints]], timeline: Timeline) -> LineChart:
+    """Return a line for each number of people, given when it changes and to what. Shut hours take no room."""
+    spans = timeline.spanned
     so_far = np.append(0, np.diff(spans).cumsum())
     along = np.linspace(0, so_far[-1], OCCUPANCY_COLUMNS + 1)
     span = np.minimum(np.searchsorted(so_far, along, "right"), len(spans)) - 1
     edges = spans[span, 0] + along - so_far[span]
     unseen = intervals.seconds_between(timeline.seen, edges[:-1], edges[1:]) <= 0
 
-    steps = [(own["time"].to_numpy(), own["people"].to_numpy()) for own in table.partition_by("place")]
     series = [np.where(unseen, np.nan, highest_levels(*own, edges)) for own in steps]
     chart = _lines(series, [_when(timeline, edge) for edge in edges[:-1].tolist()], MAX_TICKS, stepped=True)
-    gaps = np.flatnonzero(np.diff(unseen, prepend=False, append=False)).reshape(-1, 2) * 100 / OCCUPANCY_COLUMNS
-    highest = [(people, _when(timeline, time)) for people, time in peaks(table)["people", "time"].rows()]
-    return replace(chart, gaps=[(round(a, 2), round(b - a, 2)) for a, b in gaps.tolist()], peaks=highest)
+    highest = [(int(people.max()), _when(timeline, times[people.argmax()])) for times, people in steps]
+    return replace(chart, gaps=_gaps(unseen), peaks=highest)
+
+
+def chart_site_entries(site: SiteSummary) -> Calendar | None:
+    """Return a site's entries by day and hour, unless it has only one such hour."""
+    hours = site.periods(HOUR)
+    if len(hours) < 2:
+        return None
+    return _calendar(hours.with_columns(entered=pl.col("entered") * ~pl.col("missing")), "entered", clocked=True)
+
+
+def chart_site_occupancy(site: SiteSummary) -> LineChart | None:
+    """Return a line of the most people inside a site in each of its bins, or in each few of them."""
+    bins, most = site.counts, pl.col("max_occupancy")
+    if len(bins) < 2 or not bins["max_occupancy"].count():
+        return None
+    column = pl.int_range(pl.len()) // math.ceil(len(bins) / (2 * OCCUPANCY_COLUMNS))
+    columns = bins.group_by(column=column, maintain_order=True).agg(pl.col("start", "clock_start").first(), most.max())
+    labels = [wording.clock(start) for start in columns["start"]]
+    if site.has_clock:
+        moments, several = map(datetime.fromisoformat, columns["clock_start"]), bins["date"].n_unique() > 1
+        labels = [wording.day(moment) if several else f"{moment:%H:%M}" for moment in moments]
+    values = columns["max_occupancy"].cast(pl.Float64).to_numpy()
+    chart = _lines([values], labels, MAX_TICKS, stepped=True)
+    # A day's name stands where the day begins.
+    firsts = [(100 * labels.index(label) / len(labels), label) for label in dict.fromkeys(labels)]
+    ticks = [
+        (round(left, 2), label)
+        for left, label in firsts[:: math.ceil(len(firsts) / MAX_TICKS)]
+        if left <= 100 - 2.2 * len(label)
+    ]
+    return replace(chart, gaps=_gaps(np.isnan(values)), ticks=ticks if len(firsts) < len(labels) else chart.ticks)
+
+
+def _gaps(unknown: Bools) -> list[tuple[float, float]]:
+    """Return the left and the width, in percent, of each run of marked columns."""
+    edges = np.flatnonzero(np.diff(unknown, prepend=False, append=False)).reshape(-1, 2) * 100 / len(unknown)
+    return [(round(left, 2), round(right - left, 2)) for left, right in edges.tolist()]
 
 
 def _when(timeline: Timeline, time: float) -> str:

@@ -23,7 +23,7 @@ LINE_STEP_S = 0.3
 PALETTE_SIZE = 12  # the .own classes of the page's style
 
 CELLS = 200  # along the longer side
-SAMPLES = 400_000  # sparse tracks are filled in up to about so many points
+SAMPLES = 400_000  # sparse tracks are filled in, and dense ones thinned, to about so many points
 MAX_FILLED = 12
 
 MAX_ARROWS = 10
@@ -79,11 +79,14 @@ def draw_scene(footage: Footage, scene: Scene, points: Floats, picture: Image | 
     return drawing
 
 
-def add_people(drawing: Drawing, measures: CameraMeasures, shown: pl.DataFrame) -> None:
+def add_people(drawing: Drawing, measures: CameraMeasures, shown: pl.DataFrame, colours: dict[str, str]) -> None:
     """Draw the paths, activities and changes of regime of the `shown` rows of a camera's people."""
-    observations, colours = measures.observations, activity_colours(measures.result.activity_names)
+    observations = measures.observations
     activities = measures.result.activities.join(shown, WHO, maintain_order="left")
     shift = by_source(measures.timeline.shifts)
+    # A whole walk has the colour of the first thing that the person did, as a stop at a window is only a dot.
+    telling = activities.sort(pl.col("activity") == "other", "start").unique("who", keep="first")
+    walk_colours = {who: colours[name] for who, name in telling["who", "activity"].rows()}
     # The commonest go first, so that they do not hide the rare.
     activities = activities.sort(pl.len().over("activity"), descending=True, maintain_order=True)
     activities = activities.select("who", "person_id", "activity", pl.col("start", "end") + shift)
@@ -95,8 +98,11 @@ def add_people(drawing: Drawing, measures: CameraMeasures, shown: pl.DataFrame) 
     sizes = [len(own) for own in moments]
     places = observations.places(np.repeat(lines["who"].to_numpy(), sizes), np.concatenate(moments))
     paths = np.split(places, np.cumsum(sizes)[:-1])
-    for (person, name), path in zip(lines["person_id", "activity"].rows(), paths, strict=True):
-        drawing.add_line(path, colours.get(name, "path"), f"Person {person}: {name}" if name else f"Person {person}")
+    for (who, person, name), path in zip(lines["who", "person_id", "activity"].rows(), paths, strict=True):
+        if name:
+            drawing.add_line(path, colours[name], f"Person {person}: {name}")
+        else:
+            drawing.add_line(path, f"path {walk_colours[who]}", f"Person {person}")
     changes = observations.segments.join(shown, "who", "semi").with_columns(before=pl.col("regime").shift().over("who"))
     changes = changes.drop_nulls("before").group_by("who", maintain_order=True).head(MAX_SWITCHES)
     places = drawing.placed(observations.places(changes["who"].to_numpy(), changes["from"].to_numpy()))
@@ -116,12 +122,15 @@ def _text(points: Floats) -> str:
     return " ".join(f"{x:g},{y:g}" for x, y in points.tolist())
 
 
-def heat_of_paths(observations: Observations, drawing: Drawing) -> str | None:
+def heat_of_paths(observations: Observations, drawing: Drawing, room: float) -> str | None:
     """Return a map of the ground covered, so that a slow walker weighs no more than a fast one."""
     walking = (observations.seconds > 0) & ~observations.stopped
     rows = np.flatnonzero(walking[:-1] & walking[1:] & (np.diff(observations.who) == 0))
+    samples = int(SAMPLES * room)
+    if len(rows) > samples:  # at random, as a stride could fall in step with people's walks
+        rows = np.sort(np.random.default_rng(0).choice(rows, samples))
     begins, steps = observations.points[rows], observations.points[rows + 1] - observations.points[rows]
-    parts = int(np.clip(SAMPLES // max(len(rows), 1), 1, MAX_FILLED))
+    parts = int(np.clip(samples // max(len(rows), 1), 1, MAX_FILLED))
     lengths = np.hypot(*steps.T)
     grids = (_grid(drawing, begins + steps * (part + 0.5) / parts, lengths) for part in range(parts))
     return _coloured(np.sum(list(grids), axis=0), 1.8)

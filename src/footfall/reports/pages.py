@@ -13,15 +13,13 @@ from footfall import wording
 from footfall.action.options import UNKNOWN
 from footfall.activity.discovery.routes import Findings
 from footfall.measures.comparison import CameraComparison
+from footfall.measures.date_range import period_text
 from footfall.measures.flows import other_moves
-from footfall.measures.hours import Hours
 from footfall.measures.parameters import MEASURES
-from footfall.measures.sales import Sales
-from footfall.measures.sales_conversion import Trade, assign_sales, measure_conversion
-from footfall.measures.tables import measure_cameras
-from footfall.reports.charts import chart_profile
+from footfall.reports.charts import chart_profile, chart_site_entries, chart_site_occupancy
+from footfall.reports.contents import Contents
 from footfall.reports.discovery import add_routes, draw_regimes
-from footfall.reports.maps import activity_colours, draw_scene, palette_colour
+from footfall.reports.maps import draw_scene, palette_colour
 from footfall.reports.person_cards import person_cards
 from footfall.reports.sections import Section
 from footfall.result import CAPTURE_RATE_FORMULA, DWELL_BANDS, Result
@@ -37,30 +35,25 @@ MAX_UNUSUAL = 8
 MAX_CELL_CAMERAS, MAX_CELL_ROWS = 3, 10
 
 
-def sections_of(result: Result, hours: Hours | None = None) -> list[Section]:
-    """Return a section for each camera, within the opening `hours` or else within those of its site."""
-    return [Section(measures) for measures in measure_cameras(result, hours)]
-
-
-def compare(sections: Sequence[Section], sales: Sequence[Sales] = ()) -> CameraComparison:
+def compare(sections: Sequence[Section]) -> CameraComparison:
     """Return the figures of the sections' cameras side by side."""
     names, timelines = [one.name for one in sections], [one.timeline for one in sections]
-    trades = [Trade.of(timeline) for timeline in timelines]
-    assigned = zip(assign_sales(sales, names, trades), trades, strict=True) if sales else ()
-    return CameraComparison(
-        names, timelines, [measure_conversion(own, trade) if own else None for own, trade in assigned]
-    )
+    return CameraComparison(names, timelines, [one.conversion for one in sections])
 
 
-def render_report(result: Result) -> str:
-    """Return the report.html of a result folder."""
-    sections = sections_of(result)
-    matched = len(sections) <= MAX_COMPARED and all(section.timeline.zone for section in sections)
-    return render_full_report(result, sections, compare(sections), matched)
+def render_report(result: Result, before: Result | None = None) -> str:
+    """Return the report.html of a result folder.
+
+    A result that `cut_to_period` made is compared with `before`, the period before it, whose tracks are not used.
+    """
+    contents = Contents(result, before=before)
+    matched = all(section.timeline.zone for section in contents.sections)
+    return render_full_report(contents, compare(contents.sections), matched)
 
 
-def render_full_report(result: Result, sections: list[Section], comparison: CameraComparison, matched: bool) -> str:
-    """Return the report of one result. With `matched`, it has the like-for-like figures and the busy times."""
+def render_full_report(contents: Contents, comparison: CameraComparison, matched: bool) -> str:
+    """Return the report of one result. With `matched`, a few cameras have like-for-like figures and busy times."""
+    result, sections = contents.result, contents.sections
     drawn = sections[:MAX_CAMERAS]
     people = sum(len(section.measures.observations.people) for section in drawn)
     script = render("person_cards.js")
@@ -71,18 +64,26 @@ def render_full_report(result: Result, sections: list[Section], comparison: Came
         sections=sections,
         drawn=drawn,
         comparison=comparison,
-        matched=matched,
-        cards=[person_cards(section.measures, section.drawing, people) for section in drawn],
-        colours=activity_colours(result.activity_names),
+        matched=matched and len(sections) <= MAX_COMPARED,
+        contents=contents,
+        changes=contents.changes,
+        cards=[person_cards(section.measures, section.drawing, people, contents.room) for section in drawn],
         action_colours={name: palette_colour(n) for n, name in enumerate(result.action_names)} | {UNKNOWN: "other"},
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
 
 
-def render_comparison(sections: Sequence[Section], comparison: CameraComparison) -> str:
+def render_comparison(results: Sequence[Contents], comparison: CameraComparison) -> str:
     """Return the page that compares several results."""
-    return render("comparison.html", title="Footfall comparison", sections=sections, comparison=comparison)
+    return render(
+        "comparison.html",
+        title="Footfall comparison",
+        sections=[section for one in results for section in one.sections],
+        sites=[site for one in results for site in one.sites],
+        conversions={name: sold for one in results for name, sold in one.conversions.items()},
+        comparison=comparison,
+    )
 
 
 def render_discovery(
@@ -114,7 +115,10 @@ def _templates() -> Environment:
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, optimized=False
     )
     filters = (wording.clock, wording.day, wording.duration, wording.number, wording.rate, palette_colour)
-    templates.filters |= {one.__name__: one for one in (*filters, chart_profile, other_moves)}
+    templates.filters |= {
+        one.__name__: one
+        for one in (*filters, chart_profile, chart_site_entries, chart_site_occupancy, other_moves, period_text)
+    }
     templates.globals |= {"formula": CAPTURE_RATE_FORMULA, "mark": MARK, "dwell_bands": DWELL_BANDS}
     templates.globals |= {"min_stop_s": MEASURES.min_stop_s}
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
@@ -123,6 +127,6 @@ def _templates() -> Environment:
 
 def render_cell(result: Result) -> str:
     """Return an HTML fragment with no script, whose style reaches nothing else in the notebook."""
-    sections, rows = sections_of(result), result.activities.head(MAX_CELL_ROWS).to_dicts()
-    values = {"comparison": compare(sections), "colours": activity_colours(result.activity_names)}
-    return render("notebook.html", result=result, drawn=sections[:MAX_CELL_CAMERAS], rows=rows, **values)
+    contents, rows = Contents(result), result.activities.head(MAX_CELL_ROWS).to_dicts()
+    values = {"comparison": compare(contents.sections), "contents": contents, "sections": contents.sections}
+    return render("notebook.html", result=result, drawn=contents.sections[:MAX_CELL_CAMERAS], rows=rows, **values)

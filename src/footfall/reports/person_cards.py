@@ -21,12 +21,12 @@ STEP_S, SEGMENT_POINTS = 0.4, 24
 MAX_ACTIONS = 12  # of one person
 
 
-def person_cards(measures: CameraMeasures, drawing: Drawing, people_on_page: int) -> dict[str, Any] | None:
-    """Return a camera's cards as columns, or None if it saw nobody. Cameras share the page's room by their people."""
+def person_cards(measures: CameraMeasures, drawing: Drawing, people_on_page: int, room: float) -> dict[str, Any] | None:
+    """Return a camera's cards as columns, or None if it saw nobody. Cameras share the page's `room` by their people."""
     result, observations, timeline = measures.result, measures.observations, measures.timeline
     if observations.people.is_empty():
         return None
-    share = len(observations.people) / people_on_page
+    share = room * len(observations.people) / people_on_page
     step = int(max(len(observations.people) / MAX_PEOPLE, len(observations.segments) / MAX_SEGMENTS) / share) + 1
     people = observations.people.gather_every(step).with_row_index("card")
     segments = observations.segments.join(people["who", "card"], "who", maintain_order="left")
@@ -50,6 +50,7 @@ def person_cards(measures: CameraMeasures, drawing: Drawing, people_on_page: int
     offsets = utc_offsets(observations.first[people["who"]], timeline.zone)
     origins = people.select(by_source(timeline.shifts)).to_series() + offsets
     return {
+        "is_shop_front": timeline.is_shop_front,
         "sources": list(sources),
         "source": people["source"].replace_strict(sources, return_dtype=pl.Int64).to_list(),
         "person": people["person_id"].to_list(),

@@ -9,16 +9,29 @@ import polars as pl
 
 from footfall.measures.bins import DAY, MINUTE, QUARTER
 from footfall.measures.observations import FRAMING_POINTS
+from footfall.measures.occupancy import people_present
+from footfall.measures.periods import Busiest, find_busiest
+from footfall.measures.sales_conversion import Conversion
 from footfall.measures.tables import CameraMeasures
-from footfall.measures.timeline import build_timeline
-from footfall.reports.charts import CountsChart, LineChart, chart_counts, chart_occupancy
-from footfall.reports.maps import Drawing, FlowMap, add_people, draw_flows, draw_scene, heat_of_paths, heat_of_stops
+from footfall.measures.timeline import SHOP_ACTIVITIES, build_timeline
+from footfall.measures.zone_summary import on_timeline
+from footfall.reports.charts import CountsChart, LineChart, chart_counts, chart_levels, chart_occupancy
+from footfall.reports.maps import (
+    Drawing,
+    FlowMap,
+    activity_colours,
+    add_people,
+    draw_flows,
+    draw_scene,
+    heat_of_paths,
+    heat_of_stops,
+)
 from footfall.reports.timeline import TimelineChart, draw_timeline
 from footfall.types import Footage
 from footfall.video.stills import empty_scene
 
-MAX_SOURCES = 50  # that get drawings of their own
-MAX_PEOPLE = 200  # in one drawing
+MIN_SOURCES, MAX_SOURCES = 7, 50  # that get drawings of their own
+MIN_PEOPLE, MAX_PEOPLE = 40, 200  # in one drawing
 MAX_ACTIONS = 5000  # in one timeline
 MAX_BINS = 200
 
@@ -37,18 +50,51 @@ class RecordingView:
 
 
 class Section:
-    """The charts and drawings of one camera. Each is made when a page first asks for it."""
+    """The charts and drawings of one camera. Each is made when a page first asks for it.
 
-    def __init__(self, measures: CameraMeasures) -> None:
-        self.measures, self.result, self.timeline = measures, measures.result, measures.timeline
-        self.name = self.result.cameras[0].name
+    `room` is the share of the usual number of people and recordings that are drawn, so that many cameras fit one page.
+    """
+
+    def __init__(self, measures: CameraMeasures, room: float = 1.0) -> None:
+        self.measures, self.result, self.timeline, self.room = measures, measures.result, measures.timeline, room
+        self.name = self.camera = self.result.cameras[0].name
+        self.conversion: Conversion | None = None  # only at no site, as sales are those of all a site's doors
+
+    @cached_property
+    def colours(self) -> dict[str, str]:
+        """The CSS class of each activity that this camera can have."""
+        colours = activity_colours(self.result.activity_names)
+        if self.timeline.is_shop_front:
+            return colours
+        return {name: colour for name, colour in colours.items() if name not in SHOP_ACTIVITIES} | {"other": "went"}
+
+    @property
+    def activity_names(self) -> list[str]:
+        """The activities whose counts are shown. With no shop front, "other" is only everyone."""
+        return [name for name in self.colours if self.timeline.is_shop_front or name != "other"]
+
+    @cached_property
+    def busiest(self) -> list[Busiest]:
+        return find_busiest(self.timeline)
+
+    @cached_property
+    def dwell(self) -> pl.DataFrame:
+        """The camera's rows of `dwell` but for its queues, in which only those who wait count."""
+        queues = [zone.name for zone in self.result.scene.of_kind("queue")]
+        return self.measures.tables["dwell"].remove(pl.col("zone").is_in(queues))
+
+    def queue(self, name: str) -> LineChart | None:
+        """Return a chart of a queue's length, unless nobody waited."""
+        waits = on_timeline(self.result.visits.filter(zone=name), self.timeline, "start", "end")
+        levels = people_present(waits["start"].to_numpy(), waits["end"].to_numpy())
+        return chart_levels([levels], self.timeline) if len(waits) and self.timeline.seconds_seen else None
 
     @cached_property
     def counts(self) -> list[tuple[str, list[CountsChart]]]:
         """Charts of counts. Recordings with no clock cannot share an axis, so each has its own, under its name."""
         if self.timeline.zone or len(self.timeline.footage) == 1:
-            return [("", chart_counts(self.timeline))]
-        long = [one for one in self.timeline.footage if one.end - one.start > 2 * MINUTE][:MAX_SOURCES]
+            return [("", chart_counts(self.timeline, brief=self.room < 1))]
+        long = [one for one in self.timeline.footage if one.end - one.start > 2 * MINUTE][: self._max_sources]
         return [(one.name, chart_counts(build_timeline(self.result, [one]))) for one in long]
 
     @property
@@ -60,20 +106,21 @@ class Section:
     @cached_property
     def shown(self) -> pl.DataFrame:
         """The people whose paths are drawn."""
-        return _even_sample(self.measures.observations.people, MAX_PEOPLE)
+        return _even_sample(self.measures.observations.people, max(int(MAX_PEOPLE * self.room), MIN_PEOPLE))
 
     @cached_property
     def drawing(self) -> Drawing:
         footage, points = self.timeline.longest, self.measures.observations.points
         sample = points[:: len(points) // FRAMING_POINTS + 1]
         drawing = draw_scene(footage, self.result.scene, sample, empty_scene(self.result, footage))
-        add_people(drawing, self.measures, self.shown)
+        add_people(drawing, self.measures, self.shown, activity_colours(self.result.activity_names) | self.colours)
         return drawing
 
     @cached_property
     def heat(self) -> list[str | None]:
         """The heat maps of walking and of standing."""
-        return [draw(self.measures.observations, self.drawing) for draw in (heat_of_paths, heat_of_stops)]
+        observations = self.measures.observations
+        return [heat_of_paths(observations, self.drawing, self.room), heat_of_stops(observations, self.drawing)]
 
     @cached_property
     def occupancy(self) -> LineChart | None:
@@ -85,17 +132,23 @@ class Section:
 
     @cached_property
     def recordings(self) -> list[RecordingView]:
-        return [self._recording(footage) for footage in self.timeline.footage[:MAX_SOURCES]]
+        return [self._recording(footage) for footage in self.timeline.footage[: self._max_sources]]
+
+    @property
+    def _max_sources(self) -> int:
+        return max(int(MAX_SOURCES * self.room), MIN_SOURCES)
 
     def _recording(self, footage: Footage) -> RecordingView:
         everyone = self.measures.observations.people.filter(source=footage.name)
-        shown = _even_sample(everyone, max(MAX_PEOPLE * 5 // max(len(self.timeline.footage), 5), 40))
+        shown = _even_sample(
+            everyone, max(int(self.room * MAX_PEOPLE * 5 / max(len(self.timeline.footage), 5)), MIN_PEOPLE)
+        )
         is_shown = (pl.col("source") == footage.name) & pl.col("person_id").is_in(shown["person_id"].implode())
         timeline = draw_timeline(footage, self.result.activities.filter(is_shown))
         acted = self.result.actions.filter(is_shown).head(MAX_ACTIONS).with_columns(activity="action", time="start")
         actions = draw_timeline(footage, acted) if len(acted) else None
         bins = self.result.counts.filter(source=footage.name)
-        if len(bins) < 2 or self.timeline.hours or _are_quarters(bins, footage):
+        if len(bins) < 2 or self.timeline.hours or self.room < 1 or _are_quarters(bins, footage):
             bins = bins.clear()
         rows = bins.head(MAX_BINS).to_dicts()
         return RecordingView(footage, len(everyone), len(shown), timeline, actions, rows, len(bins))

@@ -61,6 +61,10 @@ function setUp(gallery) {
       const name = activities.activity[row], line = add(person, "p"), sure = activities.confidence[row];
       const time = name === "entering" || name === "exiting" ? `at ${when(card, activities.time[row])}`
         : `from ${when(card, activities.start[row])}, for ${lasting(activities.end[row] - activities.start[row])}`;
+      if (name === "other" && !data.is_shop_front) {
+        line.append(`In view ${time}.`);
+        continue;
+      }
       add(line, "b", { class: colours.get(name) }, name);
       const reason = data.reasons[activities.reason[row]];
       line.append(` ${time}. ${given.has(reason) ? "" : reason} `);
