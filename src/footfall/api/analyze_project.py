@@ -55,11 +55,11 @@ def analyze_project(
             history.failures = tuple(map(Failure.of, changes.errors))
             update_sites(writer, changes.touched)
             usual = _usual_period(history, changes.added)
-            result, _before = open_period(history, days if any(days) else usual, compared=True)
+            result, before = open_period(history, days if any(days) else usual, compared=True)
             result = replace(result, notes=(*changes.notes, *result.notes)) if changes.notes else result
             for name in MEASURE_COLUMNS:
                 writer.write_table(name, getattr(result, name))
-            (writer.stage / REPORT).write_text(render_report(result), encoding="utf-8")
+            (writer.stage / REPORT).write_text(render_report(result, before), encoding="utf-8")
             more |= {"notes": result.notes, "failures": list(map(str, history.failures))}
         if not changes.errors:
             checkpoints.clear()

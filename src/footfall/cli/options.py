@@ -38,7 +38,7 @@ OPTIONS: dict[str, tuple[Any, str | None, str]] = {
     "browser": (bool, None, "Open the page, as by default."),
     "port": (int, "N", "By default, any that is free."),
     "hours": (list[str], "TIMES", 'Opening hours, as "9-18" or "Mon-Fri 9-18, Sat 10-16".'),
-    "sales": (list[Path], "FILE", "A table of sales, for all the results or once for each."),
+    "sales": (list[Path], "FILE", "A table of sales, for all the sites or results, or once for each."),
     "config": (Path, "FILE", "A project file: sites, cameras and settings, as TOML."),
     "first_day": (str, "DATE", "The first day of the period, as 2027-01-04."),
     "last_day": (str, "DATE", "Its last day, which is included."),

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from footfall.errors import FootfallError
-from footfall.measures.date_range import cut_to_period, period_before
+from footfall.measures.date_range import cut_to_period, period_before, without_tracks
 from footfall.measures.doors import business_days
 from footfall.measures.hours import hours_of
 from footfall.measures.tables import with_camera_measures
@@ -60,7 +60,7 @@ def days_of(footage: Sequence[Footage], project: Project) -> tuple[date, date] |
 
 def _cut(source: Result | History, first: date, last: date, tracks: bool, amend: Amend | None) -> Result | None:
     if isinstance(source, Result):
-        return cut_to_period(source, first, last)
+        return cut_to_period(source if tracks else without_tracks(source), first, last)
     hours = {camera.site: hours_of(source.project, camera.site) for camera in source.project.cameras}
     start, end = ((day - date(1970, 1, 1)).days * DAY_S for day in (first, last))
     margin = timedelta(1 if amend else 0)  # other hours may put a night on another day
