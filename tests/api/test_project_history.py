@@ -14,8 +14,8 @@ from polars.testing import assert_frame_equal
 from support.chain import DOOR, MONDAY, Trade, door_tracks, opening, trading_days, write_chain, write_tracks
 
 import footfall
-from footfall.api import analyze_project
 from footfall.batch import sources
+from footfall.pipeline import stored_period
 from footfall.storage import history_writer
 
 DOWN, TUESDAY = MONDAY + timedelta(9), MONDAY + timedelta(1)
@@ -271,13 +271,30 @@ def test_a_run_that_fails_changes_nothing(shop, monkeypatch):
     assert shop.entries() == people_on(MONDAY, TUESDAY)
 
 
+def test_a_report_takes_the_period_and_the_present_sales_from_the_project_file(chain, tmp_path):
+    folder, truth, _ = chain
+    week = {"first_day": "2027-03-29", "last_day": "2027-04-04"}
+    made = footfall.report(config=folder / "chain.toml", **week)
+    entered = [sum(len(truth["york", day].came) for day in trading_days(first, 7)) for first in (0, 7)]
+    assert made.sites.filter(site="york")["entering", "conversion"].row(0) == (entered[1], 0.5)
+    assert "is compared with Mon 22 Mar to Sun 28 Mar 2027" in made.notes[0]
+
+    shutil.copytree(folder, copy := tmp_path / "chain")
+    pl.read_csv(copy / "york.csv").gather_every(2).write_csv(copy / "york.csv")
+    for fewer in (
+        footfall.report(config=copy / "chain.toml", **week),
+        footfall.report(footfall.analyze(config=copy / "chain.toml"), **week),
+    ):
+        assert fewer.sites.filter(site="york")["conversion"].item() == pytest.approx(0.25, abs=0.001)
+
+
 def test_no_other_run_replaces_a_history(shop):
     with pytest.raises(footfall.FootfallError, match="holds a project's history"):
         footfall.analyze(shop.door, out=shop.out, overwrite=True)
 
 
 def test_a_long_history_reports_on_the_days_that_were_added_or_asked_for(shop, monkeypatch):
-    monkeypatch.setattr(analyze_project, "MAX_REPORT_DAYS", 2)
+    monkeypatch.setattr(stored_period, "MAX_REPORT_DAYS", 2)
     days = trading_days(0, 4)
     for day in days[1:]:
         write_tracks(shop.door, day, day_of(day))

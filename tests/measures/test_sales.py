@@ -1,6 +1,6 @@
 """Sales as tills and spreadsheets write them."""
 
-from datetime import date, datetime
+from datetime import date, datetime, timedelta, timezone
 
 import polars as pl
 import pytest
@@ -22,7 +22,7 @@ def read(tmp_path):
 
 
 def sums(sales):
-    return sum(row.count for row in sales.rows), pytest.approx(sum(row.amount or 0 for row in sales.rows))
+    return sales.rows["count"].sum(), pytest.approx(sales.rows["amount"].sum())
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,11 @@ def sums(sales):
 )
 def test_sales_as_tills_write_them(read, text, encoding, period_s, rows):
     sales = read(text, encoding)
-    assert (sales.period_s, [(row.time.isoformat(), row.count, row.amount) for row in sales.rows]) == (period_s, rows)
+    read = []
+    for face, offset, count, amount, _ in sales.rows.rows():
+        zone = None if offset is None else timezone(timedelta(seconds=offset))
+        read.append(((datetime(1970, 1, 1, tzinfo=zone) + timedelta(seconds=face)).isoformat(), count, amount))
+    assert (sales.period_s, read) == (period_s, rows)
 
 
 @pytest.mark.parametrize(
@@ -96,7 +100,7 @@ def test_a_number_is_the_same_in_sales_as_in_tracks(read, tmp_path, separator, c
 
     sales = read(table("time|amount", (f"2027-03-01 09:0{n}|{cell}" for n, cell in enumerate(cells, 1))))
     (file := tmp_path / "a.csv").write_text(table("id|time|x|y", (f"1|{n}|{x}|5" for n, x in enumerate(cells))))
-    assert (sales.rows[0].amount, read_tracks(file, Hints()).tracks.points[0, 0]) == (meant, meant)
+    assert (sales.rows["amount"][0], read_tracks(file, Hints()).tracks.points[0, 0]) == (meant, meant)
 
 
 def test_a_workbook(tmp_path):

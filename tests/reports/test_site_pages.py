@@ -72,21 +72,21 @@ def test_a_change_is_a_share_of_the_period_before(tmp_path):
     shop_day(tmp_path / "a", MONDAY)
     shop_day(tmp_path / "a", MONDAY + timedelta(1), back_until=7200)
     result = footfall.analyze(tmp_path / "a" / "back", scene=SCENE, timezone=LISBON)
-    ((entered, *_),) = footfall.report(result, start=date(2027, 3, 2)).changes.values()
+    ((entered, *_),) = footfall.report(result, first_day=date(2027, 3, 2)).changes.values()
     assert entered.cells == ["entered", "6", "11", "+0% like for like"]
     shop_day(tmp_path / "b", MONDAY)
     shop_day(tmp_path / "b", MONDAY + timedelta(1))
     (tmp_path / "sales.csv").write_text("date,transactions\n2027-03-01,22\n2027-03-02,11\n")
     shop = analysed_chain(tmp_path, footfall.Site("b", "9-13"))
-    changes = footfall.report(shop, start="2027-03-02", sales=tmp_path / "sales.csv").changes["site", "b"]
+    changes = footfall.report(shop, first_day="2027-03-02", sales=tmp_path / "sales.csv").changes["site", "b"]
     assert changes[1].cells == ["conversion", "25.0%", "50.0%", "−25.0 points"]
 
 
 def test_the_first_period_has_nothing_before_it(out):
-    made = footfall.report(out, end="2027-03-02")
+    made = footfall.report(out, last_day="2027-03-02")
     assert (made.sites["entering"].to_list(), made.changes) == ([88, 88], {})
     assert "cannot be compared, as there is no footage of Sat 27 Feb to Sun 28 Feb 2027" in made.notes[-1]
-    assert footfall.report(out, start="0001-01-01", end="9999-12-31").sites["entering"].to_list() == [220, 264]
+    assert footfall.report(out, first_day="0001-01-01", last_day="9999-12-31").sites["entering"].to_list() == [220, 264]
 
 
 @pytest.mark.parametrize(

@@ -60,7 +60,11 @@ class ExampleInputs:
 def write_project(path):
     """A day of each of two weeks. Only the file is copied, so it names the rest by whole paths."""
     chain.write_chain(path.parent, [chain.MONDAY, chain.MONDAY + timedelta(7)])
-    text = re.sub(r'(?m)^(sales|recordings|scene) = "(.*)"', lambda found: f"{found[1]} = '{path.parent / found[2]}'", chain.PROJECT)
+    text = re.sub(
+        r'(?m)^(sales|recordings|scene) = "(.*)"',
+        lambda found: f"{found[1]} = '{path.parent / found[2]}'",
+        chain.PROJECT,
+    )
     path.write_text(text.replace('"results"', '"chain"'))
 
 

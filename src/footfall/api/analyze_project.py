@@ -1,9 +1,7 @@
 """`analyze --config`: add a project's new recordings to its history, and report on them."""
 
-from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, replace
-from datetime import date, timedelta
 from typing import Any
 
 from footfall import __version__
@@ -14,7 +12,7 @@ from footfall.batch.runner import Batch, cluster
 from footfall.batch.site_history import update_sites
 from footfall.errors import FootfallError
 from footfall.pipeline.run import PARAMETERS
-from footfall.pipeline.stored_period import Days, days_of, open_period
+from footfall.pipeline.stored_period import Days, days_of, open_period, usual_period
 from footfall.reports.pages import render_report
 from footfall.result import MEASURE_COLUMNS, Failure, Result
 from footfall.storage.database_reader import locate_database
@@ -22,9 +20,7 @@ from footfall.storage.folder import REPORT, RESULT
 from footfall.storage.history import History, read_history
 from footfall.storage.history_writer import writing_history
 from footfall.storage.runs import Destination
-from footfall.types import Footage, Progress
-
-MAX_REPORT_DAYS = 31  # of a report whose period nobody chose
+from footfall.types import Progress
 
 
 def analyze_project(
@@ -54,8 +50,9 @@ def analyze_project(
                 raise next(iter(changes.errors), nothing)
             history.failures = tuple(map(Failure.of, changes.errors))
             update_sites(writer, changes.touched)
-            usual = _usual_period(history, changes.added)
-            result, before = open_period(history, days if any(days) else usual, compared=True)
+            if added := days_of(changes.added, history.project):
+                history.index["added"] = [day.isoformat() for day in added]
+            result, before = open_period(history, days if any(days) else usual_period(history), compared=True)
             result = replace(result, notes=(*changes.notes, *result.notes)) if changes.notes else result
             for name in MEASURE_COLUMNS:
                 writer.write_table(name, getattr(result, name))
@@ -64,14 +61,3 @@ def analyze_project(
         if not changes.errors:
             checkpoints.clear()
     return result, changes.errors
-
-
-def _usual_period(history: History, added: Sequence[Footage]) -> Days:
-    """Return the days to report on: all of a short history, and of a long one those that were last added."""
-    whole = days_of([one.footage for one in history.recordings], history.project)
-    if not whole or (whole[1] - whole[0]).days < MAX_REPORT_DAYS:
-        return None, None
-    earlier = [date.fromisoformat(day) for day in history.index.get("added", ())]
-    first, last = days_of(added, history.project) or earlier or whole
-    history.index["added"] = [first.isoformat(), last.isoformat()]
-    return max(first, last - timedelta(MAX_REPORT_DAYS - 1)), last

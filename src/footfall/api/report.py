@@ -9,18 +9,22 @@ from pathlib import Path
 import polars as pl
 
 from footfall.api.arguments import Day, PathName, as_days, flattened
+from footfall.api.project_file import ProjectFile
+from footfall.batch.site_history import is_current
 from footfall.errors import FootfallError
 from footfall.measures.changes import Change
 from footfall.measures.date_range import period_before, period_text
 from footfall.measures.hours import parse_hours
 from footfall.measures.periods import Busiest
+from footfall.measures.site_sales import reading_once
 from footfall.measures.site_summary import sites_table
-from footfall.measures.tables import with_hours
-from footfall.pipeline.stored_period import open_period
+from footfall.measures.tables import with_camera_measures, with_hours, with_site_tables
+from footfall.pipeline.stored_period import Amend, open_period, usual_period
 from footfall.reports.contents import Contents, add_sales
 from footfall.reports.pages import MARK, compare, render_comparison, render_full_report
 from footfall.result import Result
 from footfall.storage.atomic import new_file, writing_to
+from footfall.storage.history import History, read_history
 
 
 @dataclass(frozen=True)
@@ -54,8 +58,9 @@ def report(
     hours: str | Sequence[str] | None = None,
     sales: PathName | Sequence[PathName] | None = None,
     names: str | Sequence[str] | None = None,
-    start: Day | None = None,
-    end: Day | None = None,
+    config: PathName | None = None,
+    first_day: Day | None = None,
+    last_day: Day | None = None,
     overwrite: bool = False,
 ) -> Report:
     """Report on one result, or compare several weeks, cameras or shops.
@@ -66,8 +71,10 @@ def report(
         hours: Count only within these, such as "9:00-18:00" or "Mon-Fri 9-18, Sat 10-16". They override a site's.
         sales: A CSV file or workbook of receipts or of totals, or one for each site or result. It adds conversion.
         names: What to call each result. By default, its folder's name.
-        start: The first day to report on, as "2027-03-08". By default, the first that has footage.
-        end: The last day, which is included. One result's period is compared with that of the same length before it.
+        config: A project file, whose sites' hours and sales apply. Its `out` is the result, unless one is given.
+        first_day: The first day to report on, as "2027-03-08". With no period, a project's long history is reported
+            on as `analyze` last did.
+        last_day: The last day, which is included. One result's period is compared with that of the same length before.
         overwrite: Let `out` replace a file that is not a report.
 
     Example:
@@ -76,6 +83,8 @@ def report(
         (2, 6)
     """
     given, labels = flattened(results), flattened([names])
+    project = None if config is None else ProjectFile.open(config, {})
+    given = given or ([project.out] if project else [])
     if not given:
         raise FootfallError("report", "there is no result to report on", "Name a folder that analyze has written")
     if labels and len(labels) != len(given):
@@ -83,7 +92,7 @@ def report(
         raise FootfallError("names", cause, "Give one name for each result, in the same order")
     path = None if out is None else _checked(Path(out), overwrite)
     text = None if hours is None else ", ".join(flattened([hours]))
-    opening, days = None if text is None else parse_hours(text), as_days(start, end)
+    opening, days = None if text is None else parse_hours(text), as_days(first_day, last_day)
     shown, notes = [], []
 
     def within_hours(result: Result) -> Result:
@@ -93,8 +102,10 @@ def report(
         return changed
 
     for one in given:
-        source = one if isinstance(one, Result) else Path(one)
-        result, before = open_period(source, days, len(given) == 1, within_hours if text else None)
+        source = one if isinstance(one, Result) else read_history(Path(one)) or Path(one)
+        period = usual_period(source) if isinstance(source, History) and not any(days) else days
+        amendments = [*_present_sites(project, source), *([within_hours] if text else [])]
+        result, before = open_period(source, period, len(given) == 1, amendments)
         shown.append(Contents(result, opening, before))
     _name_apart(shown, labels or _folder_names(given), chosen=bool(labels))
     if sales:
@@ -105,9 +116,9 @@ def report(
         with new_file(path) as file:
             file.write_text(page, encoding="utf-8")
     notes += [note for one in shown for note in one.notes]
-    if len(shown) == 1 and (period := shown[0].result.period):
+    if len(shown) == 1 and (own := shown[0].result.period):
         against = "is compared with" if shown[0].before else "cannot be compared, as there is no footage of"
-        notes.insert(0, f"{period_text(period)} {against} {period_text(period_before(*period))}.")
+        notes.insert(0, f"{period_text(own)} {against} {period_text(period_before(*own))}.")
     return Report(
         comparison.table,
         page,
@@ -118,6 +129,21 @@ def report(
         {name: periods for one in shown for name, periods in one.busiest.items()},
         shown[0].changes,
     )
+
+
+def _present_sites(project: ProjectFile | None, source: Result | History | Path) -> list[Amend]:
+    """Return what gives a result the project file's hours and sales, unless it is known to have them."""
+    if not project or not (sites := project.sites()) or (isinstance(source, History) and is_current(source, sites)):
+        return []
+    read = reading_once()
+
+    def amended(result: Result) -> Result:
+        own = {site.name: site for site in result.project.sites}
+        own |= {site.name: replace(site, doors=result.project.site(site.name).doors) for site in sites}
+        changed = replace(result, project=replace(result.project, sites=tuple(own.values())))
+        return with_camera_measures(with_site_tables(changed, read))
+
+    return [amended]
 
 
 def _checked(out: Path, overwrite: bool) -> Path:

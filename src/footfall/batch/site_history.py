@@ -1,6 +1,5 @@
 """Bring the sites' tables of a history up to date, for only the days that have changed."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, timedelta
@@ -11,7 +10,7 @@ import polars as pl
 
 from footfall.measures.doors import business_days
 from footfall.measures.hours import hours_of
-from footfall.measures.sales import read_sales
+from footfall.measures.site_sales import SalesReader, reading_once
 from footfall.measures.tables import with_site_tables
 from footfall.project import Site
 from footfall.result import SITE_COLUMNS
@@ -25,7 +24,7 @@ Day = date | None  # None with no clock
 
 def update_sites(writer: HistoryWriter, touched: Sequence[Footage]) -> None:
     """Write `site_counts` and `site_days`, with the days of the `touched` footage and of changed sales made again."""
-    history = writer.history
+    history, read = writer.history, reading_once()
     stored = {name: history.site_table(name) for name in SITE_COLUMNS}
     states, history.index["sites"] = history.index.get("sites", {}), {}
     parts = {name: [table.clear()] for name, table in stored.items()}
@@ -37,7 +36,7 @@ def update_sites(writer: HistoryWriter, touched: Sequence[Footage]) -> None:
             "settings": digest_of_settings(site.hours, site.doors, history.bin_s)
         }
         changed = {day for footage in touched if footage.site == name for day in business_days(footage, hours)}
-        changed |= _days_of_new_sales(site, every, earlier, state)
+        changed |= _days_of_new_sales(site, every, earlier, state, read)
         if earlier.get("settings") != state["settings"] or (None in every and changed):
             changed |= every
         is_own = pl.col("site").eq_missing(name)
@@ -45,7 +44,7 @@ def update_sites(writer: HistoryWriter, touched: Sequence[Footage]) -> None:
         tables = {table: rows.filter(is_own, ~is_changed) for table, rows in stored.items()}
         if needed := [one for one, own in zip(recordings, days, strict=True) if changed.intersection(own)]:
             result = replace(history.result(needed, ("activities",)), site_days=stored["site_days"].filter(is_own))
-            result = with_site_tables(result)
+            result = with_site_tables(result, read)
             for table, kept in tables.items():
                 tables[table] = pl.concat([kept, getattr(result, table).filter(is_changed)]).sort(
                     "date", maintain_order=True
@@ -54,6 +53,16 @@ def update_sites(writer: HistoryWriter, touched: Sequence[Footage]) -> None:
             parts[table].append(rows)
     for table, own in parts.items():
         writer.write_table(table, pl.concat(own), kept=True)
+
+
+def is_current(history: History, sites: Sequence[Site]) -> bool:
+    """Return whether the history's tables are of these sites' present hours and sales."""
+    return all(
+        history.project.site(site.name).hours == site.hours
+        and history.index["sites"].get(site.name, {}).get("sales_file")
+        == (file_stamp(Path(site.sales)) if site.sales else None)
+        for site in sites
+    )
 
 
 def _recordings_at_doors(history: History) -> dict[str | None, list[StoredRecording]]:
@@ -67,17 +76,17 @@ def _recordings_at_doors(history: History) -> dict[str | None, list[StoredRecord
     return by_site
 
 
-def _days_of_new_sales(site: Site, days: set[Day], earlier: dict[str, Any], state: dict[str, Any]) -> set[Day]:
+def _days_of_new_sales(
+    site: Site, days: set[Day], earlier: dict[str, Any], state: dict[str, Any], read: SalesReader
+) -> set[Day]:
     """Return the days whose sales may differ from those of the `earlier` state, and note the present ones."""
     if not site.sales:
         return set()
     state["sales_file"], state["sales"] = file_stamp(Path(site.sales)), earlier.get("sales", {})
     if state["sales_file"] == earlier.get("sales_file"):
         return set()
-    rows = defaultdict(list)
-    for sale in read_sales(Path(site.sales), {day for day in days if day}).rows:
-        rows[sale.time.date()].append((sale.time.time(), sale.count, sale.amount, sale.shop))
-    state["sales"] = {day.isoformat(): digest_of_settings(repr(own)) for day, own in rows.items()}
-    new = [day for day in rows if state["sales"][day.isoformat()] != earlier.get("sales", {}).get(day.isoformat())]
+    digests = read(Path(site.sales), {day for day in days if day}).digests_by_day()
+    state["sales"] = {day.isoformat(): digest for day, digest in digests.items()}
+    new = [day for day, digest in digests.items() if digest != earlier.get("sales", {}).get(day.isoformat())]
     # A sale after midnight, or stated in another time zone, may count on the day beside its own.
     return {day + timedelta(step) for day in new for step in (-1, 0, 1)}

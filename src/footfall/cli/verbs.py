@@ -83,17 +83,17 @@ def studio(
     running.wait()
 
 
-@takes("hours", "sales", "overwrite")
+@takes("config", *PERIOD, "hours", "sales", "overwrite")
 def report(
-    results: Annotated[list[Path], Argument(metavar="RESULT...", help="Folders that analyze or watch wrote.")],
     out: Annotated[Path, Option(metavar="FILE", help="The HTML file to write.")],
+    results: Annotated[
+        list[Path] | None, Argument(metavar="RESULT...", help="Folders that analyze or watch wrote.")
+    ] = None,
     name: Annotated[list[str] | None, Option(metavar="TEXT", help="What to call a result; once for each.")] = None,
-    start: Annotated[str | None, Option("--from", metavar="DATE", help="The first day, as 2027-03-08.")] = None,
-    end: Annotated[str | None, Option("--to", metavar="DATE", help="The last day, which is included.")] = None,
     **options: Any,
 ) -> None:
     """Compare weeks, cameras or shops, within opening hours and against sales."""
-    display.show_report(footfall.report(results, out=out, names=name, start=start, end=end, **options))
+    display.show_report(footfall.report(results or [], out=out, names=name, **options))
     print(f"Report: {out}")
 
 

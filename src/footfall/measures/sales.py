@@ -3,15 +3,17 @@
 import math
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta, timezone
+from datetime import date, datetime, timedelta, tzinfo
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from footfall.errors import FootfallError
 from footfall.formats.sales import FIX, read_sales_table
-from footfall.types import DAY_S
+from footfall.measures.bins import QUARTER
+from footfall.types import DAY_S, Floats
 
 ONE_RECEIPT_S = 30  # at most, between two of its lines
 FIRST_NUMBERS = 10  # a file with a receipt number this low is from tills that each count from 1
@@ -19,21 +21,13 @@ _NOT_SOLD = r"(?i)^(refund|return|void(ed)?|cancell?ed|failed|declined|storno|re
 
 
 @dataclass(frozen=True)
-class Sale:
-    """A receipt, or a period's totals."""
-
-    time: datetime  # on the shop's clock, unless it has an offset
-    count: float
-    amount: float | None
-    shop: str
-
-
-@dataclass(frozen=True)
 class Sales:
     """The rows of one file of sales, and how they were read."""
 
     path: Path
-    rows: list[Sale]
+    rows: pl.DataFrame
+    """A receipt or a period's totals in each: `face`, the seconds from 1970 on the shop's clock; its UTC `offset`, if
+    the file has one; `count`, `amount` and `shop`."""
     period_s: int  # that each row's totals cover from its time on; 0 for receipts with their own times
     counted: str  # how the number of sales was read, in words; empty where the file has only takings
     may_be_money: bool  # whether that column might hold takings instead
@@ -41,10 +35,23 @@ class Sales:
     @cached_property
     def shops(self) -> list[str]:
         """The names in its shop column."""
-        return sorted({row.shop for row in self.rows} - {""})
+        return sorted(set(self.rows["shop"].unique()) - {""})
 
     def of_shop(self, shop: str) -> Sales:
-        return replace(self, rows=[row for row in self.rows if row.shop == shop])
+        return replace(self, rows=self.rows.filter(shop=shop))
+
+    def unix_times(self, zone: tzinfo) -> Floats:
+        """Return the time of each row. One with no offset is in this zone."""
+        face, stated = (self.rows[name].cast(pl.Float64).to_numpy() for name in ("face", "offset"))
+        quarters, places = np.unique(face // QUARTER, return_inverse=True)  # no zone changes at a finer time
+        clocks = (datetime(1970, 1, 1, tzinfo=zone) + timedelta(seconds=QUARTER * one) for one in quarters.tolist())
+        offsets = np.array([(clock.utcoffset() or timedelta()).total_seconds() for clock in clocks])
+        return face - np.where(np.isnan(stated), offsets[places], stated)
+
+    def digests_by_day(self) -> dict[date, int]:
+        """Return for each date on the shop's clock a number that changes when its rows do."""
+        days = self.rows.group_by(day=pl.col("face") // DAY_S).agg(digest=pl.struct(pl.all()).hash().sum())
+        return {date(1970, 1, 1) + timedelta(day): digest for day, digest in days.rows()}
 
 
 def read_sales(path: Path, days: Collection[date] = ()) -> Sales:
@@ -77,7 +84,7 @@ def read_sales(path: Path, days: Collection[date] = ()) -> Sales:
         # A period's takings may be less than nothing, but a row beside them that is so is a refund.
         refunded |= (pl.col("amount") < 0).fill_null(False) & (not (totals and one_each))
         table = table.drop_nulls("count").with_columns(pl.col("count", "amount") * ~refunded)
-    rows = [_sale(*row) for row in table["face", "offset", "count", "amount", "shop"].rows()]
+    rows = table.select("face", "offset", "count", "amount", pl.col("shop").fill_null(""))
     period_s = (step if step == DAY_S else math.gcd(step, 3600)) if regular and (totals or step == DAY_S) else 0
     return Sales(path, rows, period_s, counted, may_be_money=counter == "sales")
 
@@ -96,11 +103,6 @@ def _count_column(table: pl.DataFrame, path: Path, totals: bool, one_each: bool)
 
 def _are_counts(values: pl.Series) -> bool:
     return bool(((values >= 0) & (values % 1 == 0)).all())
-
-
-def _sale(local_s: float, offset: float | None, count: float, amount: float | None, shop: str | None) -> Sale:
-    zone = None if offset is None else timezone(timedelta(seconds=offset))
-    return Sale(datetime(1970, 1, 1, tzinfo=zone) + timedelta(seconds=local_s), count, amount, shop or "")
 
 
 def _receipts(lines: pl.DataFrame, repeats_total: bool) -> pl.DataFrame:

@@ -8,6 +8,7 @@ from itertools import combinations
 from typing import Self
 
 import numpy as np
+import polars as pl
 
 from footfall import wording
 from footfall.errors import FootfallError
@@ -146,19 +147,18 @@ def measure_conversion(sales: Sales, trade: Trade) -> Conversion:
         cause = "its clock time is not known, so sales cannot be matched to it"
         raise FootfallError(trade.source, cause, 'Analyse it again with --start "2027-01-02 09:30"')
     if sales.period_s == DAY:  # a day's total is of that business day, whenever it begins
-        begins = dict(zip(trade.days, trade.day_spans[:, 0].tolist(), strict=True))
-        time = np.array([begins.get(row.time.date(), -np.inf) for row in sales.rows])
+        begins = {(day - date(1970, 1, 1)).days: span[0] for day, span in zip(trade.days, trade.day_spans, strict=True)}
+        time = np.array([begins.get(day, -np.inf) for day in sales.rows["face"] // DAY])
     else:
-        time = np.array([row.time.replace(tzinfo=row.time.tzinfo or trade.zone).timestamp() for row in sales.rows])
+        time = sales.unix_times(trade.zone)
     usable = _whole_periods(trade, sales.period_s, trade.zone) if sales.period_s else trade.seen
     matched, (starts, ends) = intervals.contains(usable, time), trade.day_spans.T
     # Takings that lack a period's would seem low beside all its visitors.
-    values = [
-        (row.count, row.amount or 0, bool(sales.period_s and row.count) and row.amount is None) for row in sales.rows
-    ]
+    lacking = pl.col("amount").is_null() & (pl.col("count") != 0) & bool(sales.period_s)
+    values = sales.rows.select("count", pl.col("amount").fill_null(0), unpriced=lacking).cast(pl.Float64).to_numpy()
     day_of, sums = np.searchsorted(starts, time[matched], "right") - 1, np.zeros((len(starts), 3))
-    np.add.at(sums, day_of, np.array(values, float).reshape(-1, 3)[matched])
-    priced = any(row.amount is not None for row in sales.rows)
+    np.add.at(sums, day_of, values[matched])
+    priced = bool(sales.rows["amount"].count())
 
     def takings(people: int, count: float, amount: float, unpriced: float) -> Takings:
         return Takings(people, count if sales.counted else None, amount if priced and not unpriced else None)

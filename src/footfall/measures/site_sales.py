@@ -1,7 +1,8 @@
 """Reads the sales files that a project's sites name, and sets each site's own rows against its visitors."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
+from datetime import date
 from pathlib import Path
 
 import polars as pl
@@ -16,7 +17,12 @@ from footfall.project import Project
 SALES_COLUMNS = ("sales", "takings", "matched_visitors", "conversion")
 
 
-def site_conversions(sites: Sequence[SiteMeasures], project: Project, stored: pl.DataFrame) -> list[Conversion | None]:
+SalesReader = Callable[[Path, Collection[date]], Sales]
+
+
+def site_conversions(
+    sites: Sequence[SiteMeasures], project: Project, stored: pl.DataFrame, read: SalesReader
+) -> list[Conversion | None]:
     """Return the conversion of each site that names a file of sales. A file that several name is read once.
 
     The file may have gone if the site has sales in the `stored` rows of `site_days`.
@@ -28,10 +34,22 @@ def site_conversions(sites: Sequence[SiteMeasures], project: Project, stored: pl
     found = {}
     for names in sharing.values():
         if own := [one for one in sites if one.site.name in names]:
-            sales = read_sales(Path(own[0].site.sales or ""), {day for one in own for day in one.trade.days})
+            sales = read(Path(own[0].site.sales or ""), {day for one in own for day in one.trade.days})
             for one in own:
                 found[one.site.name] = measure_conversion(_own_rows(sales, one.site.name, names), one.trade)
     return [found.get(one.site.name) for one in sites]
+
+
+def reading_once() -> SalesReader:
+    """Return a `read_sales` that reads each file only the first time that it is asked for."""
+    files: dict[Path, Sales] = {}
+
+    def read(path: Path, days: Collection[date]) -> Sales:
+        if path not in files:
+            files[path] = read_sales(path, days)
+        return files[path]
+
+    return read
 
 
 def _own_rows(sales: Sales, site: str, sharing: Sequence[str]) -> Sales:

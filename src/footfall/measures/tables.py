@@ -15,7 +15,8 @@ from footfall.measures.flows import flow_rows
 from footfall.measures.hours import Hours, hours_of, parse_hours
 from footfall.measures.observations import Observations, gather_observations
 from footfall.measures.occupancy import occupancy_table
-from footfall.measures.site_sales import site_conversions, with_conversion, with_stored_sales
+from footfall.measures.sales import read_sales
+from footfall.measures.site_sales import SalesReader, site_conversions, with_conversion, with_stored_sales
 from footfall.measures.sites import measure_sites
 from footfall.measures.timeline import Timeline, build_timeline
 from footfall.measures.zone_summary import summarise_zones
@@ -75,13 +76,13 @@ def with_camera_measures(result: Result) -> Result:
     return measured
 
 
-def with_site_tables(result: Result) -> Result:
+def with_site_tables(result: Result, read: SalesReader = read_sales) -> Result:
     """Return the result with `site_counts` and `site_days` worked out from its activities, footage and sales files.
 
     It needs no tracks. A day that has no sales in a file keeps those that `result.site_days` has for it.
     """
     sites = measure_sites(result)
-    sold = site_conversions(sites, result.project, result.site_days)
+    sold = site_conversions(sites, result.project, result.site_days, read)
     days = (with_conversion(site.tables["site_days"], own) for site, own in zip(sites, sold, strict=True))
     return replace(
         result,

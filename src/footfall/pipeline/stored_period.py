@@ -15,26 +15,27 @@ from footfall.result import Result
 from footfall.storage.history import History, read_history
 from footfall.types import DAY_S, Footage
 
+MAX_REPORT_DAYS = 31  # of a report whose period nobody chose
 Days = tuple[date | None, date | None]
 """The first and the last business day of a period, both included. None leaves that end open."""
 Amend = Callable[[Result], Result]
 
 
 def open_period(
-    source: Result | History | Path, days: Days, compared: bool = False, amend: Amend | None = None
+    source: Result | History | Path, days: Days, compared: bool = False, amend: Sequence[Amend] = ()
 ) -> tuple[Result, Result | None]:
     """Return the result of a period and, if it is `compared`, that of the one before, if that has footage.
 
-    `amend` changes what was opened before it is cut, as other opening hours do.
+    Each of `amend` changes what was opened before it is cut, as other opening hours do.
     """
     subject = source if isinstance(source, Path) else source.folder if isinstance(source, History) else "result"
     if isinstance(source, Path):
         source = read_history(source) or open_result(source)
     if isinstance(source, History) and not any(days):
         source = from_history(source, source.recordings)
-        return with_camera_measures(amend(source) if amend else source), None
+        return with_camera_measures(_amended(source, amend)), None
     if isinstance(source, Result):
-        source = amend(source) if amend else source
+        source = _amended(source, amend)
         if not any(days):
             return source, None
     footage = source.footage if isinstance(source, Result) else [one.footage for one in source.recordings]
@@ -49,6 +50,15 @@ def open_period(
     return result, _cut(source, *period_before(first, last), False, amend) if compared else None
 
 
+def usual_period(history: History) -> Days:
+    """Return the days to report on: all of a short history, and of a long one those that were last added."""
+    whole = days_of([one.footage for one in history.recordings], history.project)
+    if not whole or (whole[1] - whole[0]).days < MAX_REPORT_DAYS:
+        return None, None
+    first, last = map(date.fromisoformat, history.index.get("added", map(str, whole)))
+    return max(first, last - timedelta(MAX_REPORT_DAYS - 1)), last
+
+
 def days_of(footage: Sequence[Footage], project: Project) -> tuple[date, date] | None:
     """Return the first and the last business day of some footage, or None if there is none or some has no clock."""
     if not footage or not all(one.clock for one in footage):
@@ -58,7 +68,7 @@ def days_of(footage: Sequence[Footage], project: Project) -> tuple[date, date] |
     return min(days), max(days)
 
 
-def _cut(source: Result | History, first: date, last: date, tracks: bool, amend: Amend | None) -> Result | None:
+def _cut(source: Result | History, first: date, last: date, tracks: bool, amend: Sequence[Amend]) -> Result | None:
     if isinstance(source, Result):
         return cut_to_period(source if tracks else without_tracks(source), first, last)
     hours = {camera.site: hours_of(source.project, camera.site) for camera in source.project.cameras}
@@ -75,4 +85,10 @@ def _cut(source: Result | History, first: date, last: date, tracks: bool, amend:
     if not needed:
         return None
     result = from_history(source, needed, tracks)
-    return cut_to_period(amend(result) if amend else result, first, last)
+    return cut_to_period(_amended(result, amend), first, last)
+
+
+def _amended(result: Result, changes: Sequence[Amend]) -> Result:
+    for change in changes:
+        result = change(result)
+    return result
