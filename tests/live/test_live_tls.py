@@ -132,7 +132,8 @@ def test_ffmpeg_checks_again_after_the_first_handshake(media, pem, monkeypatch):
 
 def test_the_computers_own_authorities_are_trusted_and_the_check_can_be_turned_off(media, pem, monkeypatch):
     with https_camera(media, pem["signed"]) as (url, _):
-        assert receive(f"{url}/a.ts", verify_certificate=False) == (30, "")
+        for path in ("a.ts", "a.m3u8"):
+            assert receive(f"{url}/{path}", verify_certificate=False) == (30, "")
         monkeypatch.setenv("SSL_CERT_FILE", str(pem["authority"]))
         assert receive(f"{url}/a.ts") == (30, "")
 
@@ -143,6 +144,7 @@ def test_rtsps_and_rtmps(media, pem, scheme, tmp_path):
     with RtspServer(tmp_path, certificate=pem["factory"]) as server, server.publish(video, "cam", loop=True):
         url = f"{scheme}://127.0.0.1:{server.secure_ports[scheme]}/cam"
         until(lambda: receive(url, 5, certificate=pem["factory"])[0] == 5, 30)
+        assert receive(url, 5, verify_certificate=False)[0] == 5
         for named in (None, pem["impostor"]):
             assert "certificate is not trusted" in receive(url, 5, certificate=named)[1]
 

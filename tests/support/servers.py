@@ -178,8 +178,11 @@ class WebServer(AbstractContextManager):
                 self.end_headers()
 
             def do_GET(self):
-                with suppress(ConnectionError):
-                    server._get(self)
+                server._get(self)
+
+            def handle(self):
+                with suppress(ConnectionError, ssl.SSLEOFError):  # a client may only shake hands
+                    super().handle()
 
             def log_message(self, *_):
                 pass

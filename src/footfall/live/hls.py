@@ -1,4 +1,4 @@
-"""Fetch an HLS playlist and its segments for FFmpeg, which by itself checks no certificate after the first."""
+"""Fetch an HLS playlist and its segments for FFmpeg, whose options on certificates do not reach the segments."""
 
 import io
 import ssl
@@ -12,7 +12,7 @@ OPTIONS = {"http_persistent": "0", "http_multiple": "0"}  # both would reach pas
 
 
 class HlsFetcher:
-    """A function for PyAV's `io_open` that fetches over https alone, and checks every certificate."""
+    """A function for PyAV's `io_open` that fetches over https alone, and checks every certificate as `context` says."""
 
     def __init__(self, url: str, context: ssl.SSLContext, timeout: float) -> None:
         parts, passwords = urlsplit(url), urllib.request.HTTPPasswordMgrWithDefaultRealm()

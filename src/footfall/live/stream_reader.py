@@ -2,6 +2,7 @@
 
 import ssl
 import time
+import warnings
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass
@@ -34,8 +35,10 @@ _NETWORK = {
     "analyzeduration": "500000",
     "fpsprobesize": "0",
 }
-# FFmpeg would fetch a playlist's segments without checking their server's certificate.
+# FFmpeg would fetch a playlist's segments without our options on their server's certificate.
 _NO_PLAYLISTS = {"format_whitelist": ",".join(sorted(av.formats_available - {"hls", "dash"}))}
+# Which of the options apply is known only once the camera has answered.
+warnings.filterwarnings("ignore", category=av.error.UnusedOptionWarning, module=__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,16 +145,22 @@ class StreamReader:
 
 def _open(address: CameraAddress, timeout: float | None) -> av.container.InputContainer:
     opened, trust = partial(av.open, mode="r", timeout=timeout), address.trust
-    if address.scheme in ("file", "device") or trust is None:
-        options = {"file": FILE_OPTIONS, "device": {}}.get(address.scheme, _NETWORK)
+    if address.scheme in ("file", "device"):
+        options = FILE_OPTIONS if address.scheme == "file" else {}
         return opened(address.target, format=address.format, container_options=options)
-    pinned_name = trust.verify(address.target) if address.scheme in tls.PORTS else None
-    options = _NETWORK | trust.ffmpeg_options(pinned_name)  # a plain address may redirect to a secure one
+    pinned_name = trust.verify(address.target) if trust and address.scheme in tls.PORTS else None
+    # A plain address may redirect to a secure one.
+    options = _NETWORK | (trust.ffmpeg_options(pinned_name) if trust else tls.UNCHECKED_OPTIONS)
     if address.scheme != "https":
         return opened(address.target, container_options=options)
-    with suppress(av.error.ArgumentError):  # which a playlist gives
-        return opened(address.target, container_options=options | _NO_PLAYLISTS)
-    fetcher = hls.HlsFetcher(address.target, trust.context(check_hostname=not pinned_name), SILENCE_S)
+    if trust:
+        with suppress(av.error.ArgumentError):  # which a playlist gives
+            return opened(address.target, container_options=options | _NO_PLAYLISTS)
+    else:
+        with suppress(av.error.InvalidDataError):  # which a playlist gives if FFmpeg does not trust its segments
+            return opened(address.target, container_options=options)
+    context = trust.context(check_hostname=not pinned_name) if trust else tls.unchecked_context()
+    fetcher = hls.HlsFetcher(address.target, context, SILENCE_S)
     try:
         return opened(fetcher.url, format="hls", container_options=options | hls.OPTIONS, io_open=fetcher)
     except av.FFmpegError as error:

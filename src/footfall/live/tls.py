@@ -1,4 +1,4 @@
-"""Check a camera's certificate before its password is sent. FFmpeg checks none unless it is told to."""
+"""Check a camera's certificate before its password is sent."""
 
 import re
 import socket
@@ -14,6 +14,7 @@ from footfall.errors import FootfallError
 
 PORTS = {"https": 443, "rtsps": 322, "rtmps": 443}
 HANDSHAKE_S = 10.0
+UNCHECKED_OPTIONS = {"tls_verify": "0"}  # with which FFmpeg accepts any certificate
 _PEM = re.compile(r"-----BEGIN CERTIFICATE-----.*?-----END CERTIFICATE-----", re.DOTALL)
 
 
@@ -57,6 +58,13 @@ class TrustStore:
             self.context(check_hostname).wrap_socket(plain, server_hostname=parts.hostname) as secure,
         ):
             return secure.getpeercert(binary_form=True), secure.getpeercert()
+
+
+def unchecked_context() -> ssl.SSLContext:
+    """Return a context that accepts any certificate."""
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+    return context
 
 
 def load_trust_store(certificate: Path | None) -> TrustStore:

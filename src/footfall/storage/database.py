@@ -182,7 +182,9 @@ def writing_database(folder: Path) -> Iterator[Database]:
             except Timeout:
                 fix = "Stop that one, or choose another folder"
                 raise FootfallError(folder, "another watch is writing to it", fix) from None
-            connection = sqlite3.connect(folder / DATABASE, BUSY_S, isolation_level=None, check_same_thread=False)
+            connection = sqlite3.connect(
+                folder / DATABASE, timeout=BUSY_S, isolation_level=None, check_same_thread=False
+            )
             held.callback(connection.close)
             version = check_version(connection, folder)
             for setting in ("journal_mode = WAL", "secure_delete = ON", f"journal_size_limit = {16 << 20}"):

@@ -49,7 +49,7 @@ def read_database(folder: Path, only: str | None = None) -> tuple[list[StoredCam
     """Return the cameras, or the `only` one, as they were at one moment, and the seconds of a time bin."""
     try:
         # Not read-only, as that could not undo a write that a kill cut short.
-        with closing(sqlite3.connect(folder / DATABASE, 30)) as sql:
+        with closing(sqlite3.connect(folder / DATABASE, timeout=30)) as sql:
             sql.execute("BEGIN")
             names = sql.execute("SELECT name FROM cameras ORDER BY name") if check_version(sql, folder) else ()
             cameras = [_camera(sql, name) for (name,) in list(names) if only in (None, name)]
