@@ -13,6 +13,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, InstanceOf, 
 from footfall.detection.networks.function import FunctionNetwork
 from footfall.errors import FootfallError, check_format_version
 from footfall.measures.hours import parse_hours
+from footfall.pipeline.alert_config import AlertConfig
 from footfall.pipeline.config_file import ConfigFile
 from footfall.project import CAMERA_NAME
 
@@ -77,9 +78,11 @@ class ProjectConfig(_CameraSettings):
     format_version: int = FORMAT_VERSION
     cameras: tuple[CameraConfig, ...] = ()
     sites: tuple[SiteConfig, ...] = ()
+    alerts: tuple[AlertConfig, ...] = ()
     out: Path | None = None
     mqtt: str | None = Field(None, repr=False)
     mqtt_prefix: str = "footfall"
+    discovery_prefix: str = "homeassistant"
     webhook: Annotated[tuple[str, ...], BeforeValidator(_listed)] = Field((), repr=False)
     listen: Annotated[str, BeforeValidator(str)] | None = None
     keep_days: _Positive | None = None
@@ -97,7 +100,7 @@ def configure(
     settings = file.settings(unused=() if live else ("url", "mqtt", "webhook"))
     settings |= {key: value for key, value in given.items() if value is not None}
     inherited = {key: settings[key] for key in _CameraSettings.model_fields if key in settings}
-    for key in ("cameras", "sites"):
+    for key in ("cameras", "sites", "alerts"):
         if isinstance(settings.get(key), dict):
             raise file.mistake((key,), "it is a list of tables", f"Begin each with [[{key}]], in double brackets")
     listed = [*_listed(settings.get("cameras", [])), *cameras]
@@ -127,6 +130,7 @@ def _first_mistake(file: ConfigFile, error: ValidationError) -> FootfallError:
         "at the top of the file": ProjectConfig,
         "under [[cameras]]": CameraConfig,
         "under [[sites]]": SiteConfig,
+        "under [[alerts]]": AlertConfig,
     }
     here = homes.get(f"under [[{place[0]}]]", ProjectConfig)
     fixes = [f"Move it {where}" for where, form in homes.items() if place[-1] in form.model_fields and form is not here]
