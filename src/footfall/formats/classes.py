@@ -45,7 +45,7 @@ def wanted_rows(
         wanted = set(clean_ids(pl.Series(asked or raw.people)).str.to_lowercase())
     else:
         numbered = {role: role == "class_id" or raw.roles[role].key in _NUMBERED for role in spellings}
-        people = {role: _people(set(names.values()), numbered[role]) for role, names in spellings.items()}
+        people = {role: person_classes(set(names.values()), numbered[role]) for role, names in spellings.items()}
         if (main := next((role for role in people if people[role] is not None), "")) == "":
             return None, []
         wanted, spellings = people[main] or set(), {main: spellings[main]}
@@ -102,7 +102,7 @@ def _spellings(column: pl.Series) -> dict[object, str]:
     return {value: name.lower().strip(".") for value, name in zip(distinct, clean_ids(distinct), strict=True) if name}
 
 
-def _people(names: set[str], numbered: bool) -> set[str] | None:
+def person_classes(names: set[str], numbered: bool) -> set[str] | None:
     """Return the names that mean people, or None if they are not kinds of object at all, as activities are not."""
     if numbered and all(re.fullmatch(r"-?\d+", name) for name in names):
         # COCO's person is 0 as YOLO counts. Others count from 1, which is only safe to assume where it stands alone.
