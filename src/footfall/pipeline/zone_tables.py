@@ -17,6 +17,21 @@ from footfall.measures.zone_counts import count_zone
 from footfall.pipeline.decode import DecodedTracks
 from footfall.result import ZONE_COLUMNS
 from footfall.scene.geometry import depths
+from footfall.scene.zones import Zone
+
+
+def zone_visits(decoded: DecodedTracks, zone: Zone) -> pl.DataFrame:
+    """Return the `person_id`, `start` and `end` of each stay in an area. In a queue, only those who wait have one."""
+    moving, people = decoded.movement, decoded.movement.people
+    # A blip has no activity, and is nobody's visit.
+    counted = np.isin(moving.places, [one.track for one in decoded.activities]) & ~decoded.staff[moving.places]
+    depth, _ = depths([zone], people.points, people.offsets, decoded.scene.size)
+    marks = (people, (depth > 0) & counted[people.owner], depth < -edge_margins(people, moving.samples, moving.pace))
+    if zone.kind == "queue":
+        visits = only_waits(find_visits(*marks, MEASURES.max_hidden_s), moving.samples, moving.pace, decoded.ground)
+    else:
+        visits = find_visits(*marks)
+    return visits.with_columns(person_id=moving.places[visits["track"].to_numpy()] + 1)
 
 
 def zone_tables(decoded: DecodedTracks, bin_s: float) -> dict[str, pl.DataFrame]:
@@ -33,25 +48,16 @@ def zone_tables(decoded: DecodedTracks, bin_s: float) -> dict[str, pl.DataFrame]
     ]
     columns = {name: ZONE_COLUMNS["crossings"][name] for name in ("person_id", "line", "direction", "time")}
     crossings = pl.DataFrame(crossed, columns, orient="row").sort("time", "person_id", "line")
-    # A blip has no activity, and is nobody's visit.
-    counted = np.isin(moving.places, [one.track for one in decoded.activities]) & ~staff[moving.places]
     speeds = speeds_in_metres(people, ground) if ground is not None and len(people) else np.empty(0)
-    margins = edge_margins(people, moving.samples, moving.pace)
     edges, seen = bin_edges(footage, bin_s), intervals.seen_in(footage)
     parts = {name: [table] for name, table in empty.items()}
     for zone in zones:
         metres = math.nan if ground is None else size_in_metres(zone, ground)
         own = empty | {"crossings": crossings.filter(line=zone.name)}
         if not zone.line:
-            depth, _ = depths([zone], people.points, people.offsets, decoded.scene.size)
-            inside = depth > 0
-            marks = (people, inside & counted[people.owner], depth < -margins)
-            if zone.kind == "queue":
-                visits = only_waits(find_visits(*marks, MEASURES.max_hidden_s), moving.samples, moving.pace, ground)
-            else:
-                visits = find_visits(*marks)
-            own["visits"] = visits.with_columns(person_id=moving.places[visits["track"].to_numpy()] + 1)
+            own["visits"] = zone_visits(decoded, zone)
             if metres > 0:
+                inside = depths([zone], people.points, people.offsets, decoded.scene.size)[0] > 0
                 own["density"] = density_by_second(people, inside, speeds, metres, seen)
         own["zone_counts"] = count_zone(zone, own, edges, seen, metres)
         for name, table in own.items():
