@@ -1,6 +1,7 @@
 """The verb `watch`: check its settings, and start a live run."""
 
 import logging
+import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
@@ -8,10 +9,11 @@ from threading import Event
 from typing import Any, TypedDict, Unpack
 
 from footfall.action.model import ActionModel
-from footfall.api.arguments import Models, PathName, as_hints, as_models, flattened
+from footfall.api.arguments import Models, PathName, as_hints, as_models, check_preset, flattened
 from footfall.detection.networks.function import DetectorFunction, as_detector
 from footfall.errors import FootfallError
 from footfall.live.addresses import CameraAddress, camera_address
+from footfall.live.board import NumberBoard
 from footfall.live.monitor import parse_listen
 from footfall.live.plan import CameraPlan, Note
 from footfall.live.service import serve
@@ -21,8 +23,10 @@ from footfall.pipeline.config import CameraConfig, ProjectConfig, configure
 from footfall.pipeline.config_file import ConfigFile
 from footfall.pipeline.detector_factory import DetectorFactory, choose_detector
 from footfall.pipeline.run import Pipeline
-from footfall.project import Camera, SceneLike, as_scene
+from footfall.project import Camera, Project, SceneLike, Site, as_scene
+from footfall.scene.zones import Scene
 from footfall.storage.database import Database, writing_database
+from footfall.storage.database_sites import save_sites
 
 
 class WatchOptions(TypedDict, total=False):
@@ -37,10 +41,14 @@ class WatchOptions(TypedDict, total=False):
     staff_after_minutes: float | None
     bin_minutes: float | None
     blur: bool | None
+    preset: str | None
+    sites: Sequence[Mapping[str, Any]] | None
+    alerts: Sequence[Mapping[str, Any]] | None
     certificate: PathName | None
     verify_certificate: bool | None
     mqtt: str | None
     mqtt_prefix: str | None
+    discovery_prefix: str | None
     webhook: str | Sequence[str] | None
     listen: str | int | None
     keep_days: float | None
@@ -63,12 +71,15 @@ def watch(
             with `url` and that camera's own settings. A video file stands in for a camera, and is read once.
         out: The folder of the database. A later run adds to it.
         config: A TOML file of cameras and settings. Arguments override its settings.
+        sites: Dicts with the `name` and `hours` of the cameras' sites, as under [[sites]] in that file.
+        alerts: Dicts of the settings that go under [[alerts]].
         certificate: A PEM file with the cameras' own certificates, or their authority's, in place of the usual ones.
         verify_certificate: False accepts any certificate, and so sends the password to whoever answers.
         mqtt: A broker's address, as mqtt://user:password@host:1883.
         mqtt_prefix: What its topics begin with. By default, "footfall".
+        discovery_prefix: That of Home Assistant's discovery topics. By default, "homeassistant"; "" for none.
         webhook: Addresses to post each message to.
-        listen: The port, or host and port, for /health and /metrics. By default, 127.0.0.1:9747.
+        listen: The port, or host and port, for the live page, /health and /metrics. By default, 127.0.0.1:9747.
         keep_days: Delete whatever is older. By default, nothing is deleted.
         on_message: Called with each message, in order, on another thread. An error in it ends the watch.
         on_note: Called with notes on cameras and sinks. By default, they go to the "footfall" logger.
@@ -85,23 +96,59 @@ def watch(
         raise TypeError(f"watch() got an unexpected keyword argument {min(unknown)!r}")
     given = {key: value for key, value in options.items() if value not in ([], ())}
     given["detector"] = as_detector(options.get("detector"))
-    settings = configure(ConfigFile.open(config), flattened(cameras), given)
+    check_preset(options.get("preset"))
+    settings = configure(file := ConfigFile.open(config), flattened(cameras), given)
     if not settings.cameras:
         raise FootfallError("watch", "no camera was given", "Name one, as in rtsp://host/stream, or add --config")
     if settings.out is None:
         raise FootfallError("watch", "there is no folder to write to", "Add --out")
-    detector_for = cache(choose_detector)  # cameras share a network
-    plans = [_plan(one, n, detector_for(one.detector, one.every_frame)) for n, one in enumerate(settings.cameras, 1)]
-    _check_distinct(plans)
+    plans, skipped = _plans(file, settings)
     if settings.listen is not None:
         parse_listen(settings.listen)
     note = on_note or logging.getLogger("footfall").warning
     sinks = _sinks(settings, on_message, note)
     with writing_database(settings.out) as database:
         database.set_bins(settings.bin_minutes * 60)
-        plans = [_with_name(plan, [one.camera.name for one in plans], database) for plan in plans]
+        taken = [camera.name for camera in (*(plan.camera for plan in plans), *skipped)]
+        plans = [_with_name(plan, taken, database) for plan in plans]
+        sites = [Site(site.name, site.hours, site.sales) for site in settings.sites]
+        project = Project([*(plan.camera for plan in plans), *skipped], sites)
+        board = NumberBoard(plans, project, settings.alerts, file)
+        save_sites(database, project, time.time())
+        for camera in skipped:
+            lost = (
+                f" The figures of {camera.site} are missing without this door."
+                if camera.site and camera.scene.of_kind("entrance")
+                else ""
+            )
+            note(f"{camera.name} has recordings and no url, so it is not watched.{lost}")
         note(f"Watching {', '.join(plan.camera.name for plan in plans)}.")
-        serve(plans, sinks, database, settings, note, stop or Event())
+        serve(plans, board, sinks, database, settings, note, stop or Event())
+
+
+def _plans(file: ConfigFile, settings: ProjectConfig) -> tuple[list[CameraPlan], list[Camera]]:
+    """Return the plans of the cameras that have a url, and the cameras that have only recordings."""
+    for place, one in enumerate(settings.cameras):
+        if one.url is None and not one.recordings:
+            raise file.mistake(("cameras", place), "it has no url", 'Add a line such as url = "rtsp://host/stream"')
+    if all(one.url is None for one in settings.cameras):
+        fix = "Give a camera its url, or read their recordings with footfall analyze --config"
+        raise FootfallError(file.path or "watch", "no camera has a url, so there is nothing to watch", fix)
+    detector_for = cache(choose_detector)  # cameras share a network
+    plans, skipped, identities = [], [], []
+    for place, one in enumerate(settings.cameras):
+        subject = one.name or f"camera {place + 1}"
+        with file.checking("cameras", place, "scene"):
+            scene = as_scene(one.scene)
+        if one.url is None:
+            skipped.append(Camera(subject, scene=scene, site=one.site))
+            identities.append((subject, ""))
+        else:
+            address = _address(one, subject)
+            plans.append(plan_camera(one, scene, address, detector_for(one.detector, one.every_frame)))
+            identities.append((plans[-1].camera.name, address.identity))
+    _check_distinct(identities)
+    return plans, skipped
 
 
 def _address(camera: CameraConfig, subject: str) -> CameraAddress:
@@ -114,23 +161,23 @@ def _with_name(plan: CameraPlan, taken: Sequence[str], database: Database) -> Ca
     return replace(plan, camera=replace(plan.camera, name=name))
 
 
-def _check_distinct(plans: Sequence[CameraPlan]) -> None:
+def _check_distinct(cameras: Sequence[tuple[str, str]]) -> None:
+    """Refuse two cameras with one name, or with no name and one address."""
     first: dict[str, int] = {}
-    for number, plan in enumerate(plans, 1):
-        name = plan.camera.name
-        if (earlier := first.setdefault(name.casefold() or plan.address.identity, number)) != number:
+    for number, (name, address) in enumerate(cameras, 1):
+        if (earlier := first.setdefault(name.casefold() or address, number)) != number:
             cause = f"it has the same {'name' if name else 'address'} as camera {earlier}"
             raise FootfallError(f"camera {number}", cause, "Leave one out, or name them apart, as in door=ADDRESS")
 
 
-def _plan(settings: CameraConfig, number: int, factory: DetectorFactory) -> CameraPlan:
-    address = _address(settings, settings.name or f"camera {number}")
-    scene, models = as_scene(settings.scene), as_models(settings.model)
-    scene = replace(scene, staff_after_minutes=settings.staff_after_minutes or scene.staff_after_minutes)
+def plan_camera(settings: CameraConfig, scene: Scene, address: CameraAddress, factory: DetectorFactory) -> CameraPlan:
+    """Return the checked plan of one camera, with its models loaded."""
+    scene, models = scene.with_settings(settings.staff_after_minutes, settings.preset), as_models(settings.model)
     pipeline = Pipeline.with_models(models)
     pipeline.check(scene)  # a mistake in a definition shows at once
     of_actions = tuple(one.recogniser for one in models if isinstance(one.recogniser, ActionModel))
-    camera, zone = Camera(settings.name or address.name or "", scene=scene), as_hints(timezone=settings.timezone).zone()
+    camera = Camera(settings.name or address.name or "", scene=scene, site=settings.site)
+    zone = as_hints(timezone=settings.timezone).zone()
     return CameraPlan(camera, address, pipeline, factory, zone, of_actions, settings.blur)
 
 
@@ -140,7 +187,7 @@ def _sinks(settings: ProjectConfig, on_message: Callable[[dict[str, Any]], objec
     if settings.mqtt:
         from footfall.live.mqtt_sink import MqttSink
 
-        sinks.append(MqttSink(settings.mqtt, settings.mqtt_prefix, note))
+        sinks.append(MqttSink(settings.mqtt, settings.mqtt_prefix, note, settings.discovery_prefix))
     if settings.webhook:
         from footfall.live.webhook_sink import WebhookSink
 

@@ -14,6 +14,10 @@ from footfall.formats.names import BOX
 from footfall.formats.raw import RawTable
 
 _ROW = np.dtype([(name, float) for name in ("frame", "time", "track_id", "class_id", "class_name", *BOX)])
+POLLED = (
+    "This Collector has grown since it was last read, so whoever was in view then may now have another row and id. "
+    "For each activity once, as it happens, push the frames to a footfall.Watcher."
+)
 
 
 class Collector:
@@ -30,28 +34,25 @@ class Collector:
         self._rows, self._names = bytearray(), dict[str, int]()
         self._next_frame, self._timed = 0, set[bool]()
         self._last_empty: float | None = None
+        self._read = 0  # the bytes of rows that it had when it was last read
 
     def push(self, detections: Any, time: float | datetime | None = None, *, frame: int | None = None) -> None:
         """Add one frame, even if nobody is in it.
 
         Args:
-            detections: With tracker ids. Ultralytics' list of one result will do, and so will None.
+            detections: With tracker ids. Ultralytics' list of one result will do, and so will None, or an array with a
+                row of left, top, right, bottom and id for each person.
             time: Seconds, Unix time or a datetime, in place of a frame rate.
             frame: The frame's number from 0, where some frames are skipped. By default, the next.
         """
-        detections = _unlisted(detections)
-        if detections is not None and not is_detections(detections):
-            cause = f"it was given a {type(detections).__name__}, not one frame's detections"
-            raise FootfallError("Collector.push", cause, "Pass supervision.Detections or an Ultralytics result")
+        columns, size = frame_columns(detections, "Collector.push")
         if self._timed - {time is not None}:
             raise FootfallError("Collector.push", "only some frames have a time", "Give it for all of them, or none")
         self._timed.add(time is not None)
         frame = self._next_frame if frame is None else int(frame)
         self._next_frame = frame + 1
-        if shape := getattr(detections, "orig_shape", None):
-            self.size = self.size or picture_size(shape[1], shape[0])
+        self.size = self.size or size
         seconds = time.timestamp() if isinstance(time, datetime) else time
-        columns = _columns(detections)
         rows = np.full(len(columns.get("left", ())), np.nan, _ROW)
         if seconds is not None and not len(rows) and seconds // 1 != self._last_empty:
             # One row a second shows that the tracker ran, as frame numbers would.
@@ -70,7 +71,8 @@ class Collector:
             fix = "Pass them through a tracker first, or call model.track with persist=True"
             raise FootfallError(self.name, "the detections have no tracker ids", fix)
         table = table.drop("frame" if True in self._timed else "time")
-        return RawTable(table, self.name, fps=self.fps, frames=(0, self._next_frame), size=self.size)
+        notes, self._read = (POLLED,) if 0 < self._read < len(self._rows) else (), len(self._rows)
+        return RawTable(table, self.name, fps=self.fps, frames=(0, self._next_frame), size=self.size, notes=notes)
 
 
 def is_detections(given: Any) -> bool:
@@ -111,6 +113,22 @@ def from_detections(given: Any) -> RawTable:
     collector.push(given)
     own = pl.DataFrame({name: np.asarray(values) for name, values in data.items() if name != "class_name"})
     return RawTable(own.with_columns(collector._as_raw().table.drop("frame")), collector.name)
+
+
+def frame_columns(detections: Any, subject: str) -> tuple[dict[str, Any], tuple[int, int] | None]:
+    """Return one frame's `track_id`, box sides and classes, and the picture's size if the detections give it."""
+    detections = _unlisted(detections)
+    if isinstance(detections, np.ndarray) and detections.dtype.kind in "fiu" and detections.shape[1:] == (5,):
+        return dict(zip((*BOX, "track_id"), detections.T, strict=True)), None
+    if detections is not None and not is_detections(detections):
+        shaped = f" of shape {detections.shape}" if isinstance(detections, np.ndarray) else ""
+        cause = f"it was given a {type(detections).__name__}{shaped}, not one frame's detections"
+        fix = (
+            "Pass supervision.Detections, an Ultralytics result, or an array with rows of left, top, right, bottom, id"
+        )
+        raise FootfallError(subject, cause, fix)
+    shape = getattr(detections, "orig_shape", None)
+    return _columns(detections), picture_size(shape[1], shape[0]) if shape else None
 
 
 def _columns(detections: Any) -> dict[str, Any]:

@@ -9,4 +9,12 @@
     analyser         links the recent tracklets, and decodes their activities
     activity_log     decides what is new, and makes the messages
     publisher        delivers the stored messages to one of the `sinks`
+
+The live `numbers` follow from the stored changes:
+
+    tally            one camera's totals for the day, and who is in its zones
+    board            adds up each site's doors, and runs the `alerts`
+    monitor          serves them as a page and as metrics; `retained_topics` are their form in MQTT
+
+A program that has its own frames or detections uses `pushed_run` in place of the first three.
 """

@@ -148,11 +148,14 @@ class ActivityLog:
             if track.final:
                 person_id = self._person_id(person)
                 changes.messages += [action_message(action, person_id, self._camera) for action in person.actions]
-            elif stored and stored.person_id == person.person_id and person.person_id not in published:
+            elif stored and _same_facts(stored, person) and person.person_id not in published:
                 growth = abs(len(track.observations) / len(stored.observations) - 1)
                 if growth <= (LIVE.track_growth if now - track.end < LIVE.out_of_sight_s else 0):
                     continue
-            row = TrackRow(person.person_id, track.observations, person.actions, thumbnail_of(track.tracklets))
+            thumbnail = thumbnail_of(track.tracklets) if track.tracklets else b""
+            row = TrackRow(
+                person.person_id, track.observations, person.actions, thumbnail, person.line_crossings, track.final
+            )
             changes.tracks[person.key] = self._stored_tracks[person.key] = row
             if track.final:
                 del self._stored_tracks[person.key]
@@ -171,10 +174,17 @@ def close_unfinished(database: Database) -> None:
                 row = replace(row, person_id=person_ids.get(row.track, row.person_id), revision=row.revision + 1)
                 changes.messages.append(activity_message(event, row, camera))
             changes.activities[row.id] = replace(row, state="final")
+        for key in (key for key, crosses_line in unnumbered.items() if crosses_line and key not in person_ids):
+            person_ids[key] = camera.people = camera.people + 1
         changes.tracks = dict.fromkeys(set(unnumbered) - person_ids.keys())
         if camera.online:
             changes.messages.append(camera_message("offline", "watch was cut off", camera.end, camera))
         database.save(replace(camera, online=False), changes, person_ids)
+
+
+def _same_facts(stored: TrackRow, person: LivePerson) -> bool:
+    earlier, later = ([(one.line, one.direction) for one in own] for own in (stored.crossings, person.line_crossings))
+    return stored.person_id == person.person_id and earlier == later
 
 
 def _moved(earlier: ActivityRow, row: ActivityRow) -> bool:

@@ -13,11 +13,14 @@ from footfall.live.matches import match_people
 from footfall.live.messages import new_id
 from footfall.live.parameters import LIVE
 from footfall.live.plan import CameraPlan
+from footfall.live.tally import Presence
 from footfall.measures.staff import crossings_by_track, stays_like_staff
 from footfall.pipeline.actions import PeopleSpotter, by_rate
 from footfall.pipeline.camera_tracks import CameraTracks, people_in_rows
+from footfall.pipeline.decode import DecodedTracks
+from footfall.pipeline.zone_tables import zone_visits
 from footfall.scene.files import scene_as_json
-from footfall.storage.database_rows import TIME, ActionRow, Setup
+from footfall.storage.database_rows import TIME, ActionRow, CrossingRow, Setup
 from footfall.tracking.postprocess import link_tracklets
 from footfall.tracking.tracklets import Tracklet
 from footfall.types import Activity, Floats, Footage, Frame, Tracks
@@ -30,7 +33,7 @@ class LinkedTrack:
     """One person's tracklets, as one analysis linked them."""
 
     observations: Floats  # as in TrackRow
-    tracklets: tuple[Tracklet, ...]
+    tracklets: tuple[Tracklet, ...] = ()  # none where another tracker made it
     final: bool = False  # whether nothing more can be linked to it
     next_part: LinkedTrack | None = None  # the rest of a long stay
 
@@ -130,25 +133,27 @@ class LivePerson:
     staff: bool = False
     activities: list[Activity] = field(default_factory=list)
     actions: tuple[ActionRow, ...] = ()
+    line_crossings: tuple[CrossingRow, ...] = ()  # none for staff
 
 
 class LiveAnalyser:
     """Finds the activities and actions of the people in a window of tracklets. `size` is in pixels."""
 
-    def __init__(self, plan: CameraPlan, size: tuple[int, int]) -> None:
-        self.window = TrackWindow()
+    def __init__(self, plan: CameraPlan, size: tuple[int, int] | None, window: TrackWindow | None = None) -> None:
+        self.window = window or TrackWindow()
+        self.presence: Presence | None = None  # by the last analysis; None until the tracker has had a frame
         self._plan, self._size, self._footage = plan, size, Footage("", 0.0, 0.0, size)
         self._spotters = {rate: PeopleSpotter(models) for rate, models in by_rate(plan.action_models).items()}
         self._action_frames = {rate: deque[Frame]() for rate in self._spotters}
         self._people: list[LivePerson] = []
-        self._camera, self._notes = plan.pipeline.calibrate(plan.camera, [CameraTracks(self._footage, _tracks([]))])
+        self._camera, self.notes = plan.pipeline.calibrate(plan.camera, [CameraTracks(self._footage, _tracks([]))])
         self._sides_known = not self._camera.calibration.lines
 
     @property
     def setup(self) -> Setup:
         pipeline, camera = self._plan.pipeline, self._camera
         names = pipeline.activity_names([camera])
-        return Setup(scene_as_json(camera.scene), names, pipeline.action_names, tuple(self._notes))
+        return Setup(scene_as_json(camera.scene), names, pipeline.action_names, tuple(self.notes))
 
     def queue_action_frames(self, frames: Mapping[float, Frame]) -> None:
         """Take the next frame for each of the action models' frame rates that is due one."""
@@ -163,8 +168,9 @@ class LiveAnalyser:
         tracks = self.window.link(growing, tracked_until)
         people = self._identify(tracks, now)
         actions = self._spot_actions(people, max(now, tracked_until) - ACTION_DELAY_S)
+        self.presence = Presence() if tracked_until > -math.inf else None
         if people:
-            self._decode(people, actions)
+            self.presence = _presence(self._decode(people, actions), people, tracked_until)
         self.window.retire(tracks)
         return people
 
@@ -189,21 +195,24 @@ class LiveAnalyser:
         for rate, spotter in self._spotters.items():
             queued, tracks = self._action_frames[rate], _tracks(people)
             if frames := [queued.popleft() for _ in range(sum(frame.time <= until for frame in queued))]:
+                assert self._size
                 spotter.push(frames, self._size, tracks)
             spotter.finish_before(until, tracks)
             found += spotter.actions(tracks)
         return found
 
-    def _decode(self, people: Sequence[LivePerson], actions: Sequence[Activity]) -> None:
+    def _decode(self, people: Sequence[LivePerson], actions: Sequence[Activity]) -> DecodedTracks:
         """Run the pipeline on the people, with the window's context beside them to learn the pace from."""
         pipeline, context = self._plan.pipeline, self.window.context
         recent = CameraTracks(self._footage, _tracks(people, context), actions=actions)
         if not self._sides_known:
             with suppress(FootfallError):  # a tie so far, which the next person may break
-                self._camera, self._notes = pipeline.calibrate(self._plan.camera, [recent])
+                self._camera, self.notes = pipeline.calibrate(self._plan.camera, [recent])
                 self._sides_known = len(context) >= LIVE.sides_known_people
         decoded = pipeline.decode(self._camera, recent)
         crossings, from_staff_zone = crossings_by_track(decoded.activities), decoded.from_staff_zone.tolist()
+        lines = {zone.name for zone in decoded.scene.of_kind("line")}
+        of_lines = [one for one in decoded.crossings if one.zone in lines] if lines else []
         for n, person in enumerate(people):
             if person.previous_part:
                 person.earlier_crossings = person.previous_part.crossings
@@ -212,6 +221,29 @@ class LiveAnalyser:
             person.staff = from_staff_zone[n] or stays_like_staff(stay_s, person.crossings, decoded.scene)
             person.activities = [one for one in decoded.activities if one.track == n]
             person.actions = tuple(ActionRow(a.name, a.start, a.end, a.confidence) for a in actions if a.track == n)
+            person.line_crossings = tuple(
+                CrossingRow(one.zone, "in" if one.name == "entering" else "out", round(one.time, 3))
+                for one in of_lines
+                if one.track == n and not person.staff
+            )
+        return decoded
+
+
+def _presence(decoded: DecodedTracks, people: Sequence[LivePerson], now: float) -> Presence:
+    """Return who is in view and in each zone at the time of the tracker's last frame."""
+    recently = now - LIVE.linger_s
+    here = {
+        number
+        for number, one in enumerate(people, 1)
+        if one.track.end >= recently and not one.staff and number - 1 in decoded.movement.places
+    }
+    stays = {}
+    for zone in decoded.scene.zones if here else ():
+        if zone.kind != "ignore" and not zone.line:
+            visits = zone_visits(decoded, zone)["person_id", "start", "end"].rows()
+            began = {person: start for person, start, end in visits if person in here and end >= recently}
+            stays[zone.name] = [now - start for start in began.values()]
+    return Presence(len(here), stays)
 
 
 def _tracks(people: Sequence[LivePerson], context: Sequence[LinkedTrack] = ()) -> Tracks:

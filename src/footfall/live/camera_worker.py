@@ -9,8 +9,9 @@ from functools import cache
 from threading import Event, Semaphore
 
 from footfall.errors import FootfallError
+from footfall.live.board import NumberBoard
 from footfall.live.camera_run import CameraRun
-from footfall.live.messages import camera_message
+from footfall.live.messages import Message, camera_message
 from footfall.live.plan import CameraPlan, Note
 from footfall.live.publisher import Publisher
 from footfall.live.stream_decoder import BREAK_S, DecoderOutput, FrozenSpan, StreamDecoder
@@ -38,12 +39,26 @@ class CameraWorker:
     """Schedules one camera's work, and keeps its state: connecting, online, offline, frozen or ended."""
 
     def __init__(
-        self, plan: CameraPlan, database: Database, note: Note, publishers: Sequence[Publisher], stop: Event
+        self,
+        plan: CameraPlan,
+        database: Database,
+        board: NumberBoard,
+        note: Note,
+        publishers: Sequence[Publisher],
+        stop: Event,
     ) -> None:
         self.name, self.reader = plan.camera.name, StreamReader(plan.address, stop)
         self.decoder = StreamDecoder(plan, database.cameras().get(self.name))
         self.state, self.cause = "connecting", ""
-        self.frames, self.seconds_seen, self.activities = 0, 0.0, Counter[str]()
+        self.frames, self.seconds_seen = 0, 0.0
+        # From zero, or Prometheus would miss the first of each.
+        self.activities = Counter(dict.fromkeys(plan.pipeline.activity_names([plan.camera]), 0))
+        self._board, self._tally = board, board.tallies[self.name]
+        if camera := self.decoder.camera:
+            today = self._tally.day_at(camera.epoch + camera.end).start - camera.epoch
+            stored, crossings = database.counted_since(self.name, today)
+            self._tally.take(stored)
+            self._tally.add_crossings(crossings)
         self._plan, self._database, self._note, self._publishers, self._stop = plan, database, note, publishers, stop
         self._slot = _ANALYSIS_SLOTS if plan.factory.built_in and not plan.action_models else nullcontext()
         self._run: CameraRun | None = None
@@ -135,6 +150,7 @@ class CameraWorker:
                     run.update(now, self._changes)
                 self._updated, self._rest_until = now, time.monotonic() + REST * (time.thread_time() - used)
                 self._save()
+                self._show_numbers()
             elif self._changes.messages:
                 self._save()
         else:
@@ -155,6 +171,22 @@ class CameraWorker:
             with self._slot:
                 self._run.close(self._seen[1] if self._seen else 0.0, self._changes)
         self._save(force=True)
+        self._show_numbers()
+
+    def _show_numbers(self) -> None:
+        """Give the board this camera's numbers, from what has been stored. A file that has ended keeps its last."""
+        camera, run, numbers = self.decoder.camera, self._run, None
+        if camera and run and self._seen and self.state in ("online", "ended"):
+            numbers = self._tally.numbers(camera.epoch, self._seen[1], run.analyser.presence)
+        if self._board.update(self.name, numbers, self._save_alerts):
+            for publisher in self._publishers:
+                if publisher.sink.shows_numbers:
+                    publisher.wake()
+
+    def _save_alerts(self, messages: list[Message]) -> None:
+        self._database.save_alerts(messages)
+        for publisher in self._publishers:
+            publisher.wake()
 
     def _record_seen(self) -> None:
         if self._seen:
@@ -171,6 +203,7 @@ class CameraWorker:
             camera.end = max(camera.end, round(time.time() - camera.epoch - self.decoder.lag - BEHIND_S, 3))
         self._record_seen()
         self._database.save(camera, changes)
+        self._tally.take(changes, self._seen[1] if self._seen else camera.end)
         self._changes, self._saved_at = Changes(), time.monotonic()
         self.activities.update(str(one["activity"]) for one in changes.messages if one["type"] == "new")
         if changes.messages:
@@ -192,3 +225,5 @@ class CameraWorker:
             moment = (self._seen[1] if self._seen else camera.end) if moment is None else moment
             self._changes.messages.append(camera_message(state, cause, moment, camera))
         self.state, self.cause = state, cause
+        if state in ("offline", "frozen"):
+            self._show_numbers()

@@ -5,6 +5,8 @@ from datetime import datetime
 from typing import Literal
 from zoneinfo import ZoneInfo
 
+from footfall.live.numbers import NumberKey, Reading
+from footfall.pipeline.alert_config import AlertConfig
 from footfall.storage.database_rows import ActionRow, ActivityRow, CameraRow
 
 FORMAT_VERSION = 1
@@ -32,13 +34,30 @@ def camera_message(state: str, cause: str, time: float, camera: CameraRow) -> Me
     return _message("camera", new_id("m"), camera, {"state": state, "cause": cause or None}, time=time)
 
 
+def number_message(key: NumberKey, reading: Reading) -> Message:
+    fields = {"type": "number", "source": key.camera, **key._asdict(), **reading._asdict()}
+    return fields | _envelope(new_id("m"))
+
+
+def alert_message(
+    state: str, episode: str, alert: AlertConfig, key: NumberKey, value: int | None, unix: float, zone: ZoneInfo
+) -> Message:
+    """Return the message that an alert on the number `key` is "firing" or "cleared"."""
+    fields = {"id": episode, **key._asdict(), "alert": alert.name, "state": state, "value": value, "limit": alert.limit}
+    clock = {"clock_time": _clock(unix, zone)}
+    return {"type": "alert", "source": key.camera, **fields, **clock, **_envelope(f"{episode}-{state}")}
+
+
+def _clock(unix: float, zone: ZoneInfo) -> str:
+    return datetime.fromtimestamp(round(unix, 3), zone).isoformat(timespec="milliseconds")
+
+
+def _envelope(message_id: str) -> Message:
+    return {"message_id": message_id, "format_version": FORMAT_VERSION}
+
+
 def _message(kind: str, message_id: str, camera: CameraRow, fields: Message, **times: float) -> Message:
     """Return a message with each of `times` both in the camera's seconds and by the clock."""
-    zone = ZoneInfo(camera.timezone)
-    clocks = {
-        f"clock_{key}": datetime.fromtimestamp(round(camera.epoch + time, 3), zone).isoformat(timespec="milliseconds")
-        for key, time in times.items()
-    }
+    clocks = {f"clock_{key}": _clock(camera.epoch + time, ZoneInfo(camera.timezone)) for key, time in times.items()}
     seconds = {key: round(time, 3) for key, time in times.items()}
-    envelope = {"message_id": message_id, "format_version": FORMAT_VERSION}
-    return {"type": kind, "source": camera.name, **fields, **seconds, **clocks, **envelope}
+    return {"type": kind, "source": camera.name, **fields, **seconds, **clocks, **_envelope(message_id)}

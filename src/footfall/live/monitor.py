@@ -1,10 +1,11 @@
-"""Health and Prometheus metrics, over HTTP."""
+"""The live page, its numbers, health and Prometheus metrics, over HTTP."""
 
 import json
 import socket
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from http.server import BaseHTTPRequestHandler
+from importlib.resources import files
 from socketserver import ThreadingTCPServer
 from threading import Thread
 from typing import Any
@@ -14,10 +15,14 @@ from prometheus_client import PROCESS_COLLECTOR, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
 from footfall.errors import FootfallError
+from footfall.live.board import NumberBoard
 from footfall.live.camera_worker import CameraWorker
+from footfall.live.numbers import KINDS, as_rows
 from footfall.live.publisher import Publisher
 
 LOOPBACK, DEFAULT_PORT = "127.0.0.1", 9747
+_PAGE = {"/": ("index.html", "html"), "/live.css": ("live.css", "css"), "/live.js": ("live.js", "javascript")}
+_HEADERS = {"Cache-Control": "no-store", "Content-Security-Policy": "default-src 'self'; img-src data:"}
 # Each metric's kind, its help text, and how it is read from a camera's worker or a sink's publisher.
 _OF_CAMERAS: dict[str, tuple[Any, str, Any]] = {
     "camera_up": (GaugeMetricFamily, "Whether live pictures are coming", lambda one: one.state == "online"),
@@ -35,9 +40,10 @@ _OF_SINKS: dict[str, tuple[Any, str, Any]] = {
 
 
 class HealthMonitor:
-    """Reads the state of the cameras and the sinks. What it serves calls a sink a receiver."""
+    """Reads the state of the cameras, the numbers and the sinks. What it serves calls a sink a receiver."""
 
-    def __init__(self, workers: Sequence[CameraWorker], publishers: Sequence[Publisher]) -> None:
+    def __init__(self, workers: Sequence[CameraWorker], board: NumberBoard, publishers: Sequence[Publisher]) -> None:
+        self._board = board
         self._cameras = {worker.name: worker for worker in workers}
         self._sinks = {publisher.sink.label: publisher for publisher in publishers}
 
@@ -54,19 +60,35 @@ class HealthMonitor:
             for activity, count in dict(worker.activities).items():
                 family.add_metric([name, activity], count)
         yield family
+        yield from self._gauges()
         yield from PROCESS_COLLECTOR.collect()
+
+    def _gauges(self) -> Iterator[Metric]:
+        """Yield the live numbers. One that is not known has no sample, and so is never taken for zero."""
+        families = {name: GaugeMetricFamily(f"footfall_{name}", kind.meaning) for name, kind in KINDS.items()}
+        for key, reading in self._board.readings.items():
+            if reading.value is not None:
+                families[key.number].add_sample(families[key.number].name, key.labels, reading.value)
+        yield from families.values()
 
     def answer(self, path: str) -> tuple[int, str, bytes]:
         """Return the status, the content type and the body of the answer to a GET."""
         if path == "/metrics":
             return 200, "text/plain; version=0.0.4; charset=utf-8", generate_latest(self)
-        if path not in ("/", "/health", "/healthz"):
-            return 404, "text/plain", b"See /health and /metrics.\n"
+        if path in _PAGE:
+            name, kind = _PAGE[path]
+            return 200, f"text/{kind}; charset=utf-8", (files("footfall.live") / "static" / name).read_bytes()
+        cameras = {name: _camera_health(worker) for name, worker in self._cameras.items()}
+        if path == "/numbers":
+            numbers = {"numbers": as_rows(self._board.readings), "cameras": cameras}
+            return 200, "application/json", json.dumps(numbers).encode()
+        if path not in ("/health", "/healthz"):
+            return 404, "text/plain", b"See /, /numbers, /health and /metrics.\n"
         well = all(worker.state in ("online", "ended") for worker in self._cameras.values())
         well &= not any(publisher.cause for publisher in self._sinks.values())
         health = {
             "status": "ok" if well else "degraded",
-            "cameras": {name: _camera_health(worker) for name, worker in self._cameras.items()},
+            "cameras": cameras,
             "receivers": {label: _sink_health(publisher) for label, publisher in self._sinks.items()},
         }
         return 200 if well else 503, "application/json", json.dumps(health).encode()
@@ -91,8 +113,8 @@ def start_server(monitor: HealthMonitor, listen: str | None, held: ExitStack) ->
         def do_GET(self) -> None:
             status, kind, body = monitor.answer(self.path.partition("?")[0])
             self.send_response(status)
-            self.send_header("Content-Type", kind)
-            self.send_header("Content-Length", str(len(body)))
+            for header in (_HEADERS | {"Content-Type": kind, "Content-Length": str(len(body))}).items():
+                self.send_header(*header)
             self.end_headers()
             self.wfile.write(body)
 

@@ -11,8 +11,12 @@ from urllib.parse import unquote
 
 from footfall.errors import FootfallError
 from footfall.live.addresses import split_url
+from footfall.live.messages import number_message
+from footfall.live.numbers import Readings
 from footfall.live.plan import Note
+from footfall.live.retained_topics import discovery_messages, number_topic
 from footfall.live.sinks import RefusedError, RejectedError, Sink, UndeliveredError
+from footfall.storage.outbox import Outbox
 
 try:
     from paho.mqtt.client import Client
@@ -22,7 +26,7 @@ except ImportError:
 
 PORTS = {"mqtt": 1883, "mqtts": 8883}
 KEEPALIVE_S, CONNECT_S, ANSWER_S, MAX_RETRY_S = 20, 2.0, 10.0, 8
-TOPICS = {"camera": "{source}/status", "action": "actions"}  # by the type of a message; all others are events
+TOPICS = {"camera": "{source}/status", "action": "actions", "alert": "alerts"}  # by type; all others are events
 UNSUPPORTED_VERSION = 0x84
 BUSY = (0x89, 0x91, 0x96, 0x97)  # reason codes that say nothing of the message
 UNEXPLAINED = (0x80, 0x83)  # those that give no cause
@@ -34,18 +38,25 @@ class _HungUpError(RejectedError):
 
 
 class MqttSink(Sink):
-    """Publishes each message to a broker, under topics that begin with `prefix`."""
+    """Publishes each message and each live number to a broker, under topics that begin with `prefix`.
 
-    kind, label = "mqtt", "the MQTT broker"
+    With a `discovery_prefix`, it also announces the numbers to Home Assistant.
+    """
 
-    def __init__(self, url: str, prefix: str, note: Note) -> None:
+    kind, label, shows_numbers = "mqtt", "the MQTT broker", True
+
+    def __init__(self, url: str, prefix: str, note: Note, discovery_prefix: str = "") -> None:
         self._url = split_url(url if "://" in url else f"mqtt://{url}", tuple(PORTS), self.label)
-        if not re.fullmatch(r"[^+#$]{1,200}", prefix) or not prefix.isprintable():
-            raise FootfallError("mqtt_prefix", "a topic cannot be empty or hold +, # or $", "Choose another")
+        for setting, topic in (("mqtt_prefix", prefix), ("discovery_prefix", discovery_prefix or prefix)):
+            if not re.fullmatch(r"[^+#$]{1,200}", topic) or not topic.isprintable():
+                raise FootfallError(setting, "a topic cannot be empty or hold +, # or $", "Choose another")
         self._prefix, self._connected, self._cause = prefix.rstrip("/"), Event(), "it cannot be reached"
         self.identity = f"{self._url.hostname} {self._url.port} {prefix}"
         self._note, self._has_version_5, self._lacks_version_5 = note, True, Event()
         self._retained: dict[str, float] = {}  # the time of each camera's latest status
+        self._discovery_prefix = discovery_prefix.rstrip("/")
+        self._shown: Readings = {}  # on this connection
+        self._reconnected, self._refused = Event(), set[str]()  # the latter has kinds of retained topic
 
     def open(self, client_id: str) -> None:
         self._client_id = client_id
@@ -65,13 +76,51 @@ class MqttSink(Sink):
         client.loop_start()
 
     def send(self, text: str) -> None:
-        try:
-            self._send(text)
-        except _HungUpError:  # perhaps for the message before: Mosquitto 2.0.11 does so after each that it denies
-            self._send(text)
-
-    def _send(self, text: str) -> None:
         message = json.loads(text)
+        topic = TOPICS.get(message["type"], "events").format(source=message["source"])
+        # A status that was set aside must not replace a later one.
+        retain = message["type"] == "camera" and message["time"] >= self._retained.get(topic, -math.inf)
+        self._send(f"{self._prefix}/{topic}", text, retain)
+        if retain:
+            self._retained[topic] = message["time"]
+
+    def show(self, readings: Readings, outbox: Outbox) -> None:
+        self._await_connection()
+        if self._reconnected.is_set():  # the broker may have lost what it retained
+            self._reconnected.clear()
+            self._shown = {}
+        if readings and not self._shown:
+            self._announce(readings, outbox)
+        for key, reading in readings.items():
+            if self._shown.get(key) != reading:
+                self._retain("live numbers", number_topic(self._prefix, key), json.dumps(number_message(key, reading)))
+                self._shown[key] = reading
+
+    def _announce(self, readings: Readings, outbox: Outbox) -> None:
+        """Send the discovery messages, and delete the topics of numbers that only an earlier run had."""
+        discovery = discovery_messages(self._discovery_prefix, self._prefix, readings) if self._discovery_prefix else {}
+        for topic in outbox.retain({*discovery, *(number_topic(self._prefix, key) for key in readings)}):
+            self._retain("the removal of old numbers", topic, "")
+            outbox.drop_retained(topic)
+        for topic, text in discovery.items():
+            self._retain("Home Assistant's discovery", topic, text)
+
+    def _retain(self, kind: str, topic: str, text: str) -> None:
+        """Publish a retained message. One refusal ends its `kind`, as some brokers hang up on each."""
+        try:
+            if kind not in self._refused:
+                self._send(topic, text, retain=True)
+        except RejectedError as error:
+            self._refused.add(kind)
+            self._note(f"{self.label} refused {kind}: {error}. If you want that, allow it and start watch again.")
+
+    def _send(self, topic: str, text: str, retain: bool) -> None:
+        try:
+            self._send_once(topic, text, retain)
+        except _HungUpError:  # perhaps for the message before: Mosquitto 2.0.11 does so after each that it denies
+            self._send_once(topic, text, retain)
+
+    def _await_connection(self) -> None:
         if not self._connected.wait(CONNECT_S) and self._has_version_5 and self._lacks_version_5.is_set():
             self._note(f"{self.label} does not speak MQTT 5, so a message that it drops cannot be noticed.")
             self._has_version_5 = False
@@ -79,9 +128,9 @@ class MqttSink(Sink):
             self._connected.wait(CONNECT_S)
         if not self._connected.is_set():
             raise UndeliveredError(self._cause)
-        topic = TOPICS.get(message["type"], "events").format(source=message["source"])
-        # A status that was set aside must not replace a later one.
-        retain = message["type"] == "camera" and message["time"] >= self._retained.get(topic, -math.inf)
+
+    def _send_once(self, topic: str, text: str, retain: bool) -> None:
+        self._await_connection()
         answered, reason = self._publish(topic, text, retain, ANSWER_S)
         if not answered:
             self._reopen()  # or the client would send it again by itself, and be hung up on for ever
@@ -91,14 +140,12 @@ class MqttSink(Sink):
         if reason.is_failure:
             busy, unexplained = reason.value in BUSY, reason.value in UNEXPLAINED
             error = UndeliveredError if busy else RejectedError if unexplained else RefusedError
-            raise error(f'it answered "{reason}" on {self._prefix}/{topic}')
-        if retain:
-            self._retained[topic] = message["time"]
+            raise error(f'it answered "{reason}" on {topic}')
 
     def close(self) -> None:
         # A broker sends the will only when a connection breaks.
         if self._connected.is_set():
-            self._publish("available", "offline", retain=True, seconds=CONNECT_S)
+            self._publish(f"{self._prefix}/available", "offline", retain=True, seconds=CONNECT_S)
         self._disconnect()
 
     def _disconnect(self) -> None:
@@ -115,7 +162,7 @@ class MqttSink(Sink):
         while not self._answers.empty():
             self._answers.get()
         deadline = time.monotonic() + seconds
-        sent = self._client.publish(f"{self._prefix}/{topic}", text, qos=1, retain=retain).mid
+        sent = self._client.publish(topic, text, qos=1, retain=retain).mid
         try:
             while True:
                 mid, reason = self._answers.get(timeout=max(deadline - time.monotonic(), 0))
@@ -130,6 +177,7 @@ class MqttSink(Sink):
             self._lacks_version_5.set()
         if not reason.is_failure:
             client.publish(f"{self._prefix}/available", "online", qos=1, retain=True)
+            self._reconnected.set()
             self._connected.set()
 
     def _on_disconnect(self, client: Any, userdata: Any, flags: Any, reason: Any, properties: Any) -> None:

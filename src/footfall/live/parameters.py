@@ -24,6 +24,11 @@ class LiveParameters:
     withdraw_s: float = 5.0  # one that the analyses have not found for this long is withdrawn
     track_growth: float = 0.05  # share by which a track must have grown to be stored again, if nothing is published
 
+    # Live numbers and alerts.
+    count_after_s: float = 2.0  # after a crossing, until it is in the occupancy and the day's totals
+    linger_s: float = 2.0  # someone who was in a zone or in view this recently is still there
+    alert_lapse_s: float = 3.0  # a number may be within its limit for this long without restarting the wait to fire
+
     # Matching one analysis with the one before.
     max_distance: float = 0.7  # person heights between one person's feet in the two
     match_slack_s: float = 2.0  # between one activity's spans in the two

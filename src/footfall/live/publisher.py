@@ -4,25 +4,28 @@ A message that the sink refuses is set aside, so that it holds up no other, and 
 """
 
 import time
+from collections.abc import Callable
 from threading import Event
 
 from footfall.live.backoff import BackOff
+from footfall.live.numbers import Readings
 from footfall.live.plan import Note
 from footfall.live.sinks import RefusedError, RejectedError, Sink, UndeliveredError
 from footfall.storage.database import Database
 from footfall.storage.outbox import Outbox
 
 RETRY_REFUSED_S = 300.0
+SHOW_S = 1.0  # between two looks at whether a broker has restarted, and so may have lost the numbers
 SUSPECT_S, MAX_SUSPECTS = 30.0, 10  # how long a message may fail before later ones are tried, and how many of those
 
 
 class Publisher:
     """Sends one sink its messages, on a thread of its own."""
 
-    def __init__(self, sink: Sink, database: Database, note: Note) -> None:
+    def __init__(self, sink: Sink, database: Database, note: Note, readings: Callable[[], Readings] = dict) -> None:
         self.sink, self.outbox = sink, Outbox(database, database.digest(f"{sink.kind} {sink.identity}"))
         self.delivered, self.cause = 0, ""  # the cause is empty while the sink takes messages
-        self._note, self._back_off = note, BackOff()
+        self._note, self._readings, self._back_off = note, readings, BackOff()
         self._wake, self._closing = Event(), Event()
         self._rejected_since: float | None = None  # of the message that is next
         self._quiet_until = self._retry_at = 0.0  # in monotonic time
@@ -47,7 +50,7 @@ class Publisher:
                 if not self._deliver():
                     self._closing.wait(max(self._back_off.next_wait(), self._quiet_until - time.monotonic()))
                 elif not self._closing.is_set():
-                    self._wake.wait(max(self._retry_at - time.monotonic(), 0))
+                    self._wake.wait(SHOW_S if self.sink.shows_numbers else max(self._retry_at - time.monotonic(), 0))
             if time.monotonic() >= self._quiet_until:
                 self._deliver()
         finally:
@@ -59,7 +62,10 @@ class Publisher:
             if time.monotonic() >= self._retry_at:
                 self._retry_refused()
                 self._retry_at = time.monotonic() + RETRY_REFUSED_S
-            while batch := self.outbox.undelivered():
+            while True:
+                self.sink.show(self._readings(), self.outbox)  # between batches, so that a backlog does not delay them
+                if not (batch := self.outbox.undelivered()):
+                    break
                 self._send_in_order(batch)
         except UndeliveredError as error:
             if str(error) != self.cause:
@@ -68,6 +74,7 @@ class Publisher:
             if not isinstance(error, RejectedError):
                 self._rejected_since = None
             return False
+        self._recover()
         return True
 
     def _send_in_order(self, batch: list[tuple[int, str]]) -> None:
@@ -109,9 +116,13 @@ class Publisher:
 
     def _send(self, text: str) -> None:
         self.sink.send(text)
+        self._recover()
+        self.delivered, self.cause = self.delivered + 1, ""
+
+    def _recover(self) -> None:
         if self.cause and self.cause not in self._refusals:
             self._note(f"{self.sink.label} takes messages again.")
-        self.delivered, self.cause = self.delivered + 1, ""
+            self.cause = ""
         self._back_off.reset()
 
     def _set_aside(self, causes: dict[int, str]) -> None:

@@ -11,6 +11,7 @@ from threading import Event, Thread, current_thread, main_thread
 import cv2
 
 from footfall.live.activity_log import close_unfinished
+from footfall.live.board import NumberBoard
 from footfall.live.camera_run import warm_up
 from footfall.live.camera_worker import CameraWorker
 from footfall.live.monitor import HealthMonitor, start_server
@@ -27,7 +28,13 @@ LAST_DELIVERY_S, HANG_UP_S = 5.0, 0.5  # spent on the way out
 
 
 def serve(
-    plans: list[CameraPlan], sinks: list[Sink], database: Database, config: ProjectConfig, note: Note, stop: Event
+    plans: list[CameraPlan],
+    board: NumberBoard,
+    sinks: list[Sink],
+    database: Database,
+    config: ProjectConfig,
+    note: Note,
+    stop: Event,
 ) -> None:
     """Run until `stop`, a signal, or the end of every camera. A thread's error is raised once the others stop."""
     halt, errors, began = Event(), list[BaseException](), time.time()
@@ -49,18 +56,20 @@ def serve(
             if worker.decoder.camera is None:
                 database.record_unseen(worker.name, plan.timezone.key, began, time.time())
 
-    publishers = [Publisher(sink, database, note) for sink in sinks]
+    publishers = [Publisher(sink, database, note, lambda: board.readings) for sink in sinks]
     database.register_sinks({publisher.outbox.sink: publisher.sink.kind for publisher in publishers})
     close_unfinished(database)
-    workers = [CameraWorker(plan, database, note, publishers, halt) for plan in plans]
+    board.resume(database.firing_alerts([alert.settings.name for alert in board.alerts]))
+    workers = [CameraWorker(plan, database, board, note, publishers, halt) for plan in plans]
     with ExitStack() as held:
         signals = _catch_signals(held)
         if len(plans) >= cores():  # the libraries' own threads would only get in each other's way
             held.callback(cv2.setNumThreads, cv2.getNumThreads())
             cv2.setNumThreads(1)
             held.enter_context(serial_algebra())
-        address = start_server(HealthMonitor(workers, publishers), config.listen, held)
+        address = start_server(HealthMonitor(workers, board, publishers), config.listen, held)
         note(f"Health is at {address}/health and metrics are at {address}/metrics.")
+        note(f"The live numbers are at {address}/")
         # Packets queue up from the first moment, and are analysed once the kernels are ready.
         reading = [start("reader", worker.reader.run) for worker in workers]
         publishing, working = [start("publisher", publisher.run) for publisher in publishers], []

@@ -8,6 +8,9 @@ import json
 from collections.abc import Callable
 from typing import Any
 
+from footfall.live.numbers import Readings
+from footfall.storage.outbox import Outbox
+
 
 class UndeliveredError(Exception):
     """The sink takes no message for now. The cause is safe to show, and `wait_s` is how long it asks to be left."""
@@ -31,6 +34,7 @@ class Sink:
     kind: str  # a new sink takes over the undelivered messages of one of its kind that it replaces
     label: str  # its name in notes and metrics
     identity: str  # recognises it in a later run; never shown or stored
+    shows_numbers = False  # whether it has `show`
 
     def open(self, client_id: str) -> None:
         """Prepare to send. `client_id` is the same in every run."""
@@ -38,6 +42,9 @@ class Sink:
     def send(self, text: str) -> None:
         """Deliver one message, as JSON. Return once it has been taken, or raise UndeliveredError."""
         raise NotImplementedError
+
+    def show(self, readings: Readings, outbox: Outbox) -> None:
+        """Bring the live numbers up to date, or raise UndeliveredError. They are never queued."""
 
     def close(self) -> None:
         """Release what `open` took."""

@@ -19,15 +19,15 @@ from footfall.types import Activity
 
 def live_result(folder: Path, only: str | None) -> Result:
     """Return the result so far of all the cameras of a live run, or of the `only` one."""
-    stored, bin_s = read_database(folder, only)
+    stored, sites, bin_s = read_database(folder, only)
     cameras = []
     for one in stored:
-        camera = Camera(one.footage.name, [one.footage.name])
+        camera = Camera(one.footage.name, [one.footage.name], site=one.footage.site)
         cameras.append(replace(camera, scene=parse_scene(one.setup.scene, folder / DATABASE)) if one.setup else camera)
     setups = [one.setup for one in stored if one.setup]
     actions = tuple(dict.fromkeys(name for setup in setups for name in setup.actions))
     pipeline = Pipeline((), actions, bin_s, tuple(name for setup in setups for name in setup.activities))
-    return pipeline.run(Project(cameras), [_camera_tracks(one) for one in stored])
+    return pipeline.run(Project(cameras, sites), [_camera_tracks(one) for one in stored])
 
 
 def _camera_tracks(camera: StoredCamera) -> CameraTracks:

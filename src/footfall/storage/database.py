@@ -17,7 +17,16 @@ from filelock import FileLock, Timeout
 from footfall.errors import FootfallError
 from footfall.storage.atomic import writing_to
 from footfall.storage.database_reader import check_version
-from footfall.storage.database_rows import CAMERAS, DATABASE, TIME, ActivityRow, CameraRow, Changes, upgrade_schema
+from footfall.storage.database_rows import (
+    CAMERAS,
+    DATABASE,
+    TIME,
+    ActivityRow,
+    CameraRow,
+    Changes,
+    CrossingRow,
+    upgrade_schema,
+)
 from footfall.storage.folder import is_result
 
 BUSY_S = 30.0
@@ -73,14 +82,26 @@ class Database:
         """Return the cameras that have ever given a picture, by name."""
         return {name: CameraRow(name, *rest) for name, *rest, _start in self.execute("SELECT * FROM cameras")}
 
-    def unfinished(self, source: str) -> tuple[list[str], list[ActivityRow]]:
-        """Return what a killed run left: the keys of tracks with no person_id, and activities that are not final."""
-        keys = self.execute("SELECT key FROM tracks WHERE source = ? AND person_id IS NULL", source)
+    def unfinished(self, source: str) -> tuple[dict[str, bool], list[ActivityRow]]:
+        """Return what a killed run left: tracks with no person_id, and activities that are not final.
+
+        For each track's key, it says whether the track crosses a counting line.
+        """
+        keys = self.execute("SELECT key, crossings FROM tracks WHERE source = ? AND person_id IS NULL", source)
         query = "SELECT a.*, t.person_id FROM activities a JOIN tracks t ON key = track"
         rows = self.execute(f"{query} WHERE a.source = ? AND state != 'final'", source)
         # A pending row may be older than its person's number.
         found = [replace(ActivityRow(*row), person_id=person_id) for *row, person_id in rows]
-        return [key for (key,) in keys], [replace(row, staff=bool(row.staff)) for row in found]
+        return {key: bool(crossed) for key, crossed in keys}, [replace(row, staff=bool(row.staff)) for row in found]
+
+    def counted_since(self, source: str, start: float) -> tuple[Changes, list[CrossingRow]]:
+        """Return a camera's activities and seen spans from about one of its seconds on, and its lines' crossings."""
+        recent = "WHERE t.source = ? AND t.end >= ?"
+        rows = self.execute(f"SELECT a.* FROM tracks t JOIN activities a ON key = track {recent}", source, start)
+        seen = self.execute(f"SELECT start, end FROM seen t {recent}", source, start)
+        crossed = self.execute(f"SELECT crossings FROM tracks t {recent} AND crossings NOT NULL", source, start)
+        crossings = [CrossingRow(*one) for (own,) in crossed for one in json.loads(own)]
+        return Changes(activities={row[0]: ActivityRow(*row) for row in rows}, seen=seen), crossings
 
     def save(self, camera: CameraRow, changes: Changes, person_ids: Mapping[str, int] | None = None) -> None:
         """Store a camera and its changes, all or none. `person_ids` are for stored tracks, by key."""
@@ -103,15 +124,35 @@ class Database:
                 sql.execute("DELETE FROM tracks WHERE key = ?", (key,))
                 if track:
                     span, blob = track.observations[[0, -1], TIME].tolist(), track.observations.astype("<f8").tobytes()
-                    actions = json.dumps(track.actions)
-                    self._insert("tracks", key, name, track.person_id, *span, actions, track.thumbnail, blob)
+                    actions, crossed = (
+                        json.dumps(track.actions),
+                        json.dumps(track.crossings) if track.crossings else None,
+                    )
+                    self._insert("tracks", key, name, track.person_id, *span, actions, track.thumbnail, blob, crossed)
             sql.executemany("UPDATE tracks SET person_id = ?2 WHERE key = ?1", list((person_ids or {}).items()))
             for key, activity in changes.activities.items():
                 sql.execute("DELETE FROM activities WHERE id = ?", (key,))
                 if activity:
                     self._insert("activities", *astuple(activity))
-            messages = [(time.time(), json.dumps(message)) for message in changes.messages]
-            sql.executemany("INSERT INTO outbox (made, message) VALUES (?, ?)", messages)
+            self._post(changes.messages)
+
+    def save_alerts(self, messages: Sequence[Mapping[str, object]]) -> None:
+        """Store the messages of alerts, and with them which alerts are firing."""
+        with self.transaction(durable=True):
+            for message in messages:
+                self.execute("DELETE FROM firing WHERE alert = ?", message["alert"])
+                if message["state"] == "firing":
+                    self._insert("firing", message["alert"], message["id"])
+            self._post(messages)
+
+    def firing_alerts(self, names: Sequence[str]) -> dict[str, str]:
+        """Return the ids of those of this run's alerts that were left firing, by name. Any others are forgotten."""
+        self.execute("DELETE FROM firing WHERE alert NOT IN (SELECT value FROM json_each(?))", json.dumps(names))
+        return dict(self.execute("SELECT alert, id FROM firing"))
+
+    def _post(self, messages: Sequence[Mapping[str, object]]) -> None:
+        for message in messages:
+            self.execute("INSERT INTO outbox (made, message) VALUES (?, ?)", time.time(), json.dumps(message))
 
     def _insert(self, table: str, *values: object) -> None:
         self.execute(f"REPLACE INTO {table} VALUES ({', '.join('?' * len(values))})", *values)
@@ -171,9 +212,11 @@ class Database:
 @contextmanager
 def writing_database(folder: Path) -> Iterator[Database]:
     """Open or create a folder's database, and lock out other writers until it closes or the process ends."""
-    if folder.is_file() or (is_result(folder) and not (folder / DATABASE).exists()):
-        cause = "this is a file, and watch needs a folder" if folder.is_file() else "it holds a result of analyze"
-        raise FootfallError(folder, cause, "Choose another folder")
+    if folder.is_file():
+        raise FootfallError(folder, "this is a file, and watch needs a folder", "Choose another folder")
+    if is_result(folder):
+        cause = "it holds a result of analyze, which the database of watch would hide"
+        raise FootfallError(folder, cause, "Give watch a folder of its own with --out")
     with ExitStack() as held:
         with writing_to(folder), _explain_errors(folder):
             folder.mkdir(parents=True, exist_ok=True)

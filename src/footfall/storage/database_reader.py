@@ -4,13 +4,14 @@ import hashlib
 import json
 import sqlite3
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import pairwise
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from footfall.errors import FootfallError, check_format_version
+from footfall.project import Site
 from footfall.storage.database_rows import CAMERAS, DATABASE, VERSION, ActivityRow, Setup, TrackRow
 from footfall.types import Footage, UnreliableInterval, merge_spans
 
@@ -45,8 +46,8 @@ def check_version(connection: sqlite3.Connection, folder: Path) -> int:
     return int(version)
 
 
-def read_database(folder: Path, only: str | None = None) -> tuple[list[StoredCamera], float]:
-    """Return the cameras, or the `only` one, as they were at one moment, and the seconds of a time bin."""
+def read_database(folder: Path, only: str | None = None) -> tuple[list[StoredCamera], list[Site], float]:
+    """Return the cameras, or the `only` one, as they were at one moment; their sites; and the seconds of a time bin."""
     try:
         # Not read-only, as that could not undo a write that a kill cut short.
         with closing(sqlite3.connect(folder / DATABASE, timeout=30)) as sql:
@@ -54,16 +55,33 @@ def read_database(folder: Path, only: str | None = None) -> tuple[list[StoredCam
             names = sql.execute("SELECT name FROM cameras ORDER BY name") if check_version(sql, folder) else ()
             cameras = [_camera(sql, name) for (name,) in list(names) if only in (None, name)]
             if cameras := [*cameras, *(one for one in _unseen(sql) if only in (None, one.footage.name))]:
-                return cameras, sql.execute("SELECT bin_s FROM run").fetchone()[0]
+                return *_with_sites(sql, cameras), sql.execute("SELECT bin_s FROM run").fetchone()[0]
     except (sqlite3.Error, ValueError, KeyError, TypeError) as error:
         fix = "Check the disk, or restore it"
         raise FootfallError(folder / DATABASE, f"it cannot be read ({error})", fix) from None
     raise FootfallError(folder, "no camera has given a picture yet", "See what watch says about its cameras")
 
 
+def _has_table(sql: sqlite3.Connection, name: str) -> bool:
+    return bool(sql.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)).fetchone())
+
+
+def _with_sites(sql: sqlite3.Connection, cameras: list[StoredCamera]) -> tuple[list[StoredCamera], list[Site]]:
+    if not _has_table(sql, "doors"):
+        return cameras, []
+    site_of = dict(sql.execute("SELECT camera, site FROM camera_sites"))
+    cameras = [replace(one, footage=replace(one.footage, site=site_of.get(one.footage.name))) for one in cameras]
+    sites = []
+    for name, hours, sales in sql.execute("SELECT * FROM sites ORDER BY name").fetchall():
+        if any(one.footage.site == name for one in cameras):
+            doors = sql.execute("SELECT camera, since, until FROM doors WHERE site = ?", (name,))
+            sites.append(Site(name, hours, sales, {door: (since, until) for door, since, until in doors}))
+    return cameras, sites
+
+
 def _unseen(sql: sqlite3.Connection) -> list[StoredCamera]:
     """Return the cameras that have never given a picture, with all the time that they were watched as missing."""
-    if not sql.execute("SELECT 1 FROM sqlite_master WHERE name = 'unseen'").fetchone():
+    if not _has_table(sql, "unseen"):
         return []
     query = "SELECT name, timezone, start, end FROM unseen WHERE name NOT IN (SELECT name FROM cameras) ORDER BY name"
     cameras = []

@@ -30,7 +30,7 @@ CREATE TABLE doubts (
 );
 CREATE TABLE tracks (
     key TEXT PRIMARY KEY, source TEXT NOT NULL, person_id INTEGER, start REAL NOT NULL, end REAL NOT NULL,
-    actions TEXT NOT NULL, thumbnail BLOB NOT NULL, observations BLOB NOT NULL
+    actions TEXT NOT NULL, thumbnail BLOB NOT NULL, observations BLOB NOT NULL, crossings TEXT
 );
 CREATE INDEX tracks_by_end ON tracks (source, end);
 CREATE INDEX unnumbered_tracks ON tracks (source) WHERE person_id IS NULL;
@@ -45,7 +45,7 @@ CREATE TABLE outbox (number INTEGER PRIMARY KEY AUTOINCREMENT, made REAL NOT NUL
 CREATE TABLE receivers (name TEXT PRIMARY KEY, kind TEXT NOT NULL, delivered INTEGER NOT NULL);
 """
 
-# Version 1 gained these. They are made when a database is opened for writing, and a reader may find none.
+# These came later. They are made when a database is opened for writing, and a reader may find none.
 ADDED_SCHEMA = """
 CREATE TABLE IF NOT EXISTS refused (
     receiver TEXT NOT NULL, number INTEGER NOT NULL, made REAL NOT NULL, message TEXT NOT NULL, cause TEXT NOT NULL,
@@ -54,6 +54,13 @@ CREATE TABLE IF NOT EXISTS refused (
 CREATE TABLE IF NOT EXISTS unseen (
     name TEXT PRIMARY KEY, timezone TEXT NOT NULL, start REAL NOT NULL, end REAL NOT NULL
 );
+CREATE TABLE IF NOT EXISTS sites (name TEXT PRIMARY KEY, hours TEXT, sales TEXT);
+CREATE TABLE IF NOT EXISTS camera_sites (camera TEXT PRIMARY KEY, site TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS doors (
+    site TEXT NOT NULL, camera TEXT NOT NULL, since REAL, until REAL, PRIMARY KEY (site, camera)
+);
+CREATE TABLE IF NOT EXISTS firing (alert TEXT PRIMARY KEY, id TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS retained (topic TEXT PRIMARY KEY);
 """
 
 
@@ -63,7 +70,8 @@ def upgrade_schema(connection: sqlite3.Connection, version: int) -> None:
         first_row = f"INSERT INTO run VALUES ('{secrets.token_hex(16)}', 900)"
         connection.executescript(f"BEGIN; {SCHEMA} {first_row}; PRAGMA user_version = {VERSION}; COMMIT")
     if version == 1:
-        connection.executescript("BEGIN; ALTER TABLE activities ADD origin TEXT; PRAGMA user_version = 2; COMMIT")
+        columns = "ALTER TABLE activities ADD origin TEXT; ALTER TABLE tracks ADD crossings TEXT"
+        connection.executescript(f"BEGIN; {columns}; PRAGMA user_version = 2; COMMIT")
     connection.executescript(ADDED_SCHEMA)
 
 
@@ -74,6 +82,14 @@ class ActionRow(NamedTuple):
     start: float
     end: float
     confidence: float
+
+
+class CrossingRow(NamedTuple):
+    """A crossing of a counting line. A track stores its own as JSON, for the day's totals after a restart."""
+
+    line: str
+    direction: str  # "in" or "out"
+    time: float
 
 
 @dataclass
@@ -110,6 +126,8 @@ class TrackRow:
     observations: Floats  # (n, 7): TIME in seconds, BOX as left, top, right and bottom, and FEET as x and y
     actions: tuple[ActionRow, ...]
     thumbnail: bytes
+    crossings: tuple[CrossingRow, ...] = ()
+    final: bool = False  # whether it is being stored for the last time
 
     @classmethod
     def parse(cls, person_id: int, observations: bytes, actions: str, thumbnail: bytes) -> TrackRow:

@@ -1,6 +1,7 @@
 """The stored messages of a live run, as one sink sees them."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from footfall.storage.database import Database
@@ -50,6 +51,15 @@ class Outbox:
         """Return the id and the cause of the last ten refused messages."""
         rows = self.database.execute(f"SELECT message, cause {_REFUSED} ORDER BY number DESC LIMIT 10", self.sink)
         return [{"message_id": json.loads(text)["message_id"], "cause": cause} for text, cause in rows]
+
+    def retain(self, topics: Collection[str]) -> list[str]:
+        """Record this run's retained topics, and return those of earlier runs that are not among them."""
+        with self.database.transaction() as sql:
+            sql.executemany("REPLACE INTO retained VALUES (?)", [(topic,) for topic in topics])
+            return [topic for (topic,) in sql.execute("SELECT topic FROM retained") if topic not in topics]
+
+    def drop_retained(self, topic: str) -> None:
+        self.database.execute("DELETE FROM retained WHERE topic = ?", topic)
 
     def drop_refused(self, number: int) -> None:
         self.database.execute(f"DELETE {_REFUSED} AND number = ?", self.sink, number)
