@@ -13,6 +13,7 @@ from .api.studio.server import studio
 from .api.tracks import segment, track
 from .api.train_detector import train_detector
 from .api.watch import watch
+from .api.watcher import Watcher
 from .errors import FootfallError, IncompleteError
 from .formats.collector import Collector
 from .pipeline.models import Model
@@ -27,7 +28,7 @@ __version__: str
 __all__ = [
     "Agreement", "Calibration", "Camera", "Collector", "CountCheck", "Demo", "Discovery", "Evaluation", "Explanation",
     "Failure", "FootfallError", "IncompleteError", "Model", "Project", "Regimes", "Report", "Result", "Scene", "Site",
-    "SourceOptions", "Totals", "Zone", "analyze", "classify", "demo", "discover", "evaluate", "explain", "export",
-    "fit_regimes", "load", "optical_flow", "pattern_costs", "report", "segment", "segment_steps", "studio", "track",
-    "track_steps", "train", "train_detector", "watch",
+    "SourceOptions", "Totals", "Watcher", "Zone", "analyze", "classify", "demo", "discover", "evaluate", "explain",
+    "export", "fit_regimes", "load", "optical_flow", "pattern_costs", "report", "segment", "segment_steps", "studio",
+    "track", "track_steps", "train", "train_detector", "watch",
 ]  # fmt: skip

@@ -17,7 +17,7 @@ from footfall.cli.options import CAMERA, PERIOD, SOURCE, takes
 
 Data = Annotated[Path, Argument(metavar="DATA", help="A track file, a folder of class folders of clips, or video.")]
 
-_DELIVERY = ("mqtt", "mqtt_prefix", "webhook", "listen")
+_DELIVERY = ("mqtt", "mqtt_prefix", "discovery_prefix", "webhook", "listen")
 
 
 def demo(out: Annotated[Path, Option(metavar="DIR", help="Where to write.")] = Path("footfall-demo")) -> None:
@@ -186,7 +186,7 @@ def flow(
     print(f"Flow: {out}")
 
 
-@takes("config", *CAMERA, "timezone", *_DELIVERY, "keep_days", "certificate", "verify_certificate")
+@takes("config", *CAMERA, "preset", "timezone", *_DELIVERY, "keep_days", "certificate", "verify_certificate")
 def watch(
     cameras: Annotated[
         list[str] | None,
