@@ -1,11 +1,12 @@
 """The trials of `footfall watch`, against real servers on loopback. Needs ffmpeg, mediamtx and mosquitto on the PATH.
 
-python benchmarks/live.py latency|streams|kills|outage|full-disk|day|people [--length N]
+python benchmarks/live.py latency|occupancy|streams|kills|outage|full-disk|day|people [--length N]
 """
 
 import argparse
 import csv
 import gc
+import json
 import random
 import resource
 import signal
@@ -20,12 +21,26 @@ from statistics import mean
 from measure import SHARED
 
 import footfall
+from footfall.scene.files import scene_as_json
 from footfall.storage.database import writing_database
 from footfall.types import CROSSINGS
+from footfall.video.synthetic.actors import BACK, RIGHT, Actor
+from footfall.video.synthetic.stage import SCENE
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.live_runs import ScriptedRun, crowd
-from support.servers import H264, Mosquitto, RtspServer, Subscriber, Watch, WebServer, as_camera, ffmpeg, until
+from support.servers import (
+    H264,
+    Mosquitto,
+    RtspServer,
+    StagedCamera,
+    Subscriber,
+    Watch,
+    WebServer,
+    as_camera,
+    ffmpeg,
+    until,
+)
 
 SHOP = SHARED / "data" / "video" / "caviar_shop"
 CLIPS, ZONES = sorted(SHOP.glob("*.mp*")), SHOP / "zones.json"
@@ -95,6 +110,38 @@ def latency(folder, clips):
     print(f"Same activities: {same}. {len(delays)} entries and exits ({required} are required of all five clips),")
     print(f"published {min(delays):.1f} to {max(delays):.1f} s after the crossing, {mean(delays):.1f} on average.")
     return same and max(delays) <= 10
+
+
+def occupancy(folder, people):
+    """So many go in one by one, the watch is killed, and they come out. Each crossing is timed to the subscriber."""
+    (zones := folder / "zones.json").write_text(json.dumps(scene_as_json(SCENE)))
+    going_in = Actor.at(0, RIGHT, 250).walk(520, 228).walk(520, BACK)
+    going_out = Actor.at(0, 440, BACK).walk(440, 240).walk(RIGHT, 280)
+    with (
+        Mosquitto(folder) as broker,
+        Subscriber(broker) as subscriber,
+        StagedCamera() as camera,
+        Watch(f"door={camera.url}", "--scene", zones, "--out", folder / "out", "--mqtt", broker.url) as watch,
+    ):
+
+        def reaches(value, topic="footfall/sites/door/occupancy"):
+            watch.until(lambda: subscriber.values(topic)[-1:] == [value])
+            return time.time()
+
+        delays = []
+        for actor, levels in ((going_in, range(1, people + 1)), (going_out, range(people - 1, -1, -1))):
+            reaches(0, "footfall/cameras/door/people_in_view")
+            for level in levels:
+                began = camera.play(actor)
+                delays.append(reaches(level) - began - actor.truth[0][1])
+                time.sleep(max(began + actor.waypoints[-1][0] + 1 - time.time(), 0))
+            watch.stop(signal.SIGKILL)
+            subscriber.received.clear()
+            watch.start()
+            reaches(levels[-1])
+    print(f"{len(delays)} crossings: occupancy was right {min(delays):.1f} to {max(delays):.1f} s after each,")
+    print("and again after each of two kills.")
+    return max(delays) <= 5
 
 
 def streams(folder, seconds, counts=(16, 24, 32, 40, 48, 56, 64)):
@@ -231,6 +278,7 @@ def people(folder, count):
 
 TRIALS = {
     "latency": (latency, len(CLIPS)),
+    "occupancy": (occupancy, 5),
     "streams": (streams, 90),
     "kills": (kills, 20),
     "outage": (outage, 60),

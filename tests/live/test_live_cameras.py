@@ -178,7 +178,8 @@ def test_everything_arrives_after_an_outage(day, zones, tmp_path, caplog):
         until(lambda: subscriber.received[-1] == ("shop/1/available", "offline"))
     assert hook.messages == messages
     assert list({one["message_id"]: one for one in subscriber.messages}.values()) == messages
-    assert {topic for topic, _ in subscriber.received} == {"shop/1/available", "shop/1/events", "shop/1/door/status"}
+    others = {topic for topic, _ in subscriber.received if not topic.startswith(("homeassistant/", "shop/1/cameras/"))}
+    assert others == {"shop/1/available", "shop/1/events", "shop/1/door/status"}
     assert "webhook 1: it cannot be reached" in caplog.text
     assert SECRETS[1] not in caplog.text
     assert_follows_script(footfall.load(tmp_path / "out"), DEMO_ACTORS)

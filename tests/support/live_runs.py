@@ -42,6 +42,23 @@ def tracklets_of(actor, jitter=0.5, breaks=(), seed=0, rate=10):
     return [Tracklet(part[:-1], appearance) for part in np.split(rows, np.searchsorted(rows[:, TIME], breaks))]
 
 
+def boxes_at(actors, time, random=None):
+    """One frame of another tracker: left, top, right, bottom and id of each actor who is in the picture."""
+    rows = []
+    for number, actor in enumerate(actors, 1):
+        if actor.present(time):
+            x, y = actor.place(time) + (random.normal(0, 1, 2) if random else np.zeros(2))
+            tall = person_height(y)
+            rows += [(x - tall / 6, y - tall, x + tall / 6, y, number)] if 0 < x < WIDTH else []
+    return np.reshape(rows, (-1, 5))
+
+
+def value_of(numbers, number, **labels):
+    """The value of the one row of `Watcher.numbers` or /numbers that fits."""
+    (row,) = [one for one in numbers if one["number"] == number and labels.items() <= one.items()]
+    return row["value"]
+
+
 def crowd(people, start=0):
     """One a second, in four lanes, each way in turn."""
     for n in range(people):

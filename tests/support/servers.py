@@ -13,8 +13,11 @@ from contextlib import AbstractContextManager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
+import cv2
 import httpx
 from prometheus_client.parser import text_string_to_metric_families
+
+from footfall.video.synthetic.film import film
 
 PROGRAMS = ("ffmpeg", "mediamtx", "mosquitto", "openssl")
 PATIENCE_S = 240  # the first run compiles, perhaps on a busy machine
@@ -130,11 +133,11 @@ class Mosquitto(Server):
 
 
 class Subscriber(AbstractContextManager):
-    def __init__(self, broker):
+    def __init__(self, broker, name="subscriber"):
         from paho.mqtt.client import CallbackAPIVersion, Client
 
         self.received, subscribed = [], []
-        client = self._client = Client(CallbackAPIVersion.VERSION2, "subscriber", clean_session=False)
+        client = self._client = Client(CallbackAPIVersion.VERSION2, name, clean_session=False)
         client.on_connect = lambda *_: client.subscribe("#", 1)
         client.on_subscribe = lambda *_: subscribed.append(True)
         client.on_message = lambda _, __, message: self.received.append((message.topic, message.payload.decode()))
@@ -145,7 +148,13 @@ class Subscriber(AbstractContextManager):
 
     @property
     def messages(self):
-        return [json.loads(text) for topic, text in self.received if not topic.endswith("/available")]
+        """Those that go through the outbox."""
+        ends = ("/events", "/actions", "/status", "/alerts")
+        return [json.loads(text) for topic, text in self.received if topic.endswith(ends)]
+
+    def values(self, topic):
+        """Those that a live number has had, in order."""
+        return [json.loads(text)["value"] for own, text in self.received if own == topic and text]
 
     def __exit__(self, *_):
         self._client.disconnect()
@@ -202,6 +211,42 @@ class WebServer(AbstractContextManager):
         self.stop()
 
 
+class StagedCamera(WebServer):
+    """An MJPEG camera on the empty stage, where an actor plays whenever asked. While it is not `up`, it hangs up."""
+
+    RATE = 10
+
+    def __init__(self):
+        self.up, self._empty, self._script = True, self._jpegs([], 3), (0.0, [])
+        super().__init__(self._stream)
+
+    def play(self, actor):
+        """Return the Unix time at which the actor's own time is 0, which is now."""
+        jpegs = self._jpegs([actor], actor.waypoints[-1][0])
+        self._script = time.time(), jpegs
+        return self._script[0]
+
+    def _jpegs(self, actors, seconds):
+        smaller = (
+            cv2.resize(picture, (384, 216), interpolation=cv2.INTER_AREA)
+            for _, picture in film(actors, seconds, self.RATE)
+        )
+        return [cv2.imencode(".jpg", picture)[1].tobytes() for picture in smaller]
+
+    def _stream(self, handler):
+        handler.send_response(200 if self.up else 503)
+        handler.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
+        handler.end_headers()
+        while self.up:
+            began, jpegs = self._script
+            number = int((time.time() - began) * self.RATE)
+            jpeg = jpegs[number] if number < len(jpegs) else self._empty[number % len(self._empty)]
+            handler.wfile.write(
+                b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%b\r\n" % (len(jpeg), jpeg)
+            )
+            time.sleep((began - time.time()) % (1 / self.RATE))
+
+
 class Watch(Process):
     """The command. Each of `messages` has the Unix time at which it was read added as "read_at"."""
 
@@ -240,9 +285,13 @@ class Watch(Process):
     def of_type(self, kind):
         return [message for message in self.messages if message["type"] == kind]
 
-    def get(self, path):
+    @property
+    def url(self):
         note = self.until(lambda: [note for note in self.notes[self._earlier_notes :] if "/health" in note])[0]
-        return httpx.get(note.split()[3].removesuffix("/health") + path, timeout=PATIENCE_S, trust_env=False)
+        return note.split()[3].removesuffix("/health")
+
+    def get(self, path):
+        return httpx.get(self.url + path, timeout=PATIENCE_S, trust_env=False)
 
     def metric(self, name):
         families = text_string_to_metric_families(self.get("/metrics").text)
