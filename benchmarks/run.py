@@ -28,7 +28,10 @@ SCRIPTS = {
     "report": [["report.py"]],
     "studio": [["studio.py"]],
     "history": [["history.py"]],
-    "live": [["live.py", trial] for trial in ("latency", "streams", "kills", "outage", "full-disk", "day", "people")],
+    "live": [
+        ["live.py", trial]
+        for trial in ("latency", "occupancy", "streams", "kills", "outage", "full-disk", "day", "people")
+    ],
 }
 
 
