@@ -209,7 +209,7 @@ def test_a_live_folder_has_the_site_and_zone_tables_of_a_batch(folder, tmp_path)
     live = footfall.load(tmp_path)
     project = Project([Camera("front", folder / "door.mp4", WHOLE, site="leeds")], [Site("leeds", "24/7")])
     batch = footfall.analyze(project, start=live.footage[0].clock)
-    assert (live.cameras[0].site, live.project.site("leeds").hours) == ("leeds", "24/7")
+    assert list(live.project.sites) == list(batch.project.sites)
     for table, columns in {
         "site_counts": ["site", "clock_start", "entering", "exiting", "max_occupancy"],
         "zone_counts": ["site", "camera", "zone", "visits", "crossings", "max_people"],
@@ -218,6 +218,17 @@ def test_a_live_folder_has_the_site_and_zone_tables_of_a_batch(folder, tmp_path)
     }.items():
         assert getattr(live, table)[columns].rows() == getattr(batch, table)[columns].rows() != []
     assert live.site_counts["entering"].sum() == 1
+
+
+def test_a_live_folder_opens_without_its_sales_file(tmp_path):
+    with writing_database(tmp_path) as database:
+        ScriptedRun(database=database).play(tracklets_of(going_in(1)))
+        save_sites(
+            database, Project([Camera("door", scene=SCENE, site="a")], [Site("a", sales=tmp_path / "gone.csv")]), 0
+        )
+    result = footfall.load(tmp_path)
+    assert result.site_counts["entering"].sum() == 1
+    assert "gone.csv" in result.notes[-1]
 
 
 def test_a_camera_with_only_recordings_is_skipped_and_its_site_is_missing(folder, tmp_path):

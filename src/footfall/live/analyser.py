@@ -13,7 +13,7 @@ from footfall.live.matches import match_people
 from footfall.live.messages import new_id
 from footfall.live.parameters import LIVE
 from footfall.live.plan import CameraPlan
-from footfall.live.tally import Presence
+from footfall.live.tally import HeadCount
 from footfall.measures.staff import crossings_by_track, stays_like_staff
 from footfall.pipeline.actions import PeopleSpotter, by_rate
 from footfall.pipeline.camera_tracks import CameraTracks, people_in_rows
@@ -141,7 +141,7 @@ class LiveAnalyser:
 
     def __init__(self, plan: CameraPlan, size: tuple[int, int] | None, window: TrackWindow | None = None) -> None:
         self.window = window or TrackWindow()
-        self.presence: Presence | None = None  # by the last analysis; None until the tracker has had a frame
+        self.head_count: HeadCount | None = None  # by the last analysis; None until the tracker has had a frame
         self._plan, self._size, self._footage = plan, size, Footage("", 0.0, 0.0, size)
         self._spotters = {rate: PeopleSpotter(models) for rate, models in by_rate(plan.action_models).items()}
         self._action_frames = {rate: deque[Frame]() for rate in self._spotters}
@@ -168,9 +168,9 @@ class LiveAnalyser:
         tracks = self.window.link(growing, tracked_until)
         people = self._identify(tracks, now)
         actions = self._spot_actions(people, max(now, tracked_until) - ACTION_DELAY_S)
-        self.presence = Presence() if tracked_until > -math.inf else None
+        self.head_count = HeadCount() if tracked_until > -math.inf else None
         if people:
-            self.presence = _presence(self._decode(people, actions), people, tracked_until)
+            self.head_count = _head_count(self._decode(people, actions), people, tracked_until)
         self.window.retire(tracks)
         return people
 
@@ -229,7 +229,7 @@ class LiveAnalyser:
         return decoded
 
 
-def _presence(decoded: DecodedTracks, people: Sequence[LivePerson], now: float) -> Presence:
+def _head_count(decoded: DecodedTracks, people: Sequence[LivePerson], now: float) -> HeadCount:
     """Return who is in view and in each zone at the time of the tracker's last frame."""
     recently = now - LIVE.linger_s
     here = {
@@ -243,7 +243,7 @@ def _presence(decoded: DecodedTracks, people: Sequence[LivePerson], now: float) 
             visits = zone_visits(decoded, zone)["person_id", "start", "end"].rows()
             began = {person: start for person, start, end in visits if person in here and end >= recently}
             stays[zone.name] = [now - start for start in began.values()]
-    return Presence(len(here), stays)
+    return HeadCount(len(here), stays)
 
 
 def _tracks(people: Sequence[LivePerson], context: Sequence[LinkedTrack] = ()) -> Tracks:

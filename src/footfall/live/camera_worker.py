@@ -177,7 +177,7 @@ class CameraWorker:
         """Give the board this camera's numbers, from what has been stored. A file that has ended keeps its last."""
         camera, run, numbers = self.decoder.camera, self._run, None
         if camera and run and self._seen and self.state in ("online", "ended"):
-            numbers = self._tally.numbers(camera.epoch, self._seen[1], run.analyser.presence)
+            numbers = self._tally.numbers(camera.epoch, self._seen[1], run.analyser.head_count)
         if self._board.update(self.name, numbers, self._save_alerts):
             for publisher in self._publishers:
                 if publisher.sink.shows_numbers:

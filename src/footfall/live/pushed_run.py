@@ -105,7 +105,7 @@ class PushedRun:
         changes, self._changes, now = self._changes, Changes(), seen[1]
         changes.seen.append(seen)
         self._tally.take(changes, now)
-        numbers = self._tally.numbers(self._camera.epoch, now, self.run.analyser.presence) if up else None
+        numbers = self._tally.numbers(self._camera.epoch, now, self.run.analyser.head_count) if up else None
         self._board.update(self._camera.name, numbers, changes.messages.extend)
         for note in (note for note in self.run.analyser.notes if note not in self._noted):
             self._noted.add(note)

@@ -23,7 +23,7 @@ AREAS = ("entrance", "window", "plain")  # the kinds of zone that have an occupa
 _Counted = tuple[str, str]  # "" and an activity, or a counting line and a direction
 
 
-class Presence(NamedTuple):
+class HeadCount(NamedTuple):
     """Who is there now, staff apart."""
 
     in_view: int = 0
@@ -118,7 +118,7 @@ class CameraTally:
         for line, direction, time in crossings:
             self._final[line, direction].append(time)
 
-    def numbers(self, epoch: float, now: float, presence: Presence | None) -> CameraNumbers:
+    def numbers(self, epoch: float, now: float, head_count: HeadCount | None) -> CameraNumbers:
         """Return the numbers at the camera's time `now`, which counts from the Unix time `epoch`."""
         if self._day is None or epoch + now >= self._day.end:
             self._day = self.day_at(epoch + now)
@@ -139,7 +139,7 @@ class CameraTally:
             elif key.zone and key.number.startswith("crossings"):
                 readings[key] = Reading(len(today(key.zone, key.number.split("_")[1])), day.label)
             else:
-                readings[key] = Reading(_present(key, presence) if presence else None)
+                readings[key] = Reading(_present(key, head_count) if head_count else None)
         seen = intervals.as_intervals(self._seen.items()) + epoch
         return CameraNumbers(epoch + now, day, readings, today("", "entering"), today("", "exiting"), seen)
 
@@ -158,8 +158,8 @@ class CameraTally:
         self._seen = {began: ended for began, ended in self._seen.items() if ended >= start}
 
 
-def _present(key: NumberKey, presence: Presence) -> int:
+def _present(key: NumberKey, head_count: HeadCount) -> int:
     if key.zone is None:
-        return presence.in_view
-    stays = presence.stays.get(key.zone, ())
+        return head_count.in_view
+    stays = head_count.stays.get(key.zone, ())
     return round(max(stays, default=0)) if key.number == "queue_wait_seconds" else len(stays)

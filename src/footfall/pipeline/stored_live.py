@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from footfall.errors import FootfallError
+from footfall.measures.tables import with_measures
 from footfall.pipeline.camera_tracks import CameraTracks, people_in_rows, whole_span
 from footfall.pipeline.run import Pipeline
 from footfall.project import Camera, Project
@@ -27,7 +29,15 @@ def live_result(folder: Path, only: str | None) -> Result:
     setups = [one.setup for one in stored if one.setup]
     actions = tuple(dict.fromkeys(name for setup in setups for name in setup.actions))
     pipeline = Pipeline((), actions, bin_s, tuple(name for setup in setups for name in setup.activities))
-    return pipeline.run(Project(cameras, sites), [_camera_tracks(one) for one in stored])
+    counted = pipeline.count(Project(cameras, sites), [_camera_tracks(one) for one in stored])
+    try:
+        return with_measures(counted)
+    except FootfallError as error:
+        if not any(site.sales for site in sites):
+            raise
+        # A sales file that has moved, or has none of these days yet, must not keep the counts from opening.
+        project = replace(counted.project, sites=[replace(site, sales=None) for site in sites])
+        return with_measures(replace(counted, project=project, notes=(*counted.notes, f"No sales are used. {error}")))
 
 
 def _camera_tracks(camera: StoredCamera) -> CameraTracks:
