@@ -36,7 +36,7 @@ def occupancy_table(observations: Observations, timeline: Timeline) -> pl.DataFr
 def highest_levels(times: Floats, levels: Ints | Floats, edges: Floats) -> Floats:
     """Return the highest between each two edges of a level that starts at 0 and changes at `times`."""
     highest = np.append(0, levels)[np.searchsorted(times, edges[:-1], "right")].astype(float)
-    within = (times >= edges[0]) & (times <= edges[-1])
+    within = (times >= edges[0]) & (times <= edges[-1]) & (len(edges) > 1)
     with np.errstate(invalid="ignore"):  # NaN is a level that is not known
         np.maximum.at(highest, np.searchsorted(edges[1:-1], times[within], "right"), levels[within])
     return highest
