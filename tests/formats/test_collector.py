@@ -140,4 +140,4 @@ def test_the_manuals_examples(tmp_path, monkeypatch):
     for block in blocks:
         names = {"footfall": footfall, "frames": FRAMES, "detect_and_track": detections, "model": model}
         exec(block, names := names | {"table": BOXES.select(who="id", time="time", foot_x="x", foot_y="y")})
-        assert names["result"].activities["activity"].to_list() == ["passing", "passing"]
+        assert names["result"].activities["activity"].to_list() == ["other", "other"]  # there are no zones
