@@ -8,7 +8,7 @@ from measure import BASELINE, FOOTFALL, measure
 DECODE = """
 import av, sys, time
 start, video = time.perf_counter(), av.open(sys.argv[1])
-video.streams.video[0].thread_type = "AUTO"
+video.streams.video[0].cctx.thread_type = "AUTO"
 for _ in video.decode(video=0): pass
 """
 LOOPS = [  # the clip, minutes to loop it for, and whether to run the baseline

@@ -276,7 +276,7 @@ def test_a_report_takes_the_period_and_the_present_sales_from_the_project_file(c
     week = {"first_day": "2027-03-29", "last_day": "2027-04-04"}
     made = footfall.report(config=folder / "chain.toml", **week)
     entered = [sum(len(truth["york", day].came) for day in trading_days(first, 7)) for first in (0, 7)]
-    assert made.sites.filter(site="york")["entering", "conversion"].row(0) == (entered[1], 0.5)
+    assert made.sites.filter(name="york")["entering", "conversion"].row(0) == (entered[1], 0.5)
     assert "is compared with Mon 22 Mar to Sun 28 Mar 2027" in made.notes[0]
 
     shutil.copytree(folder, copy := tmp_path / "chain")
@@ -285,7 +285,7 @@ def test_a_report_takes_the_period_and_the_present_sales_from_the_project_file(c
         footfall.report(config=copy / "chain.toml", **week),
         footfall.report(footfall.analyze(config=copy / "chain.toml"), **week),
     ):
-        assert fewer.sites.filter(site="york")["conversion"].item() == pytest.approx(0.25, abs=0.001)
+        assert fewer.sites.filter(name="york")["conversion"].item() == pytest.approx(0.25, abs=0.001)
 
 
 def test_no_other_run_replaces_a_history(shop):

@@ -3,6 +3,7 @@
 Arguments are checked by calling, as a verb may take them as `**options`.
 """
 
+import annotationlib
 from threading import Event
 
 import numpy as np
@@ -72,7 +73,11 @@ def test_the_names_exist():
 @pytest.mark.parametrize("name", [name for name, attributes in ATTRIBUTES.items() if attributes])
 def test_a_class_has_its_attributes(name):
     cls = getattr(footfall, name)
-    fields = {field for base in cls.__mro__ for field in vars(base).get("__annotations__", ())}
+    fields = {
+        field
+        for base in cls.__mro__
+        for field in annotationlib.get_annotations(base, format=annotationlib.Format.STRING)
+    }
     assert set(ATTRIBUTES[name].split()) - fields - set(dir(cls)) == set()
 
 
@@ -220,7 +225,7 @@ def test_collector():
     for frame in range(40):
         boxes = np.array([[10.0 * frame, 200, 10 * frame + 30, 290]])
         collector.push(detections=sv.Detections(boxes, tracker_id=np.array([1])), time=None, frame=frame)
-    assert footfall.analyze(collector).activities["source", "activity"].rows() == [("door", "passing")]
+    assert footfall.analyze(collector, preset="paper").activities["source", "activity"].rows() == [("door", "passing")]
 
 
 def test_optical_flow(tmp_path):

@@ -15,7 +15,7 @@ from footfall.reports.pages import render_report
 from footfall.video.synthetic.actors import DEMO_ACTORS
 from footfall.video.synthetic.stage import SCENE
 
-WEEK = {"start": "2027-03-08", "end": "2027-03-14"}
+WEEK = {"first_day": "2027-03-08", "last_day": "2027-03-14"}
 
 
 @pytest.fixture(scope="module")
@@ -92,10 +92,10 @@ def test_the_first_period_has_nothing_before_it(out):
 @pytest.mark.parametrize(
     ("days", "message"),
     [
-        ({"start": "8/3/2027"}, "is not a date"),
-        ({"start": "2027-03-09", "end": "2027-03-08"}, "before the first day"),
-        ({"start": "2027-04-01"}, "Choose days from 2027-03-01 to 2027-03-10"),
-        ({"start": "2027-03-04", "end": "2027-03-07"}, "no footage from 2027-03-04"),
+        ({"first_day": "8/3/2027"}, "is not a date"),
+        ({"first_day": "2027-03-09", "last_day": "2027-03-08"}, "before the first day"),
+        ({"first_day": "2027-04-01"}, "Choose days from 2027-03-01 to 2027-03-10"),
+        ({"first_day": "2027-03-04", "last_day": "2027-03-07"}, "no footage from 2027-03-04"),
     ],
 )
 def test_a_bad_period_is_refused(out, days, message):

@@ -30,8 +30,8 @@ def pictures():
 def encode(path, pictures, codec="libx264", pixels="yuv420p", options=None, aspect=1, first=0):
     with av.open(path, "w") as container:
         stream = container.add_stream(codec, RATE, {"preset": "ultrafast"} | (options or {}))
-        (stream.height, stream.width), stream.pix_fmt = pictures[0].shape[:2], pixels
-        stream.codec_context.sample_aspect_ratio = Fraction(aspect)
+        (stream.cctx.height, stream.cctx.width), stream.cctx.pix_fmt = pictures[0].shape[:2], pixels
+        stream.cctx.sample_aspect_ratio = Fraction(aspect)
         for number, picture in enumerate(pictures, first):
             frame = av.VideoFrame.from_ndarray(picture, "bgr24")
             frame.pts = number

@@ -33,6 +33,7 @@ from footfall.measures.doors import with_doors
 from footfall.measures.hours import parse_hours
 from footfall.pipeline.replay import remember_paths
 from footfall.pipeline.run import PARAMETERS, Pipeline
+from footfall.pipeline.stored import check_not_live
 from footfall.pipeline.stored_period import open_period
 from footfall.pipeline.uptime import parse_uptime
 from footfall.project import Camera, Project, SceneLike, as_scene
@@ -130,6 +131,8 @@ def analyze(
         raise FootfallError(
             "analyze", "a period is for a project's history", "Give --from and --to to `footfall report`"
         )
+    if out is not None:
+        check_not_live(Path(out))
     project = _as_project(sources, scene, detector, staff_after_minutes, preset)
     models, hints = as_models(model), as_hints(**options)
     begins, uptime = as_start(start, hints), parse_uptime(flattened([ran])) if ran else None

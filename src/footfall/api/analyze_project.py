@@ -12,10 +12,10 @@ from footfall.batch.runner import Batch, cluster
 from footfall.batch.site_history import update_sites
 from footfall.errors import FootfallError
 from footfall.pipeline.run import PARAMETERS
+from footfall.pipeline.stored import check_not_live
 from footfall.pipeline.stored_period import Days, days_of, open_period, usual_period
 from footfall.reports.pages import render_report
 from footfall.result import MEASURE_COLUMNS, Failure, Result
-from footfall.storage.database_reader import locate_database
 from footfall.storage.folder import REPORT, RESULT
 from footfall.storage.history import History, read_history
 from footfall.storage.history_writer import writing_history
@@ -32,10 +32,7 @@ def analyze_project(
 ) -> tuple[Result, list[FootfallError]]:
     """Update the project's result folder. Return the result of the report's period, and the files that failed."""
     out, sites = project.out, project.sites()
-    if locate_database(out):
-        raise FootfallError(
-            out, "it holds what `watch` has counted", "Give recordings a folder of their own with --out"
-        )
+    check_not_live(out)
     with ExitStack() as held:
         checkpoints = held.enter_context(claim(out, RESULT))
         history = read_history(out) or History(out)

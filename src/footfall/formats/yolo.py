@@ -82,5 +82,5 @@ def _saved_size(run: Path, video: str) -> tuple[int, int] | None:
             import av
 
             with suppress(av.FFmpegError, IndexError), av.open(copy) as container:
-                return picture_size(container.streams.video[0].width, container.streams.video[0].height)
+                return picture_size(container.streams.video[0].cctx.width, container.streams.video[0].cctx.height)
     return None

@@ -114,7 +114,7 @@ class StreamReader:
         silence = None if address.scheme == "file" else SILENCE_S + burst_s
         with _open(address, silence) as container:
             stream = container.streams.best("video")
-            if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
+            if not isinstance(stream, av.VideoStream) or stream.cctx is None:
                 return Disconnection("it holds no video that can be decoded")
             self._hang_up.clear()
             opened = heard = time.monotonic()
@@ -170,7 +170,7 @@ def _open(address: CameraAddress, timeout: float | None) -> av.container.InputCo
 def _connection(
     container: av.container.InputContainer, stream: av.VideoStream, first: av.Packet[Any], address: CameraAddress
 ) -> Connection:
-    decoder, form = stream.codec_context, container.format.name
+    decoder, form = stream.cctx, container.format.name
     decoder.options = {"max_pixels": str(MAX_PIXELS)}
     decoder.thread_type = "AUTO"
     decoder.thread_count = 0 if decoder.width * decoder.height > THREADED_PIXELS else 1

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
+from footfall.errors import FootfallError
 from footfall.measures.tables import with_camera_measures, with_measures
 from footfall.pipeline.notes import footage_notes
 from footfall.result import SITE_COLUMNS, SOURCE_TABLES, ZONE_COLUMNS, Result
@@ -17,6 +18,12 @@ from footfall.storage.migrations import with_origins
 
 def holds_result(folder: Path) -> bool:
     return is_result(folder) or locate_database(folder) is not None
+
+
+def check_not_live(out: Path) -> None:
+    """Refuse to write a result where a live run's database would hide it."""
+    if locate_database(out):
+        raise FootfallError(out, "it holds what `watch` has counted", "Give the result a folder of its own with --out")
 
 
 def open_result(folder: Path) -> Result:

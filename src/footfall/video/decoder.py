@@ -64,7 +64,7 @@ class Decoder:
                 unwanted = self._unwanted(group)
             for packet in group:
                 # A frame that nothing refers to, and that would not be looked at, need not be made.
-                self._stream.codec_context.skip_frame = "NONREF" if packet.pts in unwanted else "DEFAULT"
+                self._stream.cctx.skip_frame = "NONREF" if packet.pts in unwanted else "DEFAULT"
                 yield from self._decoded(packet)
         (end := av.Packet()).time_base = self._stream.time_base
         yield from self._decoded(end)  # an empty packet drains the decoder
@@ -72,7 +72,7 @@ class Decoder:
 
     def _unwanted(self, group: Group) -> set[int]:
         """Return the presentation timestamps of the group's frames that sampling will drop."""
-        if self._clock.origin is None or self._stream.codec_context.name not in SKIPPING_CODECS:
+        if self._clock.origin is None or self._stream.cctx.name not in SKIPPING_CODECS:
             return set()
         lead, tick_s = self._offset - self._clock.origin, float(group[0].time_base or 0)
         # The first frame of each tick is the one that would be analysed if all were decoded.

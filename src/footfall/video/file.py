@@ -117,16 +117,16 @@ class VideoFile:
 
     def _open_stream(self) -> av.VideoStream:
         stream = self._container.streams.best("video")
-        if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
+        if not isinstance(stream, av.VideoStream) or stream.cctx is None:
             raise FootfallError(self._path, "it holds no video that can be decoded", UNREADABLE_FIX)
-        pixels = stream.width * stream.height
+        pixels = stream.cctx.width * stream.cctx.height
         if pixels > MAX_PIXELS:
             side = math.isqrt(MAX_PIXELS)
-            cause = f"its {stream.width}×{stream.height} frames are past the limit of {side}×{side}"
+            cause = f"its {stream.cctx.width}×{stream.cctx.height} frames are past the limit of {side}×{side}"
             raise FootfallError(self._path, cause, "Scale it down")
-        stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}  # for frames that grow mid-file
-        stream.thread_type = "AUTO"
-        stream.thread_count = 0 if pixels > THREADED_PIXELS and cores() > 1 else 1
+        stream.cctx.options = {"max_pixels": str(MAX_PIXELS)}  # for frames that grow mid-file
+        stream.cctx.thread_type = "AUTO"
+        stream.cctx.thread_count = 0 if pixels > THREADED_PIXELS and cores() > 1 else 1
         return stream
 
     def _declared_duration(self) -> float | None:

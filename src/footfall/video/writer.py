@@ -19,10 +19,10 @@ def write_video(path: Path, pictures: Iterable[tuple[float, Image]], rate: int) 
     with av.open(f"file:{path}", "w", container_options=index_first) as container:
         stream = container.add_stream("libx264", rate, _OPTIONS)
         assert isinstance(stream, av.VideoStream)
-        stream.codec_context.time_base = _TICK
+        stream.cctx.time_base = _TICK
         for number, (time, picture) in enumerate(pictures):
             if number == 0:
-                stream.height, stream.width = picture.shape[:2]
+                stream.cctx.height, stream.cctx.width = picture.shape[:2]
             frame = av.VideoFrame.from_ndarray(picture, "bgr24")
             frame.pts, frame.time_base = round(time / _TICK), _TICK
             container.mux(stream.encode(frame))
