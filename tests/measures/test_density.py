@@ -46,6 +46,15 @@ def test_a_steady_stream_in_metres_or_through_a_ground(boxes, rate):
     np.testing.assert_allclose(steady["density"], 0.4, rtol=0.1)
 
 
+@pytest.mark.parametrize(
+    ("walker", "speed"), [(Walker.at(0, -3, 0).stand(60), 0), (Walker.at(0, -9, 0).go(4, 0, 0.5), 0.5)]
+)
+def test_jitter_is_not_speed(walker, speed):
+    tracks = queue_tracks([walker], jitter=0.05).rename({"x": "x_m", "y": "y_m"})
+    result = footfall.analyze(tracks, scene=scene_of(box(-6, -1, -1, 1)))
+    assert result.zone_counts["mean_speed"].item() == pytest.approx(speed, abs=0.01 if speed else 0.06)
+
+
 def test_there_is_no_density_without_metres():
     result = footfall.analyze(queue_tracks([Walker.at(0, -12, 0).go(6, 0)]), scene=scene_of(box(-6, -1, -1, 1)))
     assert result.density.is_empty()

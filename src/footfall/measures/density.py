@@ -6,18 +6,27 @@ import polars as pl
 from footfall.measures import intervals
 from footfall.measures.parameters import MEASURES
 from footfall.measures.visits import half_steps
+from footfall.samples import estimate_jitter
 from footfall.scene.ground import to_metres
 from footfall.scene.zones import Zone
 from footfall.types import Bools, Floats, Tracks
 
 
 def speeds_in_metres(people: Tracks, ground: Floats) -> Floats:
-    """Return the speed at each observation in m/s. At a track's ends the window is shifted to lie within it."""
-    stays, owner = people.ends - people.starts, people.owner
+    """Return the speed at each observation in m/s. At a track's ends the window is shifted to lie within it.
+
+    A track that jitters has a longer window, or whoever stands still would seem to stroll.
+    """
+    stays, owner, metres = people.ends - people.starts, people.owner, to_metres(ground, people.points)
+    jitter = np.array(
+        [estimate_jitter(people.time[rows], metres[rows]) for rows in map(people.rows, range(len(people)))]
+    )
+    needed = np.sqrt(np.pi) * jitter / MEASURES.max_speed_noise  # that is the mean gap between two jittered points
+    windows = np.minimum(np.fmax(needed, MEASURES.speed_window_s), np.minimum(stays, MEASURES.max_speed_window_s))
     origins = (np.cumsum(stays + 1) - stays)[owner]  # everyone end to end, so that one interpolation serves them all
-    elapsed, window = people.time - people.starts[owner], np.minimum(stays[owner], MEASURES.speed_window_s)
+    elapsed, window = people.time - people.starts[owner], windows[owner]
     first = origins + np.clip(elapsed - window / 2, 0, stays[owner] - window)
-    places = to_metres(ground, people.points) @ (1, 1j)
+    places = metres @ (1, 1j)
     before, after = (np.interp(moment, origins + elapsed, places) for moment in (first, first + window))
     return np.abs(after - before) / np.where(window > 0, window, np.inf)
 
@@ -50,3 +59,10 @@ def density_by_second(people: Tracks, inside: Bools, speeds: Floats, area: float
     spent, covered, room = pl.col("seconds"), pl.col("metres"), area * pl.col("seconds_seen")
     figures = {"density": spent / room, "speed": covered / spent, "specific_flow": covered / room}
     return sums.filter(spent > 1e-6, room > 0).select("time", "seconds_seen", **figures).fill_nan(None)
+
+
+def fundamental_diagram(seconds: pl.DataFrame) -> pl.DataFrame:
+    """Return the mean `density`, `speed` and `specific_flow` of an area's seconds, in equal bands of density."""
+    band = (pl.col("density") / pl.max("density") * MEASURES.density_bands).ceil()
+    bands = seconds.filter(pl.col("density") > 0).group_by(band=band).agg(pl.mean("density", "specific_flow"))
+    return bands.select("density", "specific_flow", speed=pl.col("specific_flow") / pl.col("density")).sort("density")

@@ -81,6 +81,11 @@ class MeasureParameters:
     # Density
     speed_window_s: float = 0.4
     """A person's speed is their displacement over this long."""
+    max_speed_noise: float = 0.05
+    max_speed_window_s: float = 2.0
+    """That window grows, up to this long, until a track's jitter passes for no more than so many m/s."""
+    density_bands: int = 10
+    """The fundamental diagram has a mean for each of this many equal bands, up to the highest density."""
 
     # Sites
     max_down_share: float = 0.02

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from footfall.errors import FootfallError
-from footfall.scene.zones import Point
+from footfall.scene.zones import Point, Scene
 from footfall.types import Floats
 
 MAX_ERROR = 0.1  # of the ground points' spread
@@ -30,6 +30,13 @@ def fit_ground(pairs: Sequence[tuple[Point, Point]], subject: object) -> Floats:
     if not np.hypot(*(to_metres(matrix, pixels) - metres).T).max() <= MAX_ERROR * np.ptp(metres, axis=0).max():
         raise FootfallError(subject, 'the points of "ground" contradict each other', "Check that none are swapped")
     return matrix
+
+
+def ground_of(scene: Scene, metres_per_unit: float | None) -> Floats | None:
+    """Return the 3×3 homography to metres: that of tracks which state their unit, or else the scene's, or else None."""
+    if metres_per_unit:  # they are not pixels, whatever picture the ground was marked on
+        return np.diag([metres_per_unit, metres_per_unit, 1.0])
+    return fit_ground(scene.ground, scene.name) if scene.ground else None
 
 
 def to_metres(matrix: Floats, points: Floats) -> Floats:
