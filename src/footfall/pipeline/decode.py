@@ -18,7 +18,7 @@ from footfall.pipeline.camera_tracks import CameraTracks
 from footfall.pipeline.models import TrackModel, with_model_labels
 from footfall.samples import Samples, resample
 from footfall.scene.geometry import depths
-from footfall.scene.ground import fit_ground
+from footfall.scene.ground import ground_of
 from footfall.scene.zones import Scene, Zone
 from footfall.types import CROSSINGS, Activity, Bools, Floats, Ints, Tracks
 
@@ -67,10 +67,7 @@ class DecodedTracks:
     @cached_property
     def ground(self) -> Floats | None:
         """The 3×3 homography from the recording's units to metres, where there is one."""
-        if self.scene.ground:
-            return fit_ground(self.scene.ground, self.scene.name)
-        scale = self.recording.footage.metres_per_unit
-        return np.diag([scale, scale, 1.0]) if scale else None
+        return ground_of(self.scene, self.recording.footage.metres_per_unit)
 
     @cached_property
     def activities(self) -> Sequence[Activity]:
