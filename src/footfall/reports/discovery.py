@@ -9,6 +9,7 @@ from footfall.reports.maps import Drawing, palette_colour
 
 MAX_DOTS, MAX_PATHS = 2500, 400
 REACH = 200  # from the middle of the regimes' plot to its edge
+RING_SPEEDS = (0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20)  # m/s
 ARROW = 0.018  # of the picture's width
 
 
@@ -19,6 +20,7 @@ class RegimePlot:
     dots: str  # an SVG path
     ellipses: list[list[float]]  # x, y, two radii at two deviations, degrees
     shares: list[float]
+    rings: list[tuple[float, float]]  # a speed in m/s and its radius, where there are metres
 
 
 def draw_regimes(findings: Findings) -> RegimePlot:
@@ -28,7 +30,9 @@ def draw_regimes(findings: Findings) -> RegimePlot:
     degrees = np.degrees(np.arctan2(axes[:, 1, 0], axes[:, 0, 0]))
     ellipses = np.column_stack([regimes.means * scale, 2 * np.sqrt(spreads) * scale, degrees]).round(1)
     dots = "".join(f"M{x:.0f} {y:.0f}h0" for x, y in (steps * scale).tolist())
-    return RegimePlot(dots, ellipses.tolist(), findings.regime_shares.tolist())
+    per_metre = scale / findings.walking_speed[0]
+    rings = [(speed, round(speed * per_metre, 1)) for speed in RING_SPEEDS if REACH / 5 < speed * per_metre < REACH]
+    return RegimePlot(dots, ellipses.tolist(), findings.regime_shares.tolist(), rings if findings.in_metres else [])
 
 
 def add_routes(drawing: Drawing, findings: Findings) -> None:

@@ -36,6 +36,7 @@ class Findings:
     route: Ints  # of each track, commonest first; −1 for none
     route_nats: Floats  # the description length of each track's route
     motion_nats: Floats  # and of MOTION_SECONDS of its motion
+    in_metres: bool = False  # whether `walking_speed` is in m/s
 
 
 def find_structure(tracks: Tracks) -> Findings:
