@@ -5,6 +5,7 @@ from .api.demo import Demo, demo
 from .api.discover import Discovery, discover
 from .api.explain import Explanation, explain
 from .api.export import export
+from .api.figures import Figures, figures
 from .api.flow import optical_flow
 from .api.models import classify, evaluate, train
 from .api.paper import fit_regimes, pattern_costs, segment_steps, track_steps
@@ -27,8 +28,8 @@ from .training.evaluation import Evaluation
 __version__: str
 __all__ = [
     "Agreement", "Calibration", "Camera", "Collector", "CountCheck", "Demo", "Discovery", "Evaluation", "Explanation",
-    "Failure", "FootfallError", "IncompleteError", "Model", "Project", "Regimes", "Report", "Result", "Scene", "Site",
-    "SourceOptions", "Totals", "Watcher", "Zone", "analyze", "classify", "demo", "discover", "evaluate", "explain",
-    "export", "fit_regimes", "load", "optical_flow", "pattern_costs", "report", "segment", "segment_steps", "studio",
-    "track", "track_steps", "train", "train_detector", "watch",
+    "Failure", "Figures", "FootfallError", "IncompleteError", "Model", "Project", "Regimes", "Report", "Result",
+    "Scene", "Site", "SourceOptions", "Totals", "Watcher", "Zone", "analyze", "classify", "demo", "discover",
+    "evaluate", "explain", "export", "figures", "fit_regimes", "load", "optical_flow", "pattern_costs", "report",
+    "segment", "segment_steps", "studio", "track", "track_steps", "train", "train_detector", "watch",
 ]  # fmt: skip

@@ -97,6 +97,20 @@ def report(
     print(f"Report: {out}")
 
 
+@takes("overwrite")
+def figures(
+    result: Annotated[Path, Argument(metavar="RESULT", help="A folder that analyze or watch wrote.")],
+    out: Annotated[Path, Option(metavar="DIR", help="Where to write.")],
+    format: Annotated[str, Option(metavar="NAME", help="svg, pdf or png.")] = "svg",
+    **options: Any,
+) -> None:
+    """Save a result's charts and maps with axes, units and a scale."""
+    made = footfall.figures(result, out, format=format, **options)
+    display.show_notes(made.notes)
+    for file in made.files:
+        print(file)
+
+
 @takes("format", "table", "only", *PERIOD, *SOURCE, "overwrite")
 def export(
     source: Annotated[Path, Argument(metavar="SOURCE", help="A result folder or a track file.")],
@@ -151,11 +165,13 @@ def evaluate(
 def discover(
     tracks: Annotated[Path, Argument(metavar="TRACKS", help="A track file, a video or a result.")],
     out: Annotated[Path, Option(metavar="DIR", help="Where to write.")],
-    scene: Annotated[Path | None, Option(metavar="FILE", help="A scene whose picture to draw on.")] = None,
+    scene: Annotated[Path | None, Option(metavar="FILE", help="A scene, for its picture and its metres.")] = None,
     **options: Any,
 ) -> None:
     """Find regimes, common routes and unusual tracks, without labels."""
     found = display.with_progress(footfall.discover, tracks, out, scene=scene, **options)
+    if found.in_metres:
+        display.show_notes(["Places are in metres, and speeds in m/s."])
     display.show_frame(found.regimes.drop("var_x", "var_y", "cov_xy"))
     display.show_frame(found.routes)
     display.show_frame(found.unusual.head(10).drop("route_nats", "motion_nats"))
@@ -224,4 +240,19 @@ def _print_note(note: str) -> None:
         sys.stderr.write(f"{note}\n")
 
 
-VERBS = (demo, analyze, track, studio, report, watch, export, train, classify, evaluate, discover, train_detector, flow)
+VERBS = (
+    demo,
+    analyze,
+    track,
+    studio,
+    report,
+    figures,
+    watch,
+    export,
+    train,
+    classify,
+    evaluate,
+    discover,
+    train_detector,
+    flow,
+)
