@@ -1,4 +1,4 @@
-"""Scripted people: where each is at every moment and what they are meant to be doing, and the demo's script."""
+"""Scripted people: where each is at every moment and what they are meant to be doing, and a script of shoppers."""
 
 import math
 from dataclasses import dataclass, replace
@@ -50,10 +50,10 @@ class Actor:
     def browse(self, seconds: float) -> Actor:
         return replace(self.stand(seconds), truth=(*self.truth, ("browsing", self.waypoints[-1][0] + seconds / 2)))
 
-    def pass_by(self, pace: float = 1.0) -> Actor:
+    def pass_by(self, pace: float = 1.0, width: int = WIDTH) -> Actor:
         """Walk right across the picture from just outside it."""
         time, x, y = self.waypoints[-1]
-        walked = self.walk(WIDTH - x, y, pace)
+        walked = self.walk(width - x, y, pace)
         return replace(walked, truth=(*self.truth, ("passing", (time + walked.waypoints[-1][0]) / 2)))
 
     def present(self, time: float) -> bool:
@@ -72,17 +72,23 @@ class Actor:
 
 LEFT, RIGHT, BACK = -25, 665, 125  # just out of the picture, and the back of the shop
 
-DEMO_SECONDS = 50
-DEMO_ACTORS = (
-    Actor.at(0.5, LEFT, 290).pass_by(),
-    Actor.at(2, RIGHT, 325).pass_by(1.1).dressed((150, 90, 30), (45, 45, 45), 1.04),
-    Actor.at(5, LEFT, 255).walk(170, 226).browse(5).walk(460, 222).walk(470, BACK).dressed((50, 130, 40)),
-    Actor.at(9, 520, BACK).walk(520, 235).walk(RIGHT, 265).dressed((30, 170, 225), (110, 70, 50), 0.95),
-    Actor.at(17, RIGHT, 300).pass_by(0.9).dressed((130, 50, 120), (60, 60, 70)),
-    Actor.at(21, RIGHT, 245).walk(530, 225).walk(520, BACK).dressed((235, 235, 235), (50, 40, 35)),
-    Actor.at(24, RIGHT, 275).walk(330, 262).walk(260, 228).browse(7).walk(LEFT, 250).dressed((40, 90, 210)),
-    Actor.at(28, LEFT, 318).pass_by(1.2).dressed((60, 50, 45), (120, 90, 70), 1.05),
-    Actor.at(34, 440, BACK).walk(440, 240).walk(LEFT, 290).dressed((50, 130, 40)),
-    Actor.at(34.4, 485, BACK).walk(485, 245).walk(RIGHT, 280).dressed((235, 235, 235), (50, 40, 35)),
-    Actor.at(40, LEFT, 335).pass_by().dressed((170, 150, 40), (40, 40, 90), 0.97),
-)
+
+def shoppers(width: int) -> tuple[Actor, ...]:
+    """Return the people who pass, browse and use the main door, on a stage that is this wide."""
+    right = width - LEFT
+    return (
+        Actor.at(0.5, LEFT, 290).pass_by(1.0, width),
+        Actor.at(2, right, 325).pass_by(1.1, width).dressed((150, 90, 30), (45, 45, 45), 1.04),
+        Actor.at(5, LEFT, 255).walk(170, 226).browse(5).walk(460, 222).walk(470, BACK).dressed((50, 130, 40)),
+        Actor.at(9, 520, BACK).walk(520, 235).walk(right, 265).dressed((30, 170, 225), (110, 70, 50), 0.95),
+        Actor.at(17, right, 300).pass_by(0.9, width).dressed((130, 50, 120), (60, 60, 70)),
+        Actor.at(21, right, 245).walk(530, 225).walk(520, BACK).dressed((235, 235, 235), (50, 40, 35)),
+        Actor.at(24, right, 275).walk(330, 262).walk(260, 228).browse(7).walk(LEFT, 250).dressed((40, 90, 210)),
+        Actor.at(28, LEFT, 318).pass_by(1.2, width).dressed((60, 50, 45), (120, 90, 70), 1.05),
+        Actor.at(34, 440, BACK).walk(440, 240).walk(LEFT, 290).dressed((50, 130, 40)),
+        Actor.at(34.4, 485, BACK).walk(485, 245).walk(right, 280).dressed((235, 235, 235), (50, 40, 35)),
+        Actor.at(40, LEFT, 335).pass_by(1.0, width).dressed((170, 150, 40), (40, 40, 90), 0.97),
+    )
+
+
+DEMO_SECONDS, DEMO_ACTORS = 50, shoppers(WIDTH)

@@ -74,10 +74,13 @@ def draw_figure(picture: Image, actor: Actor, time: float) -> None:
 
 
 def film(
-    actors: Sequence[Actor], seconds: float, rate: float, progress: Progress | None = None
+    actors: Sequence[Actor], seconds: float, rate: float, progress: Progress | None = None, stage: Image | None = None
 ) -> Iterator[tuple[float, Image]]:
-    """Yield the time in seconds and the BGR picture of each frame, at `rate` frames a second."""
-    stage, random = backdrop(), np.random.default_rng(2)
+    """Yield the time in seconds and the BGR picture of each frame, at `rate` frames a second.
+
+    `stage` is the empty picture, by default that of the shop front.
+    """
+    stage, random = backdrop() if stage is None else stage, np.random.default_rng(2)
     grain = random.normal(0, SENSOR_NOISE, (2 * len(stage), *stage.shape[1:])).round().astype(np.int8)
     for number in range(round(seconds * rate)):
         time, picture = number / rate, stage.copy()
