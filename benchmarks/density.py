@@ -10,7 +10,7 @@ from inputs import DATA
 import footfall
 
 TRACKS, RATE = DATA / "tracks" / "formats" / "petrack_bottleneck.txt", 25
-AREAS = {  # left, bottom, right and top, in metres. The first is that of PedPy's user guide.
+AREAS = {  # left, bottom, right and top, in metres.
     "0.8 m square": (-0.4, 0.5, 0.4, 1.3),
     "2 m square": (-1, 0.5, 1, 2.5),
     "whole room": (-2.8, 0, 2.8, 6.7),

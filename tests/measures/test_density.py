@@ -55,6 +55,15 @@ def test_jitter_is_not_speed(walker, speed):
     assert result.zone_counts["mean_speed"].item() == pytest.approx(speed, abs=0.01 if speed else 0.06)
 
 
+def test_a_point_on_a_shared_edge_counts_once():
+    time = np.arange(41) / 4
+    zones = [box(2, -1, 5, 1), box(5, -1, 8, 1)]
+    result = footfall.analyze(
+        pl.DataFrame({"track_id": 1, "time": time, "x_m": time, "y_m": 0.0}), scene=scene_of(*zones)
+    )
+    assert result.zone_counts["median_stay_s", "mean_density"].rows() == [(3, 0.05)] * 2
+
+
 def test_there_is_no_density_without_metres():
     result = footfall.analyze(queue_tracks([Walker.at(0, -12, 0).go(6, 0)]), scene=scene_of(box(-6, -1, -1, 1)))
     assert result.density.is_empty()

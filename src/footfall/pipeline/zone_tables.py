@@ -16,7 +16,7 @@ from footfall.measures.visits import find_visits
 from footfall.measures.zone_counts import count_zone
 from footfall.pipeline.decode import DecodedTracks
 from footfall.result import ZONE_COLUMNS
-from footfall.scene.geometry import depths
+from footfall.scene.geometry import depths, is_inside
 from footfall.scene.zones import Zone
 
 
@@ -26,7 +26,11 @@ def zone_visits(decoded: DecodedTracks, zone: Zone) -> pl.DataFrame:
     # A blip has no activity, and is nobody's visit.
     counted = np.isin(moving.places, [one.track for one in decoded.activities]) & ~decoded.staff[moving.places]
     depth, _ = depths([zone], people.points, people.offsets, decoded.scene.size)
-    marks = (people, (depth > 0) & counted[people.owner], depth < -edge_margins(people, moving.samples, moving.pace))
+    marks = (
+        people,
+        is_inside(depth) & counted[people.owner],
+        depth < -edge_margins(people, moving.samples, moving.pace),
+    )
     if zone.kind == "queue":
         visits = only_waits(find_visits(*marks, MEASURES.max_hidden_s), moving.samples, moving.pace, decoded.ground)
     else:
@@ -57,7 +61,7 @@ def zone_tables(decoded: DecodedTracks, bin_s: float) -> dict[str, pl.DataFrame]
         if not zone.line:
             own["visits"] = zone_visits(decoded, zone)
             if metres > 0:
-                inside = depths([zone], people.points, people.offsets, decoded.scene.size)[0] > 0
+                inside = is_inside(depths([zone], people.points, people.offsets, decoded.scene.size)[0])
                 own["density"] = density_by_second(people, inside, speeds, metres, seen)
         own["zone_counts"] = count_zone(zone, own, edges, seen, metres)
         for name, table in own.items():

@@ -37,6 +37,11 @@ def depths(zones: Sequence[Zone], points: Floats, offsets: Ints, size: tuple[int
     return depth, nearest
 
 
+def is_inside(depth: Floats) -> Bools:
+    """Return whether each depth is in its area. A point on an edge is in only one of two areas that share it."""
+    return ~np.signbit(depth)
+
+
 def side_of(zone: Zone, points: Floats) -> Floats:
     """Return each point's distance from the straight line through a line's ends, positive on its right as drawn."""
     start, end = np.array(zone.points[0]), np.array(zone.points[-1])
