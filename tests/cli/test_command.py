@@ -25,7 +25,7 @@ def footfall(tmp_path):
 def test_the_demo_finds_its_script_and_can_be_run_again(footfall, tmp_path):
     for _ in range(2):
         run = footfall("demo")
-        assert "Found 12 of the script's 12 activities, and 0 that are not in it." in run.stdout, run.stderr
+        assert "Found 21 of the script's 21 activities, and 0 that are not in it." in run.stdout, run.stderr
     written = {path.name for path in (tmp_path / "footfall-demo" / "result").iterdir()}
     assert written >= {"activities.csv", "segments.csv", "counts.csv", "tracks.parquet", "run.json", "report.html"}
 

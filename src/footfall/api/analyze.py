@@ -109,7 +109,7 @@ def analyze(
     Example:
         >>> demo = footfall.demo("demo")
         >>> footfall.analyze(demo.video, scene="demo/demo-scene.json").totals().counts["entering"]
-        2
+        4
     """
     check_positive("bin_minutes", bin_minutes)
     check_positive("staff_after_minutes", staff_after_minutes)

@@ -51,7 +51,7 @@ def demo(out: PathName = "footfall-demo", *, progress: Progress | None = None) -
 
     Example:
         >>> footfall.demo("demo").comparison["found"].count()
-        12
+        21
     """
     folder = Path(out)
     if (folder / RESULT).exists() and not (folder / VIDEO).exists():

@@ -80,7 +80,7 @@ def report(
     Example:
         >>> result = footfall.demo("demo").result
         >>> footfall.report(result, out="demo.html").table["entered", "went_by"].row(0)
-        (2, 6)
+        (4, 7)
     """
     given, labels = flattened(results), flattened([names])
     project = None if config is None else ProjectFile.open(config, {})
