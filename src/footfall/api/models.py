@@ -71,7 +71,7 @@ def train(
 
     Example:
         >>> tracks = footfall.track(footfall.demo("demo").video)
-        >>> labels = {1: "through", 2: "through", 4: "out", 9: "out"}
+        >>> labels = {1: "through", 2: "through", 5: "out", 12: "out"}
         >>> sorted(footfall.train(tracks, labels=labels).labels)
         ['out', 'through']
     """
@@ -107,7 +107,7 @@ def classify(
 
     Example:
         >>> tracks = footfall.track(footfall.demo("demo").video)
-        >>> labels = {1: "through", 2: "through", 4: "out", 9: "out"}
+        >>> labels = {1: "through", 2: "through", 5: "out", 12: "out"}
         >>> footfall.classify(tracks, model=footfall.train(tracks, labels=labels)).row(0)[:2]
         ('1', 'through')
     """
@@ -181,7 +181,7 @@ def evaluate(
 
     Example:
         >>> tracks = footfall.track(footfall.demo("demo").video)
-        >>> labels = {1: "through", 2: "through", 4: "out", 9: "out"}
+        >>> labels = {1: "through", 2: "through", 5: "out", 12: "out"}
         >>> footfall.evaluate(tracks, labels=labels).confusion.shape
         (2, 2)
     """
