@@ -61,6 +61,17 @@ def test_a_queue_that_creeps_and_never_stands():
     assert_waits(analyse(queue_tracks(walkers + walkers_through([3, 20, 40]), jitter=0.02)), walkers, 0.5)
 
 
+@pytest.mark.parametrize("boxes", [False, True])
+def test_one_who_stops_just_as_the_next_moves_off_keeps_their_own_wait(boxes):
+    walkers = []
+    for number, lag in enumerate(np.linspace(-0.8, 0.8, 9)):
+        ahead, behind = Walker.at(60 * number, -10, 0).go(0, 0), Walker.at(60 * number + 23, -10, 0).go(-0.55, 0)
+        ahead.stand(behind.now + lag - ahead.now).go(5, 0).waits = True
+        behind.stand(3).go(0, 0, 0.6).stand(9).go(5, 0).waits = True
+        walkers += [ahead, behind]
+    assert_waits(analyse(queue_tracks(walkers, jitter=0.01, boxes=boxes)), walkers, 0.2)
+
+
 def test_a_bystander_does_not_make_everyone_give_up():
     walkers, bystander = shoppers(14), Walker.at(0, -5, 4).go(-5, 0.9).stand(500).go(-5, 4)
     result = analyse(queue_tracks([bystander, *walkers]))

@@ -154,6 +154,7 @@ def _swaps(tracks: Tracks, params: LinkingParameters) -> Iterator[tuple[int, int
     (tail_1, head_1), (tail_2, head_2) = (motion.around(rows, tracks.offsets) for rows in (first, second))
     crossed = np.array([link_costs(tail_1, head_2), link_costs(tail_2, head_1)])
     gain = link_costs(tail_1, head_1) + link_costs(tail_2, head_2) - crossed.sum(axis=0)
+    gain[_leap_if_swapped(tracks, np.array([first, second])) > params.max_swap_leap * motion.unit[first]] = 0
     likely = np.flatnonzero((gain > params.min_swap_gain) & (crossed < params.max_link_cost).all(axis=0))
     used = set[tuple[int, int]]()  # (track, second) of the swaps so far, and (-1, row) of their cuts
     for best in likely[np.argsort(-gain[likely], kind="stable")].tolist():
@@ -163,6 +164,18 @@ def _swaps(tracks: Tracks, params: LinkingParameters) -> Iterator[tuple[int, int
             used.update((own, second_of + lag) for own in both for lag in (-2, -1, 0, 1, 2))
             used.update((-1, row) for row in rows)
             yield rows
+
+
+def _leap_if_swapped(tracks: Tracks, cuts: Ints) -> Floats:
+    """Return how much further each of two tracks would move across its cut if they were swapped. `cuts` is (2, n) rows.
+
+    In a queue, one person stops just as the next moves off. That looks like a swap, but neither track leaps.
+    """
+    track = tracks.owner[cuts]
+    # A row to spare on each side, as the cut is only tried at some moments.
+    before = tracks.points[np.maximum(cuts - 2, tracks.offsets[track])]
+    after = tracks.points[np.minimum(cuts + 1, tracks.offsets[track + 1] - 1)]
+    return (np.linalg.norm(after[::-1] - before, axis=2) - np.linalg.norm(after - before, axis=2)).mean(axis=0)
 
 
 def _turns(motion: TrackMotion, min_turn: float) -> Ints:

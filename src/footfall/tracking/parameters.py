@@ -99,6 +99,7 @@ class LinkingParameters:
     min_turn: float = 0.4  # walks/s: the change of velocity that is examined for a swap
     swap_distance: float = 1.2  # walks: how far apart the two turns may be
     swap_interval_s: float = 1.0  # and how long apart
+    max_swap_leap: float = 0.15  # walks: how much longer undoing a swap may make each track's step
     min_swap_gain: float = 8.0  # the cost that undoing a swap must save, as people do meet and turn back
 
     # Restoring hidden feet.
