@@ -60,7 +60,7 @@ def test_every_format_is_read_whole_and_a_passing_cloud_is_nobody(shared):
 
 @pytest.mark.parametrize(("video", "visits"), [("cdnet_office/video.mp4", 1), ("one_by_one.mp4", 6)])
 def test_each_long_stand_is_one_person_and_one_stop(shared, video, visits):
-    activities = footfall.analyze(shared / "video" / video).activities
+    activities = footfall.analyze(shared / "video" / video, preset="paper").activities
     assert activities["person_id"].n_unique() == len(activities.filter(activity="browsing")) == visits
 
 
