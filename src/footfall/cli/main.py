@@ -26,7 +26,7 @@ class _Verbs(TyperGroup):
 
 app = typer.Typer(
     cls=_Verbs,
-    description="Tell who entered, left, passed by or stopped at the window, from a fixed camera's video or from tracks.",
+    description="Tell who entered, left, passed by or stopped at the window, from a fixed camera's video or tracks.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
