@@ -72,7 +72,8 @@ def _splits(examples: Examples, folds: int | None, per_class: int | None, draws:
         splits = [(train, everyone[~used]) for train, used in zip(chosen, taken, strict=True)]
         return f"{draws} draws of {per_class} examples a class", splits
     if groups is None:
-        return f"{folds or 5}-fold cross-validation", stratified_folds(examples.classes, folds or 5)
+        made = list(stratified_folds(examples.classes, folds or 5))  # with few examples, there are fewer
+        return f"{len(made)}-fold cross-validation", made
     actors = int(groups.max()) + 1
     folds = min(folds or MAX_GROUP_FOLDS, actors)
     return "leaving one actor out" if folds == actors else f"{folds} folds of actors", group_folds(groups, folds)
