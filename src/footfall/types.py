@@ -23,8 +23,8 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Image = NDArray[Any]
 Span = tuple[float, float]
-Origin = Literal["built-in", "scene", "model"]
-"""What found an activity: footfall's own patterns, a definition in the scene, or a trained model."""
+Origin = Literal["built-in", "scene", "model", "correction"]
+"""What found an activity: footfall's own patterns, a definition in the scene, a trained model, or the user."""
 Progress = Callable[[str, float, float | None], None]
 """Called with a source's name, the seconds of it that are done, and its length where that is known."""
 
@@ -198,6 +198,7 @@ class Footage:
 
     camera: str = ""  # empty until one is assigned
     site: str | None = None
+    notes: tuple[str, ...] = field(default=(), compare=False, repr=False)  # on reading it, such as of rows left out
 
     def clock_at(self, seconds: float) -> datetime:
         """Return the local time at one of the source's seconds. It goes by way of UTC, as the clocks may change."""

@@ -11,13 +11,14 @@ from footfall.scene.zones import Scene
 from footfall.types import Floats
 
 BY_MODEL = "The trained model found this path most like its examples."
+_BY_ORIGIN = {"model": BY_MODEL, "correction": "Someone who checked the result said so."}
 
 
 def with_reasons(activities: pl.DataFrame, scene: Scene) -> pl.DataFrame:
     """Add `reason` to rows of a camera with this scene: a sentence on why each was found."""
     rules = _rules(scene)
     reasons = [
-        BY_MODEL if origin == "model" else rules.get(name, BY_MODEL).replace("{}", zone or "")
+        _BY_ORIGIN.get(origin) or rules.get(name, BY_MODEL).replace("{}", zone or "")
         for name, zone, origin in activities["activity", "zone", "origin"].iter_rows()
     ]
     return activities.with_columns(reason=pl.Series(reasons, dtype=pl.String))

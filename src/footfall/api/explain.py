@@ -1,6 +1,6 @@
 """`explain`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
@@ -8,7 +8,7 @@ import polars as pl
 from footfall.activity.explanation import pattern_costs, with_reasons
 from footfall.api.arguments import PathName
 from footfall.errors import FootfallError
-from footfall.pipeline.camera_tracks import recordings_of
+from footfall.pipeline.camera_tracks import corrected_people
 from footfall.pipeline.run import Pipeline
 from footfall.pipeline.stored import open_result
 from footfall.result import Result
@@ -42,8 +42,7 @@ def explain(result: Result | PathName, person_id: int, source: str | None = None
         names = ", ".join(footage.name for footage in result.footage[:10])
         raise FootfallError("source", "it must name one of the result's sources", f"Give one of {names}")
     (footage,) = chosen
-    own = replace(result, footage=(footage,), tracks=result.tracks.filter(source=footage.name))
-    (recording,) = recordings_of(own)
+    recording = corrected_people(result, footage.name)
     if not 1 <= person_id <= (people := len(recording.people)):
         raise FootfallError(footage.name, f"there is no person {person_id}", f"Give a number from 1 to {people}")
     decoded = Pipeline().decode(result.project.camera(footage.camera), recording)

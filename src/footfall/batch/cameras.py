@@ -76,6 +76,7 @@ def read_cameras(
         read, unread = read_sources(given.sources, hints, start, given.video, of_actions, run, one_view, given.earlier)
         errors += unread
         for recording in read:
+            recording = replace(recording, footage=replace(recording.footage, notes=tuple(recording.notes)))
             try:
                 fitting.append(at_scale_of(scene, recording, hints.size))
             except FootfallError as error:

@@ -15,6 +15,7 @@ from footfall.storage.models import from_fields, read_model, split_fields, write
 from footfall.storage.runs import Destination
 from footfall.types import Activity, Bools, Floats, Tracks
 
+SOMETHING_ELSE = "something else"  # as a label, it shows a model what the others are not, and gets no rows
 TrackModel = NearestExampleModel | PaperModel
 Recogniser = TrackModel | ActionModel
 KINDS: dict[str, type[Recogniser]] = {
@@ -90,6 +91,8 @@ def with_model_labels(
         odds, strange = probabilities(model, people)
         for track in (track for track in present if not strange[track]):
             name, start, end = model.labels[odds[track].argmax()], starts[track], ends[track]
+            if name == SOMETHING_ELSE:
+                continue
             # Where the built-in patterns agree, they know better when and where it happened.
             row = built_in.get((track, name)) or Activity(track, name, start, end, (start + end) / 2, "", 0)
             rows[track, name, row.start] = replace(row, confidence=float(odds[track].max()), origin="model")

@@ -16,6 +16,7 @@ from footfall.project import Calibration, Camera, Project, Site
 from footfall.result import (
     ACTION_COLUMNS,
     ACTIVITY_COLUMNS,
+    FOUND_TABLES,
     LATER_COLUMNS,
     SEGMENT_COLUMNS,
     THUMBNAIL_COLUMNS,
@@ -33,7 +34,7 @@ FIRST_TABLES = ("activities", "segments", "counts", "actions", "time_budget")
 # The manifest lists the tables that came later, as an older folder may hold a file of the user's under such a name.
 _ENTRIES = (REPORT, TRACKS, THUMBNAILS, VIEWS, *(f"{name}.csv" for name in FIRST_TABLES))
 RESULT = FolderLayout("result", "run.json", 3, _ENTRIES, unlisted_files)
-_PLAIN = ("name", "digest", "start", "end", "rate", "metres_per_unit", "folder", "camera", "site")
+_PLAIN = ("name", "digest", "start", "end", "rate", "metres_per_unit", "folder", "camera", "site", "notes")
 _FOOTAGE, _CALIBRATION = TypeAdapter(Footage), TypeAdapter(Calibration)
 
 
@@ -61,6 +62,9 @@ def writing_result(destination: Destination, result: Result, more: Mapping[str, 
             for name in (*FIRST_TABLES, *LATER_COLUMNS):
                 as_csv_table(getattr(result, name)).write_csv(stage / f"{name}.csv")
             result.tracks.write_parquet(stage / TRACKS)
+            for name in FOUND_TABLES:
+                if len(table := getattr(result, name)):
+                    table.write_parquet(stage / f"{name}.parquet")
             if len(result.thumbnails):
                 result.thumbnails.write_parquet(stage / THUMBNAILS)
         write_views(stage, views)
@@ -114,6 +118,8 @@ def read_result(folder: Path) -> Result:
         tracks = pl.read_parquet(folder / TRACKS, glob=False)
         if run["format_version"] == 1:
             tracks = tracks.with_columns(clock_time=pl.lit(None, pl.Datetime("ms", "UTC")))
+        found = (name for name in FOUND_TABLES if f"{name}.parquet" in run.get("files", ()))
+        tables |= {name: pl.read_parquet(folder / f"{name}.parquet", glob=False) for name in found}
         pictured = (folder / THUMBNAILS).is_file()
         views = read_views(folder, len(run["sources"]) + len(run["cameras"]))
         result = Result(

@@ -23,6 +23,7 @@ def upgraded_run(run: dict[str, Any]) -> dict[str, Any]:
             part = {"name": source["name"], "start": 0.0, "digest": source["digest"], "fps": fps}
             source |= {"clock": None, "timezone": None, "rate": fps, "parts": [part] if source["size"] else []}
         was_live = source["clock"] and source["size"] and not source["parts"] and not Path(source["name"]).suffix
+        source["notes"] = [note for note in run["notes"] if note.startswith(source["name"])]
         sources.append(source | {"camera": source["name"] if was_live else "", "site": None})
     failures = (re.fullmatch(r"(.*?) is left out: (.*)\.", note, re.DOTALL) for note in run["notes"])
     left_out = [{"source": found[1], "cause": found[2]} for found in failures if found]

@@ -16,7 +16,7 @@ from footfall.storage.atomic import check_writable, new_folder
 
 _FORMULA = r"('*[=+\-@\t\r])"  # a spreadsheet would run such a cell, so it is written behind an apostrophe
 _NUMBER, _ROWS_THAT_GIVE_TYPES = r"-?\d+(?:\.\d+)?", 100
-_ADDED_COLUMNS = ("clock_start", "clock_end", "clock_time", "camera", "site", "origin")
+_ADDED_COLUMNS = ("clock_start", "clock_end", "clock_time", "camera", "site", "origin", "id", "found_as", "verdict")
 
 
 @dataclass(frozen=True)
