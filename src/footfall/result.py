@@ -33,12 +33,24 @@ ACTIVITY_COLUMNS = pl.Schema(
     | _columns("zone", real="confidence")
     | _columns("track_ids", "group_id")
     | {"staff": pl.Boolean}
-    | _columns("clock_start clock_end clock_time camera site origin")
+    | _columns("clock_start clock_end clock_time camera site origin found_as verdict")
 )
 SEGMENT_COLUMNS = pl.Schema(
     _PERSON | _columns("regime", real="start end speed metres metres_per_s") | _CLOCKS | _CAMERA
 )
-ACTION_COLUMNS = pl.Schema(_PERSON | _columns("action", real="start end confidence") | _CLOCKS | _CAMERA)
+ACTION_COLUMNS = pl.Schema(
+    _PERSON | _columns("action", real="start end confidence") | _CLOCKS | _CAMERA | _columns("id found_as verdict")
+)
+CORRECTION_COLUMNS = pl.Schema(
+    _columns("id")
+    | _PERSON
+    | _columns("verdict")
+    | {"applied": pl.Boolean}
+    | _columns("table row_id found_as label", real="start end time")
+    | _columns("zone", real="confidence")
+    | _columns("made clock_time")
+    | _CAMERA
+)
 THUMBNAIL_COLUMNS = pl.Schema(_PERSON | {"jpeg": pl.Binary} | _CAMERA)
 ZONE_COLUMNS = {
     "crossings": pl.Schema(_PERSON | _columns("line direction", real="time") | _columns("clock_time") | _CAMERA),
@@ -55,8 +67,20 @@ ZONE_COLUMNS = {
         _columns("source zone", real="time density speed specific_flow") | _columns("clock_time") | _CAMERA
     ),
 }
+FOUND_TABLES = {f"found_{name}": name for name in ("activities", "actions", "tracks", "thumbnails")}
+"""What other tables held before they were corrected, for the sources whose corrections could change them."""
 # Those in which each row has a source.
-SOURCE_TABLES = ("activities", "segments", "counts", "tracks", "actions", "thumbnails", *ZONE_COLUMNS)
+SOURCE_TABLES = (
+    "activities",
+    "segments",
+    "counts",
+    "tracks",
+    "actions",
+    "thumbnails",
+    *ZONE_COLUMNS,
+    "corrections",
+    *FOUND_TABLES,
+)
 SITE_COLUMNS = {
     "site_counts": pl.Schema(
         _columns("site date", real="start end")
@@ -81,7 +105,7 @@ MEASURE_COLUMNS = {
     "occupancy": pl.Schema(_CAMERA | _columns("place", real="time") | _columns("clock_time", "people")),
     "flows": pl.Schema(_CAMERA | _columns("from to", "people", "from_x from_y to_x to_y")),
 }
-LATER_COLUMNS = MEASURE_COLUMNS | ZONE_COLUMNS | SITE_COLUMNS
+LATER_COLUMNS = MEASURE_COLUMNS | ZONE_COLUMNS | SITE_COLUMNS | {"corrections": CORRECTION_COLUMNS}
 """Of the tables that results of formats 1 and 2 did not have."""
 
 
@@ -162,6 +186,11 @@ class Result:
     flows: pl.DataFrame = field(default_factory=LATER_COLUMNS["flows"].to_frame, repr=False)
     site_counts: pl.DataFrame = field(default_factory=LATER_COLUMNS["site_counts"].to_frame, repr=False)
     site_days: pl.DataFrame = field(default_factory=LATER_COLUMNS["site_days"].to_frame, repr=False)
+    corrections: pl.DataFrame = field(default_factory=CORRECTION_COLUMNS.to_frame, repr=False)
+    found_activities: pl.DataFrame = field(default_factory=ACTIVITY_COLUMNS.to_frame, repr=False)
+    found_actions: pl.DataFrame = field(default_factory=ACTION_COLUMNS.to_frame, repr=False)
+    found_tracks: pl.DataFrame = field(default_factory=pl.Schema(_PERSON | _CAMERA).to_frame, repr=False)
+    found_thumbnails: pl.DataFrame = field(default_factory=THUMBNAIL_COLUMNS.to_frame, repr=False)
     as_html: Callable[[Result], str] | None = field(default=None, repr=False, compare=False)  # draws it in Jupyter
 
     @property

@@ -1,5 +1,6 @@
 """`analyze` and `load`: make a result folder, and open one."""
 
+import os
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, replace
@@ -31,15 +32,17 @@ from footfall.detection.networks.function import DetectorFunction, as_detector
 from footfall.errors import FootfallError, IncompleteError
 from footfall.measures.doors import with_doors
 from footfall.measures.hours import parse_hours
+from footfall.pipeline.locators import corrections_by_source
 from footfall.pipeline.replay import remember_paths
 from footfall.pipeline.run import PARAMETERS, Pipeline
-from footfall.pipeline.stored import check_not_live
+from footfall.pipeline.stored import check_not_live, holds_result
 from footfall.pipeline.stored_period import open_period
 from footfall.pipeline.uptime import parse_uptime
 from footfall.project import Camera, Project, SceneLike, as_scene
 from footfall.reports.pages import render_cell, render_report
 from footfall.result import Failure, Result
 from footfall.scene.files import scene_as_json
+from footfall.storage.corrections import Correction, corrections_in, keep_corrections
 from footfall.storage.folder import REPORT, RESULT, writing_result
 from footfall.storage.runs import Destination
 from footfall.types import Progress
@@ -75,6 +78,7 @@ def analyze(
         sources: Videos, folders of videos or of frames, track files, earlier results, data frames, arrays or a
             `Collector`. A list of these will do. Or one `Project`, whose cameras have their own sources.
         out: A folder to write the result and its report to. A run that is stopped goes on from where it was.
+            The studio's corrections are applied: those in this folder, and those in any result among the sources.
         config: A project file, in place of sources. Its new recordings are added to the history in `out`, and the
             result is that of the report's period. Other arguments override the file's top settings.
         first_day: With `config`, the first day of the report's period, such as "2027-01-04".
@@ -142,6 +146,7 @@ def analyze(
     pipeline = Pipeline.with_models(models, (name for one in found for name in one.action_names), bin_minutes * 60)
     for camera in project.cameras:
         pipeline.check(camera.scene)  # a mistake in a definition shows before the video is read
+    _corrections_for(project, out)  # and so does a damaged file of corrections
 
     said = {"start": begins and begins.isoformat(), "timezone": options.get("timezone"), "ran": flattened([ran])}
     unusual = {key: value for key, value in {**said, "size": hints.size, "unblurred": not blur}.items() if value}
@@ -156,9 +161,14 @@ def analyze(
         errors += unread
         if not recordings:
             raise errors[0]
-        result = pipeline.run(replace(project, cameras=cameras), recordings, list(map(Failure.of, errors)))
+        corrections = _corrections_for(project, out)  # again, as more may have been made while the video was read
+        by_source = corrections_by_source(corrections, [one.footage for one in recordings])
+        failures = list(map(Failure.of, errors))
+        result = pipeline.run(replace(project, cameras=cameras), recordings, failures, corrections=by_source)
         if destination and checkpoints:
             write_result(destination, result, _what_was_read(result, found), blur, progress)
+            applied = set(result.corrections["id"])
+            keep_corrections(destination.folder, [one for one in corrections if one.id in applied])
             remember_paths(part for footage in result.footage for part in footage.parts if part.path)
             if not errors:
                 checkpoints.clear()
@@ -176,6 +186,8 @@ def _whole(result: Result, errors: Sequence[FootfallError]) -> Result:
 def load(folder: PathName, first_day: Day | None = None, last_day: Day | None = None) -> Result:
     """Open a result folder, or the folder that `watch` writes to.
 
+    The tables are as they were written. If corrections have been made since, the first of its notes says so.
+
     Args:
         folder: The folder.
         first_day: The first day to open, such as "2027-01-04". Of a project's history, no other days are read.
@@ -186,7 +198,8 @@ def load(folder: PathName, first_day: Day | None = None, last_day: Day | None = 
         >>> [camera.name for camera in footfall.load("demo/result").cameras]
         ['demo-shop-front.mp4']
     """
-    return replace(open_period(Path(folder), as_days(first_day, last_day))[0], as_html=render_cell)
+    result, _ = open_period(Path(folder), as_days(first_day, last_day), corrected=False)
+    return replace(result, as_html=render_cell)
 
 
 def _as_project(
@@ -231,6 +244,13 @@ def _request(project: Project, inputs: Sequence[CameraInput], settings: dict[str
             for one in inputs
         ]
     return request
+
+
+def _corrections_for(project: Project, out: PathName | None) -> list[Correction]:
+    """Return the corrections in the earlier results among the sources, and then those in `out`."""
+    paths = (Path(one) for camera in project.cameras for one in camera.sources if isinstance(one, str | os.PathLike))
+    folders = [*(path for path in paths if holds_result(path)), *([Path(out)] if out else [])]
+    return list({one.id: one for folder in folders for one in corrections_in(folder).read()}.values())
 
 
 def _what_was_read(result: Result, sources: Sequence[Source]) -> dict[str, Any]:

@@ -22,7 +22,6 @@ from footfall.formats.write import FORMAT_OF_SUFFIX, IN_FRAMES, check_track_suff
 from footfall.measures.tables import with_measures
 from footfall.measures.tidy import tidy_table, with_real_dates
 from footfall.pipeline.stored_period import Days
-from footfall.pipeline.stored_corrections import with_stored_corrections
 from footfall.result import LATER_COLUMNS, SOURCE_TABLES, Result
 from footfall.storage.atomic import new_file
 from footfall.storage.folder import FIRST_TABLES, TRACKS
@@ -102,8 +101,6 @@ def _opened(source: Any, hints: Hints, only: str | None, days: Days, needs_resul
             cause = "it is not a result" if needs_result or only else "it is not a result or a track file"
             raise FootfallError(source if is_path else "tracks", cause, "Run `footfall analyze` on it, and export that")
         return read_tracks(source, hints)
-    if not isinstance(source, Result):
-        result = with_stored_corrections(result, Path(source))
     if only is None:
         return result
     if not (footage := tuple(one for one in result.footage if one.name == only)):

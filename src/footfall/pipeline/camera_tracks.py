@@ -8,7 +8,7 @@ import polars as pl
 
 from footfall.formats.names import BOX
 from footfall.formats.table import TrackerLog
-from footfall.result import Result
+from footfall.result import FOUND_TABLES, Result
 from footfall.tracking import tracklets
 from footfall.types import Activity, Floats, Footage, Tracks, offsets_of
 
@@ -28,16 +28,23 @@ class CameraTracks:
 
 
 def recordings_of(result: Result, as_decided: bool = False) -> list[CameraTracks]:
-    """Return the people of each source of a result, to be decoded again, or else with the activities that it has."""
-    tables = (result.tracks, result.actions, result.thumbnails, result.activities)
-    by_source = [table.partition_by("source", as_dict=True) for table in tables]
+    """Return the people of each source of a result as they were found, before any correction.
+
+    They are to be decoded again, unless `as_decided` gives them the activities that were found.
+    """
+    tables = {name: getattr(result, name) for name in (*FOUND_TABLES, *FOUND_TABLES.values())}
+    parts = {name: table.partition_by("source", as_dict=True) for name, table in tables.items() if len(table)}
+    corrected, regrouped = set(result.corrections["source"]), parts.get("found_tracks", {})
+
+    def found(name: str, source: str) -> pl.DataFrame:
+        changed = source in corrected if name in ("activities", "actions") else (source,) in regrouped
+        return parts.get(f"found_{name}" if changed else name, {}).get((source,), tables[name].clear())
+
     recordings = []
     for footage in result.footage:
-        *own, activities = (
-            parts.get((footage.name,), table.clear()) for parts, table in zip(by_source, tables, strict=True)
-        )
-        recording = _from_tables(footage, *own)
-        rows = activities["person_id", "activity", "start", "end", "time", "zone", "confidence"].iter_rows()
+        recording = _from_tables(footage, *(found(name, footage.name) for name in ("tracks", "actions", "thumbnails")))
+        columns = ("person_id", "activity", "start", "end", "time", "zone", "confidence", "origin", "id")
+        rows = found("activities", footage.name)[columns].iter_rows()
         published = [Activity(person - 1, *row) for person, *row in rows] if as_decided else None
         recordings.append(replace(recording, published=published))
     return recordings
@@ -50,7 +57,9 @@ def _from_tables(
     rows = actions["person_id", "action", "start", "end", "confidence"].rows()
     bouts = [whole_span(place[person], *bout) for person, *bout in rows]
     pictures = dict(thumbnails["person_id", "jpeg"].iter_rows())
-    return CameraTracks(footage, _people_in_table(tracks), (), bouts, [pictures.get(person, b"") for person in place])
+    return CameraTracks(
+        footage, _people_in_table(tracks), footage.notes, bouts, [pictures.get(person, b"") for person in place]
+    )
 
 
 def _people_in_table(table: pl.DataFrame) -> Tracks:
@@ -61,6 +70,12 @@ def _people_in_table(table: pl.DataFrame) -> Tracks:
     )
     offsets = offsets_of(people["len"].to_numpy())
     return Tracks(people["track_ids"].to_list(), offsets, time, points, None if np.isnan(boxes).any() else boxes)
+
+
+def corrected_people(result: Result, source: str) -> CameraTracks:
+    """Return the people of one source as the result's tables number them, after any merges and splits."""
+    footage = next(one for one in result.footage if one.name == source)
+    return CameraTracks(footage, _people_in_table(result.tracks.filter(source=source)))
 
 
 def people_in_rows(ids: Sequence[str], observations: Sequence[Floats]) -> Tracks:

@@ -1,6 +1,6 @@
 """From the people of one recording to what each of them did, and who is staff or in a group."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -48,17 +48,25 @@ def measure_movement(recording: CameraTracks, ignored: tuple[Zone, ...], size: t
     return Movement(people, places, samples, learn_pace(samples))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class DecodedTracks:
     """What one recording shows under one scene. Each part is worked out when it is first asked for.
 
-    Tracks and arrays are of all the recording's people, including any who never leave the ignored zones.
+    Tracks and arrays are of all the recording's people, including any who never leave the ignored zones. After them
+    come those whom the user has added, who have activities and no track.
     """
 
     recording: CameraTracks
     scene: Scene  # in the recording's own units
     movement: Movement
     models: Sequence[TrackModel]
+    added: int = 0  # people with no track
+    marked_staff: Collection[int] = ()  # by the user
+    removed: Collection[int] = ()  # people whose every row the user has removed
+
+    @property
+    def headcount(self) -> int:
+        return len(self.recording.people) + self.added
 
     @cached_property
     def fitter(self) -> PatternFitter:
@@ -77,9 +85,16 @@ class DecodedTracks:
         people = self.movement.people
         found = find_built_in(self.fitter, people)
         found = with_model_labels(found, self.models, people, self.scene)
-        defined = find_defined_activities(self.fitter, found, self._of_moving(self.recording.actions))
-        found += [replace(one, origin="scene") for one in defined]
-        return _renumbered(found, dict(enumerate(self.movement.places.tolist())))
+        found = _renumbered(found, dict(enumerate(self.movement.places.tolist())))
+        return found + self.defined_from(found, self.recording.actions)
+
+    def defined_from(self, activities: Iterable[Activity], actions: Iterable[Activity]) -> list[Activity]:
+        """Return the activities that the scene defines, given all the other activities and the body actions."""
+        if not self.scene.activities:
+            return []
+        defined = find_defined_activities(self.fitter, self._of_moving(activities), self._of_moving(actions))
+        places = self.movement.places.tolist()
+        return [replace(one, track=places[one.track], origin="scene") for one in defined]
 
     @property
     def crossings(self) -> list[Activity]:
@@ -90,14 +105,14 @@ class DecodedTracks:
             seen = find_crossings(line, moving.people, moving.samples, moving.pace)
             found += with_missed_crossings(seen, moving.people, alone)
         of_entrances = [one for one in self.activities if one.name in CROSSINGS and one.zone]
-        return of_entrances + _renumbered(found, dict(enumerate(moving.places.tolist())))
+        of_lines = _renumbered(found, dict(enumerate(moving.places.tolist())))
+        return of_entrances + [one for one in of_lines if one.track not in self.removed]
 
     @cached_property
     def staff(self) -> Bools:
         moving = self.movement
-        return self._of_all(
-            find_staff(moving.samples, self.scene, len(moving.people), self._of_moving(self.activities))
-        )
+        found = find_staff(moving.samples, self.scene, len(moving.people), self._of_moving(self.activities))
+        return self._of_all(found) | np.isin(np.arange(self.headcount), list(self.marked_staff))
 
     @property
     def from_staff_zone(self) -> Bools:
@@ -106,7 +121,7 @@ class DecodedTracks:
     @property
     def groups(self) -> Ints:
         """For each person, the place of the first person of their group."""
-        places, groups = self.movement.places, np.arange(len(self.recording.people))
+        places, groups = self.movement.places, np.arange(self.headcount)
         groups[places] = places[find_groups(self.movement.companions, self.staff[places])]
         return groups
 
@@ -114,7 +129,7 @@ class DecodedTracks:
         return _renumbered(activities, {place: track for track, place in enumerate(self.movement.places.tolist())})
 
     def _of_all(self, flags: Bools) -> Bools:
-        return np.isin(np.arange(len(self.recording.people)), self.movement.places[flags])
+        return np.isin(np.arange(self.headcount), self.movement.places[flags])
 
 
 def _renumbered(activities: Iterable[Activity], tracks: dict[int, int]) -> list[Activity]:

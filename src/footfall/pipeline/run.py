@@ -1,6 +1,7 @@
 """The order of the steps from people's tracks to a Result."""
 
-from collections.abc import Callable, Iterable, Sequence
+import operator
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -13,14 +14,18 @@ from footfall.measures.parameters import MEASURES
 from footfall.measures.tables import with_measures
 from footfall.pipeline.calibrate import fit_scene, with_calibration, with_line_sides
 from footfall.pipeline.camera_tracks import CameraTracks
-from footfall.pipeline.decode import DecodedTracks, Movement, measure_movement
-from footfall.pipeline.models import Model, TrackModel, action_models
+from footfall.pipeline.correct import correct, with_known_labels
+from footfall.pipeline.correction_notes import correction_notes
+from footfall.pipeline.decode import DecodedTracks, measure_movement
+from footfall.pipeline.models import SOMETHING_ELSE, Model, TrackModel, action_models
 from footfall.pipeline.notes import footage_notes, scene_notes
+from footfall.pipeline.regroup import regroup
 from footfall.pipeline.tables import tabulate
 from footfall.project import Camera, Project
 from footfall.result import SOURCE_TABLES, Failure, Result
 from footfall.scene.definitions import check_name, check_references
 from footfall.scene.zones import Scene
+from footfall.storage.corrections import STAFF, Correction
 from footfall.tracking.parameters import LINKING, TRACKING
 from footfall.types import ACTIVITIES
 
@@ -37,13 +42,13 @@ PARAMETERS: dict[str, Any] = {
 
 @dataclass(frozen=True)
 class Pipeline:
-    """Calibrates each camera, decodes each of its recordings, makes the tables, and takes the measures."""
+    """Calibrates each camera, decodes and corrects each of its recordings, makes the tables, and takes the measures."""
 
     models: Sequence[TrackModel] = ()
     action_names: tuple[str, ...] = ()
     bin_s: float = 900.0
     published_names: tuple[str, ...] = ()  # of a live run's activities, whose models are not at hand
-    movement_of: Callable[..., Movement] = measure_movement  # the studio gives one that remembers
+    call: Callable[..., Any] = operator.call  # runs a step. The studio gives one that remembers what steps returned.
 
     @classmethod
     def with_models(cls, models: Sequence[Model], action_names: Iterable[str] = (), bin_s: float = 900.0) -> Self:
@@ -57,11 +62,13 @@ class Pipeline:
         learnt = [label for model in self.models for label in model.labels]
         for label in learnt:
             check_name(label, "the model", "its label")
+        defined = {definition.name for definition in scene.activities}
+        learnt += [name for name in self.published_names if name not in defined]
         check_references(scene.activities, learnt, self.action_names, scene.name)
 
     def activity_names(self, cameras: Sequence[Camera]) -> tuple[str, ...]:
         """Return every activity that can be found in these cameras."""
-        learnt = (label for model in self.models for label in model.labels)
+        learnt = (label for model in self.models for label in model.labels if label != SOMETHING_ELSE)
         defined = (definition.name for camera in cameras for definition in camera.scene.activities)
         return tuple(dict.fromkeys([*ACTIVITIES, *self.published_names, *learnt, *defined]))
 
@@ -72,26 +79,39 @@ class Pipeline:
 
     def decode(self, camera: Camera, recording: CameraTracks) -> DecodedTracks:
         """Return what the people of one recording did."""
-        scene = fit_scene(camera.scene, recording)
-        movement = self.movement_of(recording, tuple(scene.of_kind("ignore")), scene.size)
-        return DecodedTracks(recording, scene, movement, self.models)
+        return self._decode(camera.scene, recording)
 
     def run(
-        self, project: Project, recordings: Sequence[CameraTracks], failures: Sequence[Failure] = (), whole: bool = True
+        self,
+        project: Project,
+        recordings: Sequence[CameraTracks],
+        failures: Sequence[Failure] = (),
+        whole: bool = True,
+        corrections: Mapping[str, Sequence[Correction]] | None = None,
     ) -> Result:
-        """Return what `count` does and, if it is `whole`, the measures too."""
-        result = self.count(project, recordings, failures, whole)
+        """Return what `count` does, with a note on its corrections and, if it is `whole`, with the measures."""
+        result = self.count(project, recordings, failures, whole, corrections)
+        result = replace(result, notes=(*correction_notes(result), *result.notes))
         return with_measures(result) if whole else result
 
     def count(
-        self, project: Project, recordings: Sequence[CameraTracks], failures: Sequence[Failure] = (), whole: bool = True
+        self,
+        project: Project,
+        recordings: Sequence[CameraTracks],
+        failures: Sequence[Failure] = (),
+        whole: bool = True,
+        corrections: Mapping[str, Sequence[Correction]] | None = None,
     ) -> Result:
         """Return the result, with no measures, of recordings that each have a camera in the project.
 
-        Unless `whole` is set it has no segments, tracks or thumbnails, which halves the time.
+        Unless `whole` is set it has no segments, tracks or thumbnails, which halves the time. `corrections` are by the
+        name of their source, as `corrections_by_source` gives them.
         """
         by_name = {recording.footage.name: recording for recording in recordings}
         names, cameras = self.activity_names(project.cameras), []
+        fixes = with_known_labels(corrections or {}, names, self.action_names)
+        labelled = (one for own in fixes.values() for one in own if one.table == "activities")
+        names = tuple(dict.fromkeys([*names, *(one.label for one in labelled if one.label and one.label != STAFF)]))
         tables: dict[str, dict[str, pl.DataFrame]] = {}
         notes = [*map(str, failures)]
         notes += [note for one in recordings for note in (*one.notes, *footage_notes(one.footage))]
@@ -101,9 +121,10 @@ class Pipeline:
             if own[0].published is None:  # a live run has its own notes
                 named = len(project.cameras) > 1 and not camera.inferred
                 notes += [f"{camera.name}: {remark}" if named else remark for remark in remarks]
-            decoded = [self.decode(camera, recording) for recording in own]
+            decoded = [self.call(self._decode, camera.scene, recording) for recording in own]
             cameras.append(with_calibration(camera, decoded))
-            tables |= {one.recording.footage.name: tabulate(one, names, self.bin_s, whole) for one in decoded}
+            for source, found in zip(given.sources, decoded, strict=True):
+                tables[source] = self.call(self._tabulate, found, camera.scene, fixes.get(source, ()), names, whole)
         return Result(
             **{name: pl.concat(tables[source][name] for source in by_name) for name in SOURCE_TABLES},  # type: ignore[arg-type]
             footage=tuple(recording.footage for recording in recordings),
@@ -114,3 +135,15 @@ class Pipeline:
             failures=tuple(failures),
             bin_s=self.bin_s,
         )
+
+    def _decode(self, scene: Scene, recording: CameraTracks) -> DecodedTracks:
+        scene = fit_scene(scene, recording)
+        movement = self.call(measure_movement, recording, tuple(scene.of_kind("ignore")), scene.size)
+        return DecodedTracks(recording, scene, movement, self.models)
+
+    def _tabulate(
+        self, found: DecodedTracks, scene: Scene, fixes: tuple[Correction, ...], names: tuple[str, ...], whole: bool
+    ) -> dict[str, pl.DataFrame]:
+        regrouped = self.call(regroup, found.recording, tuple(one for one in fixes if one.regroups))
+        again = self.call(self._decode, scene, regrouped.recording) if regrouped.changed else found
+        return tabulate(correct(found, regrouped, again, fixes), names, self.bin_s, whole)

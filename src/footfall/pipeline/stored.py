@@ -8,6 +8,7 @@ import polars as pl
 
 from footfall.errors import FootfallError
 from footfall.measures.tables import with_camera_measures, with_measures
+from footfall.pipeline.correction_notes import correction_notes
 from footfall.pipeline.notes import footage_notes
 from footfall.result import SITE_COLUMNS, SOURCE_TABLES, ZONE_COLUMNS, Result
 from footfall.storage.database_reader import locate_database
@@ -42,7 +43,11 @@ def from_history(history: History, recordings: Sequence[StoredRecording], tracks
     """Return the result of some of a history's recordings, with its sites' whole tables and no camera's measures."""
     tables = [name for name in SOURCE_TABLES if tracks or name not in ("tracks", "segments", "thumbnails")]
     result = history.result(recordings, tables)
-    notes = (*result.notes, *(note for footage in result.footage for note in footage_notes(footage)))
+    notes = (
+        *correction_notes(result),
+        *result.notes,
+        *(note for footage in result.footage for note in footage_notes(footage)),
+    )
     return replace(result, notes=notes, **{name: history.site_table(name) for name in SITE_COLUMNS})  # type: ignore[arg-type]
 
 

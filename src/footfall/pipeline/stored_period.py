@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import date, timedelta
+from functools import partial
 from pathlib import Path
 
 from footfall.errors import FootfallError
@@ -10,8 +11,10 @@ from footfall.measures.doors import business_days
 from footfall.measures.hours import hours_of
 from footfall.measures.tables import with_camera_measures
 from footfall.pipeline.stored import from_history, open_result
+from footfall.pipeline.stored_corrections import with_pending_note, with_stored_corrections
 from footfall.project import Project
 from footfall.result import Result
+from footfall.storage.corrections import corrections_in
 from footfall.storage.history import History, read_history
 from footfall.types import DAY_S, Footage
 
@@ -22,15 +25,25 @@ Amend = Callable[[Result], Result]
 
 
 def open_period(
-    source: Result | History | Path, days: Days, compared: bool = False, amend: Sequence[Amend] = ()
+    source: Result | History | Path,
+    days: Days,
+    compared: bool = False,
+    amend: Sequence[Amend] = (),
+    corrected: bool = True,
 ) -> tuple[Result, Result | None]:
     """Return the result of a period and, if it is `compared`, that of the one before, if that has footage.
 
-    Each of `amend` changes what was opened before it is cut, as other opening hours do.
+    Each of `amend` changes what was opened before it is cut, as other opening hours do. A folder's result is
+    `corrected` with all the corrections there. Otherwise, as always for a history, a note says if it lacks some.
     """
     subject = source if isinstance(source, Path) else source.folder if isinstance(source, History) else "result"
     if isinstance(source, Path):
-        source = read_history(source) or open_result(source)
+        folder = source
+        source = read_history(folder) or open_result(folder)
+        if isinstance(source, Result):
+            source = (with_stored_corrections if corrected else with_pending_note)(source, folder)
+    if isinstance(source, History) and corrections_in(source.folder).path.exists():
+        amend = [partial(with_pending_note, folder=source.folder), *amend]
     if isinstance(source, History) and not any(days):
         source = from_history(source, source.recordings)
         return with_camera_measures(_amended(source, amend)), None

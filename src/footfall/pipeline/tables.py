@@ -1,6 +1,5 @@
 """One recording's rows of the tables of a Result."""
 
-import hashlib
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,41 +12,81 @@ from footfall.formats.table import tracks_as_table
 from footfall.measures.clocks import camera_columns, with_source_columns
 from footfall.measures.counts import count_in_bins
 from footfall.pace import Pace
+from footfall.pipeline.correct import CorrectedTracks, Outcome
 from footfall.pipeline.decode import DecodedTracks
+from footfall.pipeline.row_ids import actions_with_ids, with_ids
 from footfall.pipeline.zone_tables import zone_tables
-from footfall.result import ACTION_COLUMNS, ACTIVITY_COLUMNS, SEGMENT_COLUMNS, THUMBNAIL_COLUMNS
+from footfall.result import (
+    ACTION_COLUMNS,
+    ACTIVITY_COLUMNS,
+    CORRECTION_COLUMNS,
+    FOUND_TABLES,
+    SEGMENT_COLUMNS,
+    SOURCE_TABLES,
+    THUMBNAIL_COLUMNS,
+)
 from footfall.samples import Samples
 from footfall.scene.ground import to_metres
 from footfall.types import Activity, Floats, Footage, Tracks
 
 
-def tabulate(decoded: DecodedTracks, names: Sequence[str], bin_s: float, whole: bool) -> dict[str, pl.DataFrame]:
+def tabulate(corrected: CorrectedTracks, names: Sequence[str], bin_s: float, whole: bool) -> dict[str, pl.DataFrame]:
     """Return each table by its name in a Result. Unless `whole` is set, the large ones are left empty."""
-    recording, moving, ground = decoded.recording, decoded.movement, decoded.ground
-    footage, activities = recording.footage, _activities(decoded)
+    decoded, found, outcomes = corrected
+    footage, moving, rows = decoded.recording.footage, decoded.movement, _row_tables(decoded, outcomes)
     tables = {
-        "activities": activities,
-        "counts": count_in_bins(activities, names, footage, bin_s),
-        "actions": _rows(recording.actions, "action", ACTION_COLUMNS, footage).sort("person_id", "start", "action"),
+        **rows,
+        "counts": count_in_bins(rows["activities"], names, footage, bin_s),
+        "corrections": corrections_table(outcomes, footage),
         **zone_tables(decoded, bin_s),
     }
     if not whole:
-        return tables | dict.fromkeys(("segments", "tracks", "thumbnails"), pl.DataFrame())
-    segments = segments_table(pl.Series(moving.places + 1), moving.samples, moving.pace, untrained_regimes(), ground)
-    pictured = [(person, jpeg) for person, jpeg in enumerate(recording.thumbnails, 1) if jpeg]
-    thumbnails = pl.DataFrame(pictured, {"person_id": pl.Int64, "jpeg": pl.Binary}, orient="row")
-    return tables | {
-        "segments": with_source_columns(segments, footage, SEGMENT_COLUMNS),
-        "tracks": _tracks(footage, recording.people, ground),
-        "thumbnails": with_source_columns(thumbnails, footage, THUMBNAIL_COLUMNS),
-    }
+        return dict.fromkeys(SOURCE_TABLES, pl.DataFrame()) | tables
+    ids = pl.Series(moving.places + 1)
+    segments = segments_table(ids, moving.samples, moving.pace, untrained_regimes(), decoded.ground)
+    tables |= {"segments": with_source_columns(segments, footage, SEGMENT_COLUMNS), **_people_tables(decoded)}
+    before = _row_tables(found, ()) if outcomes else {}
+    before |= _people_tables(found) if found.recording.people is not decoded.recording.people else {}
+    return tables | {key: before.get(name, tables[name].clear()) for key, name in FOUND_TABLES.items()}
 
 
-def _activities(decoded: DecodedTracks) -> pl.DataFrame:
-    found, footage, track_ids = decoded.activities, decoded.recording.footage, decoded.recording.people.ids
+def corrections_table(outcomes: Sequence[Outcome], footage: Footage) -> pl.DataFrame:
+    """Return a row for each correction of one source, with the row that it was applied to as that was found."""
+    rows = []
+    for correction, verdict, track, row, label in outcomes:
+        own: dict[str, object] = {
+            "id": correction.id,
+            "table": correction.table,
+            "made": correction.made.isoformat(),
+            "label": label,
+        }
+        own |= {"verdict": verdict, "applied": track is not None, "person_id": None if track is None else track + 1}
+        if row:
+            own |= {"row_id": row.id, "found_as": None if verdict == "added" else row.name, "zone": row.zone or None}
+            own |= {key: getattr(row, key) for key in ("start", "end", "time", "confidence")}
+        else:
+            time = correction.start if verdict == "added" else correction.who.time
+            own |= {"found_as": correction.activity, "start": correction.start, "end": correction.end, "time": time}
+        rows.append(own)
+    table = pl.DataFrame(rows, CORRECTION_COLUMNS).with_columns(pl.col(pl.Float64).round(3))
+    return with_source_columns(table, footage, CORRECTION_COLUMNS)
+
+
+def _row_tables(decoded: DecodedTracks, outcomes: Sequence[Outcome]) -> dict[str, pl.DataFrame]:
+    """Return `activities` and `actions`, each row with what it was found as and the user's verdict on it."""
+    recording, checked = decoded.recording, {one.row.id: one for one in outcomes if one.row}
+
+    def table(rows: Sequence[Activity], kind: str, schema: pl.Schema, **more: object) -> pl.DataFrame:
+        columns = {"person_id": [one.track + 1 for one in rows], kind: [one.name for one in rows], **more}
+        columns |= {name: [getattr(one, name) for one in rows] for name in ("id", "start", "end", "confidence")}
+        columns["verdict"] = [checked[one.id].verdict if one.id in checked else None for one in rows]
+        columns["found_as"] = [checked[one.id].found_as if one.id in checked else one.name for one in rows]
+        made = pl.DataFrame(columns, {name: schema[name] for name in columns}, strict=False)
+        return with_source_columns(made.with_columns(pl.col(pl.Float64).round(3)), recording.footage, schema)
+
+    found, track_ids = with_ids(recording, decoded.activities), [*recording.people.ids, *[None] * decoded.added]
     tracks = np.array([one.track for one in found], np.int64)
     more = {
-        "id": [one.id or _activity_id(footage.name, track_ids[one.track], one) for one in found],
         "time": [one.time for one in found],
         "zone": [one.zone or None for one in found],
         "origin": [one.origin for one in found],
@@ -55,21 +94,20 @@ def _activities(decoded: DecodedTracks) -> pl.DataFrame:
         "group_id": decoded.groups[tracks] + 1,
         "staff": decoded.staff[tracks],
     }
-    return _rows(found, "activity", ACTIVITY_COLUMNS, footage, **more).sort("time", "person_id", "id")
+    return {
+        "activities": table(found, "activity", ACTIVITY_COLUMNS, **more).sort("time", "person_id", "id"),
+        "actions": table(actions_with_ids(recording), "action", ACTION_COLUMNS).sort("person_id", "start", "action"),
+    }
 
 
-def _activity_id(source: str, track_ids: str, activity: Activity) -> str:
-    """The letter keeps a spreadsheet from reading an id such as 12e345 as a number."""
-    return (
-        "a" + hashlib.sha256(f"{source}\n{track_ids}\n{activity.name}\n{activity.time:.1f}".encode()).hexdigest()[:12]
-    )
-
-
-def _rows(found: Sequence[Activity], kind: str, schema: pl.Schema, footage: Footage, **more: object) -> pl.DataFrame:
-    columns = {"person_id": [one.track + 1 for one in found], kind: [one.name for one in found], **more}
-    columns |= {name: [getattr(one, name) for one in found] for name in ("start", "end", "confidence")}
-    table = pl.DataFrame(columns, {name: schema[name] for name in columns}, strict=False)
-    return with_source_columns(table.with_columns(pl.col(pl.Float64).round(3)), footage, schema)
+def _people_tables(decoded: DecodedTracks) -> dict[str, pl.DataFrame]:
+    recording = decoded.recording
+    pictured = [(person, jpeg) for person, jpeg in enumerate(recording.thumbnails, 1) if jpeg]
+    thumbnails = pl.DataFrame(pictured, {"person_id": pl.Int64, "jpeg": pl.Binary}, orient="row")
+    return {
+        "tracks": _tracks(recording.footage, recording.people, decoded.ground),
+        "thumbnails": with_source_columns(thumbnails, recording.footage, THUMBNAIL_COLUMNS),
+    }
 
 
 def segments_table(

@@ -62,6 +62,7 @@ def zone_tables(decoded: DecodedTracks, bin_s: float) -> dict[str, pl.DataFrame]
             own["visits"] = zone_visits(decoded, zone)
             if metres > 0:
                 inside = is_inside(depths([zone], people.points, people.offsets, decoded.scene.size)[0])
+                inside &= ~np.isin(moving.places, list(decoded.removed))[people.owner]
                 own["density"] = density_by_second(people, inside, speeds, metres, seen)
         own["zone_counts"] = count_zone(zone, own, edges, seen, metres)
         for name, table in own.items():

@@ -1,20 +1,22 @@
 """The user's corrections of a result's rows, and their examples to train on."""
 
+import hashlib
 import json
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from filelock import FileLock
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from footfall.errors import FootfallError, check_format_version
 from footfall.storage.atomic import new_file, writing_to
 
-FORMAT_VERSION = 1
+STAFF = "staff"  # as a label, it takes the whole person out of the counts
+Verdict = Literal["confirmed", "relabelled", "removed", "added", "merged", "split"]
 
 
 class Entry(BaseModel):
@@ -38,14 +40,15 @@ class EntryFile[Item: Entry]:
     path: Path
     noun: str  # the key of the entries
     form: type[Item]
+    version: int
 
     def read(self) -> list[Item]:
         """Return the entries, oldest first. A file that cannot be understood is refused, and so never replaced."""
         try:
             stored = json.loads(self.path.read_bytes())
-            check_format_version(self.path, stored["format_version"], FORMAT_VERSION)
+            check_format_version(self.path, stored["format_version"], self.version)
             return [self.form.model_validate(entry) for entry in stored[self.noun]]
-        except FileNotFoundError:
+        except FileNotFoundError, NotADirectoryError:
             return []
         except OSError, ValueError, KeyError, TypeError:
             fix = "Put back a copy of it, or move it away to start afresh"
@@ -56,7 +59,7 @@ class EntryFile[Item: Entry]:
         with locked(self.path):
             gone = {*drop, *(entry.id for entry in put)}
             entries = [*(entry for entry in self.read() if entry.id not in gone), *put]
-            stored = {"format_version": FORMAT_VERSION, self.noun: [entry.model_dump(mode="json") for entry in entries]}
+            stored = {"format_version": self.version, self.noun: [entry.model_dump(mode="json") for entry in entries]}
             with new_file(self.path) as file:
                 file.write_text(json.dumps(stored, indent=1), encoding="utf-8")
 
@@ -72,18 +75,40 @@ class PersonLocator(BaseModel):
     x: float
     y: float
     reach: float  # how far off another analysis may put them
+    camera: str | None = None
+    clock: float | None = None  # the Unix time of the recording's time 0
 
 
 class Correction(Entry):
-    """The user's verdict on one activity. Its id, activity, start and end are those of the row that was checked."""
+    """One thing that the user has checked or put right.
 
-    activity: str
+    A verdict on a row has that row's id, activity, start and end. What was "added" happened at `start`. Where people
+    were "merged", `who` and `other` are one person. Where one was "split", `who` is the second person's first moment.
+    """
+
+    activity: str | None = None
     start: float
     end: float
     who: PersonLocator
-    verdict: Literal["confirmed", "relabelled", "removed"]
-    label: str | None  # what really happened, or None for nothing
+    verdict: Verdict
+    label: str | None = None  # what really happened, or None for nothing
     made: datetime
+    table: Literal["activities", "actions"] = "activities"
+    other: PersonLocator | None = None
+    # Whether what was added is of someone with no track. `who` is then a bystander, by whom the recording is known.
+    untracked: bool = False
+    door: tuple[float, float] | None = None  # of an added crossing: the middle of its entrance, which may be renamed
+
+    @property
+    def regroups(self) -> bool:
+        """Whether it changes who is who."""
+        return self.verdict in ("merged", "split")
+
+    @model_validator(mode="after")
+    def _check_whole(self) -> Self:
+        if not {"merged": self.other, "split": self.who, "added": self.label}.get(self.verdict, self.activity):
+            raise ValueError(f"it does not say what was {self.verdict}")
+        return self
 
 
 class Example(Entry):
@@ -94,9 +119,23 @@ class Example(Entry):
     span: tuple[float, float] | None = None  # of a body action. Without it, the example is the whole track.
 
 
+def corrections_digest(corrections: Iterable[Correction]) -> str:
+    """Return 16 hex digits that change when any of these corrections does, or "" if there are none."""
+    text = "".join(one.model_dump_json() for one in corrections)
+    return text and hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
 def corrections_in(folder: Path) -> EntryFile[Correction]:
-    return EntryFile(folder / "corrections.json", "corrections", Correction)
+    return EntryFile(folder / "corrections.json", "corrections", Correction, 2)
+
+
+def keep_corrections(folder: Path, corrections: Sequence[Correction]) -> None:
+    """Add to a folder's corrections those of these that it lacks."""
+    file = corrections_in(folder)
+    known = {one.id for one in file.read()}
+    if new := [one for one in corrections if one.id not in known]:
+        file.change(new)
 
 
 def examples_in(folder: Path) -> EntryFile[Example]:
-    return EntryFile(folder / "studio-examples.json", "examples", Example)
+    return EntryFile(folder / "studio-examples.json", "examples", Example, 1)

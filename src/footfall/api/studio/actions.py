@@ -1,6 +1,6 @@
 """Body actions of people who are already tracked: the motion in a labelled span, and applying a model to everyone."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -42,4 +42,8 @@ def with_actions(
         with suppress(FootfallError):
             cache.save(task, found)
     replaced = {UNKNOWN, *(label for model in models for label in model.labels)}
-    return replace(recording, actions=[*(one for one in recording.actions if one.name not in replaced), *found.actions])
+    return replace(recording, actions=[*without_actions(recording, replaced).actions, *found.actions])
+
+
+def without_actions(recording: CameraTracks, names: Collection[str]) -> CameraTracks:
+    return replace(recording, actions=[one for one in recording.actions if one.name not in names])

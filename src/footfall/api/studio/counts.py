@@ -1,49 +1,18 @@
-"""Count again for any zones, from tracks that were read once."""
+"""The page's counts and notes, all read from the tables of a result."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
-import numpy as np
 import polars as pl
 
-from footfall.pipeline.calibrate import in_units_of
-from footfall.pipeline.camera_tracks import CameraTracks
-from footfall.pipeline.decode import measure_movement
-from footfall.pipeline.run import Pipeline
+from footfall.action.options import UNKNOWN
+from footfall.api.studio.state import StudioState
+from footfall.api.studio.store import revision_of
+from footfall.formats.names import listed
+from footfall.pipeline.models import SOMETHING_ELSE
 from footfall.result import Result, Totals
 from footfall.scene.files import scene_as_json
-from footfall.scene.geometry import depths
-from footfall.scene.zones import Scene, Zone
-
-
-class Recounter:
-    """Runs the pipeline with other zones, and remembers what they do not change. Training makes a new one."""
-
-    def __init__(self, stored: Result, recordings: Sequence[CameraTracks], pipeline: Pipeline) -> None:
-        self._stored, self._recordings = stored, recordings
-        self.pipeline = replace(pipeline, movement_of=lru_cache(len(recordings))(measure_movement))
-        self.result, self.visitors = lru_cache(3)(self._run), lru_cache(256)(self._count_visitors)
-
-    def _run(self, scene: Scene, whole: bool) -> Result:
-        self.pipeline.check(scene)
-        stored, edited = self._stored, edited_cameras(self._stored)
-        cameras = [replace(one, scene=scene) if one.name in edited else one for one in stored.cameras]
-        return self.pipeline.run(replace(stored.project, cameras=cameras), self._recordings, stored.failures, whole)
-
-    def _count_visitors(self, zone: Zone, size: tuple[int, int] | None) -> int:
-        sources = (in_units_of(size, recording) for recording in self._recordings if len(recording.people))
-        return sum(
-            int((np.maximum.reduceat(depths([zone], one.points, one.offsets, size)[0], one.offsets[:-1]) > 0).sum())
-            for one in sources
-        )
-
-
-def edited_cameras(result: Result) -> list[str]:
-    """Return the cameras whose zones the page shows: the first, and any that were given the same."""
-    outlines = [[zone.points for zone in camera.scene.zones] for camera in result.cameras]
-    return [camera.name for camera, own in zip(result.cameras, outlines, strict=True) if own == outlines[0]]
+from footfall.scene.zones import Zone
+from footfall.types import ACTIVITIES
 
 
 def totals_as_json(totals: Totals) -> dict[str, Any]:
@@ -51,23 +20,72 @@ def totals_as_json(totals: Totals) -> dict[str, Any]:
     return vars(totals) | {"counts": list(totals.counts.items()), "capture_rate": totals.capture_rate}
 
 
-def counts_as_json(recounter: Recounter, result: Result, source: str | None) -> dict[str, Any]:
-    """Return the totals, each zone's counts and each path's activity, for one source or for all."""
-    rows = result.activities.filter(~pl.col("staff"))
-    in_zones = (rows.filter(source=source) if source else rows).group_by("zone", "activity").len().sort("activity")
-    in_zones = in_zones.filter(~pl.col("activity").is_in(["passing", "other"]))  # these only happen to be midway there
+def named_actions(result: Result) -> pl.DataFrame:
+    """Return the bouts of the actions that the user has a name for, with whether their person is `staff`."""
+    who = ("source", "person_id")
+    staff = result.activities.filter("staff").select(*who, "staff").unique()
+    bouts = result.actions.filter(~pl.col("action").is_in([UNKNOWN, SOMETHING_ELSE]))
+    return bouts.join(staff, who, "left", maintain_order="left").with_columns(pl.col("staff").fill_null(False))
+
+
+def action_names(result: Result) -> list[str]:
+    names = dict.fromkeys([*result.action_names, *result.actions["action"].unique(maintain_order=True)])
+    return [name for name in names if name not in (UNKNOWN, SOMETHING_ELSE)]
+
+
+def counts_as_json(state: StudioState, camera: str | None, source: str | None) -> dict[str, Any]:
+    """Return the totals, each zone's counts and each path's activity, for one source or for all of a camera's."""
+    name, sources = state.camera_named(camera), state.sources_of(camera)
+    result = state.result(sources)
+    scene, rows = result.project.camera(name).scene, result.activities.filter(~pl.col("staff"))
     # A path takes the colour of the rarest thing that its person did, so that the common does not hide it.
     rarest = rows.sort(pl.col("activity") == "other", pl.len().over("activity"), "activity")
     rarest = rarest.unique(["source", "person_id"], keep="first")
-    zones = [
-        as_json
-        | {"counts": in_zones.filter(zone=zone.name).drop("zone").rows()}
-        | {"visitors": None if zone.line or source else recounter.visitors(zone, result.scene.size)}
-        for zone, as_json in zip(result.scene.zones, scene_as_json(result.scene)["zones"], strict=True)
-    ]
+    shown = pl.col("source").is_in([source] if source else state.sources_of(name))
+    tables = [table.filter(shown) for table in (rows, result.crossings, result.visits)]
+    zones = zip(scene.zones, scene_as_json(scene)["zones"], strict=True)
+    bouts = named_actions(result).filter(shown, ~pl.col("staff"))
+    found = state.result(sources, verdicts=False) if len(result.corrections) else result
     return {
         "totals": totals_as_json(result.totals(source)),
-        "zones": zones,
+        "found": totals_as_json(found.totals(source)),
+        "shop_front": scene.is_shop_front,
+        "actions": [(action, len(bouts.filter(action=action))) for action in action_names(result)],
+        "zones": [as_json | _zone_counts(zone, *tables) for zone, as_json in zones],
         "people": rarest["source", "person_id", "activity"].rows(),
-        "notes": result.notes,
+        "tracked": {one: len(state.recording(one).people) for one in sources},
+        "notes": [*result.notes, *_studio_notes(state, name)],
+        "revision": revision_of(state.saved[name].scene),
     }
+
+
+def _zone_counts(zone: Zone, activities: pl.DataFrame, crossings: pl.DataFrame, visits: pl.DataFrame) -> dict[str, Any]:
+    """Return what happened in a zone: its activities, and its crossings, its waits or its visitors."""
+    # Passers only happen to be midway there.
+    own = activities.filter(~pl.col("activity").is_in(["passing", "other"]), zone=zone.name)
+    counts: dict[str, Any] = {"counts": own.group_by("activity").len().sort("activity").rows()}
+    visits, crossings = visits.filter(zone=zone.name), crossings.filter(line=zone.name)
+    if zone.kind == "line":
+        counts["crossings"] = {way: len(crossings.filter(direction=way)) for way in ("in", "out")}
+    elif zone.kind == "queue":
+        waits = visits["end"] - visits["start"]
+        counts["queue"] = {"waits": len(waits), "median_s": waits.median(), "abandoned": visits["abandoned"].sum()}
+    elif not zone.line and zone.kind not in ("ignore", "staff"):
+        counts["visitors"] = len(visits.unique(["source", "person_id"]))
+    return counts
+
+
+def _studio_notes(state: StudioState, camera: str) -> list[str]:
+    analysis, notes = state.analysis, [note] if (note := state.saved[camera].note) else []
+    if analysis.pipeline.action_names and analysis.models:
+        lost = [source for source in state.sources_of(camera) if source not in analysis.videos]
+        notes += [f"{source}: no new actions can be found without its video." for source in lost]
+    if analysis.unavailable:
+        notes.append(
+            f"A model found {', '.join(analysis.unavailable)} in this result. To count them with other zones too, "
+            "start the studio with --model."
+        )
+    taught = {label for model in analysis.pipeline.models for label in model.labels}
+    if state.scenes[camera].is_shop_front and (replaced := [name for name in ACTIVITIES[:-1] if name in taught]):
+        notes.append(f"A model counts {listed(replaced, 4)} here, in place of the zones.")
+    return notes

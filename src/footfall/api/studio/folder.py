@@ -1,7 +1,7 @@
-"""The studio's folder: find or make it, so that a video is read only once, and keep the scene file in it."""
+"""Find or make the studio's folder, so that a video is read only once and the user's work stays with its footage."""
 
 import hashlib
-import json
+import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import count
@@ -10,21 +10,20 @@ from typing import Any
 
 from footfall.api.analyze import analyze, load
 from footfall.api.arguments import SourceOptions, as_hints
-from footfall.api.studio.backdrop import read_picture
-from footfall.batch.sources import find_sources
+from footfall.api.studio.backdrop import PICTURE_FILE, read_picture
+from footfall.api.studio.record import RECORD_FILE, changing_record, read_record
+from footfall.api.studio.store import MODEL_FOLDERS, SCENE_FILE, SCENES_FOLDER, FolderStore
+from footfall.batch.sources import Source, find_sources
 from footfall.errors import FootfallError, IncompleteError
 from footfall.formats.table import TrackFile
 from footfall.pipeline.models import Model
 from footfall.pipeline.stored import holds_result
-from footfall.result import Result
-from footfall.scene.files import read_scene, scene_as_json
 from footfall.scene.zones import Scene
-from footfall.storage.atomic import new_file
-from footfall.storage.corrections import locked
+from footfall.storage.atomic import writing_to
+from footfall.storage.corrections import corrections_in, examples_in
 from footfall.storage.folder import RESULT, is_result
 from footfall.types import Progress
 
-MARK_FILE, SCENE_FILE = "studio.json", "studio-scene.json"
 # A folder is known again by a digest of these, so their order must stay.
 INPUT_OPTIONS = ("fps", "start", "timezone", "columns", "classes", "size", "detector")
 
@@ -38,8 +37,8 @@ def open_folder(
     picture: Path | None,
     overwrite: bool,
     progress: Progress | None,
-) -> tuple[Path, Result]:
-    """Return the studio's folder and its result. The sources are analysed unless it already holds theirs.
+) -> tuple[Path, bool]:
+    """Return the studio's folder, and whether the sources have just been analysed, as they are unless it holds them.
 
     `options` are the `INPUT_OPTIONS` of `analyze`, in that order.
     """
@@ -48,7 +47,7 @@ def open_folder(
             cause = f"it is a result, which is not read again, so --{given[0]} can make no difference"
             raise FootfallError(sources[0], cause, "Leave that out, or name the video or track file")
         if out is None or out.resolve() == sources[0].resolve():
-            return sources[0], load(sources[0])
+            return sources[0], False
     stated = options["size"] or (scene and scene.size)
     size = stated or (picture and read_picture(picture).shape[1::-1])
     hinted: dict[str, Any] = {name: options[name] for name in SourceOptions.__annotations__} | {"size": size}
@@ -57,60 +56,74 @@ def open_folder(
         raise failures[0]
     if size and not stated and any(isinstance(one.content, TrackFile) and one.content.size == size for one in found):
         options = options | {"size": size}  # the tracks are shares of the picture
-    asked = hashlib.sha256(repr(([(one.name, one.digest) for one in found], options)).encode()).hexdigest()[:16]
+    asked = _digest(([(one.name, one.digest) for one in found], options))
+    named = _digest(sorted(str(path.resolve()) for path in sources))
     stem = f"{next(filter(Path.exists, sources)).resolve().stem[:100]}-studio"
-    names = (Path(stem if number == 1 else f"{stem}-{number}") for number in count(1))
-    folder = out or next(name for name in names if not name.exists() or _holds(name, asked))
-    if not _holds(folder, asked):
-        with suppress(IncompleteError):  # the result's notes say what is left out
-            analyze(*sources, out=folder, scene=scene, model=models, overwrite=overwrite, progress=progress, **options)
-        with new_file(folder / MARK_FILE) as file:
-            file.write_text(json.dumps(_mark(folder, asked)), encoding="utf-8")
-    return folder, load(folder)
+    folder, earlier = (out, None) if out else _choose_folder(stem, found, asked, named)
+    if read_record(folder).asked == asked and _digests(found) <= _inputs(folder):
+        return folder, False
+
+    settings: dict[str, Any] = {"scene": scene, "overwrite": overwrite}
+    if before := earlier or (folder if _grows(folder, found) else None):
+        settings = _settings_of(before, scene) | {"overwrite": True}
+    with suppress(IncompleteError):  # the result's notes say what is left out
+        analyze(*sources, out=folder, model=models, progress=progress, **settings, **options)
+    if earlier:
+        _copy_work(earlier, folder)
+    with changing_record(folder) as record:
+        record.asked, record.named = asked, named
+    FolderStore(folder, scene).prefer_saved_scenes()
+    return folder, True
 
 
-def request_of(folder: Path) -> dict[str, Any]:
-    """Return the settings that a result was made with. A live run's folder has none."""
-    return RESULT.read_manifest(folder)["request"] if is_result(folder) else {}
+def _choose_folder(stem: str, found: Sequence[Source], asked: str, named: str) -> tuple[Path, Path | None]:
+    """Return the folder to use and, if it is a new one, an earlier folder whose work it should begin with.
+
+    A folder is analysed again only if it loses no footage by that. The latest that will do is chosen.
+    """
+    taken: list[Path] = []
+    for number in count(1):
+        if not (fresh := Path(stem if number == 1 else f"{stem}-{number}")).exists():
+            break
+        taken.insert(0, fresh)
+    digests, records = _digests(found), {folder: read_record(folder) for folder in taken}
+    same = [folder for folder in taken if records[folder].asked == asked and digests <= _inputs(folder)]
+    if usable := same or [folder for folder in taken if _grows(folder, found)]:
+        return usable[0], None
+    made_here = (folder for folder in taken if records[folder].asked and is_result(folder))
+    return fresh, next((one for one in made_here if records[one].named == named or digests & _inputs(one)), None)
 
 
-def _mark(folder: Path, asked: str) -> dict[str, Any]:
-    sources = [source["digest"] for source in RESULT.read_manifest(folder)["sources"]]
-    return {"format_version": 1, "asked": asked, "sources": sources}
+def _grows(folder: Path, found: Sequence[Source]) -> bool:
+    """Return whether a studio made the folder, from footage that is all among these sources."""
+    return bool(read_record(folder).asked) and is_result(folder) and _inputs(folder) <= _digests(found)
 
 
-def _holds(folder: Path, asked: str) -> bool:
-    """Return whether the folder still has the result that a studio made for this digest of sources and options."""
-    with suppress(OSError, ValueError, KeyError, FootfallError):
-        return bool(json.loads((folder / MARK_FILE).read_bytes()) == _mark(folder, asked))
-    return False
+def _inputs(folder: Path) -> set[str]:
+    return {one["digest"] for one in RESULT.manifest_if_any(folder).get("request", {}).get("inputs", ())}
 
 
-def scene_text(scene: Scene) -> bytes:
-    return json.dumps(scene_as_json(scene), indent=1).encode()
+def _digests(found: Sequence[Source]) -> set[str]:
+    return {one.digest for one in found}
 
 
-def revision_of(text: bytes) -> str:
-    """Return a digest of a scene file, by which a tab tells whether another has saved since."""
-    return hashlib.sha256(text).hexdigest()[:16]
+def _digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
 
 
-def latest_scene(folder: Path, analysed: Scene) -> Scene:
-    """Return the saved zones, unless the folder has since been analysed with others."""
-    if not (saved := folder / SCENE_FILE).exists():
-        return analysed
-    outdated = is_result(folder) and (folder / RESULT.manifest).stat().st_mtime_ns > saved.stat().st_mtime_ns
-    return analysed if outdated and analysed.zones else read_scene(saved)
+def _settings_of(folder: Path, scene: Scene | None) -> dict[str, Any]:
+    """Return the arguments of `analyze` that keep a result's bins, and its zones where no file of the studio's does."""
+    result = load(folder)
+    unsaved = not any((folder / name).exists() for name in (SCENE_FILE, SCENES_FOLDER))
+    return {"scene": scene or (result.scene if unsaved else None), "bin_minutes": result.bin_s / 60}
 
 
-def save_scene(folder: Path, scene: Scene, began_from: str | None) -> tuple[str, Path | None]:
-    """Return the new revision, and where the earlier file is kept if it is not the revision `began_from`."""
-    path, text, kept = folder / SCENE_FILE, scene_text(scene), None
-    with locked(path):
-        if path.exists() and (earlier := path.read_bytes()) != text and revision_of(earlier) != began_from:
-            kept = next(name for n in count(1) if not (name := path.with_stem(f"{path.stem}-earlier-{n}")).exists())
-            with new_file(kept) as file:
-                file.write_bytes(earlier)
-        with new_file(path) as file:
-            file.write_bytes(text)
-    return revision_of(text), kept
+def _copy_work(earlier: Path, folder: Path) -> None:
+    """Copy all that the user has made in one folder to another."""
+    files = (corrections_in(earlier).path.name, examples_in(earlier).path.name, RECORD_FILE, SCENE_FILE, PICTURE_FILE)
+    with writing_to(folder):
+        for path in (earlier / name for name in (*files, SCENES_FOLDER, *MODEL_FOLDERS.values())):
+            if path.is_dir() and not path.is_symlink():
+                shutil.copytree(path, folder / path.name, symlinks=True, dirs_exist_ok=True)
+            elif path.is_file():
+                shutil.copy(path, folder, follow_symlinks=False)

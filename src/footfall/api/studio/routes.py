@@ -1,93 +1,61 @@
-"""The HTTP routes that the page calls, and the bodies that they take."""
+"""The HTTP routes that the page calls."""
 
 import os
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
-from fastapi import FastAPI, HTTPException, Request
+from fastapi import Depends, FastAPI, Header, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
-from pydantic import BaseModel, ConfigDict, NonNegativeInt, StringConstraints
 from starlette.applications import Starlette
 from starlette.routing import Mount, Route
 from starlette.types import ASGIApp
 
 from footfall.activity.discovery.zones import suggest_zones
-from footfall.api.studio import moments
+from footfall.api.studio import bodies, moments
+from footfall.api.studio.analysis import Analysis
 from footfall.api.studio.backdrop import as_jpeg, empty_scene
+from footfall.api.studio.corrector import Corrector
 from footfall.api.studio.counts import counts_as_json
-from footfall.api.studio.folder import SCENE_FILE
 from footfall.api.studio.guards import Guard
-from footfall.api.studio.people import PersonKey
 from footfall.api.studio.review import Review
+from footfall.api.studio.state import StudioState
+from footfall.api.studio.store import revision_of
 from footfall.api.studio.trainer import Trainer
-from footfall.api.studio.workspace import Workspace, Zones
+from footfall.api.studio.workspace import Workspace
 from footfall.errors import FootfallError
+from footfall.reports.pages import render_report
 from footfall.result import CAPTURE_RATE_FORMULA
 from footfall.scene.files import scene_as_json
 from footfall.storage.folder import REPORT
-from footfall.storage.runs import spreadsheet_safe
+from footfall.storage.runs import as_csv_table
 
 STATIC = Path(__file__).with_name("static")
 MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
-# The report may have come with someone else's result, so it gets an origin of its own and no network.
+# The report is made from a result that may be someone else's, so it gets an origin of its own and no network.
 REPORT_POLICY = (
     "sandbox allow-scripts allow-modals; default-src 'none'; img-src data:; "
     "style-src 'unsafe-inline'; script-src 'unsafe-inline'"
 )
 
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
+
+def _current_state(request: Request, footfall_analysis: Annotated[str | None, Header()] = None) -> StudioState:
+    """Return the folder's state, and refuse a page whose people are those of an earlier analysis."""
+    state: StudioState = (workspace := request.app.state.workspace).state()
+    if footfall_analysis not in (None, state.analysis.token):
+        cause = "it has been analysed again, with other footage, since this page was opened"
+        raise FootfallError(workspace.folder, cause, "Save the zones if you have changed them, and reload the page")
+    return state
 
 
-class RequestBody(BaseModel):
-    model_config = ConfigDict(allow_inf_nan=False)
-
-
-class ViewRequest(RequestBody):
-    zones: Zones
-    source: str | None = None  # or all of them
-
-
-class SaveRequest(ViewRequest):
-    revision: str | None = None
-
-
-class ListRequest(ViewRequest):
-    order: Literal["confidence", "time", "random"] = "confidence"
-    activity: str | None = None
-    first: NonNegativeInt | None = None
-
-
-class RowRequest(ViewRequest):
-    id: str
-
-
-class CorrectionRequest(RowRequest):
-    label: Name | None
-
-
-class MomentRequest(RequestBody):
-    person: PersonKey
-    span: tuple[float, float] | None = None
-
-
-class ClipRequest(ViewRequest):
-    person: PersonKey
-    span: tuple[float, float]
-
-
-class LabelRequest(MomentRequest):
-    label: Name
-
-
-class UnlabelRequest(RequestBody):
-    id: str
+Current = Annotated[StudioState, Depends(_current_state)]
 
 
 def build_app(workspace: Workspace, key: str) -> ASGIApp:
     """Return the web app. Every route is under `/key`, which keeps out the computer's other users."""
     app = FastAPI(openapi_url=None)
+    app.state.workspace = workspace
     app.exception_handler(FootfallError)(_explain)
     app.exception_handler(RequestValidationError)(_explain_invalid)
     for add_routes in (_zone_routes, _review_routes, _training_routes, _picture_routes, _file_routes):
@@ -112,110 +80,146 @@ def _printable(thing: object) -> str:
 
 def _zone_routes(app: FastAPI, workspace: Workspace) -> None:
     @app.get("/api/opening")
-    def opening() -> Any:
+    def opening(state: Current, camera: str | None = None) -> Any:
+        name = state.camera_named(camera if camera in state.scenes else None)
+        analysis, view = state.analysis, state.analysis.cameras[name][0].calibration.view
         sources = [
-            {"name": one.footage.name, "people": len(one.people), "filmed": bool(one.footage.parts)}
-            | {"playable": one.footage.name in workspace.videos}
-            | {"pictured": workspace.picture is not None or bool(one.footage.view)}
-            for one in workspace.recordings
+            {"name": source, "people": len(state.recording(source).people), "filmed": bool(footage.parts)}
+            | {"playable": source in analysis.videos, "start": footage.start, "end": footage.end}
+            | {"pictured": state.has_picture(name) or bool(footage.view or view)}
+            for source in state.sources_of(name)
+            for footage in [analysis.recordings[source].footage]
         ]
         return {
+            "analysis": analysis.token,
+            "camera": name,
+            "cameras": list(state.scenes),
             "sources": sources,
-            "scene": scene_as_json(workspace.scene),
-            "revision": workspace.revision,
-            "frame": moments.drawing_bounds(workspace),
-            "folder": _printable(workspace.result_folder),
-            "notes": list(map(_printable, workspace.notes)),
+            "scene": scene_as_json(state.scenes[name]),
+            "revision": revision_of(state.saved[name].scene),
+            "frame": moments.drawing_bounds(state, name),
+            "folder": _printable(workspace.store.result_folder),
             "formula": CAPTURE_RATE_FORMULA,
         }
 
     @app.post("/api/counts")
-    def counts(view: ViewRequest) -> Response:
-        return JSONResponse(counts_as_json(workspace.recounter, workspace.result_for(view.zones), view.source))
+    def counts(view: bodies.ViewRequest, state: Current) -> Response:
+        state = view.of(state)
+        answer = counts_as_json(state, view.camera, view.source)
+        notes = list(map(_printable, answer["notes"]))
+        return JSONResponse(answer | {"notes": notes, "written": workspace.is_written(state)})
 
     @app.post("/api/suggestions")
-    def suggestions(view: ViewRequest) -> Any:
-        found = suggest_zones(list(workspace.people(view.source).values()))
+    def suggestions(view: bodies.ViewRequest, state: Current) -> Any:
+        found = suggest_zones([state.people(source) for source in view.sources(state)])
         return [{"kind": one.zone.kind, "polygon": one.zone.points, "people": one.people} for one in found]
 
     @app.post("/api/save")
-    def save(body: SaveRequest) -> Any:
-        revision, kept = workspace.save(body.zones, body.revision)
-        return {"revision": revision, "path": _printable(workspace.folder / SCENE_FILE), "kept": kept and kept.name}
+    def save(body: bodies.SaveRequest) -> Any:
+        with workspace.lock:
+            kept = workspace.save(body.camera, body.draft, body.revision)
+            saved = (state := workspace.state()).saved[state.camera_named(body.camera)]
+        return {"revision": revision_of(saved.scene), "path": _printable(saved.path), "kept": kept and kept.name}
 
     @app.post("/api/update")
-    def update(view: ViewRequest) -> None:
-        workspace.update_result(view.zones)
+    def update(body: bodies.SaveRequest, _: Current) -> Any:
+        with workspace.lock:
+            answer = save(body)
+            workspace.update_result()
+        return answer
 
 
 def _review_routes(app: FastAPI, workspace: Workspace) -> None:
-    def review(view: ViewRequest) -> Review:
-        return Review(workspace, workspace.result_for(view.zones))
+    def corrector(view: bodies.ViewRequest, state: StudioState) -> Corrector:
+        return Corrector(workspace, view.of(state), view.camera)
 
     @app.post("/api/rows")
-    def rows(listing: ListRequest) -> Response:
-        return JSONResponse(review(listing).as_json(listing.order, listing.source, listing.activity, listing.first))
+    def rows(listing: bodies.ListRequest, state: Current) -> Response:
+        review = Review(listing.of(state), state.sources_of(listing.camera))
+        elsewhere = [(_printable(folder), len(own)) for folder, own in corrector(listing, state).elsewhere().items()]
+        answer = review.as_json(listing.order, listing.source, listing.activity, listing.first)
+        return JSONResponse(answer | {"elsewhere": elsewhere})
 
     @app.post("/api/correct")
-    def correct(body: CorrectionRequest) -> None:
-        review(body).correct(body.id, body.label)
+    def correct(body: bodies.CorrectionRequest, state: Current) -> Any:
+        return corrector(body, state).judge(body.id, body.label)._asdict()
+
+    @app.post("/api/add")
+    def add(body: bodies.AdditionRequest, state: Current) -> Any:
+        return corrector(body, state).add(body.source, body.time, body.label, body.door, body.person_id)._asdict()
+
+    @app.post("/api/merge")
+    def merge(body: bodies.MergeRequest, state: Current) -> Any:
+        return corrector(body, state).merge(body.person, body.other)._asdict()
+
+    @app.post("/api/split")
+    def split(body: bodies.SplitRequest, state: Current) -> Any:
+        return corrector(body, state).split(body.person, body.time)._asdict()
 
     @app.post("/api/undo")
-    def undo(row: RowRequest) -> None:
-        review(row).undo(row.id)
+    def undo(body: bodies.UndoRequest, state: Current) -> None:
+        corrector(body, state).undo(body.id, body.restore)
 
     @app.post("/api/bring")
-    def bring(view: ViewRequest) -> None:
-        review(view).copy_from_elsewhere()
+    def bring(view: bodies.ViewRequest, state: Current) -> None:
+        corrector(view, state).copy_from_elsewhere()
 
     @app.post("/api/corrected")
-    def corrected(view: ViewRequest) -> Response:
-        return Response(spreadsheet_safe(review(view).corrected()).write_csv(), media_type="text/csv")
+    def corrected(view: bodies.ViewRequest, state: Current) -> Response:
+        table = view.of(state).result(state.sources_of(None)).activities
+        return Response(as_csv_table(table).write_csv(), media_type="text/csv")
 
 
 def _training_routes(app: FastAPI, workspace: Workspace) -> None:
     trainer = Trainer(workspace)
-    app.post("/api/train")(trainer.train)
     app.get("/api/training")(trainer.progress)
     app.post("/api/forget")(trainer.forget)
 
+    @app.post("/api/train")
+    def train(state: Current) -> None:
+        trainer.train(state)
+
     @app.post("/api/lessons")
-    def lessons(view: ViewRequest) -> Any:
-        return trainer.as_json(workspace.result_for(view.zones))
+    def lessons(view: bodies.ViewRequest, state: Current) -> Any:
+        return trainer.as_json(state, view.of(state).result(state.sources_of(view.camera)))
 
     @app.post("/api/label")
-    def label(body: LabelRequest) -> None:
-        trainer.add(body.person, body.label, body.span)
+    def label(body: bodies.LabelRequest, state: Current) -> Any:
+        return {"question": trainer.add(state, body.person, body.label, body.span, body.sure)}
 
     @app.post("/api/unlabel")
-    def unlabel(body: UnlabelRequest) -> None:
+    def unlabel(body: bodies.UnlabelRequest) -> None:
         trainer.remove(body.id)
 
 
 def _picture_routes(app: FastAPI, workspace: Workspace) -> None:
+    @lru_cache(1)
+    def views_of(_: Analysis) -> dict[str, bytes | None]:
+        return {}
+
     @app.get("/api/backdrop")
-    @cache
-    def backdrop(source: str) -> Response:
-        picture = workspace.picture
-        for recording in workspace.recordings:
-            if picture is None and recording.footage.name == source:
-                picture = empty_scene(recording, workspace.videos.get(source))
-        if picture is None:
+    def backdrop(source: str, state: Current) -> Response:
+        analysis, views = state.analysis, views_of(state.analysis)
+        if not (name := next((name for name in state.scenes if source in state.sources_of(name)), None)):
             raise HTTPException(404)
-        return Response(as_jpeg(picture), media_type="image/jpeg")
+        if source not in views:
+            view = empty_scene(analysis.recordings[source], analysis.videos.get(source))
+            views[source] = analysis.cameras[name][0].calibration.view if view is None else as_jpeg(view)
+        if not (picture := state.picture if state.has_picture(name) else views[source]):
+            raise HTTPException(404)
+        return Response(picture, media_type="image/jpeg")
 
     @app.post("/api/paths")
-    def paths(view: ViewRequest) -> Response:
-        return JSONResponse(moments.all_paths(workspace, view.source))
+    def paths(view: bodies.ViewRequest, state: Current) -> Response:
+        return JSONResponse(moments.all_paths(state, view.sources(state)))
 
     @app.post("/api/moment")
-    def moment(asked: MomentRequest) -> Response:
-        return JSONResponse(moments.moment(workspace, asked.person, asked.span))
+    def moment(asked: bodies.MomentRequest, state: Current) -> Response:
+        return JSONResponse(moments.moment(state, asked.person, asked.span))
 
     @app.post("/api/clip")
-    def clip(asked: ClipRequest) -> Response:
-        video = moments.clip(workspace, workspace.result_for(asked.zones, whole=True), asked.person, asked.span)
-        return Response(video, media_type="video/mp4")
+    def clip(asked: bodies.ClipRequest, state: Current) -> Response:
+        return Response(moments.clip(asked.of(state), asked.person, asked.span, workspace.blur), media_type="video/mp4")
 
 
 def _file_routes(app: FastAPI, workspace: Workspace) -> None:
@@ -223,11 +227,14 @@ def _file_routes(app: FastAPI, workspace: Workspace) -> None:
     files = {path.name: path for path in STATIC.iterdir() if path.suffix in MEDIA_TYPES}
 
     @app.get(f"/{REPORT}")
-    def report() -> Response:
-        if (path := workspace.result_folder / REPORT).is_symlink() or not path.is_file():
-            raise FootfallError(workspace.result_folder, "it has no report", 'Press "Update the result"')
+    def report(state: Current, view: str = "{}") -> Response:
+        """The report of the present state, with a tab's zones if it gives its `view`."""
         headers = {"Content-Security-Policy": REPORT_POLICY, "Referrer-Policy": "no-referrer"}
-        return HTMLResponse(path.read_bytes(), headers=headers)
+        try:
+            state = bodies.ViewRequest.model_validate_json(view).of(state)
+        except ValueError:
+            raise FootfallError("The report", "its address is damaged", "Open it from the studio's page") from None
+        return HTMLResponse(render_report(state.whole_result()), headers=headers)
 
     @app.get("/")
     @app.get("/{name}")

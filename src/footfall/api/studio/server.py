@@ -18,6 +18,7 @@ from footfall.api.arguments import Models, PathName, SourceOptions, as_hints, as
 from footfall.api.studio.folder import INPUT_OPTIONS, open_folder
 from footfall.api.studio.guards import LOOPBACK
 from footfall.api.studio.routes import build_app
+from footfall.api.studio.store import FolderStore
 from footfall.api.studio.workspace import Workspace
 from footfall.detection.networks.function import DetectorFunction
 from footfall.errors import FootfallError
@@ -77,7 +78,7 @@ def studio(
         sources: Videos, folders of them or track files, all of one view; or a result folder.
         out: The folder for the result and all that is saved. By default it is the result that was named, or else
             NAME-studio in the current folder.
-        scene: Zones to begin from. The file is never written to.
+        scene: Zones to begin from. The file is never written to, and zones that were made from it are kept.
         picture: A picture of the place, to draw a track file's zones on.
         blur: Make people unrecognisable in clips.
         port: By default, any that is free.
@@ -102,10 +103,15 @@ def studio(
     listener = _listen(port)  # first, so that a port in use shows before a long video is read
     try:
         into, backdrop = (Path(one) if one else None for one in (out, picture))
-        folder, stored = open_folder(paths, into, zones, models, input_options, backdrop, overwrite, progress)
+        folder, analysed = open_folder(paths, into, zones, models, input_options, backdrop, overwrite, progress)
         near = [*paths, *(path.resolve().parent for path in paths), Path()]
-        workspace = Workspace(folder, stored, zones, models, backdrop, near, blur)
-        workspace.load_models(progress)
+        store = FolderStore(folder, zones)
+        store.check_replaceable()
+        workspace = Workspace(store, models, backdrop, near, blur)
+        state = workspace.state(progress)
+        if analysed and not state.up_to_date:  # the saved zones and models have yet to be applied
+            with suppress(FootfallError):  # the page then says what is wrong with them
+                workspace.update_result()
         running = Studio(workspace, listener)
     except BaseException:
         listener.close()

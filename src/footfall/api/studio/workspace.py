@@ -1,136 +1,132 @@
-"""The workspace: everything that one studio has open."""
+"""The workspace: a studio's folder, which is the only copy of the truth. Each request reads the state from it."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from footfall.api.analyze import write_result
-from footfall.api.studio.actions import with_actions
-from footfall.api.studio.backdrop import picture_for_tracks
-from footfall.api.studio.counts import Recounter, edited_cameras
-from footfall.api.studio.folder import SCENE_FILE, latest_scene, request_of, revision_of, save_scene, scene_text
-from footfall.batch.checkpoints import claim
+from footfall.api.studio.analysis import Analysis
+from footfall.api.studio.backdrop import as_jpeg, picture_for_tracks
+from footfall.api.studio.record import changing_record, read_record
+from footfall.api.studio.state import StudioState
+from footfall.api.studio.store import MODEL_FOLDERS, FolderStore, stamp_of
 from footfall.errors import FootfallError
-from footfall.formats.names import listed
-from footfall.pipeline.calibrate import in_units_of
-from footfall.pipeline.camera_tracks import recordings_of
-from footfall.pipeline.models import Model, action_models, load_model
-from footfall.pipeline.replay import locate_video
-from footfall.pipeline.run import Pipeline
+from footfall.pipeline.models import Model, load_model
 from footfall.result import Result
-from footfall.scene.files import parse_scene, scene_as_json
+from footfall.scene.files import scene_as_json
 from footfall.scene.zones import Scene
 from footfall.storage.corrections import corrections_in, examples_in
-from footfall.storage.folder import RESULT, is_result
 from footfall.storage.models import MODEL
-from footfall.storage.runs import Destination
-from footfall.types import ACTIVITIES, Footage, Progress, Tracks
-
-MODEL_FOLDERS = {"tracks": "studio-model", "actions": "studio-action-model"}
-Zones = list[dict[str, Any]]  # as in a scene file. Each tab has its own, and sends them with every request.
+from footfall.types import Footage, Progress
 
 
 class Workspace:
-    """A result folder with its tracks, scene and models. `near` are the places in which to look for its videos."""
+    """`models` and `picture` are those that the user named. `near` are the places in which to look for videos."""
 
     def __init__(
-        self,
-        folder: Path,
-        stored: Result,
-        scene: Scene | None,
-        models: Sequence[Model],
-        picture: Path | None,
-        near: Sequence[Path],
-        blur: bool,
+        self, store: FolderStore, models: Sequence[Model], picture: Path | None, near: Sequence[Path], blur: bool
     ) -> None:
-        self.folder, self.stored, self.blur = folder.resolve(), stored, blur
+        self.store, self.folder, self.blur = store, store.folder, blur
         self.corrections, self.examples = corrections_in(self.folder), examples_in(self.folder)
-        self.writing = threading.Lock()  # nothing is saved into the folder while it is being replaced
+        self.lock = threading.RLock()  # nothing is read from the folder, or saved in it, while it is being replaced
         self.closing = threading.Event()
-        self.recordings = recordings_of(stored)
-        self.videos = {one.name: video for one in stored.footage if (video := locate_video(one, near))}
-        # A live run goes on writing to its own folder.
-        self.result_folder = self.folder if is_result(folder) else self.folder / "result"
-        self._given, self._request, self._as_stored = models, request_of(folder), True
+        self._models, self._near, self._named_picture = models, [one.absolute() for one in near], bool(picture)
+        self._opened: tuple[object, Result, Mapping[str, Any]] | None = None
+        self._analysis: tuple[object, Analysis] | None = None
+        self._written: object = None  # of a live run: what `result/` was last made from
+        image = picture_for_tracks(self.folder, picture, store.offered.picture if store.offered else None)
+        self._picture = None if image is None else as_jpeg(image)
+        self.picture_size = None if image is None else (image.shape[1], image.shape[0])
 
-        chosen = scene or latest_scene(folder, stored.scene)
-        size = next((one.size for one in stored.footage if one.size), None)
-        viewed = not picture and any(one.view for one in stored.footage)
-        self.picture = None if viewed else picture_for_tracks(self.folder, picture, chosen.picture)
-        size = size or chosen.size or (None if self.picture is None else (self.picture.shape[1], self.picture.shape[0]))
-        self.scene = chosen.fitted_to(size)
-
-    def load_models(self, progress: Progress | None) -> None:
-        """Load the models that were trained here, and count with them and with those that the user named."""
-        folders = {kind: self.folder / name for kind, name in MODEL_FOLDERS.items()}
-        self.trained = {kind: load_model(path) for kind, path in folders.items() if (path / MODEL.manifest).exists()}
-        self._models = list({model.digest: model for model in (*self._given, *self.trained.values())}.values())
-        new = [one for one in action_models(self._models) if one.digest not in self._request.get("models", ())]
-        recordings = [with_actions(one, self.videos.get(one.footage.name), new, progress) for one in self.recordings]
-        bin_s = 60 * self._request.get("settings", {}).get("bin_minutes", 15)
-        pipeline = Pipeline.with_models(self._models, self.stored.action_names, bin_s)
-        self.recounter = Recounter(self.stored, recordings, pipeline)
-        known = {*ACTIVITIES, *(one.name for camera in self.stored.cameras for one in camera.scene.activities)}
-        self._unavailable = [name for name in self.stored.activity_names if name not in known and not self._models]
-        # A live run's published rows, or those of a model that is not open, cannot be made again.
-        self._as_stored = self._as_stored and not self._models and bool(self._unavailable or not self._request)
-
-    @property
-    def revision(self) -> str:
-        return revision_of(scene_text(self.scene))
-
-    @property
-    def notes(self) -> list[str]:
-        """What the page tells its user when it opens."""
-        notes, edited = list(map(str, self.stored.failures)), edited_cameras(self.stored)
-        if len(edited) < len(self.stored.cameras):
-            notes.append(f"These are the zones of {listed(edited, 5)}. The other cameras keep their own.")
-        if self.recounter.pipeline.action_names and self._models:
-            lost = [one.name for one in self.stored.footage if one.name not in self.videos]
-            notes += [f"{name}: no new actions can be found without its video." for name in lost]
-        if self._as_stored and self._unavailable:
-            notes.append(
-                f"A model found {', '.join(self._unavailable)} in this result. To count them with other zones too, "
-                "start the studio with --model."
+    def state(self, progress: Progress | None = None) -> StudioState:
+        """Return what the folder holds now. The result and the models are opened again only if they have changed."""
+        with self.lock:
+            analysis = self._current_analysis(progress)
+            stored, firsts = analysis.stored, {name: own[0] for name, own in analysis.cameras.items()}
+            saved = {name: self.store.scene_of(camera, stored) for name, camera in firsts.items()}
+            scenes = {name: self._fit(saved[name].scene, stored.footage_of(name)) for name in firsts}
+            filmed = not self._named_picture and any(one.view for one in stored.footage)
+            return StudioState(
+                analysis, saved, scenes, self.corrections.read(), self._fit, None if filmed else self._picture
             )
-        if (saved := self.folder / SCENE_FILE).is_file() and revision_of(saved.read_bytes()) != self.revision:
-            notes.append(f"These are not the zones in {SCENE_FILE}. To go on from those, start with --scene {saved}.")
-        return notes
 
-    def people(self, source: str | None) -> dict[str, Tracks]:
-        """Return the people of one source or of all, by the source's name and in the scene's units."""
-        chosen = (one for one in self.recordings if source in (None, one.footage.name))
-        return {one.footage.name: in_units_of(self.scene.size, one) for one in chosen}
+    def is_written(self, state: StudioState) -> bool:
+        """Return whether the tables and the report in the result's folder are those of this state."""
+        return self._written == _inputs_of(state) if self.store.is_live else state.up_to_date
 
-    def video_of(self, source: str) -> Footage:
-        """Return a source's footage with the paths of its files, and refuse one whose video is gone."""
-        if source not in self.videos:
-            raise FootfallError(source, "its video cannot be found", "Put it beside the result, and start again")
-        return self.videos[source]
+    def save(self, camera: str | None, draft: Mapping[str, Any], began_from: str | None) -> Path | None:
+        """Save a tab's zones. Return where other zones are kept, if some were saved since the revision `began_from`."""
+        with self.lock:
+            state = self.state().with_draft(camera, draft)
+            name, analysis = state.camera_named(camera), state.analysis
+            # From a result, since that has the side of each line settled.
+            scene = state.result(state.sources_of(name)).project.camera(name).scene
+            if self.picture_size == scene.size and self._takes_picture_size(state.saved[name].scene):
+                with changing_record(self.folder) as record:
+                    record.picture_sizes = [*{*record.picture_sizes, *filter(None, [scene.size])}]
+            return self.store.save_scene(analysis.cameras[name][0], analysis.stored, scene, began_from)
 
-    def result_for(self, zones: Zones, *, whole: bool = False) -> Result:
-        """Return the result with these zones. `whole` is as in `Pipeline.run`."""
-        scene = parse_scene(scene_as_json(self.scene) | {"zones": zones}, Path("The zones"))
-        if self._as_stored and scene == self.stored.scene.fitted_to(scene.size):
-            first, *others = self.stored.cameras
-            project = replace(self.stored.project, cameras=[replace(first, scene=scene), *others])
-            return replace(self.stored, project=project)
-        return self.recounter.result(scene, whole)
+    def update_result(self) -> None:
+        """Write the tables and the report again, from the saved zones, the models and the corrections."""
+        made = []
 
-    def save(self, zones: Zones, began_from: str | None) -> tuple[str, Path | None]:
-        """Save the zones, and return what `save_scene` does."""
-        scene = self.result_for(zones).scene  # with the side of each line settled
-        with self.writing:
-            saved = save_scene(self.folder, scene, began_from)
-            self.scene = scene
-        return saved
+        def make() -> tuple[Result, dict[str, Any]]:
+            made.append(state := self.state())
+            result = state.whole_result()
+            return result, _request_for(result, state.analysis)
 
-    def update_result(self, zones: Zones) -> None:
-        """Write the tables and the report again, with these zones."""
-        result, folder = self.result_for(zones, whole=True), self.result_folder
-        models = [model.digest for model in self._models]
-        request = self._request | {"scene": scene_as_json(result.scene), "models": models}
-        with self.writing, claim(folder, RESULT):
-            write_result(Destination(folder, RESULT, request, True), result, {})
+        with self.lock:
+            self.store.write_result(make)
+            self._written = _inputs_of(made[0])
+
+    def note_trained(self, models: Mapping[str, Model]) -> None:
+        """Remember the labels of models of each kind, so that their rows can be taken out when they are gone."""
+        known = read_record(self.folder).taught
+        if any(model.digest not in known.get(kind, ()) for kind, model in models.items()):
+            with changing_record(self.folder) as record:
+                for kind, model in models.items():
+                    record.taught.setdefault(kind, {})[model.digest] = list(model.labels)
+
+    def _current_analysis(self, progress: Progress | None) -> Analysis:
+        # For a moment while another run replaces the folder, it has no result.
+        if not self._opened or (stamp := self.store.stamp()) not in (None, self._opened[0]):
+            stamp = self.store.stamp()
+            self._opened = stamp, *self.store.open_result()
+        stamp, stored, request = self._opened
+        folders = {kind: self.folder / name for kind, name in MODEL_FOLDERS.items()}
+        stamps = {kind: stamp_of(folder / MODEL.manifest) for kind, folder in folders.items()}
+        if not self._analysis or self._analysis[0] != (stamp, stamps):
+            trained = {kind: load_model(folder) for kind, folder in folders.items() if stamps[kind]}
+            with suppress(FootfallError):  # a folder that cannot be written can still be looked at
+                self.note_trained(trained)
+            taught = read_record(self.folder).taught
+            analysis = Analysis(stored, request, self._models, trained, taught, self._near, progress)
+            self._analysis = (stamp, stamps), analysis
+        return self._analysis[1]
+
+    def _fit(self, scene: Scene, footage: Sequence[Footage]) -> Scene:
+        """Return the scene at the size of its footage. Tracks have none, and zones drawn on them are in their units."""
+        if size := next((one.size for one in footage if one.size), None):
+            return scene.fitted_to(size)
+        return (
+            replace(scene, size=self.picture_size) if self.picture_size and self._takes_picture_size(scene) else scene
+        )
+
+    def _takes_picture_size(self, scene: Scene) -> bool:
+        stated = self.store.offered and self.store.offered.size
+        return scene.size is None or (not stated and scene.size in read_record(self.folder).picture_sizes)
+
+
+def _inputs_of(state: StudioState) -> object:
+    return state.scenes, state.corrections, state.analysis.model_digests
+
+
+def _request_for(result: Result, analysis: Analysis) -> dict[str, Any]:
+    """Return the request of `analyze` that would give this result."""
+    request = {**analysis.request, "scene": scene_as_json(result.scene), "models": analysis.model_digests}
+    if "cameras" in request:
+        scenes = {camera.name: {"scene": scene_as_json(camera.scene)} for camera in result.cameras}
+        request["cameras"] = [camera | scenes.get(camera["name"], {}) for camera in request["cameras"]]
+    return request

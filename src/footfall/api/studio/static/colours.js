@@ -2,7 +2,7 @@
 import { html } from "./dom.js";
 
 export const GREY = "#6b7280";
-export const ZONE_COLOURS = { entrance: "#009e73", window: "#e69f00", plain: "#0072b2", ignore: "#374151", staff: "#cc79a7" };
+export const ZONE_COLOURS = { entrance: "#009e73", window: "#e69f00", plain: "#0072b2", ignore: "#374151", staff: "#cc79a7", line: "#882255", queue: "#332288" };
 
 const SPARE = ["#cc79a7", "#56b4e9", "#111827", "#882255", "#999933", "#332288", "#44aa99", "#a6611a"];
 const colours = new Map(

@@ -1,23 +1,38 @@
-// The strip of counts, kept in step with the zones.
+// The strip of counts, kept in step with the zones and the corrections.
 import { byId, fill, html } from "./dom.js";
-import { colourOf } from "./colours.js";
+import { ZONE_COLOURS, colourOf } from "./colours.js";
 import { ask } from "./server.js";
-import { announce, on, opening, state, view, zoneFrom } from "./state.js";
+import { announce, loadPaths, on, opening, state, view, zoneFrom } from "./state.js";
 import { number, percent } from "./format.js";
 
+const SHOP_FRONT = ["entering", "exiting", "passing", "browsing"];
 const strip = byId("counts");
 let [asked, running, waiting] = ["", 0, false];
 let [sent, shown] = [0, 0];
 
-const card = (name, value, attributes) => html("div", attributes, html("b", { "data-count": name }, value), name);
+// `found` is the figure before any correction, which is shown beside the name where it differs.
+function card(name, value, attributes, found = value) {
+  return html("div", attributes, html("b", { "data-count": name }, value), name, found !== value && html("small", {}, `found ${found}`));
+}
 
-function show({ totals }) {
+function zoneCards({ name, kind, crossings, queue }) {
+  const colour = ZONE_COLOURS[kind];
+  if (queue) return card(`${name}: waited`, number(queue.waits), { colour });
+  return Object.entries(crossings ?? {}).map(([way, count]) => card(`${name}: ${way}`, number(count), { colour }));
+}
+
+function show({ totals, found, actions, zones, shop_front }) {
   const formula = `${opening.formula} = ${totals.entered} ÷ (${totals.entered} + ${totals.went_by})`;
+  const [before, indoors] = [new Map(found.counts), !shop_front && zones.length > 0];
+  const activityCard = ([name, count]) => card(name, number(count), { colour: colourOf(name) }, number(before.get(name) ?? 0));
   fill(
     strip,
-    totals.counts.map(([name, count]) => card(name, number(count), { colour: colourOf(name) })),
+    totals.counts.filter(([name, count]) => count || !indoors || !SHOP_FRONT.includes(name)).map(activityCard),
+    actions.map(([name, count]) => card(before.has(name) ? `${name} (action)` : name, number(count), { colour: colourOf(name) })),
+    zones.map(zoneCards),
     totals.staff > 0 && card("staff, left out", number(totals.staff), {}),
-    card("capture rate", percent(totals.capture_rate), { title: formula }),
+    (!indoors || totals.capture_rate !== null) &&
+      card("capture rate", percent(totals.capture_rate), { title: formula }, percent(found.capture_rate)),
   );
 }
 
@@ -29,30 +44,40 @@ function settleLines(zones, counts) {
   return unsettled.length > 0;
 }
 
-// During a drag only one request is in flight. The request for the drop does not wait for it.
-export async function recount({ dragging = false, afresh = false } = {}) {
-  const [question, zones] = [view(), [...state.zones]];
-  if (!afresh && JSON.stringify(question) === asked) return;
-  strip.setAttribute("aria-busy", true);
-  waiting = running >= (dragging ? 1 : 2) && (afresh || waiting === "afresh" ? "afresh" : true);
-  if (waiting) return;
-  const ticket = ++sent;
+async function count() {
+  const [question, zones, ticket] = [view(), [...state.zones], ++sent];
   asked = JSON.stringify(question);
-  running++;
   const answer = await ask("counts", question).catch((error) => error);
-  running--;
-  if (ticket > shown) {
-    shown = ticket;
-    state.counts = answer instanceof Error ? null : answer;
-    if (state.counts) show(answer);
-    else fill(strip, html("p", { class: "note", role: "alert" }, answer.message));
-    if (settleLines(zones, state.counts)) waiting ||= true;
-    announce("counts");
-  }
+  if (ticket < shown) return;
+  shown = ticket;
+  state.counts = answer instanceof Error ? null : answer;
+  if (state.counts) show(answer);
+  else fill(strip, html("p", { class: "note", role: "alert" }, answer.message));
+  if (settleLines(zones, state.counts)) await count();
+  else if (await peopleChanged()) announce("people");
+  announce("counts");
+}
+
+// A merge or a split, here or in another tab, gives people other numbers and paths.
+async function peopleChanged() {
+  const changed = opening.sources.filter(({ name, people }) => people !== (state.counts?.tracked[name] ?? people));
+  for (const source of changed) source.people = state.counts.tracked[source.name];
+  if (changed.length) await loadPaths();
+  return changed.length > 0;
+}
+
+// During a drag only one request is in flight. Any other does not wait for it. `afresh` is for when the zones are the
+// same, and something else has changed.
+export async function recount({ dragging = false, afresh = false } = {}) {
+  if (!afresh && JSON.stringify(view()) === asked) return;
+  strip.setAttribute("aria-busy", true);
+  waiting = !afresh && running >= (dragging ? 1 : 2);
+  if (waiting) return;
+  running++;
+  await count().finally(() => running--);
   if (waiting) {
-    const again = { dragging: true, afresh: waiting === "afresh" };
     waiting = false;
-    recount(again);
+    recount({ dragging: true });
   }
   if (!running) strip.setAttribute("aria-busy", false);
 }
@@ -60,3 +85,6 @@ export async function recount({ dragging = false, afresh = false } = {}) {
 on("dragged", () => recount({ dragging: true }));
 on("zones", () => recount());
 on("source", () => recount());
+
+// Another tab may have changed things meanwhile.
+addEventListener("focus", () => state.counts && recount({ afresh: true }).then(() => announce("focus")));

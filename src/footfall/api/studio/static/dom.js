@@ -27,9 +27,32 @@ export const cross = (label, onclick) => button("✕", onclick, { class: "plain"
 
 export const cells = (tag, values) => values.map((value) => html(tag, {}, value));
 
+export const options = (pairs) => pairs.map(([value, text]) => html("option", { value }, text ?? value));
+
+// Fill a list, and keep what was chosen if that is still in it.
+export function offerIn(select, pairs) {
+  const chosen = select.value;
+  fill(select, options(pairs));
+  if (pairs.some(([value]) => String(value) === chosen)) select.value = chosen;
+}
+
+// The second click of a double click would land on the next row or zone, which has taken the place of the first.
+addEventListener(
+  "click",
+  (event) => {
+    if (event.detail < 2 || !event.target.closest("button:not([data-repeats])")) return;
+    event.stopPropagation();
+    event.preventDefault();
+  },
+  { capture: true },
+);
+
+const TEXT_FIELDS = "input:not([type=range], [type=radio])";
+
 export function onKeys(view, handle) {
   addEventListener("keydown", (event) => {
-    const typing = event.target.matches("input:not([type=range]), select");
+    // A list has no undo of its own, so keys with Ctrl are the view's.
+    const typing = event.target.matches(event.ctrlKey || event.metaKey ? TEXT_FIELDS : `${TEXT_FIELDS}, select`);
     if (!view.hidden && !typing && handle(event)) event.preventDefault();
   });
 }

@@ -1,6 +1,7 @@
 // Draw and drag zones with the pointer and the keys.
 import { fill, svg } from "./dom.js";
 import { ZONE_COLOURS } from "./colours.js";
+import { freeName, isAutomatic, rename } from "./zone-names.js";
 import { Stage } from "./stage.js";
 import { announce, state } from "./state.js";
 
@@ -11,7 +12,9 @@ export class Editor {
   selected = null;
   tool = null; // {kind, line}, while a zone is being drawn
   suggestions = [];
-  history = [];
+  #done = [];
+  #undone = [];
+  #undoneCorners = [];
   #corners = [];
   #pointer = null;
   #press = null;
@@ -30,23 +33,44 @@ export class Editor {
 
   // Make a change that can be undone.
   edit(change) {
-    this.history.push(structuredClone(state.zones));
+    this.#remember();
     change();
     announce("zones");
   }
 
+  get canUndo() {
+    return this.#corners.length + this.#done.length > 0;
+  }
+
+  get canRedo() {
+    return this.#undoneCorners.length > 0 || (this.#undone.length > 0 && !this.#corners.length);
+  }
+
+  // While an area is being clicked out, a step is one of its corners.
   undo() {
-    if (!this.history.length) return;
-    [state.zones, this.selected] = [this.history.pop(), null];
+    if (this.#corners.length) this.#undoneCorners.push(this.#corners.pop());
+    else this.#travel(this.#done, this.#undone);
+    announce("zones");
+  }
+
+  redo() {
+    if (this.#undoneCorners.length) this.#corners.push(this.#undoneCorners.pop());
+    else if (!this.#corners.length) this.#travel(this.#undone, this.#done);
     announce("zones");
   }
 
   add(zone) {
-    const stem = zone.kind === "plain" ? "zone" : zone.kind;
-    let name = stem;
-    for (let uses = 2; state.zones.some((other) => other.name === name); uses++) name = `${stem} ${uses}`;
-    this.selected = { ...zone, name };
+    this.selected = { ...zone, name: freeName(zone.kind) };
     this.edit(() => state.zones.push(this.selected));
+  }
+
+  rename(zone, name) {
+    if (name && name !== zone.name) this.edit(() => rename(zone, name, zone.kind));
+  }
+
+  // A name that only says the kind follows it.
+  changeKind(zone, kind) {
+    this.edit(() => rename(zone, isAutomatic(zone) ? freeName(kind) : zone.name, kind));
   }
 
   remove(zone) {
@@ -60,16 +84,18 @@ export class Editor {
   }
 
   take(tool) {
-    [this.tool, this.#corners, this.#press] = [tool, [], null];
+    [this.tool, this.#corners, this.#undoneCorners, this.#press] = [tool, [], [], null];
     this.stage.element.classList.toggle("drawing", Boolean(tool));
     this.select(null);
   }
 
   // Whether the key meant something.
   key({ key, ctrlKey, metaKey, shiftKey }) {
+    const command = (ctrlKey || metaKey) && key.toLowerCase();
     if (key === "Escape") this.take(null);
     else if (key === "Enter" && this.#corners.length >= 3) this.#finish(this.#corners);
-    else if (key === "z" && (ctrlKey || metaKey)) this.undo();
+    else if (command === "y" || (command === "z" && shiftKey)) this.redo();
+    else if (command === "z") this.undo();
     else if (!this.selected) return false;
     else if (key === "Delete" || key === "Backspace") this.remove(this.selected);
     else if (key in ARROWS) {
@@ -93,6 +119,18 @@ export class Editor {
       draft && stage.shapeOf({ ...this.tool, name: "", side: 0, points: draft }, "draft"),
       this.#corners.map((corner) => this.#handle(corner, 4, { colour: ZONE_COLOURS[this.tool.kind] })),
     );
+  }
+
+  #remember() {
+    this.#done.push(structuredClone({ zones: state.zones, activities: state.activities }));
+    this.#undone = [];
+  }
+
+  #travel(from, to) {
+    if (!from.length) return;
+    to.push({ zones: state.zones, activities: state.activities });
+    Object.assign(state, from.pop());
+    [this.selected, this.#undoneCorners] = [null, []];
   }
 
   #data(zone) {
@@ -153,7 +191,7 @@ export class Editor {
     const press = this.#press;
     if (this.tool) this.draw();
     if (!press?.zone || (!press.moved && this.stage.pixelsApart(press.at, point) < 2)) return;
-    if (!press.moved) this.history.push(structuredClone(state.zones));
+    if (!press.moved) this.#remember();
     press.moved = true;
     const { zone, corner, after, points, at } = press;
     if (corner) zone.points = points.with(Number(corner), point);
@@ -172,7 +210,8 @@ export class Editor {
     if (draft && !corners.length) this.#finish(draft);
     else if (again && corners.length >= 3) this.#finish(corners);
     else if (!again && corners.push(point) === 2 && this.tool.line) this.#finish(corners);
-    this.draw();
+    this.#undoneCorners = [];
+    announce("selected");
   }
 
   #removeCorner(event) {

@@ -9,9 +9,12 @@ export const several = (count, one, many = `${one}s`) => `${number(count)} ${cou
 
 export const people = (count) => several(count, "person", "people");
 
-export function clock(seconds) {
-  const whole = Math.floor(Math.abs(seconds));
+// The reverse of `clock`. It gives NaN for what is not a time.
+export const seconds = (text) => text.trim().split(":").reduce((sum, part) => 60 * sum + Number(part), 0);
+
+export function clock(time) {
+  const whole = Math.floor(Math.abs(time));
   const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
   const two = (value) => String(value).padStart(2, "0");
-  return `${seconds < 0 ? "−" : ""}${hours ? `${hours}:${two(minutes)}` : minutes}:${two(whole % 60)}`;
+  return `${time < 0 ? "−" : ""}${hours ? `${hours}:${two(minutes)}` : minutes}:${two(whole % 60)}`;
 }

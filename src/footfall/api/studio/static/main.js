@@ -3,7 +3,7 @@ import "./save.js";
 import "./zones.js";
 import "./review.js";
 import "./teach.js";
-import { byId, fill, html } from "./dom.js";
+import { byId, fill, options } from "./dom.js";
 import { announce, opening, showSource } from "./state.js";
 
 function showView() {
@@ -17,16 +17,24 @@ function showView() {
 }
 
 const names = opening.sources.map((source) => source.name);
-const title = names.length > 1 ? `${names.length} sources` : names[0];
+const title = opening.cameras.length > 1 ? opening.camera : names.length > 1 ? `${names.length} sources` : names[0];
 document.title = `${title} – footfall studio`;
 byId("title").textContent = title;
 
 const chooser = byId("source");
-fill(chooser, html("option", { value: "" }, "All sources"), names.map((name, place) => html("option", { value: name }, `#${place + 1} ${name}`)));
+fill(chooser, options([["", "All sources"], ...names.map((name, place) => [name, `#${place + 1} ${name}`])]));
 chooser.hidden = names.length < 2;
 chooser.addEventListener("change", () => {
   chooser.blur();
   showSource(chooser.value || null);
+});
+
+// Each camera is a page of its own, so the browser asks before unsaved zones are left.
+const cameras = Object.assign(fill(byId("camera"), options(opening.cameras.map((name) => [name]))), { value: opening.camera });
+cameras.hidden = opening.cameras.length < 2;
+cameras.addEventListener("change", () => {
+  location.search = new URLSearchParams({ camera: cameras.value });
+  cameras.value = opening.camera;
 });
 
 addEventListener("hashchange", showView);

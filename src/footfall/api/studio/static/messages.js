@@ -4,7 +4,7 @@ const SHOWN_MS = 8000;
 
 export const clearMessage = () => fill(byId("messages"));
 
-// An error stays until it is dismissed, or something succeeds.
+// An error or a warning stays until it is dismissed, or something succeeds.
 export function tell(text, { error = false } = {}) {
   const message = html("p", error ? { class: "error", role: "alert" } : {}, html("span", {}, text), cross("Dismiss", clearMessage));
   fill(byId("messages"), message);

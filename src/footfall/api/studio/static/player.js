@@ -2,7 +2,7 @@
 import { button, fill, html } from "./dom.js";
 import { askForFile, ask } from "./server.js";
 import { Stage } from "./stage.js";
-import { sourceNamed, view } from "./state.js";
+import { on, sourceNamed, view } from "./state.js";
 import { clock } from "./format.js";
 
 const MARK = "#d6008f";
@@ -25,6 +25,7 @@ async function clipOf(person, span, wanted) {
 }
 
 export const forgetClips = () => clips.clear();
+on("people", forgetClips);
 
 export async function prepare(person, span, wanted) {
   if (!sourceNamed(person[0]).playable) return;
@@ -43,13 +44,17 @@ export class Player {
     const picture = html("div", { class: "stage" });
     this.stage = new Stage(picture, () => this.stage.drawZones());
     this.video = Object.assign(html("video", { hidden: "", loop: "", playsinline: "" }), { muted: true });
-    this.toggler = button("Pause", () => this.toggle());
+    this.toggler = button("Pause", () => this.toggle(), { "data-repeats": "" });
     this.slider = html("input", { type: "range", step: "any", "aria-label": "Time", oninput: () => this.#seek() });
     this.readout = html("span", { class: "quiet" });
     this.status = html("span", { class: "quiet" });
     const bar = html("div", { class: "bar" }, this.toggler, this.slider, this.status, this.readout);
     fill(element, picture, this.video, bar);
     requestAnimationFrame((now) => this.#tick(now));
+  }
+
+  get source() {
+    return this.#moment?.source;
   }
 
   get time() {
@@ -61,7 +66,7 @@ export class Player {
     const ticket = ++this.#ticket;
     const moment = await ask("moment", { person, span });
     if (ticket !== this.#ticket) return null;
-    this.#show(moment);
+    this.#show({ ...moment, source: person[0] });
     this.stage.showPicture(person[0]);
     const { filmed, playable } = sourceNamed(person[0]);
     this.status.textContent = playable ? "Preparing the video…" : filmed ? "The video cannot be found." : "";
@@ -125,7 +130,7 @@ export class Player {
     const { stage, time } = this;
     stage.wipe();
     stage.line(this.#moment.path, MARK, 1.5, 0.7);
-    for (const { marked, from, to, points } of this.#moment.people.toSorted((one, other) => one.marked - other.marked)) {
+    for (const { id, marked, from, to, points } of this.#moment.people.toSorted((one, other) => one.marked - other.marked)) {
       if (time < from || (time > to && !marked)) continue;
       const along = Math.min((time - from) / (to - from || 1), 1) * (points.length - 1);
       const [before, after] = [points[Math.floor(along)], points[Math.ceil(along)]];
@@ -136,6 +141,7 @@ export class Player {
         stage.line(trail.slice(-8), "#374151", 1.5, 0.6);
         stage.dot(place, "#374151", 4.5);
       }
+      stage.caption(place, id);
     }
   }
 }

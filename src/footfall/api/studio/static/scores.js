@@ -7,10 +7,11 @@ import { clock, number, percent, range } from "./format.js";
 const table = (headings, rows) =>
   html("table", {}, html("thead", {}, html("tr", {}, cells("th", headings))), html("tbody", {}, rows));
 
-function scoreOf({ accuracy, interval, method, notes }) {
+function scoreOf({ accuracy, interval, method, notes }, old) {
   const sentence = ` (95% interval ${range(interval)}) on examples that were held out, by ${method}.`;
   return [
-    html("div", { class: "box score" }, html("p", {}, html("strong", {}, `Accuracy ${percent(accuracy)}`), sentence)),
+    old && html("p", { class: "note" }, "This model and its score are old: the examples have changed since. Train again."),
+    html("div", { class: old ? "box score old" : "box score" }, html("p", {}, html("strong", {}, `Accuracy ${percent(accuracy)}`), sentence)),
     notes.map((note) => html("p", { class: "note" }, note)),
   ];
 }
@@ -19,7 +20,7 @@ function classesOf({ counts, score }) {
   const rowFor = ([name, count], place) => {
     const [own, named] = [score?.classes[place], score?.confusion[place] ?? []];
     const mistakes = named.flatMap((times, other) => (times && other !== place ? `${times} as ${counts[other][0]}` : []));
-    return html("tr", {}, cells("td", [dotted(name), own?.examples, percent(own?.recall ?? null), mistakes.join(", ") || "–", number(count)]));
+    return html("tr", {}, cells("td", [dotted(name), own?.examples, percent(own?.recall ?? null), mistakes.join(", ") || "–", count === null ? "–" : number(count)]));
   };
   return table(["Name", "Examples", "Right", "Mistaken", "Found"], counts.map(rowFor));
 }
@@ -35,7 +36,7 @@ export function modelPanel(model, choose) {
     "section",
     {},
     html("h2", {}, model.kind === "tracks" ? "From whole tracks" : "From time spans"),
-    model.score && scoreOf(model.score),
+    model.score && scoreOf(model.score, model.old),
     classesOf(model),
     html("p", { class: "quiet" }, "What it finds, least confident first. Name the wrong ones, and train again."),
     html("div", { class: "scroll found" }, table(["Time", "Person", "Name", "Confidence"], model.found.map(rowFor))),

@@ -71,6 +71,13 @@ export class Stage {
     this.pen.stroke();
   }
 
+  caption(point, text) {
+    const [x, y] = this.toPage(point);
+    Object.assign(this.pen, { font: "600 12px system-ui", fillStyle: "#111827", strokeStyle: "#fff", lineWidth: 3, globalAlpha: 1 });
+    this.pen.strokeText(text, x + 8, y - 6);
+    this.pen.fillText(text, x + 8, y - 6);
+  }
+
   // Outlined, and with a dot where it ends.
   boldLine(points, colour) {
     this.line(points, "#fff", 6);
@@ -114,7 +121,7 @@ export class Stage {
     const transform = `translate(${pageX} ${pageY}) rotate(${(angle * 180) / Math.PI})`;
     return [
       svg("path", { class: "arrow", d: "M10 -3h12v-6l14 9l-14 9v-6h-12z", transform }),
-      svg("text", { x: pageX + 64 * Math.cos(angle), y: pageY + 48 * Math.sin(angle) + 4 }, "inside"),
+      svg("text", { x: pageX + 64 * Math.cos(angle), y: pageY + 48 * Math.sin(angle) + 4 }, zone.kind === "line" ? "in" : "inside"),
     ];
   }
 

@@ -1,10 +1,12 @@
 // What all the views share. A zone is {name, kind, points, line, side}; `side` says which side of a line is inside.
-import { ask } from "./server.js";
+import { ask, headers } from "./server.js";
 
-export const opening = await ask("opening");
+export const opening = await ask(`opening${location.search}`);
+headers["Footfall-Analysis"] = opening.analysis;
 
 export const state = {
   zones: opening.scene.zones.map(zoneFrom),
+  activities: opening.scene.activities,
   source: null,
   paths: [],
   people: 0,
@@ -46,12 +48,22 @@ function asInFile(zone) {
 }
 
 // Goes with every request whose answer depends on the zones.
-export const view = (more = {}) => ({ zones: state.zones.map(asInFile), source: state.source, ...more });
+export const view = (more = {}) => ({
+  camera: opening.camera,
+  zones: state.zones.map(asInFile),
+  activities: state.activities,
+  source: state.source,
+  ...more,
+});
+
+export async function loadPaths() {
+  const name = state.source;
+  const { paths, people } = await ask("paths", view());
+  if (state.source === name) Object.assign(state, { paths, people });
+}
 
 export async function showSource(name) {
   state.source = name;
-  const { paths, people } = await ask("paths", view());
-  if (state.source !== name) return;
-  Object.assign(state, { paths, people });
-  announce("source");
+  await loadPaths();
+  if (state.source === name) announce("source");
 }

@@ -7,7 +7,7 @@ import { Player, forgetClips } from "./player.js";
 import { modelPanel } from "./scores.js";
 import { ask } from "./server.js";
 import { Stage } from "./stage.js";
-import { on, opening, sourceNamed, state, view, whoIs } from "./state.js";
+import { announce, on, opening, sourceNamed, state, view, whoIs } from "./state.js";
 import { clock } from "./format.js";
 
 const [POLL_MS, PICK_PIXELS] = [250, 25];
@@ -81,8 +81,9 @@ function chosenSpan() {
   return span;
 }
 
-async function send(name, question) {
-  await ask(name, question);
+async function send(name, body) {
+  const answer = await ask(name, body);
+  if (answer?.question) return confirm(answer.question) && send(name, { ...body, sure: true });
   clearMessage();
   await load();
 }
@@ -94,7 +95,10 @@ async function label(name) {
 
 function chipOf({ id, source, person_id, span }) {
   const text = `person ${whoIs({ source, person_id })}${span ? `, ${clock(span[0])}–${clock(span[1])}` : ""}`;
-  const whose = person_id
+  const elsewhere = person_id && !sourceNamed(source);
+  const whose = elsewhere
+    ? `person ${person_id} in ${source}`
+    : person_id
     ? button(text, () => choose([source, person_id], span), { class: "plain", title: source })
     : `someone in ${source} who is no longer found`;
   return html("span", { class: "chip" }, whose, cross("Remove the example", () => send("unlabel", { id })));
@@ -108,6 +112,7 @@ async function load() {
   fill(byId("names"), [...names].map((name) => button(dotted(name), () => label(name))));
   fill(byId("examples"), [...groups].map(([name, own]) => html("li", {}, html("b", {}, dotted(name)), own.map(chipOf))));
   fill(byId("models"), lessons.models.map((model) => modelPanel(model, choose)));
+  fill(byId("unused"), lessons.unused.map((note) => html("p", { class: "note" }, `Left out of training. ${note}`)));
   byId("forget").hidden = !lessons.models.length;
   draw();
 }
@@ -125,12 +130,17 @@ async function follow() {
   }
 }
 
-const changeModels = (name) => async () => {
-  await ask(name, {});
-  clearMessage();
+async function showOutcome() {
   await follow();
   forgetClips();
   await recount({ afresh: true });
+  announce("models");
+}
+
+const changeModels = (name) => async () => {
+  await ask(name, {});
+  clearMessage();
+  await showOutcome();
 };
 
 const CLICKS = {
@@ -160,6 +170,11 @@ function begin() {
   else stepPerson(1);
 }
 
+ask("training").then((job) => job.busy && showOutcome()); // it may have begun before this page was loaded
+on("people", () => {
+  person = null;
+  begin();
+});
 on("view", begin);
 on("source", begin);
 for (const change of ["view", "counts"]) on(change, () => !element.hidden && state.counts && load());

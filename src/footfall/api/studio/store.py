@@ -1,0 +1,180 @@
+"""Where a studio's result and scenes are kept: how it opens the one, writes it again, and saves the others."""
+
+import hashlib
+import json
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from footfall.api.analyze import write_result
+from footfall.api.studio.record import changing_record, read_record
+from footfall.batch.checkpoints import claim
+from footfall.errors import FootfallError
+from footfall.pipeline.stored import open_result
+from footfall.project import Camera
+from footfall.result import Result
+from footfall.scene.files import read_scene, scene_as_json
+from footfall.scene.zones import Scene
+from footfall.storage.atomic import new_file
+from footfall.storage.corrections import corrections_digest, corrections_in
+from footfall.storage.folder import RESULT, is_result
+from footfall.storage.runs import Destination
+
+SCENE_FILE, SCENES_FOLDER = "studio-scene.json", "studio-scenes"
+MODEL_FOLDERS = {"tracks": "studio-model", "actions": "studio-action-model"}
+
+
+class SavedScene(NamedTuple):
+    scene: Scene
+    path: Path  # where it is saved, or will be
+    note: str | None = None  # on other zones that the user may have expected
+
+
+def cameras_by_scene(result: Result) -> dict[str, list[Camera]]:
+    """Return the cameras that share each scene, by the name of the first.
+
+    Each has its own, but for track files with nothing to tell their cameras apart: no name, clock or picture.
+    """
+    footage, groups = {one.name: one for one in result.footage}, dict[Scene | str, list[Camera]]()
+    for camera in result.cameras:
+        first = footage[camera.sources[0]]
+        unknown = camera.inferred and not first.clock and not first.view
+        groups.setdefault(camera.scene if unknown else camera.name, []).append(camera)
+    return {own[0].name: own for own in groups.values()}
+
+
+def revision_of(scene: Scene) -> str:
+    """Return a digest of a scene, by which a tab tells whether another has saved since."""
+    return hashlib.sha256(_as_text(scene)).hexdigest()[:16]
+
+
+class FolderStore:
+    """The folder of `analyze` or of `watch`. `offered` is the scene that the studio was started with."""
+
+    def __init__(self, folder: Path, offered: Scene | None) -> None:
+        self.folder, self.offered = folder.resolve(), offered
+        self.is_live = not is_result(folder)
+        self.result_folder = self.folder / "result" if self.is_live else self.folder  # a live run goes on writing
+
+    def check_replaceable(self) -> None:
+        """Refuse a result that could never be written again."""
+        place = self.result_folder
+        if place == Path.cwd() or place in Path.cwd().parents:
+            cause = "the studio replaces this folder when it updates the result, so it cannot be the current folder"
+            raise FootfallError(place, cause, f"Go to {place.parent}, and run `footfall studio {place.name}`")
+        if place.is_mount():
+            cause = "the studio replaces this folder when it updates the result, so it cannot be a mount point"
+            raise FootfallError(place, cause, "Add --out with a folder of its own")
+
+    def stamp(self) -> object:
+        """Return something that changes whenever the result is written. A live run's never does."""
+        return None if self.is_live else stamp_of(self.folder / RESULT.manifest)
+
+    def open_result(self) -> tuple[Result, dict[str, Any]]:
+        """Return the result as it is stored, and the request that it was made with. A live run has none."""
+        return open_result(self.folder), {} if self.is_live else RESULT.read_manifest(self.folder)["request"]
+
+    def write_result(self, make: Callable[[], tuple[Result, Mapping[str, Any]]]) -> None:
+        """Replace the tables and the report. `make` gives the result and its request, once no other run can write."""
+        with claim(self.result_folder, RESULT):
+            result, request = make()
+            manifest, corrections = RESULT.manifest_if_any(self.result_folder), corrections_in(self.folder).read()
+            if "history" in manifest:
+                cause = "it holds a project's history, which only `analyze --config` writes"
+                raise FootfallError(self.folder, cause, "Run that")
+            # Annotated videos are kept only as long as the request is the same.
+            request = {**request, "corrections": corrections_digest(corrections)}
+            request = {key: value for key, value in request.items() if key != "corrections" or value}
+            unfinished: dict[str, Any] = {key: manifest[key] for key in ("failures", "read") if key in manifest}
+            write_result(Destination(self.result_folder, RESULT, request, True), result, unfinished)
+            if self.is_live and (corrections or corrections_in(self.result_folder).path.exists()):
+                copy = corrections_in(self.result_folder)
+                copy.change(corrections, [one.id for one in copy.read()])
+
+    def scene_of(self, camera: Camera, stored: Result) -> SavedScene:
+        """Return a stored camera's zones: those last saved, unless the user has since given ones that are new here."""
+        path, offered = self._path(camera, stored), self._offered_to(camera, stored)
+        if not (file := self._saved_file(path, camera, stored)):
+            return SavedScene(offered or camera.scene, path)
+        known = read_record(self.folder).superseded.get(self._key(file))
+        analysed = camera.scene if known is not None and camera.scene.zones else None
+        for scene in (offered, analysed):
+            if scene and revision_of(scene) not in (known or ()):
+                with suppress(FootfallError):
+                    if read_scene(file) == scene:
+                        return SavedScene(scene, path)
+                return SavedScene(scene, path, f"These are not the zones in {file}, which are kept if you save.")
+        saved = read_scene(file)
+        if offered and offered != saved:
+            note = f"These are the zones last saved. To begin again from {offered.name}, delete {file}."
+            return SavedScene(saved, path, note)
+        return SavedScene(saved, path)
+
+    def save_scene(self, camera: Camera, stored: Result, scene: Scene, began_from: str | None) -> Path | None:
+        """Save a camera's scene. Return where the earlier one is kept, if it is not the revision `began_from`."""
+        path, kept = self._path(camera, stored), None
+        with changing_record(self.folder) as record:
+            if path.exists() and _revision_in(path) not in (began_from, revision_of(scene)):
+                kept = next(name for n in count(1) if not (name := path.with_stem(f"{path.stem}-earlier-{n}")).exists())
+                with new_file(kept) as file:
+                    file.write_bytes(path.read_bytes())
+            with new_file(path) as file:
+                file.write_bytes(_as_text(scene))
+            earlier = self._saved_file(self.folder / SCENE_FILE, camera, stored) or path
+            known = (one for file in (earlier, path) for one in record.superseded.get(self._key(file), ()))
+            replaced = (revision_of(one) for one in (self.offered, camera.scene, scene) if one)
+            record.superseded[self._key(path)] = sorted({*known, *replaced})
+        return kept
+
+    def prefer_saved_scenes(self) -> None:
+        """Note that the result's scenes are no news, as the studio has just analysed it with them."""
+        if read_record(self.folder).superseded:
+            analysed = {revision_of(camera.scene) for camera in open_result(self.folder).cameras}
+            with changing_record(self.folder) as record:
+                record.superseded = {key: sorted({*known, *analysed}) for key, known in record.superseded.items()}
+
+    def _offered_to(self, camera: Camera, stored: Result) -> Scene | None:
+        return self.offered if camera.inferred or camera.name == stored.cameras[0].name else None
+
+    def _path(self, camera: Camera, stored: Result) -> Path:
+        """Return a camera's scene file. An inferred camera's name may change as it grows, so a source's is used."""
+        names = camera.sources if camera.inferred else [camera.name]
+        own = [self.folder / SCENES_FOLDER / _file_name(name) for name in names]
+        if (self.folder / SCENES_FOLDER).is_dir() and (existing := next(filter(Path.exists, own), None)):
+            return existing
+        return own[0] if len(cameras_by_scene(stored)) > 1 else self.folder / SCENE_FILE
+
+    def _saved_file(self, path: Path, camera: Camera, stored: Result) -> Path | None:
+        """Return the camera's own file or else, as the folder may once have had one scene, the file of that."""
+        shared = camera.inferred or camera.name == stored.cameras[0].name
+        return next(filter(Path.exists, [path, self.folder / SCENE_FILE] if shared else [path]), None)
+
+    def _key(self, file: Path) -> str:
+        return file.relative_to(self.folder).as_posix()
+
+
+def stamp_of(path: Path) -> object:
+    """Return something that changes when a file is replaced, or None if there is none."""
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_ino, status.st_size, status.st_mtime_ns
+    return None
+
+
+def _as_text(scene: Scene) -> bytes:
+    return json.dumps(scene_as_json(scene), indent=1).encode()
+
+
+def _revision_in(path: Path) -> str:
+    with suppress(FootfallError):
+        return revision_of(read_scene(path))
+    return "unreadable"
+
+
+def _file_name(name: str) -> str:
+    """Return a name that is safe on any disk, and that no other name gives even where capitals make no difference."""
+    safe = re.sub(r"[^\w.-]+", "-", name).strip(".-")[-80:].lower()
+    return f"{safe}.json" if safe == name else f"{safe}-{hashlib.sha256(name.encode()).hexdigest()[:6]}.json"
