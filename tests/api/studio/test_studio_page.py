@@ -4,6 +4,7 @@ import json
 import signal
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager
 
 import polars as pl
@@ -12,6 +13,8 @@ from playwright.sync_api import expect
 from support.scripted_sources import as_tracks, as_video
 
 import footfall
+from footfall.api.studio import trainer
+from footfall.scene.files import scene_as_json
 from footfall.video.synthetic.actors import DEMO_ACTORS
 from footfall.video.synthetic.stage import HEIGHT, SCENE, WIDTH
 
@@ -20,9 +23,7 @@ expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture
-def page(browser, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+def page(browser):
     page, faults = browser.new_page(viewport={"width": 1366, "height": 800}), []
     page.set_default_timeout(PATIENCE_MS)
     page.on("pageerror", lambda error: faults.append(str(error)))
@@ -234,3 +235,100 @@ def test_a_failed_save_loses_nothing(page):
         expect(page.locator("#saved")).to_contain_text("Saved in")
         assert json.loads((studio.folder / "studio-scene.json").read_text())["zones"][0]["name"] == "front door"
         assert len(json.loads((studio.folder / "corrections.json").read_text())["corrections"]) == 1
+
+
+def test_lines_and_queues_are_drawn_and_counted_for_each_camera(page):
+    as_tracks(DEMO_ACTORS[:3]).write_csv("back.csv")
+    blank = footfall.Scene(size=(WIDTH, HEIGHT))
+    cameras = [footfall.Camera("front", "day.csv", SCENE), footfall.Camera("back", "back.csv", blank)]
+    footfall.analyze(footfall.Project(cameras), out="result")
+    with footfall.studio("result", browser=False, wait=False) as studio:
+        page.goto(studio.url)
+        assert counts(page)["entering"] == "2"
+        page.get_by_label("Camera").select_option("back")
+        expect(page.locator("h1")).to_contain_text("back")
+        settled(page)
+        press(page, "Counting line")
+        drag(page, (360, 355), (360, 205))
+        press(page, "Queue")
+        drag(page, (100, 205), (460, 250))
+        shown = counts(page)
+        page.once("dialog", lambda dialog: dialog.accept())
+        press(page, "Update the result")
+        expect(page.locator("#messages")).to_contain_text("up to date")
+        expect(page.locator("#written")).to_be_empty()
+    result = footfall.load("result")
+    waited = len(result.visits.filter(camera="back", zone="queue"))
+    assert shown == {"other": "3", "line: in": "2", "line: out": "1", "queue: waited": str(waited)}
+    assert (waited, result.cameras[0].scene) == (1, SCENE)
+
+
+def test_people_are_merged_split_and_added(page):
+    with tracks_in(page, scene=SCENE):
+        go_to(page, "Review")
+        page.locator("#order").select_option("time")
+        expect(page.locator("#claim")).to_contain_text("Person 1: passing")
+        page.get_by_label("Same as person").fill("5")
+        press(page, "Merge")
+        expect(page.locator("#edits")).to_contain_text("Person 1: merged")
+        press(page, "Undo this")
+        expect(page.locator("#edits li")).to_have_count(0)
+
+        expect(page.locator("#claim")).to_contain_text("Person 1: passing")
+        expect(page.locator("#neighbours option").first).to_be_attached()
+        page.locator("#review-player").get_by_label("Time").fill("5")
+        press(page, "Split here")
+        expect(page.locator("[data-count=passing]")).to_have_text("6")
+
+        page.get_by_text("Add someone who was missed").click()
+        page.locator("#seek-time").fill("0:30")
+        press(page, "Watch")
+        expect(page.locator("#review-player .bar")).to_contain_text("0:3")
+        page.get_by_label("What was missed").select_option("exiting")
+        page.keyboard.press("a")
+        expect(page.locator("#edits")).to_contain_text("Person 13: added as exiting at 0:3")
+        with page.context.expect_page() as report:
+            page.get_by_role("link", name="Report").click()
+        expect(report.value.locator("body")).to_contain_text("1 missed row was added; 1 person was split")
+
+
+def test_a_second_tab_is_warned_when_it_updates(page, browser):
+    with tracks_in(page, scene=SCENE) as studio, browser.new_page() as other:
+        other.goto(studio.url)
+        other.get_by_label("Zone name").first.fill("theirs")
+        press(other, "Save zones")
+        expect(other.locator("#saved")).to_contain_text("Saved in")
+        page.get_by_label("Zone name").first.fill("mine")
+        page.once("dialog", lambda dialog: dialog.accept())
+        press(page, "Update the result")
+        expect(page.get_by_role("alert")).to_contain_text("kept in studio-scene-earlier-1.json")
+
+
+def test_an_activity_follows_its_zone_to_a_new_name(page):
+    scene = scene_as_json(SCENE) | {"activities": [{"name": "looked", "steps": [{"regime": "stopped", "in": "shoes"}]}]}
+    scene["zones"][1]["name"] = "shoes"
+    with tracks_in(page, scene=scene):
+        before = counts(page)
+        page.get_by_label("Zone name").last.fill("boots")
+        press(page, "Save zones")
+        expect(page.locator("#saved")).to_contain_text("Saved in")
+        assert counts(page) == before
+        assert before["looked"] == "2"
+
+
+def test_training_is_followed_after_a_reload(page, monkeypatch):
+    go_on, evaluate = threading.Event(), trainer.evaluate_examples
+    monkeypatch.setattr(trainer, "evaluate_examples", lambda *given: go_on.wait(120) and evaluate(*given))
+    with tracks_in(page, scene=SCENE):
+        go_to(page, "Teach")
+        for person, name in ((1, "through"), (2, "through"), (4, "out"), (9, "out")):
+            name_person(page, person, name)
+        press(page, "Train")
+        expect(page.locator("#training")).to_contain_text("Cross-validating")
+        page.reload()
+        expect(page.locator("#training")).to_contain_text("Cross-validating")
+        go_on.set()
+        expect(page.locator(".found tbody tr").first).to_be_visible()
+        page.once("dialog", lambda dialog: dialog.accept())
+        name_person(page, 5, "passing")
+        expect(page.locator("#models")).to_contain_text("the examples have changed")

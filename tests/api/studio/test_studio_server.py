@@ -3,18 +3,16 @@
 import json
 import os
 import socket
-import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import replace
 from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import httpx
 import polars as pl
 import pytest
 from support.scripted_sources import as_tracks, as_video
+from support.studio_tabs import opened
 
 import footfall
 from footfall.activity.discovery.zones import suggest_zones
@@ -28,41 +26,6 @@ from footfall.video.synthetic.stage import SCENE
 
 ZONES = scene_as_json(SCENE)["zones"]
 MOVED = replace(SCENE, zones=(SCENE.zones[0].scaled(1, 0.9), SCENE.zones[1]))
-
-
-@pytest.fixture(autouse=True)
-def day(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    as_tracks(DEMO_ACTORS).write_csv("day.csv")
-
-
-class Tab:
-    def __init__(self, studio):
-        self.studio, self.client = studio, httpx.Client(base_url=studio.url, trust_env=False, timeout=300)
-        self.opening = self.client.get("api/opening").json()
-
-    def post(self, name, **question):
-        return self.client.post(f"api/{name}", json={"zones": self.opening["scene"]["zones"]} | question)
-
-    def ask(self, name, **question):
-        answer = self.post(name, **question)
-        assert answer.status_code == 200, answer.text
-        return answer.json()
-
-    def train(self):
-        self.ask("train")
-        while (job := self.client.get("api/training").json())["busy"]:
-            time.sleep(0.05)
-        assert job["error"] is None
-
-
-@contextmanager
-def opened(source="day.csv", **options):
-    with footfall.studio(source, browser=False, wait=False, **options) as studio:
-        tab = Tab(studio)
-        yield tab
-        tab.client.close()
 
 
 def verdicts(listing):
@@ -115,7 +78,7 @@ def test_no_other_file_is_served_and_requests_are_bounded():
             assert status(path) == 404
         Path("day-studio/report.html").unlink()
         Path("day-studio/report.html").symlink_to(private)
-        assert status("report.html") == 400
+        assert tab.client.get("report.html").text.startswith("<!doctype html>")
         assert status("api/counts", "POST", {"Content-Length": MAX_BYTES + 1}) == 413
         assert status("api/counts", "POST", {"Transfer-Encoding": "chunked"}) == 413
 
@@ -129,7 +92,7 @@ def test_bad_questions_get_a_cause_and_a_fix():
         assert "needs the video" in tab.post("label", person=["day.csv", 1], label="a", span=[1, 3]).json()["error"]
         tab.ask("label", person=["day.csv", 1], label="slow")
         tab.ask("label", person=["day.csv", 2], label="Slow")
-        assert 'all the tracks are named "slow"' in tab.post("train").json()["error"]
+        assert '"slow" is their only name' in tab.post("train").json()["error"]
         with pytest.raises(footfall.FootfallError, match="Choose another"):
             footfall.studio("day.csv", port=urlsplit(tab.studio.url).port)
 
@@ -181,7 +144,7 @@ def test_corrections_are_offered_in_another_folder_of_the_same_footage():
     with opened(scene=SCENE) as tab:
         tab.ask("correct", id=tab.ask("rows")["rows"][0]["id"], label="other")
         made = verdicts(tab.ask("rows"))
-    footfall.analyze("day-studio", scene=SCENE, out="later")
+    footfall.analyze("day.csv", scene=SCENE, out="later")
     with opened("later") as tab:
         assert tab.ask("rows")["elsewhere"] == [[str(Path("day-studio").resolve()), 1]]
         tab.ask("bring")
@@ -260,7 +223,7 @@ def test_what_a_model_found_is_shown_without_it():
     result = footfall.analyze("day.csv", scene=SCENE, model=model, out="result")
     with opened("result") as tab:
         assert dict(tab.ask("counts")["totals"]["counts"]) == result.totals().counts
-        assert "--model" in tab.opening["notes"][0]
+        assert "--model" in tab.ask("counts")["notes"][-1]
     with opened("result", model=model) as tab:
         tab.ask("update", zones=scene_as_json(MOVED)["zones"])
     assert footfall.load("result").activities.equals(footfall.analyze("day.csv", scene=MOVED, model=model).activities)
@@ -277,23 +240,47 @@ def test_a_live_run_opens_with_the_rows_that_it_published():
         tab.ask("correct", id=rows[0]["id"], label=None)
         assert tab.ask("rows", zones=[*tab.opening["scene"]["zones"], ZONES[1]])["checked"]["rows"] == 1
         tab.ask("update")
-    assert footfall.load("live/result").activities.equals(footfall.load("live").activities)
+    assert set(footfall.load("live/result").activities["id"]) == {row["id"] for row in rows[1:]}
+    assert footfall.report("live").table.drop("name").equals(footfall.report("live/result").table.drop("name"))
 
 
 def test_spans_teach_a_body_action():
     actors = [Actor.at(9 * n, -25, 280).walk(200, 280).stand(3).walk(450, 280, 1.6).walk(665, 280, 2) for n in range(2)]
     as_video(Path("shop.mp4"), actors)
-    with opened("shop.mp4") as tab:
+
+    def teach(tab, still):
         for person, actor in enumerate(actors, 1):
             stop, go = actor.waypoints[1][0], actor.waypoints[2][0]
-            tab.ask("label", person=["shop.mp4", person], label="stand", span=[stop + 0.5, go - 0.5])
+            tab.ask("label", person=["shop.mp4", person], label=still, span=[stop + 0.5, go - 0.5])
             tab.ask("label", person=["shop.mp4", person], label="stride", span=[go + 0.3, go + 2])
         tab.train()
-        (model,) = tab.ask("lessons")["models"]
+
+    with opened("shop.mp4") as tab:
+        tab.ask("label", person=["shop.mp4", 2], label="stray")
+        teach(tab, "stand")
+        lessons = tab.ask("lessons")
+        (model,), (unused,) = lessons["models"], lessons["unused"]
         assert (model["kind"], model["score"]["accuracy"]) == ("actions", 1)
+        assert 'whole tracks (person 2): "stray"' in unused
+        bouts = dict(tab.ask("counts")["actions"])
+        assert bouts == dict(model["counts"])
+        tab.ask("correct", id=tab.row("stride", 1)["id"], label=None)
+        assert dict(tab.ask("counts")["actions"]) == bouts | {"stride": bouts["stride"] - 1}
         tab.ask("update")
     stands = footfall.load("shop-studio").actions.filter(action="stand", person_id=2)
     assert any(start < actors[1].waypoints[1][0] + 1.5 < end for start, end in stands["start", "end"].rows())
+    assert len(footfall.load("shop-studio").actions.filter(action="stride")) == bouts["stride"] - 1
+
+    with opened("shop.mp4") as tab:
+        teach(tab, "wait")
+        assert tab.post("clip", person=["shop.mp4", 0], span=[1, 2]).headers["content-type"] == "video/mp4"
+        tab.ask("update")
+    result = footfall.load("shop-studio")
+    assert set(result.action_names) == set(result.actions["action"]) - {"unknown"} == {"wait", "stride"}
+    with opened("shop.mp4") as tab:
+        tab.ask("forget")
+        tab.ask("update")
+    assert (footfall.load("shop-studio").action_names, len(footfall.load("shop-studio").actions)) == ((), 0)
 
 
 @pytest.mark.parametrize("place", ["zara01", "zara02"])
