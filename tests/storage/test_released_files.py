@@ -159,6 +159,9 @@ def test_a_whole_live_folder_is_explained_by_each_cameras_scene(second):
 
 @pytest.mark.parametrize("name", RESULTS)
 def test_a_result_is_reported_on_with_the_same_figures(second, name):
+    corrected, expected = footfall.report(second / name).table, ANSWERS[name]["studio"]["corrected"]
+    assert corrected["entered", "went_by"].sum().row(0) == (expected["entered"], expected["went_by"])
+    (second / name / "corrections.json").unlink()
     made = footfall.report(second / name, out=second / "report.html")
     # A camera may be called something else now, so rows are told apart by their order.
     expected = pl.DataFrame(ANSWERS[name]["report"])["hours_seen", "entered", "went_by", "stopped", "capture_rate"]
@@ -174,6 +177,7 @@ def test_the_report_names_the_source_that_was_left_out(second):
     ("name", "options"), [("video", {}), ("tracks", {"model": SECOND / "track-model", "bin_minutes": 5})]
 )
 def test_a_result_as_a_source_gives_the_same_tables_in_todays_format(second, name, options):
+    (second / name / "corrections.json").unlink()
     footfall.analyze(second / name, scene=second / "scene.json", out=second / "again", **options)
     again = footfall.load(second / "again")
     assert_has_tables(again, stored_tables(name))
@@ -186,6 +190,7 @@ def test_a_result_as_a_source_gives_the_same_tables_in_todays_format(second, nam
 
 
 def test_a_live_folder_can_be_a_source(second):
+    (second / "live" / "corrections.json").unlink()
     stored, columns = stored_tables("live"), ["source", "person_id", "activity", "zone"]
     door = footfall.analyze(second / "live" / "cameras" / "door", scene=second / "scene.json")
     assert sorted(door.activities[columns].rows()) == sorted(stored["activities"].filter(source="door")[columns].rows())
@@ -209,12 +214,18 @@ def test_the_studio_shows_its_corrections_and_adds_to_them(second, name):
     unchecked = next(key for key, (_, verdict, _) in expected["rows"].items() if verdict is None)
     with studio_client(second / name) as post:
         listing = post("rows")
-        rows = {row["id"]: [row["activity"], row["verdict"], row["label"]] for row in listing["rows"]}
-        assert (rows, listing["unmatched"]) == (expected["rows"], [])
-        assert {key: listing["corrected"][key] for key in expected["corrected"]} == expected["corrected"]
+        activities = [row for row in listing["rows"] if row["table"] == "activities"]
+        rows = {row["id"]: [row["activity"], row["verdict"], row["label"]] for row in activities}
+        # 0.2.0 kept a row that the scene defines even when the browsing that it needs had been relabelled.
+        follows = {key: row for key, row in expected["rows"].items() if row[:2] != ["browsed, then entered", None]}
+        assert (rows, listing["unmatched"]) == (follows, [])
+        totals = expected["corrected"] | {
+            "counts": dict(expected["corrected"]["counts"]) | {"browsed, then entered": 0}
+        }
+        assert listing["corrected"] | {"counts": dict(listing["corrected"]["counts"])} == totals
         post("correct", id=unchecked, label=None)
     with studio_client(second / name) as post:
-        verdicts = {row["id"]: row["verdict"] for row in post("rows")["rows"]}
+        verdicts = {row["id"]: row["verdict"] for row in post("rows")["rows"] if row["table"] == "activities"}
     assert verdicts == {key: verdict for key, (_, verdict, _) in rows.items()} | {unchecked: "removed"}
 
 

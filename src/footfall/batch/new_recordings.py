@@ -17,6 +17,7 @@ from footfall.pipeline.camera_tracks import CameraTracks, recordings_of
 from footfall.pipeline.models import Model
 from footfall.pipeline.uptime import Uptime
 from footfall.project import Camera
+from footfall.result import FOUND_TABLES
 from footfall.storage.history import History, StoredRecording
 
 
@@ -80,7 +81,7 @@ def read_new(files: CameraFiles, history: History, batch: Batch) -> Additions:
 
 def stored_tracks(history: History, stored: Sequence[StoredRecording]) -> list[CameraTracks]:
     """Return the people of stored recordings, in the same order, to be decoded again."""
-    result = history.result(stored, ("tracks", "actions", "thumbnails"))
+    result = history.result(stored, ("tracks", "actions", "thumbnails", "corrections", *FOUND_TABLES))
     opened = {one.footage.name: one for one in recordings_of(result)}
     return [replace(opened[one.footage.name], notes=one.notes, files=one.files) for one in stored]
 

@@ -18,7 +18,7 @@ from footfall.result import MEASURE_COLUMNS, SITE_COLUMNS, Result
 from footfall.types import Footage, Span
 
 _OF_PEOPLE = ("activities", "segments", "tracks", "actions", "thumbnails")
-_OF_MOMENTS = {"crossings": "time", "visits": "start", "density": "time", "zone_counts": "start"}
+_OF_MOMENTS = {"corrections": "time", "crossings": "time", "visits": "start", "density": "time", "zone_counts": "start"}
 
 
 def period_before(first: date, last: date) -> tuple[date, date]:

@@ -10,7 +10,7 @@ from footfall.errors import FootfallError
 from footfall.measures.tables import with_camera_measures, with_measures
 from footfall.pipeline.correction_notes import correction_notes
 from footfall.pipeline.notes import footage_notes
-from footfall.result import SITE_COLUMNS, SOURCE_TABLES, ZONE_COLUMNS, Result
+from footfall.result import FOUND_TABLES, SITE_COLUMNS, SOURCE_TABLES, ZONE_COLUMNS, Result
 from footfall.storage.database_reader import locate_database
 from footfall.storage.folder import is_result, read_result
 from footfall.storage.history import History, StoredRecording, read_history
@@ -41,7 +41,9 @@ def open_result(folder: Path) -> Result:
 
 def from_history(history: History, recordings: Sequence[StoredRecording], tracks: bool = True) -> Result:
     """Return the result of some of a history's recordings, with its sites' whole tables and no camera's measures."""
-    tables = [name for name in SOURCE_TABLES if tracks or name not in ("tracks", "segments", "thumbnails")]
+    tables = [
+        name for name in SOURCE_TABLES if tracks or name not in ("tracks", "segments", "thumbnails", *FOUND_TABLES)
+    ]
     result = history.result(recordings, tables)
     notes = (
         *correction_notes(result),
