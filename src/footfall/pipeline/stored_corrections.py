@@ -29,7 +29,7 @@ def with_pending_note(result: Result, folder: Path) -> Result:
     try:
         if _pending(result, folder) is None:
             return result
-        note = 'These tables lack the latest corrections. To add them, press "Update the result" in the studio.'
+        note = 'These tables lack the latest corrections, which "Update the result" in the studio writes.'
     except FootfallError as error:
         note = str(error)
     return replace(result, notes=(note, *result.notes))

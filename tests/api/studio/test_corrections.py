@@ -16,7 +16,8 @@ from footfall.video.synthetic.actors import DEMO_ACTORS, LEFT, RIGHT, Actor
 from footfall.video.synthetic.stage import SCENE
 
 KERB = footfall.Zone("kerb", "line", ((360, 205), (360, 359)), True, (500, 300))
-LINED = replace(SCENE, zones=(*SCENE.zones, KERB))
+DOOR = footfall.Zone("entrance", "entrance", ((390, 200), (570, 200)), True, (480, 150))
+LINED = replace(SCENE, zones=(DOOR, SCENE.zones[1], KERB, replace(SCENE.zones[0], name="shop", kind="plain")))
 FOUND = {"entering": 2, "exiting": 3, "passing": 5, "browsing": 2, "other": 0}
 
 

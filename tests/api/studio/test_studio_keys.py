@@ -73,7 +73,7 @@ def test_review_keys(window, tab):
 def test_a_double_click_removes_one(window, tab):
     show(window, tab, "review")
     window.click("#remove", times=2)
-    window.press("c")
+    window.press("Space", "c")  # which pauses, and does not press the button again
     window.shows(VERDICTS, verdicts("removed", "confirmed"))
     window.click("nav a")
     eventually(lambda: window.run("!document.getElementById('zones-view').hidden"))

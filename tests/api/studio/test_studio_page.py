@@ -239,12 +239,15 @@ def test_a_failed_save_loses_nothing(page):
 
 def test_lines_and_queues_are_drawn_and_counted_for_each_camera(page):
     as_tracks(DEMO_ACTORS[:3]).write_csv("back.csv")
+    door = footfall.Zone("door", "entrance", ((390, 200), (570, 200)), True, (400, 120))
+    lined = footfall.Scene((door,), (WIDTH, HEIGHT))
     blank = footfall.Scene(size=(WIDTH, HEIGHT))
-    cameras = [footfall.Camera("front", "day.csv", SCENE), footfall.Camera("back", "back.csv", blank)]
+    cameras = [footfall.Camera("front", "day.csv", lined), footfall.Camera("back", "back.csv", blank)]
     footfall.analyze(footfall.Project(cameras), out="result")
     with footfall.studio("result", browser=False, wait=False) as studio:
         page.goto(studio.url)
         assert counts(page)["entering"] == "2"
+        expect(page.locator("#written")).to_be_empty()
         page.get_by_label("Camera").select_option("back")
         expect(page.locator("h1")).to_contain_text("back")
         settled(page)
@@ -260,7 +263,7 @@ def test_lines_and_queues_are_drawn_and_counted_for_each_camera(page):
     result = footfall.load("result")
     waited = len(result.visits.filter(camera="back", zone="queue"))
     assert shown == {"other": "3", "line: in": "2", "line: out": "1", "queue: waited": str(waited)}
-    assert (waited, result.cameras[0].scene) == (1, SCENE)
+    assert (waited, result.cameras[0].scene) == (1, lined)
 
 
 def test_people_are_merged_split_and_added(page):

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from footfall.api.studio.analysis import Analysis
 from footfall.api.studio.people import PersonKey
-from footfall.api.studio.store import SavedScene
+from footfall.api.studio.store import SavedScene, takes_options
 from footfall.errors import FootfallError
 from footfall.formats.names import listed
 from footfall.pipeline.calibrate import in_units_of
@@ -21,7 +21,7 @@ from footfall.result import Result
 from footfall.scene.files import parse_scene, scene_as_json
 from footfall.scene.zones import Scene
 from footfall.storage.corrections import Correction, PersonLocator
-from footfall.types import Footage, Tracks
+from footfall.types import Tracks
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class StudioState:
     saved: Mapping[str, SavedScene]
     scenes: Mapping[str, Scene]  # fitted to their pictures; and with a tab's unsaved zones, after `with_draft`
     corrections: Sequence[Correction]
-    fit: Callable[[Scene, Sequence[Footage]], Scene]  # gives a scene the size of the picture of this footage
+    fit: Callable[[Scene, Camera, Result], Scene]  # gives a scene the size of a stored camera's picture
     picture: bytes | None  # of the place, for tracks, as JPEG
 
     @cached_property
@@ -101,9 +101,8 @@ class StudioState:
         return self.result(self.sources_of(None), whole=True)
 
     def has_picture(self, camera: str) -> bool:
-        """Return whether the picture for tracks is of this camera: the first, or any that no project has named."""
-        first = self.analysis.cameras[camera][0]
-        return self.picture is not None and (first.inferred or camera == self.camera_named(None))
+        """Return whether the picture for tracks is of this camera."""
+        return self.picture is not None and takes_options(self.analysis.cameras[camera][0], self.analysis.stored)
 
     def recording(self, source: str) -> CameraTracks:
         """Return a source's people as the corrected tables number them."""
@@ -136,4 +135,4 @@ class StudioState:
 
     def _is_as_analysed(self, name: str) -> bool:
         first = self.analysis.cameras[name][0]
-        return self.scenes[name] == self.fit(first.scene, self.analysis.stored.footage_of(first.name))
+        return self.scenes[name] == self.fit(first.scene, first, self.analysis.stored)

@@ -46,6 +46,11 @@ def cameras_by_scene(result: Result) -> dict[str, list[Camera]]:
     return {own[0].name: own for own in groups.values()}
 
 
+def takes_options(camera: Camera, stored: Result) -> bool:
+    """Return whether the studio's one scene and one picture are for a camera: the first, or any that has no name."""
+    return camera.inferred or camera.name == stored.cameras[0].name
+
+
 def revision_of(scene: Scene) -> str:
     """Return a digest of a scene, by which a tab tells whether another has saved since."""
     return hashlib.sha256(_as_text(scene)).hexdigest()[:16]
@@ -96,7 +101,7 @@ class FolderStore:
 
     def scene_of(self, camera: Camera, stored: Result) -> SavedScene:
         """Return a stored camera's zones: those last saved, unless the user has since given ones that are new here."""
-        path, offered = self._path(camera, stored), self._offered_to(camera, stored)
+        path, offered = self._path(camera, stored), self.offered if takes_options(camera, stored) else None
         if not (file := self._saved_file(path, camera, stored)):
             return SavedScene(offered or camera.scene, path)
         known = read_record(self.folder).superseded.get(self._key(file))
@@ -136,9 +141,6 @@ class FolderStore:
             with changing_record(self.folder) as record:
                 record.superseded = {key: sorted({*known, *analysed}) for key, known in record.superseded.items()}
 
-    def _offered_to(self, camera: Camera, stored: Result) -> Scene | None:
-        return self.offered if camera.inferred or camera.name == stored.cameras[0].name else None
-
     def _path(self, camera: Camera, stored: Result) -> Path:
         """Return a camera's scene file. An inferred camera's name may change as it grows, so a source's is used."""
         names = camera.sources if camera.inferred else [camera.name]
@@ -149,7 +151,7 @@ class FolderStore:
 
     def _saved_file(self, path: Path, camera: Camera, stored: Result) -> Path | None:
         """Return the camera's own file or else, as the folder may once have had one scene, the file of that."""
-        shared = camera.inferred or camera.name == stored.cameras[0].name
+        shared = takes_options(camera, stored)
         return next(filter(Path.exists, [path, self.folder / SCENE_FILE] if shared else [path]), None)
 
     def _key(self, file: Path) -> str:

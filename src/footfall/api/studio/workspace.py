@@ -11,15 +11,16 @@ from footfall.api.studio.analysis import Analysis
 from footfall.api.studio.backdrop import as_jpeg, picture_for_tracks
 from footfall.api.studio.record import changing_record, read_record
 from footfall.api.studio.state import StudioState
-from footfall.api.studio.store import MODEL_FOLDERS, FolderStore, stamp_of
+from footfall.api.studio.store import MODEL_FOLDERS, FolderStore, stamp_of, takes_options
 from footfall.errors import FootfallError
 from footfall.pipeline.models import Model, load_model
+from footfall.project import Camera
 from footfall.result import Result
 from footfall.scene.files import scene_as_json
 from footfall.scene.zones import Scene
 from footfall.storage.corrections import corrections_in, examples_in
 from footfall.storage.models import MODEL
-from footfall.types import Footage, Progress
+from footfall.types import Progress
 
 
 class Workspace:
@@ -46,7 +47,7 @@ class Workspace:
             analysis = self._current_analysis(progress)
             stored, firsts = analysis.stored, {name: own[0] for name, own in analysis.cameras.items()}
             saved = {name: self.store.scene_of(camera, stored) for name, camera in firsts.items()}
-            scenes = {name: self._fit(saved[name].scene, stored.footage_of(name)) for name in firsts}
+            scenes = {name: self._fit(saved[name].scene, camera, stored) for name, camera in firsts.items()}
             filmed = not self._named_picture and any(one.view for one in stored.footage)
             return StudioState(
                 analysis, saved, scenes, self.corrections.read(), self._fit, None if filmed else self._picture
@@ -106,10 +107,12 @@ class Workspace:
             self._analysis = (stamp, stamps), analysis
         return self._analysis[1]
 
-    def _fit(self, scene: Scene, footage: Sequence[Footage]) -> Scene:
+    def _fit(self, scene: Scene, camera: Camera, stored: Result) -> Scene:
         """Return the scene at the size of its footage. Tracks have none, and zones drawn on them are in their units."""
-        if size := next((one.size for one in footage if one.size), None):
+        if size := next((one.size for one in stored.footage_of(camera.name) if one.size), None):
             return scene.fitted_to(size)
+        if not takes_options(camera, stored):
+            return scene
         return (
             replace(scene, size=self.picture_size) if self.picture_size and self._takes_picture_size(scene) else scene
         )

@@ -31,11 +31,17 @@ export function across({ points }) {
   return { x: (x0 + x1) / 2, y: (y0 + y1) / 2, dx: (y0 - y1) / 4, dy: (x1 - x0) / 4 };
 }
 
+// A line that has been left alone keeps the very point that its file has for its inside.
+function shapeOf({ points, side }) {
+  return JSON.stringify([points, side]);
+}
+
 export function zoneFrom({ name, kind, polygon, line, inside }) {
   const zone = { name: name ?? kind, kind, points: polygon ?? line, line: Boolean(line), side: 0 };
   if (inside) {
     const { x, y, dx, dy } = across(zone);
     zone.side = (inside[0] - x) * dx + (inside[1] - y) * dy < 0 ? -1 : 1;
+    zone.stored = { inside, shape: shapeOf(zone) };
   }
   return zone;
 }
@@ -43,6 +49,7 @@ export function zoneFrom({ name, kind, polygon, line, inside }) {
 function asInFile(zone) {
   const { name, kind, points, side } = zone;
   if (!zone.line) return { name, kind, polygon: points };
+  if (zone.stored?.shape === shapeOf(zone)) return { name, kind, line: points, inside: zone.stored.inside };
   const { x, y, dx, dy } = across(zone);
   return { name, kind, line: points, inside: side ? [x + side * dx, y + side * dy] : null };
 }
