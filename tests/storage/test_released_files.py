@@ -216,13 +216,12 @@ def test_the_studio_shows_its_corrections_and_adds_to_them(second, name):
         listing = post("rows")
         activities = [row for row in listing["rows"] if row["table"] == "activities"]
         rows = {row["id"]: [row["activity"], row["verdict"], row["label"]] for row in activities}
-        # 0.2.0 kept a row that the scene defines even when the browsing that it needs had been relabelled.
-        follows = {key: row for key, row in expected["rows"].items() if row[:2] != ["browsed, then entered", None]}
-        assert (rows, listing["unmatched"]) == (follows, [])
-        totals = expected["corrected"] | {
-            "counts": dict(expected["corrected"]["counts"]) | {"browsed, then entered": 0}
-        }
-        assert listing["corrected"] | {"counts": dict(listing["corrected"]["counts"])} == totals
+        wanted, counts = dict(expected["rows"]), dict(expected["corrected"]["counts"])
+        if name == "video":  # 0.2.0 kept what a relabelled row had defined, and the other rows of staff
+            del wanted["a55ced2bf00e5"]
+            counts |= {"browsed, then entered": 0, "out": 1}
+        assert (rows, listing["unmatched"]) == (wanted, [])
+        assert listing["corrected"] == expected["corrected"] | {"counts": as_json(list(counts.items()))}
         post("correct", id=unchecked, label=None)
     with studio_client(second / name) as post:
         verdicts = {row["id"]: row["verdict"] for row in post("rows")["rows"] if row["table"] == "activities"}

@@ -73,7 +73,7 @@ def as_shown(result):
 
 
 def on_page(page, point, scale=1.0):
-    left, top, right, _ = page.request.get(page.url.split("#")[0] + "api/opening").json()["frame"]
+    left, top, right, _ = page.evaluate("import('./state.js').then(({ opening }) => opening.frame)")
     box = page.locator("#zones-stage").bounding_box()
     zoom = box["width"] / (right - left)
     return box["x"] + (point[0] * scale - left) * zoom, box["y"] + (point[1] * scale - top) * zoom
@@ -125,6 +125,8 @@ def test_from_a_video_to_a_trained_model(page, tmp_path):
         page.keyboard.press("x")
         page.keyboard.press("c")
         expect(page.locator("#error-rate")).to_contain_text("50% (95% interval 9% to 91%): 1 wrong of 2 checked rows")
+        expect(page.locator("#counts small")).not_to_have_count(0)
+        assert shown != (shown := counts(page))
 
     analysed = (tmp_path / "shop-studio/run.json").stat().st_mtime_ns
     with command("shop.mp4") as url:
