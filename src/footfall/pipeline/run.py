@@ -88,10 +88,15 @@ class Pipeline:
         failures: Sequence[Failure] = (),
         whole: bool = True,
         corrections: Mapping[str, Sequence[Correction]] | None = None,
+        earlier: Result | None = None,
     ) -> Result:
-        """Return what `count` does, with a note on its corrections and, if it is `whole`, with the measures."""
+        """Return what `count` does, with a note on its corrections and, if it is `whole`, with the measures.
+
+        It keeps the sales of the `earlier` result that it replaces, whose files may be gone.
+        """
         result = self.count(project, recordings, failures, whole, corrections)
         result = replace(result, notes=(*correction_notes(result), *result.notes))
+        result = replace(result, site_days=earlier.site_days) if earlier else result
         return with_measures(result) if whole else result
 
     def count(

@@ -21,7 +21,9 @@ def with_stored_corrections(result: Result, folder: Path) -> Result:
     from footfall.pipeline.run import Pipeline  # a result that needs no more opens without Numba
 
     pipeline = Pipeline((), result.action_names, result.bin_s, found_names(result))
-    return pipeline.run(result.project, decided_recordings(result), result.failures, corrections=corrections)
+    return pipeline.run(
+        result.project, decided_recordings(result), result.failures, corrections=corrections, earlier=result
+    )
 
 
 def with_pending_note(result: Result, folder: Path) -> Result:

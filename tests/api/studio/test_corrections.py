@@ -197,3 +197,18 @@ def test_the_shop_clips(shared):
         footfall.analyze("clips-studio", scene="clips-studio/studio-scene.json", clips=True, out="b").totals().counts
         == shown
     )
+
+
+def test_conversion_follows_a_correction_when_the_sales_file_is_gone():
+    Path("sales.csv").write_text("time,amount\n2027-03-01 09:00:30,5\n")
+    project = footfall.Project(
+        [footfall.Camera("door", "day.csv", SCENE, site="a")], [footfall.Site("a", None, "sales.csv")]
+    )
+    before = footfall.analyze(project, start="2027-03-01 09:00", out="result")
+    assert before.site_days["conversion"].to_list() == [0.5]
+    Path("sales.csv").unlink()
+    with opened("result") as tab:
+        tab.ask("correct", id=tab.row("entering")["id"], label=None)
+        footfall.export("result", "days.csv", table="site_days")
+        tab.ask("update")
+    assert pl.read_csv("days.csv")["conversion"].item() == footfall.load("result").site_days["conversion"].item() == 1

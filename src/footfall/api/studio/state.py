@@ -94,7 +94,7 @@ class StudioState:
             if source in wanted
         }
         in_order = [recordings[source] for source in sources]
-        return pipeline.run(project, in_order, analysis.stored.failures, whole, corrections)
+        return pipeline.run(project, in_order, analysis.stored.failures, whole, corrections, analysis.stored)
 
     def whole_result(self) -> Result:
         """Return the result that "Update" writes."""
