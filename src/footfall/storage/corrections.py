@@ -40,7 +40,7 @@ class EntryFile[Item: Entry]:
     path: Path
     noun: str  # the key of the entries
     form: type[Item]
-    version: int
+    version: int = 1
 
     def read(self) -> list[Item]:
         """Return the entries, oldest first. A file that cannot be understood is refused, and so never replaced."""
@@ -138,4 +138,4 @@ def keep_corrections(folder: Path, corrections: Sequence[Correction]) -> None:
 
 
 def examples_in(folder: Path) -> EntryFile[Example]:
-    return EntryFile(folder / "studio-examples.json", "examples", Example, 1)
+    return EntryFile(folder / "studio-examples.json", "examples", Example)
