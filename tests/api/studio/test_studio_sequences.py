@@ -1,5 +1,6 @@
 """Random sequences of all that a user can do. After each step everything agrees, and nothing of theirs is lost."""
 
+import random
 import shutil
 import tempfile
 from collections import Counter
@@ -7,6 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import polars as pl
+import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
@@ -181,5 +183,32 @@ class StudioSessions(RuleBasedStateMachine):
 
 TestStudioSessions = StudioSessions.TestCase
 TestStudioSessions.settings = settings(
-    max_examples=6, stateful_step_count=14, phases=[Phase.generate], suppress_health_check=list(HealthCheck)
+    max_examples=4, stateful_step_count=10, phases=[Phase.generate], suppress_health_check=list(HealthCheck)
 )
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_every_step_twice_in_a_random_order(seed):
+    """Hypothesis leaves out some kinds of step in each sequence, and there is time for only a few."""
+    draw, user = random.Random(seed), StudioSessions()
+    steps = [
+        user.restart,
+        user.save,
+        user.update,
+        lambda: user.draw(zones=draw.choice(DRAWINGS)),
+        lambda: user.analyse_one_more_clip(by_studio=draw.random() < 0.5),
+        lambda: user.judge(pick=draw.randrange(1000), label=draw.choice(LABELS)),
+        lambda: user.add(time=draw.randint(2, 30), label="entering"),
+        lambda: user.merge(pick=draw.randrange(1000)),
+        lambda: user.split(pick=draw.randrange(1000)),
+        lambda: user.undoable and user.undo(),
+        lambda: user.teach(name=draw.choice(["through", "strolling"])),
+        user.forget,
+    ]
+    try:
+        for step in (user.begin, *draw.sample(steps * 2, 2 * len(steps)), user.update):
+            step()
+            user.nothing_is_lost()
+            user.the_page_the_tables_and_the_report_agree()
+    finally:
+        user.teardown()
