@@ -3,7 +3,7 @@
 import json
 import os
 import shutil
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import numpy as np
 import openpyxl
@@ -16,7 +16,10 @@ from support.chain import DOOR, MONDAY, Trade, door_tracks, opening, trading_day
 import footfall
 from footfall.batch import sources
 from footfall.pipeline import stored_period
+from footfall.pipeline.camera_tracks import recordings_of
+from footfall.pipeline.locators import locator_of
 from footfall.storage import history_writer
+from footfall.storage.corrections import Correction, corrections_in
 
 DOWN, TUESDAY = MONDAY + timedelta(9), MONDAY + timedelta(1)
 TABLES = ("activities", "counts", "crossings", "visits", "zone_counts", "site_counts", "site_days", "time_budget")
@@ -277,7 +280,7 @@ def test_a_report_takes_the_period_and_the_present_sales_from_the_project_file(c
     made = footfall.report(config=folder / "chain.toml", **week)
     entered = [sum(len(truth["york", day].came) for day in trading_days(first, 7)) for first in (0, 7)]
     assert made.sites.filter(name="york")["entering", "conversion"].row(0) == (entered[1], 0.5)
-    assert "is compared with Mon 22 Mar to Sun 28 Mar 2027" in made.notes[0]
+    assert "is compared with Mon 22 Mar to Sun 28 Mar 2027" in " ".join(made.notes)
 
     shutil.copytree(folder, copy := tmp_path / "chain")
     pl.read_csv(copy / "york.csv").gather_every(2).write_csv(copy / "york.csv")
@@ -286,6 +289,26 @@ def test_a_report_takes_the_period_and_the_present_sales_from_the_project_file(c
         footfall.report(footfall.analyze(config=copy / "chain.toml"), **week),
     ):
         assert fewer.sites.filter(name="york")["conversion"].item() == pytest.approx(0.25, abs=0.001)
+
+
+def test_a_correction_reaches_a_day_whose_files_are_gone_and_can_be_taken_back(shop):
+    result = shop.analyze()
+    row = result.activities.filter(activity="entering").row(0, named=True)
+    who = locator_of(recordings_of(result)[0], row["person_id"] - 1, row["time"])
+    own = {key: row[key] for key in ("id", "activity", "start", "end")}
+    corrections_in(shop.out).change(
+        [Correction(**own, who=who, verdict="relabelled", label="courier", made=datetime.now(UTC))]
+    )
+    shutil.rmtree(shop.door)
+    write_tracks(shop.door, TUESDAY, day_of(TUESDAY))
+    monday, tuesday = people_on(MONDAY, TUESDAY)
+    for _ in range(2):
+        result = shop.analyze()
+        assert shop.entries() == result.site_days["entering"].to_list() == [monday - 1, tuesday]
+        assert pl.read_csv(shop.out / "counts.csv")["courier"].sum() == 1
+    assert "1 row was checked and 1 changed" in result.notes[0]
+    corrections_in(shop.out).change(drop=[row["id"]])
+    assert shop.analyze().site_days["entering"].to_list() == shop.entries() == [monday, tuesday]
 
 
 def test_no_other_run_replaces_a_history(shop):

@@ -1,7 +1,7 @@
 """Bring a project's history up to date: count what is new, and count again what its settings have changed."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import batched
 
@@ -11,12 +11,13 @@ from footfall.errors import FootfallError
 from footfall.measures.doors import with_doors
 from footfall.pipeline.calibrate import with_known_sides
 from footfall.pipeline.camera_tracks import CameraTracks
-from footfall.pipeline.models import Model
+from footfall.pipeline.locators import corrections_by_source
 from footfall.pipeline.notes import footage_notes
 from footfall.pipeline.replay import remember_paths
 from footfall.pipeline.run import Pipeline
 from footfall.project import Camera, Project, Site
 from footfall.scene.files import scene_as_json
+from footfall.storage.corrections import Correction, corrections_digest, corrections_in
 from footfall.storage.history import CameraState, History, StoredRecording
 from footfall.storage.history_writer import HistoryWriter
 from footfall.storage.runs import digest_of_settings
@@ -48,11 +49,12 @@ def update_history(
     shared = Pipeline.with_models(models, history.action_names, bin_s)
     # Every camera's `counts` has the same columns, so a name stays for as long as a camera that has gone uses it.
     names = replace(shared, published_names=history.activity_names if earlier.keys() - current else ())
-    history.activity_names = names.activity_names(history.project.cameras)
+    corrections = corrections_in(history.folder).read()
+    history.activity_names = names.activity_names(history.project.cameras, corrections)
     history.action_names, history.bin_s = shared.action_names, bin_s
     for name, camera in everyone.items():
         state, files = history.states.setdefault(name, CameraState(joined_late=bool(earlier))), current.get(name)
-        counter = _CameraCounter(writer, camera, files.models if files else (), changes)
+        counter = _CameraCounter(writer, camera, files, corrections, changes)
         if files:
             state.counted_with = digest_of_settings(
                 scene_as_json(files.camera.scene), camera.site, [model.digest for model in files.models]
@@ -97,10 +99,17 @@ def _with_service(project: Project, history: History, current: set[str]) -> Proj
 class _CameraCounter:
     """Counts one camera's recordings into a history."""
 
-    def __init__(self, writer: HistoryWriter, camera: Camera, models: Sequence[Model], changes: HistoryChanges) -> None:
+    def __init__(
+        self,
+        writer: HistoryWriter,
+        camera: Camera,
+        files: CameraFiles | None,
+        corrections: Sequence[Correction],
+        changes: HistoryChanges,
+    ) -> None:
         self.writer, self.history, self.camera, self.changes = writer, writer.history, camera, changes
-        self.state = self.history.states[camera.name]
-        pipeline = Pipeline.with_models(models, self.history.action_names, self.history.bin_s)
+        self.state, self.corrections, self.is_retired = self.history.states[camera.name], corrections, not files
+        pipeline = Pipeline.with_models(files.models if files else (), self.history.action_names, self.history.bin_s)
         self.pipeline = replace(pipeline, published_names=self.history.activity_names)
 
     def add_new(self, files: CameraFiles, batch: Batch) -> None:
@@ -111,17 +120,30 @@ class _CameraCounter:
         self._count(recordings, replaced, [files.digest] * len(recordings))
 
     def count_outdated(self) -> None:
-        """Count again, from their stored tracks, the recordings that were counted under other settings."""
-        own = (one for one in self.history.recordings if one.footage.camera == self.camera.name)
-        digest = self._digest
-        if outdated := [one for one in own if one.counted_with != digest]:
+        """Count again, from their stored tracks, the recordings whose settings or corrections have changed."""
+        own = [one for one in self.history.recordings if one.footage.camera == self.camera.name]
+        digests = self._digests(self._corrections_of(()))
+        outdated = [one for one in own if one.counted_with != digests[one.footage.name]]
+        if any(not one.counted_with.startswith(digests[""]) for one in outdated):
             self.changes.notes.append(f"{self.camera.name}: its history is counted again, under the new settings.")
         for some in batched(outdated, RECOUNT_AT_ONCE, strict=False):
-            self._count(stored_tracks(self.history, some), some, [one.read_with for one in some])
+            # The models of a camera that has left the project are not at hand.
+            self._count(stored_tracks(self.history, some, self.is_retired), some, [one.read_with for one in some])
 
-    @property
-    def _digest(self) -> str:
-        return digest_of_settings(self.state.counted_with, self.history.activity_names, self.history.bin_s)
+    def _corrections_of(self, more: Sequence[CameraTracks]) -> dict[str, list[Correction]]:
+        """Return the corrections by source, of the stored recordings and these."""
+        if not self.corrections:
+            return {}
+        return corrections_by_source(
+            self.corrections, [one.footage for one in self.history.recordings] + [one.footage for one in more]
+        )
+
+    def _digests(self, corrections: Mapping[str, Sequence[Correction]]) -> dict[str, str]:
+        """Return for any source a digest of the settings, followed by one of its corrections."""
+        settings = digest_of_settings(self.state.counted_with, self.history.activity_names, self.history.bin_s)
+        return defaultdict(
+            lambda: settings, {name: settings + corrections_digest(own) for name, own in corrections.items()}
+        )
 
     def _count(
         self, recordings: Sequence[CameraTracks], replaced: Sequence[StoredRecording], read_with: Sequence[str]
@@ -132,9 +154,13 @@ class _CameraCounter:
             return
         recordings = [replace(one, footage=replace(one.footage, site=self.camera.site)) for one in recordings]
         camera = replace(self.camera, sources=[one.footage.name for one in recordings])
-        result = self.pipeline.count(Project([camera]), recordings)
+        corrections = self._corrections_of(recordings)
+        result = self.pipeline.count(Project([camera]), recordings, corrections=corrections)
+        digests = self._digests(corrections)
         stored = [
-            StoredRecording(replace(one.footage, view=None), "", one.files, one.notes, digest, self._digest)
+            StoredRecording(
+                replace(one.footage, view=None), "", one.files, one.notes, digest, digests[one.footage.name]
+            )
             for one, digest in zip(recordings, read_with, strict=True)
         ]
         self.writer.add(result, stored)

@@ -79,10 +79,10 @@ def read_new(files: CameraFiles, history: History, batch: Batch) -> Additions:
     return Additions([_named_apart(one, taken) for one in new], replaced + also, errors + unread)
 
 
-def stored_tracks(history: History, stored: Sequence[StoredRecording]) -> list[CameraTracks]:
-    """Return the people of stored recordings, in the same order, to be decoded again."""
+def stored_tracks(history: History, stored: Sequence[StoredRecording], as_decided: bool = False) -> list[CameraTracks]:
+    """Return the people of stored recordings, in the same order, as `recordings_of` gives them."""
     result = history.result(stored, ("tracks", "actions", "thumbnails", "corrections", *FOUND_TABLES))
-    opened = {one.footage.name: one for one in recordings_of(result)}
+    opened = {one.footage.name: one for one in recordings_of(result, as_decided)}
     return [replace(opened[one.footage.name], notes=one.notes, files=one.files) for one in stored]
 
 

@@ -66,11 +66,14 @@ class Pipeline:
         learnt += [name for name in self.published_names if name not in defined]
         check_references(scene.activities, learnt, self.action_names, scene.name)
 
-    def activity_names(self, cameras: Sequence[Camera]) -> tuple[str, ...]:
-        """Return every activity that can be found in these cameras."""
+    def activity_names(self, cameras: Sequence[Camera], corrections: Sequence[Correction] = ()) -> tuple[str, ...]:
+        """Return every activity that can be found in these cameras, and then those that corrections give."""
         learnt = (label for model in self.models for label in model.labels if label != SOMETHING_ELSE)
         defined = (definition.name for camera in cameras for definition in camera.scene.activities)
-        return tuple(dict.fromkeys([*ACTIVITIES, *self.published_names, *learnt, *defined]))
+        found = tuple(dict.fromkeys([*ACTIVITIES, *self.published_names, *learnt, *defined]))
+        fixes = with_known_labels({"": corrections}, found, self.action_names).get("", ())
+        given = (one.label for one in fixes if one.table == "activities" and one.label and one.label != STAFF)
+        return tuple(dict.fromkeys([*found, *given]))
 
     def calibrate(self, camera: Camera, recordings: Sequence[CameraTracks]) -> tuple[Camera, list[str]]:
         """Return the camera ready for `decode`, and what its user should know about its scene."""
@@ -113,10 +116,8 @@ class Pipeline:
         name of their source, as `corrections_by_source` gives them.
         """
         by_name = {recording.footage.name: recording for recording in recordings}
-        names, cameras = self.activity_names(project.cameras), []
-        fixes = with_known_labels(corrections or {}, names, self.action_names)
-        labelled = (one for own in fixes.values() for one in own if one.table == "activities")
-        names = tuple(dict.fromkeys([*names, *(one.label for one in labelled if one.label and one.label != STAFF)]))
+        names = self.activity_names(project.cameras, [one for own in (corrections or {}).values() for one in own])
+        fixes, cameras = with_known_labels(corrections or {}, names, self.action_names), []
         tables: dict[str, dict[str, pl.DataFrame]] = {}
         notes = [*map(str, failures)]
         notes += [note for one in recordings for note in (*one.notes, *footage_notes(one.footage))]

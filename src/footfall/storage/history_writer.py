@@ -18,7 +18,7 @@ from footfall.storage.runs import Destination, as_csv_table, file_stamp, plainly
 
 PART_ROWS = 2_000_000  # of tracks, beyond which a run begins another part
 _TABLES = (*SOURCE_TABLES, "time_budget", "views")
-_IN_CSV = (*FIRST_TABLES, *ZONE_COLUMNS)
+_IN_CSV = (*FIRST_TABLES, *ZONE_COLUMNS, "corrections")
 
 
 class HistoryWriter:
