@@ -33,7 +33,7 @@ ACTORS = [
 ]
 STOOD = {"name": "stood", "steps": [{"regime": "stopped"}]}
 LINE = Zone("door", "entrance", ((300, 250), (300, 350)), line=True, inside=(400, 300))
-SCENES = [as_scene(scene_as_json(SCENE) | {"activities": [STOOD]}), Scene((LINE,)), Scene(())]
+SCENES = [as_scene(scene_as_json(SCENE) | {"activities": [STOOD]}), Scene((LINE,)), Scene(by_motion_alone=True)]
 
 
 @cache

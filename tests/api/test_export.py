@@ -111,9 +111,9 @@ def test_a_results_tracks_give_its_activities_again(result, tmp_path, name):
 def test_a_workbook_has_every_table_and_text_stays_text(tmp_path):
     result = footfall.analyze(saved(tmp_path / "=a.csv", POINTS.with_columns(id="=" + pl.col("id").cast(str))))
     book = openpyxl.load_workbook(footfall.export(result, tmp_path / "a.xlsx"))
-    assert (
-        " ".join(book.sheetnames)
-        == "activities segments counts actions time_budget tracks funnel dwell occupancy flows"
+    assert " ".join(book.sheetnames) == (
+        "activities segments counts actions time_budget tracks funnel dwell occupancy flows "
+        "crossings visits zone_counts density site_counts site_days corrections tidy"
     )
     cells = dict(zip(result.activities.columns, book["activities"][2], strict=True))
     assert [(cells[name].value, cells[name].data_type) for name in ("source", "track_ids")] == [

@@ -218,7 +218,7 @@ def test_bins_follow_the_clock_across_midnight_and_summer_time(start, faces):
 
 def test_the_day_that_summer_time_begins_has_23_hours():
     counts = footfall.analyze(
-        hourly_walkers(30), start="2027-03-27 22:30", timezone="Europe/Berlin", bin_minutes=1440
+        hourly_walkers(30), start="2027-03-27 22:30", timezone="Europe/Berlin", bin_minutes=1440, preset="paper"
     ).counts
     assert (counts["passing"].to_list(), counts["seconds_seen"][1]) == ([2, 23, 5], 23 * 3600)
 

@@ -220,7 +220,7 @@ def test_a_close_call_is_less_sure_than_a_clear_one():
 
 
 @pytest.mark.parametrize("flip", [False, True], ids=["rightwards", "leftwards"])
-def test_without_a_scene_the_papers_patterns_decide(flip):
+def test_without_a_scene_the_papers_patterns_decide_only_if_asked(flip):
     actors = [
         Actor.at(0, 0, 300).walk(400, 300).walk(400, 100, 2),
         Actor.at(30, 300, 100).walk(300, 300, 2).walk(640, 300),
@@ -229,6 +229,7 @@ def test_without_a_scene_the_papers_patterns_decide(flip):
         Actor.at(120, 300, 350).walk(300, 50, 2),
     ]
     tracks = as_tracks(actors, jitter=1)
-    result = footfall.analyze(tracks.with_columns(x=640 - pl.col("x")) if flip else tracks)
+    result = footfall.analyze(tracks.with_columns(x=640 - pl.col("x")) if flip else tracks, preset="paper")
+    assert names(footfall.analyze(tracks)) == ["other"] * 5
     assert names(result) == ["entering", "exiting", "passing", "browsing", "other"]
     assert "motion alone" in result.notes[0]

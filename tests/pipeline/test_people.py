@@ -52,7 +52,7 @@ def test_a_track_of_100_000_steps_is_cut_where_it_turns():
     x, y = (velocity + np.random.default_rng(0).normal(0, 5, velocity.shape)).cumsum(0).T / 5
     tracks = pl.DataFrame({"track_id": 1, "time": np.arange(100_000) / 5, "x": x, "y": y})
     assert footfall.segment(tracks)["regime"].to_list() == ["right", "stopped", "left", "stopped"] * 500
-    assert names(footfall.analyze(tracks)).count("browsing") == 1000
+    assert names(footfall.analyze(tracks, preset="paper")).count("browsing") == 1000
 
 
 @pytest.mark.parametrize("source", ["tracks", "video"])

@@ -3,6 +3,7 @@
 import csv
 import errno
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -119,9 +120,8 @@ def test_names_are_not_formulas_in_a_spreadsheet(tmp_path):
     scene = replace(SCENE, zones=tuple(replace(zone, name=f"+{zone.name}") for zone in SCENE.zones))
     result = footfall.analyze(tmp_path / "=cmd().csv", scene=scene, out=tmp_path / "out")
     for table in (tmp_path / "out").glob("*.csv"):
-        assert not [
-            cell for row in csv.reader(table.read_text().splitlines()) for cell in row if cell.startswith(tuple("=+-@"))
-        ]
+        cells = (cell for row in csv.reader(table.read_text().splitlines()) for cell in row)
+        assert not [cell for cell in cells if cell.startswith(tuple("=+-@")) and not re.fullmatch(r"-[\d.]+", cell)]
     assert_frame_equal(footfall.load(tmp_path / "out").activities, result.activities)
 
 

@@ -81,7 +81,7 @@ def read_new(files: CameraFiles, history: History, batch: Batch) -> Additions:
 
 def stored_tracks(history: History, stored: Sequence[StoredRecording], as_decided: bool = False) -> list[CameraTracks]:
     """Return the people of stored recordings, in the same order, as `recordings_of` gives them."""
-    result = history.result(stored, ("tracks", "actions", "thumbnails", "corrections", *FOUND_TABLES))
+    result = history.result(stored, ("corrections", *FOUND_TABLES, *FOUND_TABLES.values()))
     opened = {one.footage.name: one for one in recordings_of(result, as_decided)}
     return [replace(opened[one.footage.name], notes=one.notes, files=one.files) for one in stored]
 

@@ -33,7 +33,11 @@ _UNIX = attrgetter("unix")
 
 
 def join_files(
-    files: Sequence[SourceFile], zone: Callable[[], ZoneInfo], batch: Batch, presumed: bool, earlier: Sequence[Path]
+    files: Sequence[SourceFile],
+    zone: Callable[[], ZoneInfo],
+    batch: Batch,
+    presumed: bool,
+    earlier: Sequence[Path] = (),
 ) -> list[Recording]:
     """Return the recordings that the files make up, in the order of the files.
 
