@@ -6,12 +6,14 @@ from datetime import date, datetime, timedelta
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
+from support.scripted_sources import as_video
 from support.trade_days import LISBON, MONDAY, write_recording
 from support.two_doors import CUSTOMERS, HOURS, VISIT_S, analysed_chain, receipts, shop_day, two_shops
 
 import footfall
 from footfall.measures.date_range import cut_to_period, period_before
 from footfall.measures.tables import with_site_tables
+from footfall.video.synthetic.actors import BACK, Actor
 from footfall.video.synthetic.stage import SCENE
 
 DOWN = "2027-03-09"
@@ -136,3 +138,24 @@ def test_someone_in_view_at_midnight_is_in_one_period(tmp_path):
     for table in ("activities", "tracks", "segments", "visits", "zone_counts", "counts", "site_counts"):
         assert sum(len(getattr(one, table)) for one in parts) == len(getattr(whole, table))
     assert not set(parts[0].tracks["person_id"]) & set(parts[1].tracks["person_id"])
+
+
+@pytest.mark.parametrize("clock", [None, MONDAY])
+def test_recordings_of_slightly_different_lengths_are_summed(tmp_path, clock):
+    cameras = []
+    for name, seconds in (("front", 20), ("back", 9 if clock else 10)):
+        walk = Actor.at(0 if name == "back" else 10, 665, 245).walk(530, 225).walk(520, BACK)
+        path = as_video(
+            tmp_path / (f"{name}_{clock:%Y%m%d_%H%M%S}.mp4" if clock else f"{name}.mp4"), [walk], seconds=seconds
+        )
+        cameras.append(footfall.Camera(name, path, SCENE, site="leeds"))
+    result = footfall.analyze(footfall.Project(cameras))
+    assert result.site_days["entering"].to_list() == result.site_counts["entering"].to_list() == [2]
+
+
+def test_a_site_with_no_figures_still_has_its_charts(tmp_path):
+    front = footfall.Camera("front", write_recording(tmp_path, MONDAY, 3600, [("enters", 60)]), SCENE, site="leeds")
+    result = footfall.analyze(footfall.Project([front], [footfall.Site("leeds", doors={"back": (None, None)})]))
+    assert result.site_days["entering"].to_list() == [None]
+    footfall.figures(result, tmp_path / "figures")
+    assert list((tmp_path / "figures").glob("site*.svg"))

@@ -128,6 +128,8 @@ def _site_day(
         cover = covers.get(name, _Cover([], [], []))
         # A door is not down before it is fitted, or after it is removed.
         absent = [(-math.inf, since or -math.inf), (until or math.inf, math.inf)]
+        if not zone and cover.recorded:  # with no clock, nothing says that a shorter recording lacks anything
+            absent = [(-math.inf, float(np.min(cover.recorded))), (float(np.max(cover.recorded)), math.inf)]
         read, quiet = intervals.as_intervals([*cover.read, *absent]), intervals.as_intervals(cover.quiet)
         seen.append(_with_quiet(read, quiet, (trading, hull(recorded), quarters)))
     return SiteDay(

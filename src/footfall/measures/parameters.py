@@ -90,6 +90,8 @@ class MeasureParameters:
     # Sites
     max_down_share: float = 0.02
     """A site has no figure for a bin or a day if one of its doors is down for more of it than this."""
+    max_down_s: float = 30.0
+    """And for longer than this, as recorders do not start and stop at the same moment."""
 
     # Outages of a tracker
     min_outage_s: float = 120.0

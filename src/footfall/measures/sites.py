@@ -109,7 +109,7 @@ def _count_bins(day: SiteDay, levels: Levels, edges: Floats) -> dict[str, Floats
     bins, unseen = (edges[:-1], edges[1:]), intervals.complement(day.seen)
     spans = (day.seen, day.recorded, intervals.intersection(day.recorded, unseen))
     seen, recorded, down = (intervals.seconds_between(own, *bins) for own in spans)
-    known = (seen > 0) & (down <= MEASURES.max_down_share * recorded)
+    known = (seen > 0) & (down <= _allowed_down(recorded))
     figures = {
         name: np.bincount(np.searchsorted(edges[1:-1], times, "right"), minlength=len(seen))
         for name, times in (("entering", day.entries), ("exiting", day.exits))
@@ -119,13 +119,18 @@ def _count_bins(day: SiteDay, levels: Levels, edges: Floats) -> dict[str, Floats
     return {"start": bins[0], "end": bins[1], "seconds_seen": seen, **masked}
 
 
+def _allowed_down(seconds: Floats | float) -> Floats:
+    """Return for how long a door may be down in periods of these lengths, which still have figures."""
+    return np.maximum(MEASURES.max_down_share * seconds, MEASURES.max_down_s)
+
+
 def _count_day(day: SiteDay) -> tuple[dict[str, Any], Levels]:
     """Return a day's row, and the people inside, who are NaN from when a door has been down."""
     entries, exits = day.entries, day.exits
     times, balance = people_present(entries, exits)
     levels = (balance - np.minimum.accumulate(np.minimum(balance, 0))).astype(float)
     gaps = intervals.intersection(day.trading, intervals.complement(day.seen))
-    too_long = np.diff(gaps)[:, 0].cumsum() > MEASURES.max_down_share * intervals.total(day.trading)
+    too_long = np.diff(gaps)[:, 0].cumsum() > _allowed_down(intervals.total(day.trading))
     row: dict[str, Any] = {
         "seconds_seen": round(intervals.total(day.seen), 3),
         "seconds_down": round(intervals.total(gaps), 3),

@@ -87,7 +87,7 @@ class TimeAxis:
         """Shade the time that was not seen, label the axis and add the key, once everything else is drawn."""
         for axes in figure.axes:
             if not axes.yaxis_inverted():  # with room below, or the axis would hide a line at 0
-                highest = axes.dataLim.ymax if axes.dataLim.ymax > 0 else 1
+                highest = axes.dataLim.ymax if 0 < axes.dataLim.ymax < np.inf else 1
                 axes.set_ylim(-0.03 * highest, 1.08 * highest)
             self.shade(axes, self.unseen, facecolor="#e6e6e6", label="closed, or no footage")
         axes.set_xlim(*self.at(np.array([self.start, max(self.end, self.start + 1)])))
