@@ -23,7 +23,7 @@ from footfall.storage.history_writer import HistoryWriter
 from footfall.storage.runs import digest_of_settings
 from footfall.types import Footage
 
-RECOUNT_AT_ONCE = 32  # recordings, which bounds the memory
+COUNT_AT_ONCE = 32  # recordings, which bounds the memory
 
 
 @dataclass
@@ -109,6 +109,7 @@ class _CameraCounter:
     ) -> None:
         self.writer, self.history, self.camera, self.changes = writer, writer.history, camera, changes
         self.state, self.corrections, self.is_retired = self.history.states[camera.name], corrections, not files
+        self._notes: list[str] = []
         pipeline = Pipeline.with_models(files.models if files else (), self.history.action_names, self.history.bin_s)
         self.pipeline = replace(pipeline, published_names=self.history.activity_names)
 
@@ -117,7 +118,9 @@ class _CameraCounter:
         self.changes.errors += errors
         self.changes.added += [one.footage for one in recordings]
         remember_paths(part for one in recordings for part in one.footage.parts if part.path)
-        self._count(recordings, replaced, [files.digest] * len(recordings))
+        self._drop(replaced)
+        for some in batched(recordings, COUNT_AT_ONCE, strict=False):
+            self._count(some, [files.digest] * len(some))
 
     def count_outdated(self) -> None:
         """Count again, from their stored tracks, the recordings whose settings or corrections have changed."""
@@ -126,9 +129,11 @@ class _CameraCounter:
         outdated = [one for one in own if one.counted_with != digests[one.footage.name]]
         if any(not one.counted_with.startswith(digests[""]) for one in outdated):
             self.changes.notes.append(f"{self.camera.name}: its history is counted again, under the new settings.")
-        for some in batched(outdated, RECOUNT_AT_ONCE, strict=False):
+        for some in batched(outdated, COUNT_AT_ONCE, strict=False):
             # The models of a camera that has left the project are not at hand.
-            self._count(stored_tracks(self.history, some, self.is_retired), some, [one.read_with for one in some])
+            recordings = stored_tracks(self.history, some, self.is_retired)
+            self._drop(some)
+            self._count(recordings, [one.read_with for one in some])
 
     def _corrections_of(self, more: Sequence[CameraTracks]) -> dict[str, list[Correction]]:
         """Return the corrections by source, of the stored recordings and these."""
@@ -145,13 +150,11 @@ class _CameraCounter:
             lambda: settings, {name: settings + corrections_digest(own) for name, own in corrections.items()}
         )
 
-    def _count(
-        self, recordings: Sequence[CameraTracks], replaced: Sequence[StoredRecording], read_with: Sequence[str]
-    ) -> None:
-        self.writer.drop(replaced)
-        self.changes.touched += [one.footage for one in replaced]
-        if not recordings:
-            return
+    def _drop(self, stored: Sequence[StoredRecording]) -> None:
+        self.writer.drop(stored)
+        self.changes.touched += [one.footage for one in stored]
+
+    def _count(self, recordings: Sequence[CameraTracks], read_with: Sequence[str]) -> None:
         recordings = [replace(one, footage=replace(one.footage, site=self.camera.site)) for one in recordings]
         camera = replace(self.camera, sources=[one.footage.name for one in recordings])
         corrections = self._corrections_of(recordings)
@@ -167,4 +170,6 @@ class _CameraCounter:
         self.changes.touched += [one.footage for one in stored]
         self.camera = result.cameras[0]
         of_recordings = {note for one in recordings for note in (*one.notes, *footage_notes(one.footage))}
-        self.state.notes = [f"{camera.name}: {note}" for note in result.notes if note not in of_recordings]
+        # The side of a line is noted only when it is first inferred.
+        self._notes += [f"{camera.name}: {note}" for note in result.notes if note not in of_recordings]
+        self.state.notes = list(dict.fromkeys(self._notes))
