@@ -69,7 +69,7 @@ def running(*words, **options):
 
 
 def finished_stretches(out):
-    return [entry for entry in out.with_name(f".{out.name}.unfinished").glob("*.npz") if entry.stat().st_size > 10_000]
+    return [entry for entry in out.glob(".footfall-unfinished/tasks/*.npz") if entry.stat().st_size > 10_000]
 
 
 @pytest.mark.parametrize("suffix", ["mp4", "ts"])
@@ -104,7 +104,7 @@ def test_a_killed_run_is_resumed_and_a_second_one_meanwhile_refused(disk, undist
         os.killpg(first.pid, signal.SIGSTOP)
         second = subprocess.run(words, capture_output=True, text=True)
         assert (second.returncode, "another run is writing to it" in second.stderr) == (1, True)
-    assert not out.exists()
+    assert [path.name for path in out.iterdir()] == [".footfall-unfinished"]
     with running(*words) as third:
         wait_for(lambda: len(finished_stretches(out)) > len(done) + 1)
         os.killpg(third.pid, signal.SIGSTOP)
@@ -113,16 +113,6 @@ def test_a_killed_run_is_resumed_and_a_second_one_meanwhile_refused(disk, undist
     subprocess.run(words, check=True, capture_output=True)
     assert contents(out) == undisturbed
     assert list(tmp_path.iterdir()) == [out]
-
-
-def test_a_kill_between_the_two_renames_loses_none_of_the_users_files(tmp_path):
-    footfall.analyze(tracks := as_tracks(DEMO_ACTORS), out=tmp_path / "out")
-    (tmp_path / "out" / "mine.txt").write_text("mine")
-    (tmp_path / "out").rename(tmp_path / ".out.0123abcd.earlier")
-    (tmp_path / ".out.0123abcd.partial").mkdir()
-    footfall.analyze(tracks, out=tmp_path / "out")
-    assert (tmp_path / "out" / "mine.txt").read_text() == "mine"
-    assert [path.name for path in tmp_path.iterdir()] == ["out"]
 
 
 def test_one_bad_file_is_reported_and_stops_nothing(clip, tmp_path):

@@ -8,7 +8,6 @@ from support.paths import RELEASED
 from support.scripted_sources import as_tracks
 
 import footfall
-from footfall.storage import atomic
 from footfall.video.synthetic.actors import DEMO_ACTORS
 from footfall.video.synthetic.stage import SCENE
 
@@ -74,12 +73,3 @@ def test_a_link_is_kept_and_what_it_leads_to_is_not_touched(out, tmp_path_factor
     (out / "clips" / "archive").symlink_to(elsewhere)
     footfall.analyze(TRACKS, out=out, scene=SCENE, overwrite=True)
     assert ((out / "clips" / "archive").readlink(), (elsewhere / "a.mp4").read_text()) == (elsewhere, "mine")
-
-
-def test_a_kill_before_the_files_are_carried_over(out, monkeypatch):
-    with monkeypatch.context() as killed:
-        killed.setattr(atomic, "_carry_over", lambda *_: None)
-        footfall.analyze(TRACKS, out=out, scene=SCENE, overwrite=True)
-    assert not files(out)
-    footfall.analyze(TRACKS, out=out, scene=SCENE)
-    assert_only(out)

@@ -18,7 +18,6 @@ from footfall.project import as_scene
 from footfall.reports.pages import render_discovery
 from footfall.scene.ground import ground_of, to_metres
 from footfall.scene.zones import Scene
-from footfall.storage.atomic import check_writable
 from footfall.storage.runs import Destination, FolderLayout, spreadsheet_safe
 from footfall.types import Floats, Progress, Tracks
 
@@ -64,7 +63,7 @@ def discover(
     """
     zones, hints = as_scene(scene), as_hints(**options)
     if out is not None:
-        check_writable(Path(out))
+        DISCOVERY.check_place(Path(out))
     recording = read_recording(tracks, replace(hints, size=hints.size or zones.size), progress)
     source = recording.footage
     measured = fit_scene(zones if zones.ground else _own_scene(tracks), recording)

@@ -15,7 +15,8 @@ from pydantic_core import to_json
 
 from footfall import __version__
 from footfall.errors import FootfallError
-from footfall.storage.atomic import new_file, recover, writing_to
+from footfall.storage.atomic import new_file
+from footfall.storage.atomic_folder import UNFINISHED, lock_folder
 from footfall.storage.models import from_fields, split_fields
 from footfall.storage.runs import FolderLayout
 from footfall.types import Progress
@@ -69,26 +70,12 @@ class Checkpoints:
 
 @contextmanager
 def claim(out: Path, layout: FolderLayout) -> Iterator[Checkpoints]:
-    """Lock `out` against other runs, repair what a killed run left there, and yield its checkpoints.
-
-    The lock is the operating system's, so it ends with the process however that ends.
-    """
-    from filelock import FileLock, Timeout
-
-    target = out.resolve()
-    folder = target.parent / f".{target.name[:100]}.unfinished"
-    with writing_to(out):
-        folder.mkdir(parents=True, exist_ok=True)
+    """Lock `out` against other runs, repair what a killed run left there, and yield its checkpoints."""
+    layout.check_place(out)
+    folder = out.resolve() / UNFINISHED / "tasks"
+    with lock_folder(out):
         try:
-            (lock := FileLock(folder / "lock", blocking=False)).acquire()
-        except Timeout:
-            fix = "Wait for that, or choose another folder"
-            raise FootfallError(out, "another run is writing to it", fix) from None
-    try:
-        with writing_to(out):
-            recover(target, layout.outdated)
-        yield Checkpoints(folder, out)
-    finally:
-        if not any(folder.glob("*.npz")):
-            shutil.rmtree(folder, ignore_errors=True)
-        lock.release()
+            yield Checkpoints(folder, out)
+        finally:
+            if not any(folder.glob("*.npz")):
+                shutil.rmtree(folder, ignore_errors=True)

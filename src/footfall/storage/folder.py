@@ -39,7 +39,7 @@ _FOOTAGE, _CALIBRATION = TypeAdapter(Footage), TypeAdapter(Calibration)
 
 
 def is_result(folder: Path) -> bool:
-    return (folder / RESULT.manifest).is_file() and (folder / TRACKS).exists()
+    return RESULT.is_in(folder) and (folder / TRACKS).exists()
 
 
 @contextmanager

@@ -112,7 +112,7 @@ def file_of(part: str, table: str) -> str:
 
 def read_history(folder: Path) -> History | None:
     """Return the history in a folder, or None if it holds none."""
-    if not (folder / RESULT.manifest).is_file() or "history" not in (run := RESULT.read_manifest(folder)):
+    if not RESULT.is_in(folder) or "history" not in (run := RESULT.read_manifest(folder)):
         return None
     with reading_result(folder, _RESTORE):
         keys = [one.name for one in fields(StoredRecording)[1:]]

@@ -12,7 +12,7 @@ from typing import Any
 import polars as pl
 
 from footfall.errors import FootfallError, check_format_version
-from footfall.storage.atomic import check_writable, new_folder
+from footfall.storage.atomic_folder import holding, new_contents, recover
 
 _FORMULA = r"('*[=+\-@\t\r])"  # a spreadsheet would run such a cell, so it is written behind an apostrophe
 _NUMBER, _ROWS_THAT_GIVE_TYPES = r"-?\d+(?:\.\d+)?", 100
@@ -30,10 +30,23 @@ class FolderLayout:
     # The files in its folders that footfall wrote, for a manifest from before they were listed.
     unlisted_files: Callable[[Path, Mapping[str, Any]], Iterable[str]] = lambda folder, manifest: ()
 
+    def check_place(self, folder: Path) -> None:
+        """Raise FootfallError unless this kind of folder can be written there now."""
+        if folder.exists() and not folder.is_dir():
+            raise FootfallError(folder, f"this is a file, and a {self.noun} is a folder", "Choose another name")
+        with holding(folder):
+            pass
+
+    def is_in(self, folder: Path) -> bool:
+        """Return whether a folder has this manifest, once any change that a killed run left half made is undone."""
+        if not (folder / self.manifest).is_file():
+            recover(folder)
+        return (folder / self.manifest).is_file()
+
     def read_manifest(self, folder: Path) -> dict[str, Any]:
         """Return a folder's manifest. One that is missing, damaged or of a later format is refused."""
         path = folder / self.manifest
-        if not path.is_file():
+        if not self.is_in(folder):
             cause = f"this is not a {self.noun} folder: it has no {self.manifest}"
             raise FootfallError(folder, cause, "Check the path")
         try:
@@ -75,28 +88,21 @@ class Destination:
     extras: tuple[str, ...] = ()  # entries that only some runs make, under names that a user may have taken
 
     def __post_init__(self) -> None:
-        place = self.folder.resolve()
-        if place.exists() and not place.is_dir():
-            cause = f"this is a file, and a {self.layout.noun} is a folder"
-            raise FootfallError(self.folder, cause, "Choose another name")
-        if place == Path.cwd() or place in Path.cwd().parents or place.is_mount():
-            cause = "the folder is replaced in one step, which cannot be done to a mount point or the current folder"
-            raise FootfallError(self.folder, cause, f"Use a folder inside it, such as {self.folder / self.layout.noun}")
-        check_writable(place)
+        self.layout.check_place(self.folder)
         self._check_contents()
 
     @contextmanager
     def writing(self, manifest: Mapping[str, Any]) -> Iterator[Path]:
-        """Yield an empty folder to fill, which then gets the manifest and replaces the destination.
+        """Yield an empty folder to fill, whose files and manifest then replace the earlier ones in the destination.
 
         The manifest is read once the folder is filled. Its `files`, if it has any, are the earlier ones that stay.
         """
-        self._check_contents()
-        earlier = self.layout.manifest_if_any(self.folder)
-        made, same = earlier.get("extras", []), earlier.get("request") == json.loads(json.dumps(self.request))
-        own = self.layout.inner_files(self.folder)
-        kept = [name for name in own if same and name.split("/")[0] in set(made) - set(self.extras)]
-        with new_folder(self.folder, self.layout.outdated) as stage:
+        with new_contents(self.folder, self.layout.manifest, self.layout.outdated) as stage:
+            self._check_contents()
+            earlier = self.layout.manifest_if_any(self.folder)
+            made, same = earlier.get("extras", []), earlier.get("request") == json.loads(json.dumps(self.request))
+            own = self.layout.inner_files(self.folder)
+            kept = [name for name in own if same and name.split("/")[0] in set(made) - set(self.extras)]
             yield stage
             kept += manifest.get("files", [])
             names = (file.relative_to(stage).as_posix() for file in stage.rglob("*") if file.is_file())
