@@ -10,7 +10,7 @@ import numpy as np
 from footfall.boxes import longer_sides
 from footfall.compiled import kernel
 from footfall.detection.contract import BOX_UNIT, MARK, MIN_SIZE, STRIDES
-from footfall.detection.networks.onnx_file import open_session
+from footfall.detection.networks.onnx_session import CUDA, OnnxSession
 from footfall.detection.parameters import DETECTION, DetectionParameters
 from footfall.detection.proposals import Proposals
 from footfall.types import FAINT_SCORE, Floats, Image
@@ -18,7 +18,12 @@ from footfall.types import FAINT_SCORE, Floats, Image
 WEIGHTS = Path(__file__).with_name("people.onnx")
 BLUR_SIDES = (256, 704)  # the longer side of the picture, for near people and for far ones
 POINTS, FEET, LOGIT = slice(0, 6), 2, 6  # in a decoded cell: two corners and the feet; the third of those; the logit
-_session = cache(open_session)
+
+
+@cache
+def _session(weights: Path) -> OnnxSession:
+    """DirectML and CoreML are left out, as they are made for inputs of one size, and this network's changes."""
+    return OnnxSession(weights, [CUDA], one_core=True)
 
 
 def input_size(width: float, height: float) -> tuple[int, int]:
@@ -41,7 +46,7 @@ def find_people(
     planes = cv2.merge([picture, np.zeros(picture.shape[:2], np.uint8) if change is None else change])
     for _ in range(turns):
         planes = cv2.rotate(planes, cv2.ROTATE_90_COUNTERCLOCKWISE)
-    maps = _session(weights, one_core=True).run(None, {"picture": planes[None]})
+    maps = _session(weights).run({"picture": planes[None]})
     floor = math.log(params.min_score / (1 - params.min_score)) + params.logit_offset
     rows = np.concatenate([decode_map(raw[0], stride, floor) for raw, stride in zip(maps, STRIDES, strict=True)])
     points, (height, width) = rows[:, POINTS].reshape(-1, 3, 2), planes.shape[:2]
@@ -55,7 +60,7 @@ def find_people(
 
 def is_person_network(path: Path) -> bool:
     """Whether an ONNX file is one that `train_detector` wrote."""
-    return MARK in open_session(path).get_modelmeta().custom_metadata_map
+    return MARK in OnnxSession(path, gpus=()).runtime.get_modelmeta().custom_metadata_map
 
 
 def find_anyone(picture: Image) -> Floats:

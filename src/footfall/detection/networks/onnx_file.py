@@ -1,48 +1,28 @@
 """A user's ONNX file, run by ONNX Runtime."""
 
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
 
 from footfall.detection.networks.inputs import Preprocessing, Size, detr_size
 from footfall.detection.networks.layouts import NetworkLayout, NetworkTraits, UnknownLayoutError, identify
+from footfall.detection.networks.onnx_session import OnnxSession
 from footfall.detection.networks.outputs import MIN_CONFIDENCE, class_names, person_classes
 from footfall.errors import FootfallError
 from footfall.types import Floats, Image
 
 DEFAULT_SIZE = (640, 640)  # for an input whose size is left open
-PROVIDERS = ("CUDAExecutionProvider", "DmlExecutionProvider", "CoreMLExecutionProvider", "CPUExecutionProvider")
 _TYPES = {"tensor(float16)": np.float16, "tensor(int64)": np.int64, "tensor(int32)": np.int32, "tensor(bool)": np.bool_}
 _FIX = "Export a YOLO, YOLOX or DETR detector with its maker's own exporter; docs/other-detectors.md lists the layouts"
-
-
-def open_session(path: Path, one_core: bool = False) -> Any:
-    """Return an ONNX Runtime session for a file, on the best device that this build has, or else on `one_core`."""
-    import onnxruntime  # slow to load, and runs on track files never need it
-
-    if not path.is_file():
-        raise FootfallError(path, "there is no such ONNX file", "Check the path")
-    options = onnxruntime.SessionOptions()
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # decoding needs the cores too
-    options.log_severity_level = 4
-    providers = [name for name in PROVIDERS if name in onnxruntime.get_available_providers()]
-    if one_core:  # the other cores decode, or serve other cameras
-        providers, options.intra_op_num_threads = ["CPUExecutionProvider"], 1
-        options.enable_mem_pattern = False  # the person network's input changes its size from run to run
-    try:
-        return onnxruntime.InferenceSession(path, options, providers)
-    except Exception as error:  # ONNX Runtime's errors share no other base
-        raise FootfallError(path, f"it cannot be loaded as ONNX ({error})", "Export it again") from None
 
 
 class OnnxNetwork:
     """A `Network` made of an ONNX file, whose layout is identified when it is opened."""
 
     def __init__(self, path: Path) -> None:
-        self._path, self._session = path, open_session(path)
-        self._inputs = self._session.get_inputs()
+        self._path, self._session = path, OnnxSession(path)
+        self._inputs = self._session.runtime.get_inputs()
         pictures = [one for one in self._inputs if one.name not in ("pixel_mask", "orig_target_sizes")]
         if len(pictures) != 1 or len(pictures[0].shape) != 4 or pictures[0].shape[1] != 3:
             raise self._unknown(f"its inputs are {[one.shape for one in self._inputs]}")
@@ -65,7 +45,7 @@ class OnnxNetwork:
         return boxes, confidences[kept].astype(float)
 
     def _identify(self) -> NetworkLayout:
-        metadata = self._session.get_modelmeta().custom_metadata_map
+        metadata = self._session.runtime.get_modelmeta().custom_metadata_map
         try:
             names = class_names(metadata)
         except ValueError, SyntaxError, TypeError:
@@ -75,7 +55,7 @@ class OnnxNetwork:
         def probe(preprocessing: Preprocessing) -> list[Floats]:
             return self._run(preprocessing.apply(picture, self._size)[0], self._size)
 
-        inputs, outputs = ([one.name for one in ends] for ends in (self._inputs, self._session.get_outputs()))
+        inputs, outputs = ([one.name for one in ends] for ends in (self._inputs, self._session.runtime.get_outputs()))
         people = person_classes(names, self._path)
         try:
             layout = identify(NetworkTraits(inputs, outputs, metadata, len(names) or None, people, self._size, probe))
@@ -84,7 +64,7 @@ class OnnxNetwork:
             if inverted.sum() > 0.2 * len(boxes) or not ((confidences >= 0) & (confidences <= 1.001)).all():
                 raise UnknownLayoutError
         except (ValueError, IndexError) as error:  # the second is a table too narrow for its layout
-            shapes = f"its outputs are {[one.shape for one in self._session.get_outputs()]}"
+            shapes = f"its outputs are {[one.shape for one in self._session.runtime.get_outputs()]}"
             told = isinstance(error, UnknownLayoutError) and error.args
             raise self._unknown(f"{shapes}, and {error}" if told else shapes) from None
         return layout
@@ -100,7 +80,7 @@ class OnnxNetwork:
                 given = np.ones([1, *(own if isinstance(own, int) else side for own, side in sides)])
             feed[one.name] = given.astype(_TYPES.get(one.type, np.float32), copy=False)
         try:
-            return [np.asarray(output, np.float32) for output in self._session.run(None, feed)]
+            return [np.asarray(output, np.float32) for output in self._session.run(feed)]
         except Exception as error:
             raise FootfallError(self._path, f"it failed on a picture ({error})", _FIX) from None
 
