@@ -35,6 +35,8 @@ NOT_RUN = {
     r"^footfall .* --detector (yolox_nano\.onnx|facebook/)": "it needs a model to be downloaded",
     r"^footfall .* --scheduler |^dask ": "it needs a cluster",
     r"^uv sync ": "it downloads packages",
+    r"^(uv tool|pip) (un)?install ": "it installs packages",
+    r"^docker ": "it needs a Docker engine",
     r"^uv run pytest": "it runs these tests",
     r"^uv run examples/": "it reproduces a paper, which takes minutes or public data",
 }
