@@ -1,11 +1,12 @@
 """The scene's own walking speed, which is the unit of everything that follows."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from footfall.compiled import kernel
-from footfall.samples import Samples
+from footfall.samples import SampledTracks, Samples, gather
 from footfall.types import Floats, Ints
 
 # In heights a second: the slowest, usual and fastest walk. Walking away from a camera shows as little movement.
@@ -42,27 +43,39 @@ class Pace:
         return amounts / (samples.height[(samples.offsets[:-1] + samples.offsets[1:]) // 2] * max(self.x, self.y))
 
 
-def learn_pace(samples: Samples) -> Pace:
+def learn_pace(samples: Samples | SampledTracks) -> Pace:
     """Estimate the walking speed from the tracks. With boxes and little walking, it stays near a usual one."""
-    speed = samples.speed if samples.seen.all() else samples.speed * samples.seen
+    blocks = [samples] if isinstance(samples, Samples) else samples
+    # The usual speed is the median of people's, weighted by the ground they cover, so that standing adds nothing.
     if samples.depth_axis is None:
+        own, covered = gather(blocks, lambda block: _speed_and_ground(_seen_speed(block), block))
         noise = _weighted_median(samples.velocity_noise, np.diff(samples.offsets))
-        usual = max(_usual_speed(speed, samples), NOISE_FLOOR * noise) or 1.0
+        usual = max(_weighted_median(own, covered), NOISE_FLOOR * noise) or 1.0
         return Pace(usual, usual)
-    speed, main_axis = speed / samples.height, np.abs(samples.velocity).argmax(axis=1)
     speeds = []
     for axis in range(2):
         slowest, usual, fastest = IN_DEPTH if axis == samples.depth_axis else ACROSS
-        along = speed * ((main_axis == axis) & (speed > slowest))
-        trust = min(np.count_nonzero(along) / 25, 1.0)
-        speeds.append(float(np.clip(usual + trust * (_usual_speed(along, samples) - usual), slowest, fastest)))
+        own, covered, walking = gather(blocks, partial(_walking_along, axis, slowest))
+        trust = min(walking.sum() / 25, 1.0)
+        speeds.append(float(np.clip(usual + trust * (_weighted_median(own, covered) - usual), slowest, fastest)))
     return Pace(*speeds)
 
 
-def _usual_speed(speed: Floats, samples: Samples) -> float:
-    """Return the median of people's speeds, weighted by the ground they cover, so that standing adds nothing."""
+def _seen_speed(samples: Samples) -> Floats:
+    return samples.speed if samples.seen.all() else samples.speed * samples.seen
+
+
+def _walking_along(axis: int, slowest: float, samples: Samples) -> tuple[Floats, Floats, list[int]]:
+    """Return `_speed_and_ground`, in heights, of the samples that walk mostly along an axis, and how many those are."""
+    speed, (across, down) = _seen_speed(samples) / samples.height, np.abs(samples.velocity).T
+    along = speed * (((down > across) == axis) & (speed > slowest))
+    return *_speed_and_ground(along, samples), [int(np.count_nonzero(along))]
+
+
+def _speed_and_ground(speed: Floats, samples: Samples) -> tuple[Floats, Floats]:
+    """Return each track segment's speed, and the ground that it covers."""
     own, extent, total = track_segment_speeds(np.ascontiguousarray(speed), samples.points, samples.offsets)
-    return _weighted_median(own, np.minimum(extent / samples.height[samples.offsets[:-1]], total))
+    return own, np.minimum(extent / samples.height[samples.offsets[:-1]], total)
 
 
 def _weighted_median(values: Floats, weights: Floats | Ints) -> float:

@@ -1,7 +1,10 @@
 """Resample tracks evenly and smooth them. Raw steps are often exactly zero, or mostly jitter."""
 
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +18,7 @@ BRIDGED_S = 3.0  # across a longer hole, the path is not evidence of anything
 TRACK_BREAK_S = 10.0  # a longer hole ends a track segment
 JITTER_ROWS = 100  # of a track segment, which are enough to show its jitter
 MIN_BODY_ASPECT = 1.4  # a box whose sides differ by more than this ratio shows a person's height
+BLOCK_SAMPLES = 2_000_000  # held at once: 110 hours of one person or another, in 100 MB
 RADIUS = int(3 * SMOOTHING_S / STEP_S)  # samples to each side that smoothing draws on
 
 
@@ -63,47 +67,115 @@ class Samples:
         return (self.time[before] + self.time[first]) / 2, (self.time[stop - 1] + self.time[after]) / 2
 
 
+class SampledTracks:
+    """Tracks cut into track segments. Iterating gives their `Samples`, a block of whole tracks at a time.
+
+    Samples can take many times the memory of the tracks, so they are made again on each pass unless there is only one
+    block. In every block, `track` is the place among all the tracks. The arrays here are for each track segment.
+    """
+
+    def __init__(self, tracks: Tracks) -> None:
+        self.tracks, self._time = tracks, np.ascontiguousarray(tracks.time)
+        breaks = np.flatnonzero(tracks.time[1:] > tracks.time[:-1] + TRACK_BREAK_S) + 1
+        self._bounds = bounds = np.union1d(breaks, tracks.offsets)
+        self.track = np.searchsorted(tracks.offsets, bounds[:-1], "right") - 1
+        self.duration = duration = tracks.time[bounds[1:] - 1] - tracks.time[bounds[:-1]]
+        self.offsets = offsets_of(np.maximum(np.round(duration / STEP_S), duration > 0).astype(np.int64) + 1)
+
+        self._values, self.depth_axis = np.ascontiguousarray(tracks.points), None
+        if tracks.boxes is not None and len(tracks):
+            sides = tracks.boxes[:, 2:] - tracks.boxes[:, :2]
+            usual = np.median(sides, axis=0)
+            # A box of a head, or from overhead, says nothing of height.
+            if usual.max() > MIN_BODY_ASPECT * usual.min():
+                self._values, self.depth_axis = np.column_stack([self._values, sides.max(axis=1)]), int(usual.argmax())
+        self.jitter = np.empty(len(duration))
+        across_cores(partial(_jitter_range, self._time, self._values, bounds, self.jitter), bounds)
+        interval = np.maximum(duration, STEP_S) / np.maximum(np.diff(bounds) - 1, 1)
+        # The slope of a Gaussian-weighted line fit; or a plain difference, where observations are further apart.
+        gain = np.minimum(np.sqrt(interval / (4 * np.sqrt(np.pi) * SMOOTHING_S**3)), 1 / interval)
+        self.velocity_noise = self.jitter * gain
+
+        marks = np.searchsorted(self.offsets, np.arange(0, self.offsets[-1], BLOCK_SAMPLES), "right") - 1
+        firsts = np.union1d(0, np.searchsorted(self.track, self.track[marks]))
+        self._blocks = list(pairwise([*firsts.tolist(), len(duration)]))
+
+    def __iter__(self) -> Iterator[Samples]:
+        return iter([self.whole]) if self.is_one_block else (self._sample(*block) for block in self._blocks)
+
+    @property
+    def is_one_block(self) -> bool:
+        return len(self._blocks) == 1
+
+    @cached_property
+    def whole(self) -> Samples:
+        """All the samples at once."""
+        return self._sample(0, len(self.track))
+
+    def of_track(self, track: int) -> Samples:
+        """Return the samples of one track."""
+        return self._sample(*np.searchsorted(self.track, [track, track + 1]).tolist())
+
+    @property
+    def usual_jitter(self) -> float:
+        """The median over all samples of their track segment's jitter."""
+        order, total = np.argsort(self.jitter), self.offsets[-1]
+        middle = np.searchsorted(np.cumsum(np.diff(self.offsets)[order]), [(total - 1) // 2, total // 2], "right")
+        return float(self.jitter[order[middle]].mean())
+
+    @cached_property
+    def heights(self) -> Floats:
+        """The person's first, last and mean height in each track segment, as (3, track segments)."""
+        if self.depth_axis is None:
+            return np.ones((3, len(self.track)))
+
+        def measure(samples: Samples) -> tuple[Floats, ...]:
+            height, first, stop = samples.height, samples.offsets[:-1], samples.offsets[1:]
+            return height[first], height[stop - 1], np.add.reduceat(height, first) / (stop - first)
+
+        return np.array(gather(self, measure))
+
+    def _sample(self, first: int, stop: int) -> Samples:
+        """Return the samples of a range of the track segments."""
+        offsets = self.offsets[first : stop + 1] - self.offsets[first]
+        total = offsets[-1]
+        time, speed, seen = np.empty(total), np.empty(total), np.empty(total, bool)
+        smooth, velocity = np.empty((total, self._values.shape[1])), np.empty((total, 2))
+        given = (self._time, self._values, self._bounds[first : stop + 1], offsets)
+        across_cores(partial(_resample_range, given, (time, smooth, velocity, speed, seen)), offsets)
+        height = np.broadcast_to(1.0, total) if self.depth_axis is None else np.maximum(smooth[:, 2], 1e-9)
+        track, jitter, noise = self.track[first:stop], self.jitter[first:stop], self.velocity_noise[first:stop]
+        return Samples(
+            track, offsets, jitter, noise, time, smooth[:, :2], velocity, speed, height, seen, self.depth_axis
+        )
+
+
 def resample(tracks: Tracks) -> Samples:
     """Cut the tracks into track segments, and sample each evenly with its position and velocity smoothed."""
-    breaks = np.flatnonzero(tracks.time[1:] > tracks.time[:-1] + TRACK_BREAK_S) + 1
-    bounds = np.union1d(breaks, tracks.offsets)
-    duration = tracks.time[bounds[1:] - 1] - tracks.time[bounds[:-1]]
-    offsets = offsets_of(np.maximum(np.round(duration / STEP_S), duration > 0).astype(np.int64) + 1)
+    return SampledTracks(tracks).whole
 
-    values, depth_axis = np.ascontiguousarray(tracks.points), None
-    if tracks.boxes is not None and len(tracks):
-        sides = tracks.boxes[:, 2:] - tracks.boxes[:, :2]
-        usual = np.median(sides, axis=0)
-        if usual.max() > MIN_BODY_ASPECT * usual.min():  # a box of a head, or from overhead, says nothing of height
-            values, depth_axis = np.column_stack([values, sides.max(axis=1)]), int(usual.argmax())
-    total = offsets[-1]
-    time, speed = np.empty(total), np.empty(total)
-    smooth, velocity = np.empty((total, values.shape[1])), np.empty((total, 2))
-    seen, jitter = np.empty(total, bool), np.empty(len(duration))
-    given = (np.ascontiguousarray(tracks.time), values, bounds, offsets)
-    across_cores(partial(_resample_range, given, (time, smooth, velocity, speed, seen, jitter)), offsets)
 
-    interval = np.maximum(duration, STEP_S) / np.maximum(np.diff(bounds) - 1, 1)
-    # The slope of a Gaussian-weighted line fit; or a plain difference, where observations are further apart than that.
-    noise = jitter * np.minimum(np.sqrt(interval / (4 * np.sqrt(np.pi) * SMOOTHING_S**3)), 1 / interval)
-    track = np.searchsorted(tracks.offsets, bounds[:-1], "right") - 1
-    height = np.broadcast_to(1.0, total) if depth_axis is None else np.maximum(smooth[:, 2], 1e-9)
-    return Samples(track, offsets, jitter, noise, time, smooth[:, :2], velocity, speed, height, seen, depth_axis)
+def gather(blocks: Iterable[Samples], measure: Callable[[Samples], tuple[Any, ...]]) -> list[Any]:
+    """Return each of the arrays that `measure` gives for a block, with those of all the blocks end to end."""
+    return [np.concatenate(parts) for parts in zip(*map(measure, blocks), strict=True)]
+
+
+@kernel
+def _jitter_range(time: Floats, values: Floats, bounds: Ints, jitter: Floats, first: int, stop: int) -> None:
+    for segment in range(first, stop):
+        raw = slice(bounds[segment], bounds[segment + 1])
+        jitter[segment] = estimate_jitter(time[raw], values[raw])
 
 
 @kernel
 def _resample_range(
-    given: tuple[Floats, Floats, Ints, Ints],
-    made: tuple[Floats, Floats, Floats, Floats, Bools, Floats],
-    first: int,
-    stop: int,
+    given: tuple[Floats, Floats, Ints, Ints], made: tuple[Floats, Floats, Floats, Floats, Bools], first: int, stop: int
 ) -> None:
-    (time, values, bounds, offsets), (grid, smooth, velocity, speed, seen, jitter) = given, made
+    (time, values, bounds, offsets), (grid, smooth, velocity, speed, seen) = given, made
     for segment in range(first, stop):
         raw, out = slice(bounds[segment], bounds[segment + 1]), slice(offsets[segment], offsets[segment + 1])
         means = cell_means(time[raw], values[raw], grid[out], seen[out])
         fit_lines(grid[out], means, smooth[out], velocity[out])
-        jitter[segment] = estimate_jitter(time[raw], values[raw])
         for i in range(offsets[segment], offsets[segment + 1]):
             speed[i] = np.sqrt(velocity[i, 0] ** 2 + velocity[i, 1] ** 2)
 

@@ -17,7 +17,7 @@ from footfall.formats.hints import Hints
 from footfall.formats.read import read_tracks
 from footfall.pace import learn_pace
 from footfall.project import as_scene
-from footfall.samples import resample
+from footfall.samples import SampledTracks
 from footfall.scene.files import scene_as_json
 from footfall.scene.zones import Scene, Zone
 from footfall.video.synthetic.actors import BACK, DEMO_ACTORS, LEFT, RIGHT, Actor
@@ -40,7 +40,7 @@ SCENES = [as_scene(scene_as_json(SCENE) | {"activities": [STOOD]}), Scene((LINE,
 def activities_under(parameters):
     people = read_tracks(as_tracks(ACTORS), Hints()).tracks
     people = replace(people, boxes=np.tile(people.points, 2) + np.array([-20, -100, 20, 0]))
-    samples, found = resample(people), []
+    samples, found = SampledTracks(people), []
     for scene in SCENES:
         fitter = PatternFitter(samples, learn_pace(samples), scene, parameters)
         built_in = with_missed_crossings(find_activities(fitter), people, scene, parameters)

@@ -52,8 +52,7 @@ def pattern_costs(fitter: PatternFitter, track: int) -> list[tuple[str, float, f
     """Return each built-in activity with the nats of a track's best sequence of patterns with it, and without it."""
     patterns = built_in_patterns(fitter.scene, fitter.parameters)
     graph = build_graph(patterns, fitter.parameters.switch_cost)
-    own = np.flatnonzero(fitter.samples.track == track).tolist()
-    segments = [fitter.state_costs(patterns, graph, segment) for segment in own]
+    segments = fitter.state_costs(patterns, graph, track)
     rows = []
     for number, pattern in enumerate(patterns):
         if pattern.activity != OTHER and segments:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import partial
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from footfall.activity.pattern_search import CostTerms, Graph, build_graph, fit_
 from footfall.activity.patterns import Pattern
 from footfall.activity.regimes import regime_costs, untrained_regimes
 from footfall.pace import Pace
-from footfall.samples import STEP_S, Samples
+from footfall.samples import STEP_S, SampledTracks, Samples
 from footfall.scene.geometry import depths
 from footfall.scene.zones import Scene
 from footfall.threads import across_cores
@@ -41,19 +41,40 @@ class Fit:
 
 
 class PatternFitter:
-    """Fits patterns to the resampled tracks of one source. Each place's geometry is measured once, and kept."""
+    """Fits patterns to the resampled tracks of one source."""
 
-    def __init__(self, samples: Samples, pace: Pace, scene: Scene, parameters: ActivityParameters = ACTIVITY) -> None:
+    def __init__(
+        self, samples: SampledTracks, pace: Pace, scene: Scene, parameters: ActivityParameters = ACTIVITY
+    ) -> None:
         self.samples, self.pace, self.scene, self.parameters = samples, pace, scene, parameters
+        self._on = partial(BlockFitter, pace=pace, scene=scene, parameters=parameters)
+        self._kept = [self._on(samples.whole)] if samples.is_one_block else []
+
+    def fit(self, patterns: Sequence[Pattern], switch_cost: float) -> Iterator[Fit]:
+        """Yield the Viterbi chain of each track segment, in order of track and time. `switch_cost` is in nats."""
+        for block in self._kept or map(self._on, self.samples):
+            yield from block.fit(patterns, switch_cost)
+
+    def state_costs(self, patterns: Sequence[Pattern], graph: Graph, track: int) -> list[Floats]:
+        """Return the nats of each state of `graph`, as (samples, states) for each track segment of one track."""
+        block = self._on(self.samples.of_track(track))
+        return [block.state_costs(patterns, graph, segment) for segment in range(len(block.samples.track))]
+
+
+class BlockFitter:
+    """Fits patterns to one block of samples. Each place's geometry is measured once, and kept."""
+
+    def __init__(self, samples: Samples, pace: Pace, scene: Scene, parameters: ActivityParameters) -> None:
+        self.samples, self.scene = samples, scene
         regimes = untrained_regimes(parameters)
         self._regimes = regimes.means, regimes.covariances
         self._terms = CostTerms(*(float(getattr(parameters, name)) for name in CostTerms._fields))
         self._velocity, self._unit = pace.velocity(samples), samples.height * max(pace.x, pace.y)
         self._noise, self._jitter = pace.noise(samples), pace.relative(samples, samples.jitter)
-        self._place = cache(self._measure_place)
+        self._places: dict[str, tuple[Floats, Ints, list[str]]] = {}
 
     def fit(self, patterns: Sequence[Pattern], switch_cost: float) -> Iterator[Fit]:
-        """Yield the Viterbi chain of each track segment, in order of track and time. `switch_cost` is in nats."""
+        """Do as `PatternFitter.fit` does."""
         samples, graph = self.samples, build_graph(patterns, switch_cost)
         per_sample = self._velocity, self._depths(patterns), samples.seen
 
@@ -84,11 +105,13 @@ class PatternFitter:
         columns = [self._place(name)[0] for name in places_of(patterns)]
         return np.column_stack(columns) if columns else np.zeros((len(self._unit), 0))
 
-    def _measure_place(self, name: str) -> tuple[Floats, Ints, list[str]]:
+    def _place(self, name: str) -> tuple[Floats, Ints, list[str]]:
         """Return each sample's depth in the place, in seconds' walk, and its nearest zone; and the zones' names."""
-        zones = self.scene.called(name)
-        depth, nearest = depths(zones, self.samples.points, self.samples.offsets, self.scene.size)
-        return depth / self._unit, nearest, [zone.name for zone in zones]
+        if name not in self._places:
+            zones = self.scene.called(name)
+            depth, nearest = depths(zones, self.samples.points, self.samples.offsets, self.scene.size)
+            self._places[name] = depth / self._unit, nearest, [zone.name for zone in zones]
+        return self._places[name]
 
     def _zone_name(self, place: str, sample: int) -> str:
         depth, nearest, names = self._place(place)

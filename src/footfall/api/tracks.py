@@ -15,7 +15,7 @@ from footfall.formats.table import tracks_as_table, whole_ids
 from footfall.formats.write import check_track_suffix, write_tracks
 from footfall.pace import Pace, learn_pace
 from footfall.pipeline.tables import segments_table
-from footfall.samples import resample
+from footfall.samples import SampledTracks
 from footfall.storage.atomic import check_writable, new_file
 from footfall.types import Progress
 
@@ -93,7 +93,7 @@ def segment(
     """
     file = read_tracks(tracks, as_hints(**options))
     source, read = file.name, file.tracks
-    samples, ids = resample(read), whole_ids(pl.Series(read.ids, dtype=pl.String))
+    samples, ids = SampledTracks(read), whole_ids(pl.Series(read.ids, dtype=pl.String))
     pace, regimes = (Pace(1, 1), regimes) if regimes else (learn_pace(samples), untrained_regimes())
     table = segments_table(ids, samples, pace, regimes, None).drop("metres", "metres_per_s")
     return table.select(pl.lit(source).alias("source"), pl.all())

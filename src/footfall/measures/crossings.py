@@ -6,13 +6,13 @@ import numpy as np
 
 from footfall.measures.parameters import MEASURES
 from footfall.pace import Pace
-from footfall.samples import TRACK_BREAK_S, Samples
+from footfall.samples import TRACK_BREAK_S, SampledTracks
 from footfall.scene.geometry import depths, edges_of
 from footfall.scene.zones import Zone
 from footfall.types import Activity, Bools, Floats, Ints, Tracks
 
 
-def find_crossings(line: Zone, people: Tracks, samples: Samples, pace: Pace) -> list[Activity]:
+def find_crossings(line: Zone, people: Tracks, samples: SampledTracks, pace: Pace) -> list[Activity]:
     """Return each crossing as "entering" towards the line's inside or "exiting", in order of track and time.
 
     Every step across the line counts, except those of someone who wavers on it.
@@ -41,13 +41,13 @@ def find_crossings(line: Zone, people: Tracks, samples: Samples, pace: Pace) -> 
     return found
 
 
-def edge_margins(people: Tracks, samples: Samples, pace: Pace, steady: Bools | None = None) -> Floats:
+def edge_margins(people: Tracks, samples: SampledTracks, pace: Pace, steady: Bools | None = None) -> Floats:
     """Return how far past a line or a zone's edge each observation must be to be clear of it, in the tracks' units.
 
     `steady` marks the tracks that do not sway on the line. Where their points are exact, they are taken as they are.
     """
     segment = np.searchsorted(samples.track, np.arange(len(people)))
-    height = np.add.reduceat(samples.height, samples.offsets[:-1]) / np.diff(samples.offsets)
+    *_, height = samples.heights
     sway, jitter = MEASURES.edge_margin * height[segment] * max(pace.x, pace.y), samples.jitter[segment]
     if steady is not None and people.boxes is None:  # the foot of a box wanders, however smoothly
         sway = np.where(steady, np.minimum(sway, MEASURES.drift_jitters * jitter), sway)

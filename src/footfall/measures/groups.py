@@ -3,20 +3,21 @@
 Distances are in seconds of the scene's typical walk, and speeds are multiples of its typical walking speed.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 import polars as pl
 
 from footfall.compiled import kernel
 from footfall.measures.parameters import MEASURES
 from footfall.pace import Pace
-from footfall.samples import STEP_S, Samples
+from footfall.samples import STEP_S, SampledTracks, Samples
 from footfall.types import Bools, Floats, Ints
 
 
-def find_companions(samples: Samples, pace: Pace, people: int) -> Ints:
+def find_companions(samples: SampledTracks, pace: Pace, people: int) -> Ints:
     """Return the pairs of tracks that walk together, as (n, 2). `people` is the number of tracks."""
-    rows, track = _rows_on_ticks(samples)
-    stay, pairs = np.bincount(track, minlength=people), _pairs(samples, pace, rows, track)
+    stay, pairs = _stays_and_pairs(samples, pace, people)
     first, second, ticks, walked = (pairs[name].to_numpy() for name in ("first", "second", "near", "walked"))
     close = walked * MEASURES.tick_s >= MEASURES.min_walk_s
     close &= ticks >= MEASURES.min_near_share * np.minimum(stay[first], stay[second])
@@ -25,7 +26,7 @@ def find_companions(samples: Samples, pace: Pace, people: int) -> Ints:
     strangers = (party[first] != party[second]) | (np.bincount(party)[party[first]] > MEASURES.max_group_size)
     around, drift = pairs["around"].to_numpy() * strangers, pairs["drift"].to_numpy().clip(MEASURES.min_drift)
 
-    by_arrival = np.argsort(samples.time[samples.offsets[np.searchsorted(samples.track, np.arange(people))]])
+    by_arrival = np.argsort(samples.tracks.starts)
 
     def per_tick(values: Floats | Ints) -> Floats:
         """Return, for each close pair, its people's sum of `values` per tick: at least that of those who came then."""
@@ -47,26 +48,58 @@ def find_groups(companions: Ints, staff: Bools) -> Ints:
     return _components(len(staff), *companions[~staff[companions].any(axis=1)].T)
 
 
-def _rows_on_ticks(samples: Samples) -> tuple[Ints, Ints]:
-    """Return the one row of each track that is at each tick, and those rows' tracks."""
+class _Ticks(NamedTuple):
+    """Where people are at each tick, as parallel arrays."""
+
+    tick: Floats
+    track: Ints
+    points: Floats
+    velocity: Floats
+    units: Floats  # a second's walk along x and y
+
+    def rows(self, chosen: Ints | Bools) -> _Ticks:
+        return _Ticks._make(column[chosen] for column in self)
+
+
+def _on_ticks(samples: Samples, pace: Pace) -> _Ticks:
+    """Return each track at each tick, from the one sample that is nearest."""
     tick = np.round(samples.time / MEASURES.tick_s)
     rows = np.flatnonzero((np.abs(samples.time - tick * MEASURES.tick_s) <= 0.51 * STEP_S) & samples.seen)
     track = samples.track[samples.track_segment[rows]]
     is_first = (np.diff(tick[rows], prepend=np.nan) != 0) | (np.diff(track, prepend=-1) != 0)
-    return rows[is_first], track[is_first]
+    rows, track = rows[is_first], track[is_first]
+    tick, velocity, units = tick[rows], samples.velocity[rows], samples.height[rows, None] * (pace.x, pace.y)
+    points = samples.points[rows] + velocity * (tick * MEASURES.tick_s - samples.time[rows])[:, None]
+    return _Ticks(tick, track, points, velocity / units, units)
 
 
-def _pairs(samples: Samples, pace: Pace, rows: Ints, track: Ints) -> pl.DataFrame:
-    """Return a row for each two tracks that are ever in step.
+def _stays_and_pairs(samples: SampledTracks, pace: Pace, people: int) -> tuple[Ints, pl.DataFrame]:
+    """Return the number of ticks of each track, and a row for each two tracks that are ever in step.
 
     `near`, `walked` and `around` count ticks. `drift` is the size of their mean difference in velocity, and `spacing`
     their mean squared distance while they walk near each other.
     """
-    tick = np.round(samples.time[rows] / MEASURES.tick_s)
-    points = samples.points[rows] + samples.velocity[rows] * (tick * MEASURES.tick_s - samples.time[rows])[:, None]
-    order = np.lexsort((points[:, 0], tick))
-    tick, points, track, units = tick[order], points[order], track[order], pace.units(samples)[rows[order]]
-    velocity = samples.velocity[rows[order]] / units
+    stay, sums, waiting = np.zeros(people, np.int64), [], None
+    for block in samples:
+        ticks = _on_ticks(block, pace)
+        stay += np.bincount(ticks.track, minlength=people)
+        if waiting:
+            ticks = _Ticks._make(map(np.concatenate, zip(waiting, ticks, strict=True)))
+        # A tick waits for the next block if anyone who is still to come may be in it.
+        next_start = samples.tracks.starts[block.track.max(initial=0) + 1 :].min(initial=np.inf)
+        complete = ticks.tick < np.round(next_start / MEASURES.tick_s)
+        order = np.lexsort((ticks.points[:, 0], ticks.tick))
+        sums.append(_sums_by_pair(ticks.rows(order[complete[order]])))
+        waiting = ticks.rows(~complete)
+    pairs = pl.concat(sums).group_by("first", "second", maintain_order=True).sum() if len(sums) > 1 else sums[0]
+    drift = ((pl.col("vx") / pl.col("ticks")) ** 2 + (pl.col("vy") / pl.col("ticks")) ** 2).sqrt()
+    counts = ("first", "second", "near", "walked", "around")
+    return stay, pairs.select(*counts, drift=drift, spacing=pl.col("spacing") / pl.col("walked"))
+
+
+def _sums_by_pair(rows: _Ticks) -> pl.DataFrame:
+    """Return sums over the ticks at which two tracks are in step. The rows are in order of tick, and then of x."""
+    tick, track, points, velocity, units = rows
     found = pairs_in_step(tick, points, velocity, units, MEASURES.crowd_radius, MEASURES.in_step)
     pairs = np.array(found, np.int64).reshape(-1, 2)
     a, b = np.take_along_axis(pairs, np.argsort(track[pairs], axis=1), axis=1).T
@@ -81,8 +114,10 @@ def _pairs(samples: Samples, pace: Pace, rows: Ints, track: Ints) -> pl.DataFram
         near=near.sum(),
         walked=(near & walking).sum(),
         around=(~near & walking).sum(),
-        drift=(pl.mean("vx") ** 2 + pl.mean("vy") ** 2).sqrt(),
-        spacing=(pl.col("spacing") * (near & walking)).sum() / (near & walking).sum(),
+        ticks=pl.len(),
+        vx=pl.sum("vx"),
+        vy=pl.sum("vy"),
+        spacing=(pl.col("spacing") * (near & walking)).sum(),
     )
 
 

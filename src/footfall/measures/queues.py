@@ -5,34 +5,40 @@ import polars as pl
 
 from footfall.measures.parameters import MEASURES
 from footfall.pace import Pace
-from footfall.samples import STEP_S, Samples
+from footfall.samples import STEP_S, SampledTracks, Samples, gather
 from footfall.scene.ground import to_metres
 from footfall.types import Bools, Floats, Ints
 
 MAX_HEADS = 200  # places at which people were served, which are enough to show every till
 
 
-def only_waits(visits: pl.DataFrame, samples: Samples, pace: Pace, ground: Floats | None) -> pl.DataFrame:
+def only_waits(visits: pl.DataFrame, samples: SampledTracks, pace: Pace, ground: Floats | None) -> pl.DataFrame:
     """Return those of a queue's `visits` in which someone waits, with whether they `abandoned` it.
 
     They did if they left before someone who had joined earlier, and not from a place where others were served. It is
     null if their track ends in the queue, short of such a place. `ground` is the homography to metres, if there is one.
     """
-    rows = np.flatnonzero(np.isin(samples.track, visits["track"].to_numpy())[samples.track_segment])
-    walk = _second_of_walk(samples, rows, pace, ground)
-    slow = np.hypot(*(samples.velocity[rows] / walk).T) < MEASURES.waiting_speed
-    stood = pl.DataFrame({"track": samples.track[samples.track_segment[rows]], "time": samples.time[rows]})
-    stood = stood.with_row_index("sample").filter(slow)
+
+    def slow_samples(block: Samples) -> tuple[Ints, Floats, Floats, Floats]:
+        rows = np.flatnonzero(np.isin(block.track, visits["track"].to_numpy())[block.track_segment])
+        walk = _second_of_walk(block, rows, pace, ground)
+        slow = np.hypot(*(block.velocity[rows] / walk).T) < MEASURES.waiting_speed
+        rows = rows[slow]
+        return block.track[block.track_segment[rows]], block.time[rows], block.points[rows], walk[slow]
+
+    track, time, points, walk = gather(samples, slow_samples)
+    stood = pl.DataFrame({"track": track, "time": time}).with_row_index("sample")
     stood = stood.join_asof(visits, left_on="time", right_on="start", by="track", check_sortedness=False)
     waits = stood.filter(pl.col("time") <= pl.col("end")).group_by(visits.columns).agg(pl.len(), pl.max("sample"))
     waits = waits.filter(pl.col("len") * STEP_S >= MEASURES.min_wait_s).sort("start", "track")
 
     last, lost = waits["sample"].to_numpy(), waits["lost"].to_numpy()
-    places, ends = samples.points[rows[last]], waits["end"].to_numpy()
-    served = _left_in_turn(ends) & (ends < samples.time.max(initial=0) - STEP_S)
+    places, ends = points[last], waits["end"].to_numpy()
+    in_time = ends < samples.tracks.time.max(initial=0) - STEP_S
+    served = _left_in_turn(ends) & in_time
     for head in places[served][:: served.sum() // MAX_HEADS + 1]:
         served |= np.hypot(*((places - head) / walk[last]).T) <= MEASURES.head_radius
-    known = ~lost | (served & (ends < samples.time.max(initial=0) - STEP_S))
+    known = ~lost | (served & in_time)
     abandoned = pl.when(pl.Series(known)).then(pl.Series(~served))
     return waits.select("track", "start", "end", abandoned=abandoned)
 

@@ -6,16 +6,15 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from footfall.measures.parameters import MEASURES
-from footfall.samples import STEP_S, Samples
+from footfall.samples import STEP_S, SampledTracks
 from footfall.scene.geometry import depths
 from footfall.scene.zones import Scene
 from footfall.types import CROSSINGS, Activity, Bools
 
 
-def find_staff(samples: Samples, scene: Scene, people: int, activities: Iterable[Activity]) -> Bools:
+def find_staff(samples: SampledTracks, scene: Scene, people: int, activities: Iterable[Activity]) -> Bools:
     """Return, for each of the `people` tracks, whether it came from a staff zone or stays as staff do."""
-    first, last = samples.offsets[:-1], samples.offsets[1:] - 1
-    stays = np.bincount(samples.track, samples.time[last] - samples.time[first], people).tolist()
+    stays = np.bincount(samples.track, samples.duration, people).tolist()
     crossings = crossings_by_track(activities)
     staying = [stays_like_staff(stay, crossings[track], scene) for track, stay in enumerate(stays)]
     return from_staff_zone(samples, scene, people) | np.array(staying, bool)
@@ -42,12 +41,12 @@ def stays_like_staff(stay_s: float, crossings: Sequence[str], scene: Scene) -> b
     return crossings[0] == "exiting" and crossings[-1] == "entering"
 
 
-def from_staff_zone(samples: Samples, scene: Scene, people: int) -> Bools:
+def from_staff_zone(samples: SampledTracks, scene: Scene, people: int) -> Bools:
     """Return, for each of the `people` tracks, whether it was first seen in a staff zone."""
-    first, last, staff = samples.offsets[:-1], samples.offsets[1:] - 1, np.zeros(people, bool)
-    if (zones := scene.of_kind("staff")) and len(first):
-        steps = np.arange(round(MEASURES.staff_arrival_s / STEP_S))
-        arriving = np.minimum(first[:, None] + steps, last[:, None]).ravel()
-        depth, _ = depths(zones, samples.points[arriving], np.array([0, len(arriving)]), scene.size)
-        staff[samples.track[(depth > 0).reshape(len(first), -1).any(axis=1)]] = True
+    zones, staff = scene.of_kind("staff"), np.zeros(people, bool)
+    steps = np.arange(round(MEASURES.staff_arrival_s / STEP_S))
+    for block in samples if zones and people else ():
+        arriving = np.minimum(block.offsets[:-1, None] + steps, block.offsets[1:, None] - 1).ravel()
+        depth, _ = depths(zones, block.points[arriving], np.array([0, len(arriving)]), scene.size)
+        staff[block.track[(depth > 0).reshape(len(block.track), -1).any(axis=1)]] = True
     return staff

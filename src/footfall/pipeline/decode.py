@@ -16,7 +16,7 @@ from footfall.measures.staff import find_staff, from_staff_zone
 from footfall.pace import Pace, learn_pace
 from footfall.pipeline.camera_tracks import CameraTracks
 from footfall.pipeline.models import TrackModel, with_model_labels
-from footfall.samples import Samples, resample
+from footfall.samples import SampledTracks
 from footfall.scene.geometry import depths
 from footfall.scene.ground import ground_of
 from footfall.scene.zones import Scene, Zone
@@ -29,7 +29,7 @@ class Movement:
 
     people: Tracks
     places: Ints  # of each of those among all the recording's people
-    samples: Samples
+    samples: SampledTracks
     pace: Pace
 
     @cached_property
@@ -44,7 +44,7 @@ def measure_movement(recording: CameraTracks, ignored: tuple[Zone, ...], size: t
     if ignored:
         keep = depths(ignored, people.points, people.offsets, size)[0] < 0
         people, places = people.where(keep), np.unique(people.owner[keep])
-    samples = resample(people)
+    samples = SampledTracks(people)
     return Movement(people, places, samples, learn_pace(samples))
 
 

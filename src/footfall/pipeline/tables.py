@@ -25,7 +25,7 @@ from footfall.result import (
     SOURCE_TABLES,
     THUMBNAIL_COLUMNS,
 )
-from footfall.samples import Samples
+from footfall.samples import SampledTracks, Samples
 from footfall.scene.ground import to_metres
 from footfall.types import Activity, Floats, Footage, Tracks
 
@@ -111,9 +111,15 @@ def _people_tables(decoded: DecodedTracks) -> dict[str, pl.DataFrame]:
 
 
 def segments_table(
-    person_ids: pl.Series, samples: Samples, pace: Pace, regimes: Regimes, ground: Floats | None
+    person_ids: pl.Series, samples: SampledTracks, pace: Pace, regimes: Regimes, ground: Floats | None
 ) -> pl.DataFrame:
     """Cut each track into stretches of one regime. `ground` is the 3×3 homography to metres, if there is one."""
+    return pl.concat(_segments(person_ids, block, pace, regimes, ground) for block in samples)
+
+
+def _segments(
+    person_ids: pl.Series, samples: Samples, pace: Pace, regimes: Regimes, ground: Floats | None
+) -> pl.DataFrame:
     found = segment_samples(samples, pace, regimes)
     metres_per_s = np.full(len(found.first), np.nan)
     if ground is not None:

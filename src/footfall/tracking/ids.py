@@ -4,10 +4,11 @@ Trackers hand out ids again, count from 1 after a restart, and let an id leap to
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from footfall.samples import BRIDGED_S, TRACK_BREAK_S
+from footfall.samples import BRIDGED_S, TRACK_BREAK_S, Samples, gather
 from footfall.steps import intervals, outliers, step_lengths, unrolled_time
 from footfall.tracking.join import join
 from footfall.tracking.motion_model import TIME, UNIT, VX, VY, TrackMotion, X, Y, link_costs
@@ -140,10 +141,10 @@ def undo_swaps(tracks: Tracks, params: LinkingParameters) -> tuple[Tracks, list[
 def _swaps(tracks: Tracks, params: LinkingParameters) -> Iterator[tuple[int, int]]:
     """Yield, for each swap, the row of each track at which it has become the other person."""
     motion = TrackMotion(tracks)
-    samples, turns = motion.samples, _turns(motion, params.min_turn)
-    pairs = _meetings(motion, turns, params)
-    track = samples.track_segment[turns[pairs]]
-    moments = samples.time[turns[pairs]].mean(axis=1)[:, None] + MOMENTS
+    turns = _turns(motion, params.min_turn)
+    pairs = _meetings(turns, motion.pace, params)
+    track = turns.track[pairs]
+    moments = turns.time[pairs].mean(axis=1)[:, None] + MOMENTS
     start, end = tracks.starts[track].max(axis=1, keepdims=True), tracks.ends[track].min(axis=1, keepdims=True)
     within = (start + MIN_SIDE_S <= moments) & (moments <= end - MIN_SIDE_S)
     meeting, moment = np.nonzero(within)[0], moments[within]
@@ -178,23 +179,36 @@ def _leap_if_swapped(tracks: Tracks, cuts: Ints) -> Floats:
     return (np.linalg.norm(after[::-1] - before, axis=2) - np.linalg.norm(after - before, axis=2)).mean(axis=0)
 
 
-def _turns(motion: TrackMotion, min_turn: float) -> Ints:
+class _Turns(NamedTuple):
+    """Samples at which a track turns, starts or stops, as parallel arrays."""
+
+    time: Floats
+    points: Floats
+    height: Floats
+    track: Ints
+
+
+def _turns(motion: TrackMotion, min_turn: float) -> _Turns:
     """Return the samples at which a track turns, starts or stops most abruptly, in order of time."""
-    samples = motion.samples
-    velocity = samples.velocity / (samples.height * motion.pace)[:, None]
-    change = np.zeros(len(velocity))
-    same_track = samples.track_segment[2 * LAG :] == samples.track_segment[: -2 * LAG]
-    change[LAG:-LAG] = np.hypot(*(velocity[2 * LAG :] - velocity[: -2 * LAG]).T) * same_track
-    peaks = np.flatnonzero((change > min_turn) & (change >= np.roll(change, 1)) & (change > np.roll(change, -1)))
-    return peaks[np.argsort(samples.time[peaks], kind="stable")]
+
+    def find(samples: Samples) -> _Turns:
+        velocity, segment = samples.velocity / (samples.height * motion.pace)[:, None], samples.track_segment
+        change = np.zeros(len(velocity))
+        same_track = segment[2 * LAG :] == segment[: -2 * LAG]
+        change[LAG:-LAG] = np.hypot(*(velocity[2 * LAG :] - velocity[: -2 * LAG]).T) * same_track
+        peaks = np.flatnonzero((change > min_turn) & (change >= np.roll(change, 1)) & (change > np.roll(change, -1)))
+        return _Turns(samples.time[peaks], samples.points[peaks], samples.height[peaks], samples.track[segment[peaks]])
+
+    turns = _Turns(*gather(motion.samples, find))
+    order = np.argsort(turns.time, kind="stable")
+    return _Turns._make(column[order] for column in turns)
 
 
-def _meetings(motion: TrackMotion, turns: Ints, params: LinkingParameters) -> Ints:
+def _meetings(turns: _Turns, pace: float, params: LinkingParameters) -> Ints:
     """Return the pairs (n, 2) of places in `turns` that two tracks make at about the same time and place."""
-    samples = motion.samples
-    time, points, track = samples.time[turns], samples.points[turns], samples.track_segment[turns]
-    reach = params.swap_distance * samples.height[turns] * motion.pace
-    found, first, lag = [np.empty((0, 2), np.int64)], np.arange(len(turns)), 0
+    time, points, height, track = turns
+    reach = params.swap_distance * height * pace
+    found, first, lag = [np.empty((0, 2), np.int64)], np.arange(len(time)), 0
     stops = np.searchsorted(time, time + params.swap_interval_s)
     while len(first := first[first + (lag := lag + 1) < stops[first]]):
         second = first + lag

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from footfall.pace import learn_pace
-from footfall.samples import resample
+from footfall.samples import SampledTracks
 from footfall.tracking.assignment import assign_greedily
 from footfall.tracking.feet import restore_feet
 from footfall.tracking.ids import split_ids, undo_swaps
@@ -29,14 +29,12 @@ def repair_tracks(tracks: Tracks, params: LinkingParameters = LINKING) -> Tracks
 
 def _link(tracks: Tracks, params: LinkingParameters) -> dict[int, int]:
     """Return the track that continues each track, where one does, judged by time, position and velocity."""
-    samples = resample(tracks)
+    samples = SampledTracks(tracks)
     pace = learn_pace(samples)
-    unit = samples.height * max(pace.x, pace.y)
+    first_unit, last_unit, _ = samples.heights * max(pace.x, pace.y)
     first, last = (np.searchsorted(samples.track, np.arange(len(tracks)), side) for side in ("left", "right"))
     # A short track cannot show its own jitter.
-    jitter = np.maximum(samples.jitter[first], np.median(samples.jitter[samples.track_segment]))
-    heads = fit_ends(tracks, tracks.offsets[:-1], tracks.offsets[1:], jitter, unit[samples.offsets[first]], tail=False)
-    tails = fit_ends(
-        tracks, tracks.offsets[:-1], tracks.offsets[1:], jitter, unit[samples.offsets[last] - 1], tail=True
-    )
+    jitter = np.maximum(samples.jitter[first], samples.usual_jitter)
+    heads = fit_ends(tracks, tracks.offsets[:-1], tracks.offsets[1:], jitter, first_unit[first], tail=False)
+    tails = fit_ends(tracks, tracks.offsets[:-1], tracks.offsets[1:], jitter, last_unit[last - 1], tail=True)
     return assign_greedily(candidate_links(heads, tails, params.max_overlap_s, params.link_slack, params.max_link_cost))

@@ -8,7 +8,7 @@ import numpy as np
 
 from footfall.compiled import kernel
 from footfall.pace import learn_pace
-from footfall.samples import TRACK_BREAK_S, resample
+from footfall.samples import TRACK_BREAK_S, SampledTracks
 from footfall.types import Floats, Ints, Tracks
 
 END_S = 1.0  # how much of a track's end shows where it was going
@@ -24,7 +24,7 @@ class TrackMotion:
     """Gives the state just before or after any row of some tracks, which must have no gap over TRACK_BREAK_S."""
 
     def __init__(self, tracks: Tracks) -> None:
-        self.tracks, self.samples = tracks, resample(tracks)
+        self.tracks, self.samples = tracks, SampledTracks(tracks)
         samples, pace = self.samples, learn_pace(self.samples)
         height = np.ones(len(tracks.time))
         if tracks.boxes is not None and samples.depth_axis is not None:
@@ -33,7 +33,7 @@ class TrackMotion:
         self.pace = max(pace.x, pace.y)
         self.unit = height * self.pace  # the length of a walk, at each row
         # A short track cannot show its own jitter.
-        self.jitter = np.maximum(samples.jitter, np.median(samples.jitter[samples.track_segment]))[tracks.owner]
+        self.jitter = np.maximum(samples.jitter, samples.usual_jitter)[tracks.owner]
 
     def around(self, rows: Ints, offsets: Ints) -> tuple[Floats, Floats]:
         """Return the tails and heads that cutting before each of `rows` would make, of tracks bounded by `offsets`."""
