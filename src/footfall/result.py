@@ -6,6 +6,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
 from footfall.errors import FootfallError, is_address
@@ -218,7 +219,7 @@ class Result:
         budget = bouts.group_by(*who, *_CAMERA, "kind", "name").agg(
             bouts=pl.len(), seconds=length.sum(), mean_bout_s=length.mean(), first_at=pl.col("start").min()
         )
-        stays = self.tracks.group_by(who).agg(stay_s=pl.col("time").max() - pl.col("time").min())
+        stays = person_runs(self.tracks).group_by(who).agg(stay_s=pl.max("last") - pl.min("first"))
         budget = budget.join(stays, who).with_columns(share=(pl.col("seconds") / pl.col("stay_s")).clip(0, 1))
         budget = budget.select(pl.exclude(*_CAMERA), *_CAMERA)
         return budget.with_columns(pl.col(pl.Float64).round(3)).sort(*who, "kind", "first_at", "name")
@@ -249,3 +250,20 @@ class Result:
 
     def _repr_html_(self) -> str | None:
         return self.as_html(self) if self.as_html else None
+
+
+def person_runs(tracks: pl.DataFrame) -> pl.DataFrame:
+    """Return a row for each run of one person's rows in a table of tracks, in order.
+
+    It has `source` and `person_id`; the `row` that it begins at and its `len`; and its `first` and `last` time. To
+    group the rows themselves by person takes polars more memory than the table does.
+    """
+    who, time = pl.col("source", "person_id"), tracks["time"].to_numpy()
+    begins = tracks.select(pl.any_horizontal(who.ne_missing(who.shift()))).to_series().arg_true().cast(pl.Int64)
+    rows = begins.to_numpy()
+    return tracks.select(who.gather(begins)).with_columns(
+        row=begins,
+        len=np.diff(rows, append=len(tracks)),
+        first=np.minimum.reduceat(time, rows),
+        last=np.maximum.reduceat(time, rows),
+    )

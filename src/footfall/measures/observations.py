@@ -9,11 +9,11 @@ import polars as pl
 from footfall.measures import intervals
 from footfall.measures.timeline import Timeline, by_source
 from footfall.measures.visits import find_stays, row_seconds
-from footfall.result import Result
+from footfall.result import Result, person_runs
 from footfall.scene.extent import drawing_extent
 from footfall.scene.geometry import depths
 from footfall.scene.zones import Scene
-from footfall.types import CROSSINGS, Bools, Floats, Ints
+from footfall.types import CROSSINGS, Bools, Floats, Ints, offsets_of
 
 WHO = ("source", "person_id")
 FRAMING_POINTS = 50_000  # enough to tell what area the paths cover
@@ -100,13 +100,13 @@ def gather_observations(result: Result, timeline: Timeline) -> Observations:
     if timeline.hours:
         rows = rows.filter(intervals.contains(timeline.expected, rows["at"].to_numpy()))
 
-    tracks = result.tracks.select(*WHO, "time", "x", "y")
-    stays = tracks.with_row_index("row").group_by(WHO).agg("row", pl.col("time").min(), pl.len())
-    people = stays.join(rows, WHO, "semi").sort(pl.col("time") + shift, *WHO)
+    tracks, runs = result.tracks, person_runs(result.tracks)
+    people = runs.group_by(WHO).agg(pl.min("first")).join(rows, WHO, "semi").sort(pl.col("first") + shift, *WHO)
     people = people.with_row_index("who").cast({"who": pl.Int64})
-    sizes = people["len"].to_numpy().astype(np.int64)
-    who = np.repeat(np.arange(len(people)), sizes)
-    taken = people["row"].explode().drop_nulls().to_numpy()
+    runs = runs.join(people.select("who", *WHO), WHO).sort("who", "row")
+    sizes = runs["len"].to_numpy()
+    who = np.repeat(runs["who"].to_numpy(), sizes)
+    taken = np.arange(len(who)) + np.repeat(runs["row"].to_numpy() - offsets_of(sizes)[:-1], sizes)
     time = tracks["time"].to_numpy()[taken] + people.select(shift).to_series().to_numpy()[who]
     points = np.column_stack([tracks[axis].to_numpy()[taken] for axis in "xy"])
     if size and any(one.size != size for one in timeline.footage):
