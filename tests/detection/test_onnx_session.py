@@ -1,5 +1,9 @@
 """The choice of a device. There is no GPU in these tests: a stand-in for ONNX Runtime's session plays one."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import onnxruntime
 import pytest
@@ -82,3 +86,11 @@ def test_a_damaged_file_is_not_blamed_on_the_gpu(build, network, caplog):
     with pytest.raises(FootfallError, match="cannot be loaded as ONNX"):
         OnnxSession(network)
     assert not caplog.messages
+
+
+def test_onnx_runtime_keeps_no_usage_data(tmp_path):
+    code = "from footfall.detection import person_network as network; network.is_person_network(network.WEIGHTS)"
+    # ONNX Runtime keeps its identifier and its queue of events under the cache folder.
+    environment = {"HOME": tmp_path, "XDG_CACHE_HOME": tmp_path, "PYTHONPATH": os.pathsep.join(sys.path)}
+    subprocess.run([sys.executable, "-c", code], env=environment, check=True)
+    assert not (tmp_path / "Microsoft").exists()
