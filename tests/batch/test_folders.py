@@ -13,7 +13,9 @@ import pytest
 from support.scripted_sources import as_tracks, as_video, assert_follows_script
 
 import footfall
+from footfall.batch.files import MetadataProbe
 from footfall.scene.files import scene_as_json
+from footfall.video import reader
 from footfall.video.synthetic.actors import BACK, LEFT, RIGHT, Actor
 from footfall.video.synthetic.film import film
 from footfall.video.synthetic.stage import SCENE
@@ -213,3 +215,11 @@ def test_track_files_that_overlap_count_once(tmp_path, overlap, clocked):
             own.with_columns(pl.col("time") - start).write_csv(tmp_path / f"door_20270102_0900{start:02}{mark}.csv")
     totals = footfall.analyze(tmp_path, scene=SCENE).totals()
     assert totals.counts == {"entering": 1, "exiting": 0, "passing": 2, "browsing": 0, "other": 0}
+
+
+@pytest.mark.parametrize(("suffix", "times"), [("mp4", 1), ("ts", 2)])
+def test_a_probe_opens_a_file_again_only_if_it_has_no_index(tmp_path, monkeypatch, suffix, times):
+    (part,) = reader.whole(as_video(tmp_path / f"a.{suffix}", [], seconds=2))
+    opened, open_part = [], reader.open_part
+    monkeypatch.setattr(reader, "open_part", lambda one: opened.append(one) or open_part(one))
+    assert (MetadataProbe("a", part)(None).seconds, len(opened)) == (pytest.approx(2, abs=0.11), times)

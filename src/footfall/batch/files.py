@@ -59,11 +59,14 @@ class MetadataProbe:
                 raise undecodable(self.part.path)
             converter = FrameConverter(first[1], VIEW_PIXELS, file.pixel_aspect)
             size, origin, view = converter.size, file.clock.origin, converter.frame(first[1], 0.0).luma
-        with closing(open_part(self.part)) as file:
-            if (seconds := file.measure()) > MAX_DAYS * DAY_S:
-                cause = f"it says that it lasts {seconds / DAY_S:,.0f} days, and a file may last {MAX_DAYS}"
-                raise FootfallError(self.part.path, cause, "Export it again, or add --fps if its times are wrong")
-            return VideoMetadata(seconds, size, file.seekable, origin, file.created, file.rate, file.rate_assumed, view)
+            created, seconds = file.created, file.measure() if file.seekable else None
+        if seconds is None:  # its packets may have to be counted, from the first
+            with closing(open_part(self.part)) as again:
+                seconds = again.measure()
+        if seconds > MAX_DAYS * DAY_S:
+            cause = f"it says that it lasts {seconds / DAY_S:,.0f} days, and a file may last {MAX_DAYS}"
+            raise FootfallError(self.part.path, cause, "Export it again, or add --fps if its times are wrong")
+        return VideoMetadata(seconds, size, file.seekable, origin, created, file.rate, file.rate_assumed, view)
 
 
 @dataclass(frozen=True)
