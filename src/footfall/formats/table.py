@@ -109,7 +109,8 @@ def usual_interval(tracks: Tracks) -> float | None:
 
 
 def _whole_seconds(times: pl.Series) -> Floats:
-    return times.drop_nulls().cast(pl.Float64).floor().unique().sort().to_numpy()
+    seconds = np.floor(times.drop_nulls().cast(pl.Float64).to_numpy())
+    return np.unique(np.append(seconds[:1], seconds[1:][seconds[1:] != seconds[:-1]]))  # most rows repeat the last
 
 
 def _with_track_roles(raw: RawTable, given: Mapping[str, str]) -> RawTable:
