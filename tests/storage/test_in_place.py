@@ -16,7 +16,7 @@ from support.scripted_sources import as_tracks
 import footfall
 from footfall import FootfallError
 from footfall.storage.atomic import new_file
-from footfall.storage.atomic_folder import UNFINISHED, lock_folder
+from footfall.storage.atomic_folder import UNFINISHED, is_unused, lock_folder
 from footfall.storage.runs import Destination, FolderLayout
 from footfall.video.synthetic.actors import DEMO_ACTORS
 from footfall.video.synthetic.stage import SCENE
@@ -219,3 +219,8 @@ def test_a_file_that_is_a_mount_point(tmp_path, parent):
     with read_only(frozen), mounted("--bind", tmp_path / "host" / "a.csv", inside), new_file(inside) as file:
         file.write_text("new")
     assert ((tmp_path / "host" / "a.csv").read_text(), list(inside.parent.iterdir())) == ("new", [inside])
+
+
+def test_the_folder_of_a_first_run_that_was_killed_is_still_free(out, tmp_path):
+    fill(killed := tmp_path / "killed", {f"{UNFINISHED}/tasks/a.npz": ""})
+    assert [is_unused(one) for one in (tmp_path / "none", killed, out, out / "mine.txt")] == [True, True, False, False]

@@ -20,6 +20,7 @@ from footfall.pipeline.models import Model
 from footfall.pipeline.stored import holds_result
 from footfall.scene.zones import Scene
 from footfall.storage.atomic import writing_to
+from footfall.storage.atomic_folder import is_unused
 from footfall.storage.corrections import corrections_in, examples_in
 from footfall.storage.folder import RESULT, is_result
 from footfall.types import Progress
@@ -83,7 +84,7 @@ def _choose_folder(stem: str, found: Sequence[Source], asked: str, named: str) -
     """
     taken: list[Path] = []
     for number in count(1):
-        if not (fresh := Path(stem if number == 1 else f"{stem}-{number}")).exists():
+        if is_unused(fresh := Path(stem if number == 1 else f"{stem}-{number}")):
             break
         taken.insert(0, fresh)
     digests, records = _digests(found), {folder: read_record(folder) for folder in taken}
