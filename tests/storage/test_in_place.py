@@ -224,3 +224,10 @@ def test_a_file_that_is_a_mount_point(tmp_path, parent):
 def test_the_folder_of_a_first_run_that_was_killed_is_still_free(out, tmp_path):
     fill(killed := tmp_path / "killed", {f"{UNFINISHED}/tasks/a.npz": ""})
     assert [is_unused(one) for one in (tmp_path / "none", killed, out, out / "mine.txt")] == [True, True, False, False]
+
+
+def test_a_note_when_the_folder_of_recordings_becomes_the_result(tmp_path, caplog):
+    TRACKS.write_csv(tmp_path / "monday.csv")
+    for _ in range(2):
+        footfall.analyze(tmp_path, out=tmp_path, overwrite=True)
+    assert caplog.text.count("is both the source and --out") == 1

@@ -35,7 +35,7 @@ from footfall.measures.hours import parse_hours
 from footfall.pipeline.locators import corrections_by_source
 from footfall.pipeline.replay import remember_paths
 from footfall.pipeline.run import PARAMETERS, Pipeline
-from footfall.pipeline.stored import check_not_live, holds_result
+from footfall.pipeline.stored import check_not_live, holds_result, note_if_a_source
 from footfall.pipeline.stored_period import open_period
 from footfall.pipeline.uptime import parse_uptime
 from footfall.project import Camera, Project, SceneLike, as_scene
@@ -138,6 +138,8 @@ def analyze(
     if out is not None:
         check_not_live(Path(out))
     project = _as_project(sources, scene, detector, staff_after_minutes, preset)
+    if out is not None:
+        note_if_a_source(Path(out), [source for camera in project.cameras for source in camera.sources])
     models, hints = as_models(model), as_hints(**options)
     begins, uptime = as_start(start, hints), parse_uptime(flattened([ran])) if ran else None
     inputs, errors = find_inputs(project.cameras, hints, every_frame, blur, absolute=bool(scheduler))

@@ -1,5 +1,7 @@
 """Open what an earlier run has left, whether a batch or a live one, and whichever version wrote it."""
 
+import logging
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -25,6 +27,16 @@ def check_not_live(out: Path) -> None:
     """Refuse to write a result where a live run's database would hide it."""
     if locate_database(out):
         raise FootfallError(out, "it holds what `watch` has counted", "Give the result a folder of its own with --out")
+
+
+def note_if_a_source(out: Path, sources: Sequence[object]) -> None:
+    """Warn where a folder of recordings is about to become a result, as its recordings are then no longer read."""
+    named = (Path(source).resolve() for source in sources if isinstance(source, str | os.PathLike))
+    if out.is_dir() and out.resolve() in named and not holds_result(out):
+        logging.getLogger("footfall").warning(
+            f"{out} is both the source and --out. From now on it is read as a result, and new recordings in it are "
+            "not found. To add some, name the files, or give the result a folder of its own."
+        )
 
 
 def open_result(folder: Path) -> Result:
