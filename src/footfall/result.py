@@ -68,7 +68,7 @@ ZONE_COLUMNS = {
         _columns("source zone", real="time density speed specific_flow") | _columns("clock_time") | _CAMERA
     ),
 }
-FOUND_TABLES = {f"found_{name}": name for name in ("activities", "actions", "tracks", "thumbnails")}
+FOUND_TABLES = {f"found_{name}": name for name in ("activities", "actions", "crossings", "tracks", "thumbnails")}
 """What other tables held before they were corrected, for the sources whose corrections could change them."""
 # Those in which each row has a source.
 SOURCE_TABLES = (
@@ -190,6 +190,7 @@ class Result:
     corrections: pl.DataFrame = field(default_factory=CORRECTION_COLUMNS.to_frame, repr=False)
     found_activities: pl.DataFrame = field(default_factory=ACTIVITY_COLUMNS.to_frame, repr=False)
     found_actions: pl.DataFrame = field(default_factory=ACTION_COLUMNS.to_frame, repr=False)
+    found_crossings: pl.DataFrame = field(default_factory=ZONE_COLUMNS["crossings"].to_frame, repr=False)
     found_tracks: pl.DataFrame = field(default_factory=pl.Schema(_PERSON | _CAMERA).to_frame, repr=False)
     found_thumbnails: pl.DataFrame = field(default_factory=THUMBNAIL_COLUMNS.to_frame, repr=False)
     as_html: Callable[[Result], str] | None = field(default=None, repr=False, compare=False)  # draws it in Jupyter

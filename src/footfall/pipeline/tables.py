@@ -15,7 +15,7 @@ from footfall.pace import Pace
 from footfall.pipeline.correct import CorrectedTracks, Outcome
 from footfall.pipeline.decode import DecodedTracks
 from footfall.pipeline.row_ids import actions_with_ids, with_ids
-from footfall.pipeline.zone_tables import zone_tables
+from footfall.pipeline.zone_tables import line_crossings, zone_tables
 from footfall.result import (
     ACTION_COLUMNS,
     ACTIVITY_COLUMNS,
@@ -45,7 +45,7 @@ def tabulate(corrected: CorrectedTracks, names: Sequence[str], bin_s: float, who
     ids = pl.Series(moving.places + 1)
     segments = segments_table(ids, moving.samples, moving.pace, untrained_regimes(), decoded.ground)
     tables |= {"segments": with_source_columns(segments, footage, SEGMENT_COLUMNS), **_people_tables(decoded)}
-    before = _row_tables(found, ()) if outcomes else {}
+    before = _row_tables(found, ()) | {"crossings": line_crossings(found)} if outcomes else {}
     before |= _people_tables(found) if found.recording.people is not decoded.recording.people else {}
     return tables | {key: before.get(name, tables[name].clear()) for key, name in FOUND_TABLES.items()}
 

@@ -38,20 +38,30 @@ def zone_visits(decoded: DecodedTracks, zone: Zone) -> pl.DataFrame:
     return visits.with_columns(person_id=moving.places[visits["track"].to_numpy()] + 1)
 
 
+def line_crossings(decoded: DecodedTracks) -> pl.DataFrame:
+    """Return the rows of `crossings` alone."""
+    rows = _all_crossings(decoded).filter(pl.col("line").is_in([one.name for one in decoded.scene.zones if one.line]))
+    return with_source_columns(rows, decoded.recording.footage, ZONE_COLUMNS["crossings"])
+
+
+def _all_crossings(decoded: DecodedTracks) -> pl.DataFrame:
+    crossed = [
+        (one.track + 1, one.zone, "in" if one.name == "entering" else "out", round(one.time, 3))
+        for one in decoded.crossings
+        if not decoded.staff[one.track]
+    ]
+    columns = {name: ZONE_COLUMNS["crossings"][name] for name in ("person_id", "line", "direction", "time")}
+    return pl.DataFrame(crossed, columns, orient="row").sort("time", "person_id", "line")
+
+
 def zone_tables(decoded: DecodedTracks, bin_s: float) -> dict[str, pl.DataFrame]:
     """Return `crossings`, `visits`, `density` and `zone_counts` by those names."""
-    footage, moving, ground, staff = decoded.recording.footage, decoded.movement, decoded.ground, decoded.staff
+    footage, moving, ground = decoded.recording.footage, decoded.movement, decoded.ground
     people, zones = moving.people, [zone for zone in decoded.scene.zones if zone.kind != "ignore"]
     empty = {name: schema.to_frame() for name, schema in ZONE_COLUMNS.items()}
     if not zones:
         return empty
-    crossed = [
-        (one.track + 1, one.zone, "in" if one.name == "entering" else "out", round(one.time, 3))
-        for one in decoded.crossings
-        if not staff[one.track]
-    ]
-    columns = {name: ZONE_COLUMNS["crossings"][name] for name in ("person_id", "line", "direction", "time")}
-    crossings = pl.DataFrame(crossed, columns, orient="row").sort("time", "person_id", "line")
+    crossings = _all_crossings(decoded)
     speeds = speeds_in_metres(people, ground) if ground is not None and len(people) else np.empty(0)
     edges, seen = bin_edges(footage, bin_s), intervals.seen_in(footage)
     parts = {name: [table] for name, table in empty.items()}
