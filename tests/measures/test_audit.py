@@ -104,5 +104,5 @@ def test_the_outcome_in_a_folder_follows_the_footage(tmp_path):
         return outcome.sentence
 
     assert "at 50% (95% interval 50% to 50%)" in sentence(*CLIP)
-    assert "not cover the 1 min of footage added" in sentence(*CLIP, Footage("more.mp4", 0, 60, camera="front"))
+    assert "not cover the camera's other 1 min" in sentence(*CLIP, Footage("more.mp4", 0, 60, camera="front"))
     assert "no longer has" in sentence(replace(CLIP[0], digest="another"))

@@ -64,3 +64,14 @@ def words_of(page):
     """Return all that a report says, without its pictures, style and script."""
     bare = re.sub(r"<(script|style)\b.*?</\1>|<[^>]+>", " ", page, flags=re.DOTALL)
     return " ".join(html.unescape(bare).split())
+
+
+def tap_stretch(tab, answer, crossings):
+    """Tap, a little late, the rows of `crossings` in an audit's next stretch. Return the next answer."""
+    stretch = answer["audit"]["next"]
+    taps = [
+        {"direction": direction, "time": at + 0.4}
+        for source, direction, at in crossings["source", "direction", "time"].iter_rows()
+        if source == stretch["source"] and stretch["start"] <= at <= stretch["end"]
+    ]
+    return tab.ask("taps", door=answer["door"], number=stretch["number"], start=stretch["start"], taps=taps)

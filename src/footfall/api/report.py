@@ -19,6 +19,7 @@ from footfall.measures.periods import Busiest
 from footfall.measures.site_sales import reading_once
 from footfall.measures.site_summary import sites_table
 from footfall.measures.tables import with_camera_measures, with_hours, with_site_tables
+from footfall.pipeline.stored_audits import audit_sentences
 from footfall.pipeline.stored_period import Amend, open_period, usual_period
 from footfall.reports.contents import Contents, add_sales
 from footfall.reports.pages import MARK, compare, render_comparison, render_full_report
@@ -106,7 +107,9 @@ def report(
         period = usual_period(source) if isinstance(source, History) and not any(days) else days
         amendments = [*_present_sites(project, source), *([within_hours] if text else [])]
         result, before = open_period(source, period, len(given) == 1, amendments)
-        shown.append(Contents(result, opening, before))
+        whole = source if isinstance(source, History) else None if any(days) else result
+        audits = [] if isinstance(one, Result) else audit_sentences(Path(one), whole)
+        shown.append(Contents(result, opening, before, audits))
     _name_apart(shown, labels or _folder_names(given), chosen=bool(labels))
     if sales:
         add_sales(shown, [Path(file) for file in flattened([sales])])

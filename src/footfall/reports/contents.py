@@ -26,11 +26,13 @@ FULL_CAMERAS = 4  # so many have a page's room each, and more share that
 class Contents:
     """One result's sites and cameras, within the opening `hours` or else within those of each site.
 
-    `before` is the same result cut to the period before. Its tracks are not used.
+    `before` is the same result cut to the period before. Its tracks are not used. `audits` has a sentence for each.
     """
 
-    def __init__(self, result: Result, hours: Hours | None = None, before: Result | None = None) -> None:
-        self.result, self.sites = result, summarise_sites(result)
+    def __init__(
+        self, result: Result, hours: Hours | None = None, before: Result | None = None, audits: Sequence[str] = ()
+    ) -> None:
+        self.result, self.sites, self.audits = result, summarise_sites(result), audits
         self.room = min(FULL_CAMERAS / len(result.cameras), 1)
         self.sections = [Section(measures, self.room) for measures in measure_cameras(result, hours)]
         self.before = Contents(before, hours) if before else None
@@ -63,8 +65,8 @@ class Contents:
 
     @property
     def notes(self) -> list[str]:
-        """What the sites' figures rest on, for `Report.notes`."""
-        notes = [conversion.method for conversion in self.conversions.values()]
+        """What the figures rest on, for `Report.notes`."""
+        notes = [*self.audits, *(conversion.method for conversion in self.conversions.values())]
         notes += [
             f"{name}: no day has both sales and enough footage."
             for name, one in self.conversions.items()

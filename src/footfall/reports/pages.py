@@ -41,12 +41,12 @@ def compare(sections: Sequence[Section]) -> CameraComparison:
     return CameraComparison(names, timelines, [one.conversion for one in sections])
 
 
-def render_report(result: Result, before: Result | None = None) -> str:
-    """Return the report.html of a result folder.
+def render_report(result: Result, before: Result | None = None, audits: Sequence[str] = ()) -> str:
+    """Return the report.html of a result folder, with a sentence for each of its `audits`.
 
     A result that `cut_to_period` made is compared with `before`, the period before it, whose tracks are not used.
     """
-    contents = Contents(result, before=before)
+    contents = Contents(result, before=before, audits=audits)
     matched = all(section.timeline.zone for section in contents.sections)
     return render_full_report(contents, compare(contents.sections), matched)
 
@@ -81,6 +81,7 @@ def render_comparison(results: Sequence[Contents], comparison: CameraComparison)
         title="Footfall comparison",
         sections=[section for one in results for section in one.sections],
         sites=[site for one in results for site in one.sites],
+        audits={one.sections[0].name: one.audits for one in results},
         conversions={name: sold for one in results for name, sold in one.conversions.items()},
         comparison=comparison,
     )

@@ -1,7 +1,7 @@
 """A result folder's audits: the stretches that were drawn, and the user's taps in them."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Literal
 
@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from footfall.errors import FootfallError
 from footfall.storage.corrections import Entry, EntryFile, locked
+from footfall.storage.runs import digest_of_settings
 
 _CHECKED = ConfigDict(frozen=True, allow_inf_nan=False)
 
@@ -50,6 +51,7 @@ class Audit(Entry):
 
     camera: str
     line: str | None
+    zones: str  # a digest of the camera's, when the stretches were drawn
     sources: dict[str, AuditedSource]
     stretches: tuple[AuditStretch, ...]  # in the order in which to watch them
 
@@ -57,6 +59,20 @@ class Audit(Entry):
 def audits_in(folder: Path) -> EntryFile[Audit]:
     """Return the folder's file of audits. An audit that is put there replaces the one of the same camera and line."""
     return EntryFile(folder / "audit.json", "audits", Audit)
+
+
+def begun_audits(folder: Path) -> list[Audit]:
+    """Return the folder's audits of which at least one stretch has been watched."""
+    begun = (audit for audit in audits_in(folder).read() if any(one.taps is not None for one in audit.stretches))
+    return sorted(begun, key=lambda audit: audit.id)
+
+
+def audits_digest(folder: Path) -> str:
+    """Return a digest of those audits, by which a report is known to tell of them. With none to be read, it is ""."""
+    with suppress(FootfallError):
+        if audits := begun_audits(folder):
+            return digest_of_settings([audit.model_dump() for audit in audits])
+    return ""
 
 
 def locked_audits(folder: Path) -> AbstractContextManager[None]:

@@ -1,27 +1,12 @@
 """The studio's keys and double clicks, in Chromium and in Firefox."""
 
-import shutil
-
 import pytest
-from support.browsers import ChromiumWindow, eventually, firefox_window
+from support.browsers import eventually
 from support.studio_tabs import opened
 
 from footfall.video.synthetic.stage import SCENE
 
 VERDICTS, SELECTED, NAMES = "#rows td:last-child", "#rows tr[aria-selected=true]", "#zone-list input"
-
-
-@pytest.fixture(scope="module", params=["chromium", "firefox"])
-def window(request, tmp_path_factory):
-    if request.param == "chromium":
-        with request.getfixturevalue("browser").new_page(viewport={"width": 1366, "height": 800}) as page:
-            page.on("dialog", lambda dialog: dialog.accept())
-            yield ChromiumWindow(page)
-    elif program := shutil.which("firefox-esr") or shutil.which("firefox"):
-        with firefox_window(program, tmp_path_factory.mktemp("firefox")) as firefox:
-            yield firefox
-    else:
-        pytest.skip("needs Firefox on the PATH")
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, NonNegativeInt, StringConstraints
 
 from footfall.api.studio.people import PersonKey
 from footfall.api.studio.state import StudioState
+from footfall.storage.audits import Tap
 from footfall.storage.corrections import Correction
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
@@ -72,6 +73,22 @@ class SplitRequest(ViewRequest):
 class UndoRequest(ViewRequest):
     id: str
     restore: Correction | None = None
+
+
+class AuditRequest(ViewRequest):
+    door: tuple[str, str | None] | None = None
+    afresh: bool = False
+
+
+class TapsRequest(AuditRequest):
+    number: NonNegativeInt
+    start: float
+    taps: list[Tap]
+
+
+class FootageRequest(RequestBody):
+    source: str
+    span: tuple[float, float]
 
 
 class MomentRequest(RequestBody):

@@ -21,6 +21,7 @@ from footfall.pipeline.stored import holds_result
 from footfall.scene.zones import Scene
 from footfall.storage.atomic import writing_to
 from footfall.storage.atomic_folder import is_unused
+from footfall.storage.audits import audits_in
 from footfall.storage.corrections import corrections_in, examples_in
 from footfall.storage.folder import RESULT, is_result
 from footfall.types import Progress
@@ -121,7 +122,8 @@ def _settings_of(folder: Path, scene: Scene | None) -> dict[str, Any]:
 
 def _copy_work(earlier: Path, folder: Path) -> None:
     """Copy all that the user has made in one folder to another."""
-    files = (corrections_in(earlier).path.name, examples_in(earlier).path.name, RECORD_FILE, SCENE_FILE, PICTURE_FILE)
+    entries = (kind(earlier).path.name for kind in (corrections_in, examples_in, audits_in))
+    files = (*entries, RECORD_FILE, SCENE_FILE, PICTURE_FILE)
     with writing_to(folder):
         for path in (earlier / name for name in (*files, SCENES_FOLDER, *MODEL_FOLDERS.values())):
             if path.is_dir() and not path.is_symlink():

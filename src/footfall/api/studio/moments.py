@@ -1,6 +1,7 @@
 """What the page draws and plays: everyone's paths, and one person's moment as paths or as a clip."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -11,12 +12,22 @@ from footfall.api.studio.people import PersonKey
 from footfall.api.studio.state import StudioState
 from footfall.pipeline.locators import positions_at
 from footfall.reports.annotation.folder import write_clip
+from footfall.reports.annotation.frames import FrameAnnotator
 from footfall.scene.extent import drawing_extent
-from footfall.types import Floats, Span, Tracks
+from footfall.types import Floats, Image, Span, Tracks
+from footfall.video.writer import write_video
 
 MAX_PATHS, MAX_POINTS, PATH_STEP_S = 2000, 40, 0.6
 MAX_CLIP_S, PLAY_STEP_S = 60.0, 0.2
 MAX_NEIGHBOURS = 8
+BARE_RATE = 8  # frames a second, as it is played fast
+
+
+class BareFrames(FrameAnnotator):
+    """The frames of an annotated video, as blurred, without the annotations."""
+
+    def _annotated(self, picture: Image, time: float, marked: int | None) -> Image:
+        return picture
 
 
 def all_paths(state: StudioState, sources: Sequence[str]) -> dict[str, Any]:
@@ -54,12 +65,7 @@ def moment(state: StudioState, person: PersonKey, span: Span | None) -> dict[str
     stay = (float(people.starts[marked]), float(people.ends[marked])) if tracked or not span else span
     start = min(max((span or stay)[0], footage.start), max(footage.end - PLAY_STEP_S, footage.start))
     end = max(min((span or stay)[1], footage.end, start + MAX_CLIP_S), start + PLAY_STEP_S)
-    moving = []
-    for track in np.flatnonzero((people.starts <= end) & (people.ends >= start)).tolist():
-        first, last = max(people.starts[track], start), min(people.ends[track], end)
-        times = np.linspace(first, last, int((last - first) / PLAY_STEP_S) + 2)
-        points = _rounded(positions_at(people, track, times))
-        moving.append({"id": track + 1, "marked": track == marked, "from": first, "to": last, "points": points})
+    moving = [{"id": track + 1, "marked": track == marked} | one for track, one in _moving(people, start, end).items()]
     own = {"path": _whole_path(people, marked), "neighbours": _neighbours(people, marked)} if tracked else {}
     return {"start": start, "end": end, "stay": stay, "people": moving, "path": [], "neighbours": []} | own
 
@@ -73,6 +79,31 @@ def clip(state: StudioState, person: PersonKey, span: Span, blur: bool) -> bytes
         path = Path(temporary, "clip.mp4")
         write_clip(path, result, video, start, end, marked=marked, blur=blur)
         return path.read_bytes()
+
+
+def bare_paths(state: StudioState, source: str, span: Span) -> list[dict[str, Any]]:
+    """Return everyone's movement in a span of seconds as it was tracked, with nothing to say who did what."""
+    people = replace(state, corrections=()).people(source)
+    return list(_moving(people, span[0], min(span[1], span[0] + MAX_CLIP_S)).values())
+
+
+def bare_clip(state: StudioState, source: str, span: Span, blur: bool) -> bytes:
+    """Return an MP4 of a span of seconds, with nothing drawn on it."""
+    video, span = state.analysis.video_of(source), (span[0], min(span[1], span[0] + MAX_CLIP_S))
+    with TemporaryDirectory() as temporary:
+        path = Path(temporary, "clip.mp4")
+        write_video(path, BareFrames(state.analysis.stored, video, span, blur).frames(*span, BARE_RATE), BARE_RATE)
+        return path.read_bytes()
+
+
+def _moving(people: Tracks, start: float, end: float) -> dict[int, dict[str, Any]]:
+    """Return by track the places, at even steps, of those who are in view between two times."""
+    moving = {}
+    for track in np.flatnonzero((people.starts <= end) & (people.ends >= start)).tolist():
+        first, last = max(people.starts[track], start), min(people.ends[track], end)
+        times = np.linspace(first, last, int(max(last - first, 0) / PLAY_STEP_S) + 2)
+        moving[track] = {"from": first, "to": last, "points": _rounded(positions_at(people, track, times))}
+    return moving
 
 
 def _neighbours(people: Tracks, track: int) -> list[tuple[int, float, float]]:

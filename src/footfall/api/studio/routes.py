@@ -15,6 +15,7 @@ from starlette.types import ASGIApp
 from footfall.activity.discovery.zones import suggest_zones
 from footfall.api.studio import bodies, moments
 from footfall.api.studio.analysis import Analysis
+from footfall.api.studio.auditor import Auditor
 from footfall.api.studio.backdrop import as_jpeg, empty_scene
 from footfall.api.studio.corrector import Corrector
 from footfall.api.studio.counts import counts_as_json
@@ -25,6 +26,7 @@ from footfall.api.studio.store import revision_of
 from footfall.api.studio.trainer import Trainer
 from footfall.api.studio.workspace import Workspace
 from footfall.errors import FootfallError
+from footfall.pipeline.stored_audits import audit_sentences
 from footfall.reports.pages import render_report
 from footfall.result import CAPTURE_RATE_FORMULA
 from footfall.scene.files import scene_as_json
@@ -58,7 +60,7 @@ def build_app(workspace: Workspace, key: str) -> ASGIApp:
     app.state.workspace = workspace
     app.exception_handler(FootfallError)(_explain)
     app.exception_handler(RequestValidationError)(_explain_invalid)
-    for add_routes in (_zone_routes, _review_routes, _training_routes, _picture_routes, _file_routes):
+    for add_routes in (_zone_routes, _review_routes, _audit_routes, _training_routes, _picture_routes, _file_routes):
         add_routes(app, workspace)
     hint = PlainTextResponse("Open the whole address that `footfall studio` printed, with its key.")
     return Guard(Starlette(routes=[Route("/", lambda _: hint), Mount(f"/{key}", app)]))
@@ -170,6 +172,35 @@ def _review_routes(app: FastAPI, workspace: Workspace) -> None:
         return Response(as_csv_table(table).write_csv(), media_type="text/csv")
 
 
+def _audit_routes(app: FastAPI, workspace: Workspace) -> None:
+    def auditor(body: bodies.AuditRequest, state: StudioState) -> Auditor:
+        return Auditor(workspace.folder, body.of(state), body.camera, body.door)
+
+    @app.post("/api/audit")
+    def audit(body: bodies.AuditRequest, state: Current) -> Any:
+        return auditor(body, state).as_json()
+
+    @app.post("/api/begin-audit")
+    def begin_audit(body: bodies.AuditRequest, state: Current) -> Any:
+        with workspace.lock:
+            auditor(body, state).begin(body.afresh)
+        return audit(body, state)
+
+    @app.post("/api/taps")
+    def taps(body: bodies.TapsRequest, state: Current) -> Any:
+        with workspace.lock:
+            auditor(body, state).save(body.number, body.start, body.taps)
+        return audit(body, state)
+
+    @app.post("/api/bare-paths")
+    def bare_paths(asked: bodies.FootageRequest, state: Current) -> Response:
+        return JSONResponse(moments.bare_paths(state, asked.source, asked.span))
+
+    @app.post("/api/bare-clip")
+    def bare_clip(asked: bodies.FootageRequest, state: Current) -> Response:
+        return Response(moments.bare_clip(state, asked.source, asked.span, workspace.blur), media_type="video/mp4")
+
+
 def _training_routes(app: FastAPI, workspace: Workspace) -> None:
     trainer = Trainer(workspace)
     app.get("/api/training")(trainer.progress)
@@ -234,7 +265,8 @@ def _file_routes(app: FastAPI, workspace: Workspace) -> None:
             state = bodies.ViewRequest.model_validate_json(view).of(state)
         except ValueError:
             raise FootfallError("The report", "its address is damaged", "Open it from the studio's page") from None
-        return HTMLResponse(render_report(state.whole_result()), headers=headers)
+        result = state.whole_result()
+        return HTMLResponse(render_report(result, audits=audit_sentences(workspace.folder, result)), headers=headers)
 
     @app.get("/")
     @app.get("/{name}")

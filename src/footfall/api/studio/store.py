@@ -19,6 +19,7 @@ from footfall.result import Result
 from footfall.scene.files import read_scene, scene_as_json
 from footfall.scene.zones import Scene
 from footfall.storage.atomic import new_file
+from footfall.storage.audits import audits_digest, audits_in
 from footfall.storage.corrections import corrections_digest, corrections_in
 from footfall.storage.folder import RESULT, is_result
 from footfall.storage.runs import Destination
@@ -63,6 +64,7 @@ class FolderStore:
         self.folder, self.offered = folder.resolve(), offered
         self.is_live = not is_result(folder)
         self.result_folder = self.folder / "result" if self.is_live else self.folder  # a live run goes on writing
+        self._audited: tuple[object, bool] = None, True
 
     def check_replaceable(self) -> None:
         """Refuse a result that could never be written again."""
@@ -77,6 +79,14 @@ class FolderStore:
     def stamp(self) -> object:
         """Return something that changes whenever the result is written. A live run's never does."""
         return None if self.is_live else stamp_of(self.folder / RESULT.manifest)
+
+    def holds_audits(self) -> bool:
+        """Return whether the stored report tells of the folder's audits as they now stand."""
+        stamps = stamp_of(audits_in(self.folder).path), stamp_of(self.result_folder / RESULT.manifest)
+        if self._audited[0] != stamps:
+            told = RESULT.manifest_if_any(self.result_folder).get("audits", "")
+            self._audited = stamps, told == audits_digest(self.folder)
+        return self._audited[1]
 
     def open_result(self) -> tuple[Result, dict[str, Any]]:
         """Return the result as it is stored, and the request that it was made with. A live run has none."""
@@ -94,7 +104,9 @@ class FolderStore:
             request = {**request, "corrections": corrections_digest(corrections)}
             request = {key: value for key, value in request.items() if key != "corrections" or value}
             unfinished: dict[str, Any] = {key: manifest[key] for key in ("failures", "read") if key in manifest}
-            write_result(Destination(self.result_folder, RESULT, request, True), result, unfinished)
+            write_result(
+                Destination(self.result_folder, RESULT, request, True), result, unfinished, audited=self.folder
+            )
             if self.is_live and (corrections or corrections_in(self.result_folder).path.exists()):
                 copy = corrections_in(self.result_folder)
                 copy.change(corrections, [one.id for one in copy.read()])

@@ -55,7 +55,8 @@ class Workspace:
 
     def is_written(self, state: StudioState) -> bool:
         """Return whether the tables and the report in the result's folder are those of this state."""
-        return self._written == _inputs_of(state) if self.store.is_live else state.up_to_date
+        counted = self._written == _inputs_of(state) if self.store.is_live else state.up_to_date
+        return counted and self.store.holds_audits()
 
     def save(self, camera: str | None, draft: Mapping[str, Any], began_from: str | None) -> Path | None:
         """Save a tab's zones. Return where other zones are kept, if some were saved since the revision `began_from`."""

@@ -9,13 +9,13 @@ import numpy as np
 from footfall import wording
 from footfall.measures import intervals
 from footfall.measures.audit.parameters import AUDIT
-from footfall.measures.audit.sampling import found_crossings, inclusion_chances
+from footfall.measures.audit.sampling import found_crossings, inclusion_chances, zones_digest
 from footfall.measures.audit.taps import score_taps
 from footfall.measures.in_and_out import door_names, has_entrance
 from footfall.measures.pairing import ACCURACY_FORMULA
 from footfall.result import Result
 from footfall.statistics import wilson
-from footfall.storage.audits import Audit, audits_in
+from footfall.storage.audits import Audit, begun_audits
 from footfall.types import Floats
 
 
@@ -28,13 +28,22 @@ class AuditOutcome:
     stretches: int = 0  # that were watched, and whose footage is still in the result
     seconds: float = 0.0  # of those stretches
     seconds_covered: float = 0.0  # the footage that they were drawn from, and that the accuracy is of
-    seconds_added: float = 0.0  # the camera's footage that came after they were drawn
+    seconds_uncovered: float = 0.0  # the rest of the camera's footage, such as came after they were drawn
     matched: int = 0  # crossings in those stretches that were tapped and found
     missed: int = 0  # only tapped
     false: int = 0  # only found
     accuracy: float | None = None  # ACCURACY_FORMULA, estimated for all the covered footage; None if it cannot be
     interval: tuple[float, float] | None = None  # 95%
     outdated: bool = False  # whether the footage that was watched, or the line, is no longer in the result
+    zones_changed: bool = False  # since the stretches were drawn
+
+    @property
+    def percentages(self) -> tuple[int, int, int] | None:
+        """The accuracy, which is 100 only if nothing was wrong, and the ends of its interval, rounded outwards."""
+        if self.accuracy is None or self.interval is None:
+            return None
+        low, high = math.floor(100 * self.interval[0] + 1e-9), math.ceil(100 * self.interval[1] - 1e-9)
+        return min(round(100 * self.accuracy), 99 if self.missed or self.false else 100), low, high
 
     @property
     def sentence(self) -> str:
@@ -43,25 +52,28 @@ class AuditOutcome:
         if self.outdated:
             return f"{audit} was of footage or of a line that this result no longer has."
         watched = f"{self.stretches} random {'stretch' if self.stretches == 1 else 'stretches'}"
-        if self.accuracy is None or self.interval is None:
+        if not self.percentages:
             why = "more must be watched" if self.matched + self.missed + self.false else "nobody went in or out"
             return f"{audit} gives no accuracy after {watched}: {why}."
-        low, high = math.floor(100 * self.interval[0] + 1e-9), math.ceil(100 * self.interval[1] - 1e-9)
-        accuracy = min(self.accuracy, 0.99) if self.missed or self.false else self.accuracy  # never rounded to 100%
-        added = f" It does not cover the {wording.duration(self.seconds_added)} of footage added since."
+        accuracy, low, high = self.percentages
+        rest = f" It does not cover the camera's other {wording.duration(self.seconds_uncovered)} of footage."
+        changed = (
+            " The zones have changed since the audit was begun. Its taps are scored against the present ones, "
+            "which flatters them if they were moved to fit it."
+        )
         return (
-            f"{audit} puts the accuracy of the count in and out at {accuracy:.0%} (95% interval {low}% to {high}%), "
+            f"{audit} puts the accuracy of the count in and out at {accuracy}% (95% interval {low}% to {high}%), "
             f"before corrections. In {watched}, {wording.duration(self.seconds)} of "
             f"{wording.duration(self.seconds_covered)}, footfall found {self.matched:,} of the "
             f"{self.matched + self.missed:,} crossings that were tapped, and {self.false:,} that were not. "
             f"Accuracy is {ACCURACY_FORMULA}, weighted to stand for all that footage."
-        ) + (added if self.seconds_added >= 1 else "")
+            f"{rest if self.seconds_uncovered >= 1 else ''}{changed if self.zones_changed else ''}"
+        )
 
 
 def audit_outcomes(result: Result, folder: Path) -> list[AuditOutcome]:
     """Return the outcome of each audit in a result's folder of which at least one stretch has been watched."""
-    begun = (audit for audit in audits_in(folder).read() if any(one.taps is not None for one in audit.stretches))
-    return [score_audit(result, audit) for audit in sorted(begun, key=lambda audit: audit.id)]
+    return [score_audit(result, audit) for audit in begun_audits(folder)]
 
 
 def score_audit(result: Result, audit: Audit) -> AuditOutcome:
@@ -78,8 +90,9 @@ def score_audit(result: Result, audit: Audit) -> AuditOutcome:
         if one.camera == camera.name and (was := audit.sources[one.name])
     }
     seconds_covered = sum(map(intervals.total, covered.values()))
-    added = sum(one.seconds_seen for one in result.footage_of(camera.name)) - seconds_covered
-    outcome = replace(outcome, camera=camera.name, seconds_covered=seconds_covered, seconds_added=round(added, 3))
+    rest = sum(one.seconds_seen for one in result.footage_of(camera.name)) - seconds_covered
+    outcome = replace(outcome, camera=camera.name, seconds_covered=seconds_covered, seconds_uncovered=round(rest, 3))
+    outcome = replace(outcome, zones_changed=audit.zones != zones_digest(result, camera))
 
     watched = [one for one in audit.stretches if one.taps is not None]
     kept = [one.source in covered and _covers(covered[one.source], one.start, one.end) for one in watched]

@@ -11,6 +11,8 @@ class AuditParameters:
     """The user is asked to watch this many. The draws are most evenly spread at a Fibonacci number."""
     max_stretches: int = 55
     """This many are drawn, for whoever wants a narrower interval."""
+    steps: tuple[int, ...] = (21, 34)
+    """They may stop on the way at these."""
     min_stretches: int = 5
     """Fewer give no figure, unless they are all the footage."""
     crossings_per_stretch: float = 10.0
@@ -27,6 +29,11 @@ class AuditParameters:
     """A tap may be this much earlier or later than the user's own delay."""
     threshold_s: float = 1.0
     """The user and footfall may differ by this much on when someone is across."""
+
+    @property
+    def rounds(self) -> tuple[int, ...]:
+        """The numbers of stretches after which the user is shown the outcome."""
+        return self.stretches, *self.steps, self.max_stretches
 
 
 AUDIT = AuditParameters()

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -14,7 +15,9 @@ from footfall.measures.audit.parameters import AUDIT
 from footfall.measures.in_and_out import door_crossings, door_names, usual_door
 from footfall.project import Camera
 from footfall.result import Result
+from footfall.scene.zones import Zone
 from footfall.storage.audits import Audit, AuditedSource, AuditStretch, audits_in, locked_audits
+from footfall.storage.runs import digest_of_settings
 from footfall.types import Floats
 
 GOLDEN = (math.sqrt(5) - 1) / 2
@@ -23,17 +26,51 @@ MAX_DRAWS = 2_000
 
 def found_crossings(result: Result, camera: Camera, line: str | None) -> pl.DataFrame:
     """Return the rows of `door_crossings` that an audit scores: what footfall found, before any correction."""
+    if len(result.corrections):
+        corrected = pl.col("source").is_in(result.corrections["source"].implode())
+        result = replace(
+            result,
+            activities=pl.concat([result.activities.remove(corrected), result.found_activities]),
+            crossings=pl.concat([result.crossings.remove(corrected), result.found_crossings]),
+        )
     return door_crossings(result, camera, line)
 
 
-def open_audit(result: Result, folder: Path, camera: str, line: str | None = None) -> Audit:
-    """Return the stored audit of a camera's entrances or of one `line`, after drawing and storing one if need be."""
-    file, drawn = audits_in(folder), draw_audit(result, camera, line)
+def zones_digest(result: Result, camera: Camera) -> str:
+    """Return a digest of a camera's zones. Their names, and the size that they were drawn at, make no difference."""
+    scene = camera.scene.fitted_to(next((one.size for one in result.footage_of(camera.name) if one.size), None))
+    return digest_of_settings(sorted((one.kind, np.round(one.points, 3).tolist(), _side(one)) for one in scene.zones))
+
+
+def _side(zone: Zone) -> bool:
+    """Return which side of a line is its inside."""
+    (x0, y0), (x1, y1), (x, y) = zone.points[0], zone.points[-1], zone.inside or zone.points[0]
+    return bool((x1 - x0) * (y - y0) > (y1 - y0) * (x - x0))
+
+
+def find_audit(result: Result, folder: Path, camera: str, line: str | None) -> Audit | None:
+    """Return the stored audit of a camera's entrances or of one `line`."""
+    # Or by its footage, as a camera that footfall named is renamed when it gains a source.
+    own = {(one.name, one.digest) for one in result.footage_of(camera)}
+    for audit in audits_in(folder).read():
+        audited = {(name, source.digest) for name, source in audit.sources.items()}
+        if audit.line == line and (audit.camera == camera or own & audited):
+            return audit
+    return None
+
+
+def open_audit(result: Result, folder: Path, camera: str, line: str | None = None, afresh: bool = False) -> Audit:
+    """Return the stored audit of a camera's entrances or of one `line`, after drawing and storing one if need be.
+
+    With `afresh`, a new one takes the place of any that is stored.
+    """
+    drawn = draw_audit(result, camera, line)
     with locked_audits(folder):
-        stored = next((audit for audit in file.read() if audit.id == drawn.id), None)
-        if stored is None:
-            file.change(put=[drawn])
-    return stored or drawn
+        stored = find_audit(result, folder, camera, drawn.line)
+        if stored and not afresh:
+            return stored
+        audits_in(folder).change([drawn], [stored.id] if stored else [])
+    return drawn
 
 
 def draw_audit(result: Result, camera: str, line: str | None = None, seed: int | None = None) -> Audit:
@@ -75,7 +112,8 @@ def draw_audit(result: Result, camera: str, line: str | None = None, seed: int |
             AuditStretch(source=name, start=start, end=end, **played, share=shares[drawn[draw]], draw=draw)
         )
     sources = {one.name: AuditedSource(digest=one.digest, start=one.start, end=one.end) for one in footage}
-    return Audit(id=f"{camera}/{line or ''}", camera=camera, line=line, sources=sources, stretches=tuple(stretches))
+    key, zones = f"{camera}/{line or ''}", zones_digest(result, own)
+    return Audit(id=key, camera=camera, line=line, zones=zones, sources=sources, stretches=tuple(stretches))
 
 
 def inclusion_chances(audit: Audit, watched: Sequence[AuditStretch]) -> Floats:

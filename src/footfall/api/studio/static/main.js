@@ -2,6 +2,7 @@ import "./counts.js";
 import "./save.js";
 import "./zones.js";
 import "./review.js";
+import "./audit.js";
 import "./teach.js";
 import { byId, fill, options } from "./dom.js";
 import { announce, opening, showSource } from "./state.js";
@@ -13,6 +14,7 @@ function showView() {
     byId(`${link.hash.slice(1)}-view`).hidden = link !== current;
     link.ariaCurrent = link === current ? "page" : null;
   }
+  document.body.dataset.view = current.hash.slice(1);
   announce("view");
 }
 

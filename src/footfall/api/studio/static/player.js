@@ -130,18 +130,22 @@ export class Player {
     const { stage, time } = this;
     stage.wipe();
     stage.line(this.#moment.path, MARK, 1.5, 0.7);
-    for (const { id, marked, from, to, points } of this.#moment.people.toSorted((one, other) => one.marked - other.marked)) {
-      if (time < from || (time > to && !marked)) continue;
-      const along = Math.min((time - from) / (to - from || 1), 1) * (points.length - 1);
-      const [before, after] = [points[Math.floor(along)], points[Math.ceil(along)]];
-      const place = before.map((value, axis) => value + (along % 1) * (after[axis] - value));
-      const trail = [...points.slice(0, Math.floor(along) + 1), place];
-      if (marked) stage.boldLine(trail, MARK);
-      else {
-        stage.line(trail.slice(-8), "#374151", 1.5, 0.6);
-        stage.dot(place, "#374151", 4.5);
-      }
-      stage.caption(place, id);
+    drawPeople(stage, this.#moment.people.toSorted((one, other) => one.marked - other.marked), time);
+  }
+}
+
+export function drawPeople(stage, people, time) {
+  for (const { id, marked, from, to, points } of people) {
+    if (time < from || (time > to && !marked)) continue;
+    const along = Math.min((time - from) / (to - from || 1), 1) * (points.length - 1);
+    const [before, after] = [points[Math.floor(along)], points[Math.ceil(along)]];
+    const place = before.map((value, axis) => value + (along % 1) * (after[axis] - value));
+    const trail = [...points.slice(0, Math.floor(along) + 1), place];
+    if (marked) stage.boldLine(trail, MARK);
+    else {
+      stage.line(trail.slice(-8), "#374151", 1.5, 0.6);
+      stage.dot(place, "#374151", 4.5);
     }
+    if (id) stage.caption(place, id);
   }
 }

@@ -125,7 +125,7 @@ export class Stage {
     ];
   }
 
-  drawZones() {
-    fill(this.overlay, state.zones.map((zone) => this.shapeOf(zone)));
+  drawZones(zones = state.zones) {
+    fill(this.overlay, zones.map((zone) => this.shapeOf(zone)));
   }
 }
