@@ -36,12 +36,14 @@ from footfall.pipeline.locators import corrections_by_source
 from footfall.pipeline.replay import remember_paths
 from footfall.pipeline.run import PARAMETERS, Pipeline
 from footfall.pipeline.stored import check_not_live, holds_result, note_if_a_source
+from footfall.pipeline.stored_audits import audit_sentences
 from footfall.pipeline.stored_period import open_period
 from footfall.pipeline.uptime import parse_uptime
 from footfall.project import Camera, Project, SceneLike, as_scene
 from footfall.reports.pages import render_cell, render_report
 from footfall.result import Failure, Result
 from footfall.scene.files import scene_as_json
+from footfall.storage.audits import audits_digest
 from footfall.storage.corrections import Correction, corrections_in, keep_corrections
 from footfall.storage.folder import REPORT, RESULT, writing_result
 from footfall.storage.runs import Destination
@@ -272,11 +274,18 @@ def write_result(
     more: Mapping[str, Any],
     blur: bool = True,
     progress: Progress | None = None,
+    audited: Path | None = None,
 ) -> None:
-    """Write a result with its report, and the video that the destination's `extras` name. `more` goes in run.json."""
+    """Write a result with its report, and the video that the destination's `extras` name. `more` goes in run.json.
+
+    The report tells of the audits in the folder `audited`, which by default is the destination.
+    """
+    audited = audited or destination.folder
     parameters = {stage: asdict(values) for stage, values in PARAMETERS.items()}
-    with writing_result(destination, result, {"parameters": parameters, **more}) as stage:
-        (stage / REPORT).write_text(render_report(result), encoding="utf-8")
+    with writing_result(
+        destination, result, {"parameters": parameters, "audits": audits_digest(audited), **more}
+    ) as stage:
+        (stage / REPORT).write_text(render_report(result, audits=audit_sentences(audited, result)), encoding="utf-8")
         if destination.extras:
             from footfall.reports.annotation.folder import write_videos
 

@@ -13,9 +13,11 @@ from footfall.batch.site_history import update_sites
 from footfall.errors import FootfallError
 from footfall.pipeline.run import PARAMETERS
 from footfall.pipeline.stored import check_not_live
+from footfall.pipeline.stored_audits import audit_sentences
 from footfall.pipeline.stored_period import Days, days_of, open_period, usual_period
 from footfall.reports.pages import render_report
 from footfall.result import MEASURE_COLUMNS, Failure, Result
+from footfall.storage.audits import audits_digest
 from footfall.storage.folder import REPORT, RESULT
 from footfall.storage.history import History, read_history
 from footfall.storage.history_writer import writing_history
@@ -53,7 +55,8 @@ def analyze_project(
             result = replace(result, notes=(*changes.notes, *result.notes)) if changes.notes else result
             for name in MEASURE_COLUMNS:
                 writer.write_table(name, getattr(result, name))
-            (writer.stage / REPORT).write_text(render_report(result, before), encoding="utf-8")
+            more["audits"], audits = audits_digest(out), audit_sentences(out, history)
+            (writer.stage / REPORT).write_text(render_report(result, before, audits), encoding="utf-8")
             more |= {"notes": result.notes, "failures": list(map(str, history.failures))}
         if not changes.errors:
             checkpoints.clear()
