@@ -38,9 +38,9 @@ function showTaps() {
 
 function showOutcome({ watched, goal, outcome: { sentence, percentages } }) {
   const [accuracy, low, high] = percentages ?? [];
-  const figure = html("p", {}, html("strong", {}, `Accuracy ${accuracy}%`), ` (95% interval ${low}% to ${high}%)`);
+  const figure = html("p", {}, html("strong", {}, `Accuracy ${accuracy}%`), html("br"), `95% interval ${low}% to ${high}%`);
   fill(byId("audit-outcome"), percentages && figure, html("p", {}, sentence));
-  byId("audit-more").textContent = `Watch ${several(goal - watched, "more stretch", "more stretches")}`;
+  byId("audit-more").textContent = `Watch ${several(goal - watched, "more stretch", "more stretches")}, to narrow the interval`;
   byId("audit-more").hidden = goal === watched;
 }
 

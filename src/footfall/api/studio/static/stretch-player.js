@@ -1,6 +1,7 @@
 // Play a stretch fast and once, with nothing on it but the door: the video, or for a track file everyone's movement.
 // It comes in pieces, so that it can begin before the server has made it all. The clock waits for a piece that is late.
 import { html } from "./dom.js";
+import { tell } from "./messages.js";
 import { drawPeople } from "./player.js";
 import { ask, askForFile } from "./server.js";
 import { Stage } from "./stage.js";
@@ -22,11 +23,12 @@ export class StretchPlayer {
   #pieces = [];
   #shown = null;
   #lastTick = 0;
-  #video = Object.assign(html("video", { playsinline: "" }), { muted: true });
+  #video = Object.assign(html("video", { playsinline: "", preload: "auto" }), { muted: true });
 
   // `onTick` is called for each frame that is drawn.
   constructor(element, onTick) {
     this.stage = new Stage(element, () => this.stage.drawZones(this.#zones));
+    this.#video.addEventListener("error", () => tell("This browser cannot play H.264 video. Use another.", { error: true }));
     const tick = (now) => {
       requestAnimationFrame(tick);
       if (this.#stretch) this.#advance(Math.min((now - this.#lastTick) / 1000, 0.25));
