@@ -41,7 +41,9 @@ def replay_pictures(
 
 
 def _find(part: Part, near: Sequence[Path]) -> Path | None:
-    candidates = [one for place in near for one in (place / part.name, place / Path(part.name).name, place)]
+    # In a project, a name begins with its camera's, which need not be a folder's.
+    names = part.name, part.name.partition("/")[2], Path(part.name).name
+    candidates = list(dict.fromkeys(place / name for place in near for name in (*names, "")))
     with suppress(OSError):
         candidates.insert(0, Path(os.fsdecode((cache_folder("videos") / Path(part.digest).name).read_bytes())))
     for path in candidates:

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import polars as pl
@@ -49,6 +49,7 @@ class Pipeline:
     bin_s: float = 900.0
     published_names: tuple[str, ...] = ()  # of a live run's activities, whose models are not at hand
     call: Callable[..., Any] = operator.call  # runs a step. The studio gives one that remembers what steps returned.
+    camera_models: Mapping[str, Sequence[TrackModel]] = field(default_factory=dict)  # for those that use only some
 
     @classmethod
     def with_models(cls, models: Sequence[Model], action_names: Iterable[str] = (), bin_s: float = 900.0) -> Self:
@@ -145,7 +146,7 @@ class Pipeline:
     def _decode(self, scene: Scene, recording: CameraTracks) -> DecodedTracks:
         scene = fit_scene(scene, recording)
         movement = self.call(measure_movement, recording, tuple(scene.of_kind("ignore")), scene.size)
-        return DecodedTracks(recording, scene, movement, self.models)
+        return DecodedTracks(recording, scene, movement, self.camera_models.get(recording.footage.camera, self.models))
 
     def _tabulate(
         self, found: DecodedTracks, scene: Scene, fixes: tuple[Correction, ...], names: tuple[str, ...], whole: bool
