@@ -54,8 +54,8 @@ class Tab:
 
 @contextmanager
 def opened(source="day.csv", **options):
-    with footfall.studio(source, browser=False, wait=False, **options) as studio:
-        tab = Tab(studio)
+    with footfall.studio([] if "config" in options else source, browser=False, wait=False, **options) as studio:
+        tab = Tab(studio, "front" if "config" in options else None)
         with closing(tab.client):
             yield tab
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from footfall.api.arguments import PathName, as_hints, as_models
+from footfall.api.project_scenes import ProjectScene
 from footfall.batch.new_recordings import CameraFiles
 from footfall.batch.video_options import VideoOptions
 from footfall.errors import FootfallError
@@ -15,7 +16,7 @@ from footfall.pipeline.config_file import ConfigFile
 from footfall.pipeline.models import action_models
 from footfall.pipeline.run import Pipeline
 from footfall.pipeline.uptime import parse_uptime
-from footfall.project import Camera, Site, as_scene
+from footfall.project import Camera, Site
 from footfall.storage.runs import digest_of_settings
 
 _FROM_ITS_FOLDER = "Check the path, which counts from the project file's own folder"
@@ -44,6 +45,22 @@ class ProjectFile:
             fix = 'Name the result folder, or add a line such as out = "results" at the top of the file'
             raise FootfallError(self.file.path, "it does not say where its results are", fix)
         return self.settings.out
+
+    @property
+    def camera_names(self) -> list[str]:
+        return [
+            one.name or next((path.stem for path in one.recordings), f"camera {number}")
+            for number, one in enumerate(self.settings.cameras, 1)
+        ]
+
+    def scene(self, number: int) -> ProjectScene:
+        """Return the zones of a camera, counted from 0."""
+        assert self.file.path
+        with self.file.checking("cameras", number, "scene"):
+            return ProjectScene.open(self.file.path, self.camera_names[number], self.settings.cameras[number].scene)
+
+    def scenes(self) -> list[ProjectScene]:
+        return list(map(self.scene, range(len(self.settings.cameras))))
 
     def sites(self) -> list[Site]:
         for number, site in enumerate(self.settings.sites):
@@ -74,15 +91,14 @@ class ProjectFile:
         def checking(key: str) -> Any:
             return self.file.checking("cameras", number, key)
 
-        name = settings.name or next((path.stem for path in settings.recordings), f"camera {number + 1}")
+        name = self.camera_names[number]
         if not settings.recordings and settings.url is None:
             fix = 'Add a line such as recordings = "leeds/front"'
             raise self.file.mistake(("cameras", number), "it has no recordings and no url", fix)
         for path in settings.recordings:
             if name not in known and not os.path.lexists(path):
                 raise self.file.mistake(("cameras", number, "recordings"), f"{path} does not exist", _FROM_ITS_FOLDER)
-        with checking("scene"):
-            scene = as_scene(settings.scene).with_settings(settings.staff_after_minutes, settings.preset)
+        scene = self.scene(number).scene.with_settings(settings.staff_after_minutes, settings.preset)
         with checking("model"):
             models = as_models(settings.model)
         with checking("scene"):

@@ -28,6 +28,7 @@ class Analysis:
     """All that takes time to open, and that neither zones nor corrections change.
 
     `trained` are the studio's own models by their kind, and `taught` the labels of all that it has ever trained.
+    A model that is in `by_camera` counts only for those cameras.
     `near` are the places in which to look for the videos.
     """
 
@@ -36,6 +37,7 @@ class Analysis:
         stored: Result,
         request: Mapping[str, Any],
         given: Sequence[Model],
+        by_camera: Mapping[str, Sequence[Model]],
         trained: Mapping[str, Model],
         taught: Mapping[str, Mapping[str, Sequence[str]]],
         near: Sequence[Path],
@@ -43,7 +45,9 @@ class Analysis:
     ) -> None:
         self.stored, self.request, self.trained, self.cameras = stored, request, trained, cameras_by_scene(stored)
         self.videos = {one.name: video for one in stored.footage if (video := locate_video(one, near))}
-        self.models = list({model.digest: model for model in (*given, *trained.values())}.values())
+        named = {model.digest: model for own in by_camera.values() for model in own}
+        shared = {model.digest: model for model in (*given, *trained.values()) if model.digest not in named}
+        self.models = list((named | shared).values())
         present, applied = {model.digest for model in self.models}, set(request.get("models", ()))
         retired = {digest for own in taught.values() for digest in own} - present
         self.model_digests = sorted(present | (applied - retired) if not self.models else present)
@@ -59,7 +63,9 @@ class Analysis:
             for one in recordings_of(stored)
         }
         remembering = lru_cache(STEPS_KEPT * len(self.recordings))(_call)
-        self.pipeline = replace(Pipeline.with_models(self.models, action_names, stored.bin_s), call=remembering)
+        apart = {name: Pipeline.with_models([*own, *shared.values()]).models for name, own in by_camera.items()}
+        pipeline = Pipeline.with_models(self.models, action_names, stored.bin_s)
+        self.pipeline = replace(pipeline, call=remembering, camera_models=apart)
 
         # A live run's published rows, or those of a model that is not open, cannot be made again. They are used for
         # as long as their camera's zones stay as they were.

@@ -49,6 +49,9 @@ def open_folder(
             cause = f"it is a result, which is not read again, so --{given[0]} can make no difference"
             raise FootfallError(sources[0], cause, "Leave that out, or name the video or track file")
         if out is None or out.resolve() == sources[0].resolve():
+            if "history" in (manifest := RESULT.manifest_if_any(sources[0])):
+                fix = f"Run `footfall studio --config {manifest['request']['project']}`"
+                raise FootfallError(sources[0], "it holds a project's history, which needs its project file", fix)
             return sources[0], False
     stated = options["size"] or (scene and scene.size)
     size = stated or (picture and read_picture(picture).shape[1::-1])

@@ -26,7 +26,7 @@ from footfall.api.studio.store import revision_of
 from footfall.api.studio.trainer import Trainer
 from footfall.api.studio.workspace import Workspace
 from footfall.errors import FootfallError
-from footfall.pipeline.stored_audits import audit_sentences
+from footfall.measures.date_range import period_text
 from footfall.reports.pages import render_report
 from footfall.result import CAPTURE_RATE_FORMULA
 from footfall.scene.files import scene_as_json
@@ -101,6 +101,7 @@ def _zone_routes(app: FastAPI, workspace: Workspace) -> None:
             "revision": revision_of(state.saved[name].scene),
             "frame": moments.drawing_bounds(state, name),
             "folder": _printable(workspace.store.result_folder),
+            "period": analysis.stored.period and period_text(analysis.stored.period),
             "formula": CAPTURE_RATE_FORMULA,
         }
 
@@ -108,7 +109,7 @@ def _zone_routes(app: FastAPI, workspace: Workspace) -> None:
     def counts(view: bodies.ViewRequest, state: Current) -> Response:
         state = view.of(state)
         answer = counts_as_json(state, view.camera, view.source)
-        notes = list(map(_printable, answer["notes"]))
+        notes = list(map(_printable, [*answer["notes"], *workspace.advice(state).values()]))
         return JSONResponse(answer | {"notes": notes, "written": workspace.is_written(state)})
 
     @app.post("/api/suggestions")
@@ -128,7 +129,8 @@ def _zone_routes(app: FastAPI, workspace: Workspace) -> None:
         with workspace.lock:
             answer = save(body)
             workspace.update_result()
-        return answer
+            advice = workspace.advice(workspace.state())
+        return answer | {"advice": _printable(" ".join(advice.values()))}
 
 
 def _review_routes(app: FastAPI, workspace: Workspace) -> None:
@@ -266,7 +268,7 @@ def _file_routes(app: FastAPI, workspace: Workspace) -> None:
         except ValueError:
             raise FootfallError("The report", "its address is damaged", "Open it from the studio's page") from None
         result = state.whole_result()
-        return HTMLResponse(render_report(result, audits=audit_sentences(workspace.folder, result)), headers=headers)
+        return HTMLResponse(render_report(result, audits=workspace.store.audit_sentences(result)), headers=headers)
 
     @app.get("/")
     @app.get("/{name}")

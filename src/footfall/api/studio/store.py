@@ -2,25 +2,27 @@
 
 import hashlib
 import json
-import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from footfall.api.analyze import write_result
+from footfall.api.project_scenes import scene_file_stem
 from footfall.api.studio.record import changing_record, read_record
 from footfall.batch.checkpoints import claim
 from footfall.errors import FootfallError
+from footfall.pipeline.models import Model
 from footfall.pipeline.stored import open_result
+from footfall.pipeline.stored_audits import audit_sentences
 from footfall.project import Camera
 from footfall.result import Result
 from footfall.scene.files import read_scene, scene_as_json
 from footfall.scene.zones import Scene
 from footfall.storage.atomic import new_file
 from footfall.storage.audits import audits_digest, audits_in
-from footfall.storage.corrections import corrections_digest, corrections_in
+from footfall.storage.corrections import Correction, corrections_digest, corrections_in
 from footfall.storage.folder import RESULT, is_result
 from footfall.storage.runs import Destination
 
@@ -135,16 +137,32 @@ class FolderStore:
         path, kept = self._path(camera, stored), None
         with changing_record(self.folder) as record:
             if path.exists() and _revision_in(path) not in (began_from, revision_of(scene)):
-                kept = next(name for n in count(1) if not (name := path.with_stem(f"{path.stem}-earlier-{n}")).exists())
-                with new_file(kept) as file:
-                    file.write_bytes(path.read_bytes())
-            with new_file(path) as file:
-                file.write_bytes(_as_text(scene))
+                kept = keep_earlier(path)
+            write_scene(path, scene)
             earlier = self._saved_file(self.folder / SCENE_FILE, camera, stored) or path
             known = (one for file in (earlier, path) for one in record.superseded.get(self._key(file), ()))
             replaced = (revision_of(one) for one in (self.offered, camera.scene, scene) if one)
             record.superseded[self._key(path)] = sorted({*known, *replaced})
         return kept
+
+    def models_by_camera(self) -> dict[str, list[Model]]:
+        """Return the models of each camera that has its own."""
+        return {}
+
+    def how_to_use(self, model: Path) -> str | None:
+        """Return what the user must do for a model that was trained here to reach the stored tables, if anything."""
+        return None
+
+    def check_unused(self, model: Path) -> None:
+        """Refuse to let a trained model be deleted, if something else needs it."""
+
+    def of_open_footage(self, corrections: Sequence[Correction]) -> list[Correction]:
+        """Return the corrections, without those of any stored footage that is not open."""
+        return list(corrections)
+
+    def audit_sentences(self, result: Result) -> list[str]:
+        """Return what the report of a result of the open footage says of the audits."""
+        return audit_sentences(self.folder, result)
 
     def prefer_saved_scenes(self) -> None:
         """Note that the result's scenes are no news, as the studio has just analysed it with them."""
@@ -156,7 +174,7 @@ class FolderStore:
     def _path(self, camera: Camera, stored: Result) -> Path:
         """Return a camera's scene file. An inferred camera's name may change as it grows, so a source's is used."""
         names = camera.sources if camera.inferred else [camera.name]
-        own = [self.folder / SCENES_FOLDER / _file_name(name) for name in names]
+        own = [self.folder / SCENES_FOLDER / f"{scene_file_stem(name)}.json" for name in names]
         if (self.folder / SCENES_FOLDER).is_dir() and (existing := next(filter(Path.exists, own), None)):
             return existing
         return own[0] if len(cameras_by_scene(stored)) > 1 else self.folder / SCENE_FILE
@@ -178,6 +196,19 @@ def stamp_of(path: Path) -> object:
     return None
 
 
+def write_scene(path: Path, scene: Scene) -> None:
+    with new_file(path) as file:
+        file.write_bytes(_as_text(scene))
+
+
+def keep_earlier(path: Path) -> Path:
+    """Copy a scene file that is about to be replaced, and return where to."""
+    kept = next(name for n in count(1) if not (name := path.with_stem(f"{path.stem}-earlier-{n}")).exists())
+    with new_file(kept) as file:
+        file.write_bytes(path.read_bytes())
+    return kept
+
+
 def _as_text(scene: Scene) -> bytes:
     return json.dumps(scene_as_json(scene), indent=1).encode()
 
@@ -186,9 +217,3 @@ def _revision_in(path: Path) -> str:
     with suppress(FootfallError):
         return revision_of(read_scene(path))
     return "unreadable"
-
-
-def _file_name(name: str) -> str:
-    """Return a name that is safe on any disk, and that no other name gives even where capitals make no difference."""
-    safe = re.sub(r"[^\w.-]+", "-", name).strip(".-")[-80:].lower()
-    return f"{safe}.json" if safe == name else f"{safe}-{hashlib.sha256(name.encode()).hexdigest()[:6]}.json"

@@ -108,10 +108,10 @@ class Trainer:
             | (person._asdict() if person else {})
             for one, person in self._examples(state)
         ]
-        kinds, models = self._lessons(state), []
+        kinds, models, advice = self._lessons(state), [], self._workspace.advice(state)
         for kind, model in state.analysis.trained.items():
             score = self._score(kind, model)
-            about = {"kind": kind, "folder": str(self._folder(kind)), "score": score}
+            about = {"kind": kind, "folder": str(self._folder(kind)), "score": score, "advice": advice.get(kind)}
             models.append(about | {"old": bool(score) and _is_old(score, kinds[kind])} | _found(result, kind, model))
         faults = (_shortfall(kind, own) for kind, own in kinds.items() if own)
         unused = [str(fault) for fault in faults if fault] if all(kinds.values()) else []
@@ -141,7 +141,10 @@ class Trainer:
         return None
 
     def _delete(self, kinds: Iterable[str]) -> None:
-        for folder in filter(Path.is_dir, map(self._folder, kinds)):
+        folders = list(filter(Path.is_dir, map(self._folder, kinds)))
+        for folder in folders:
+            self._workspace.store.check_unused(folder)
+        for folder in folders:
             with writing_to(folder):
                 for name in (MODEL.manifest, *MODEL.entries, SCORE_FILE):
                     (folder / name).unlink(missing_ok=True)

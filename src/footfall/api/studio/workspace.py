@@ -49,9 +49,13 @@ class Workspace:
             saved = {name: self.store.scene_of(camera, stored) for name, camera in firsts.items()}
             scenes = {name: self._fit(saved[name].scene, camera, stored) for name, camera in firsts.items()}
             filmed = not self._named_picture and any(one.view for one in stored.footage)
-            return StudioState(
-                analysis, saved, scenes, self.corrections.read(), self._fit, None if filmed else self._picture
-            )
+            corrections = self.store.of_open_footage(self.corrections.read())
+            return StudioState(analysis, saved, scenes, corrections, self._fit, None if filmed else self._picture)
+
+    def advice(self, state: StudioState) -> dict[str, str]:
+        """Return, by the kind of each trained model that "Update" does not count with, how to change that."""
+        advice = {kind: self.store.how_to_use(self.folder / MODEL_FOLDERS[kind]) for kind in state.analysis.trained}
+        return {kind: text for kind, text in advice.items() if text}
 
     def is_written(self, state: StudioState) -> bool:
         """Return whether the tables and the report in the result's folder are those of this state."""
@@ -81,7 +85,7 @@ class Workspace:
 
         with self.lock:
             self.store.write_result(make)
-            self._written = _inputs_of(made[0])
+            self._written = _inputs_of(made[0]) if made else None
 
     def note_trained(self, models: Mapping[str, Model]) -> None:
         """Remember the labels of models of each kind, so that their rows can be taken out when they are gone."""
@@ -103,8 +107,8 @@ class Workspace:
             trained = {kind: load_model(folder) for kind, folder in folders.items() if stamps[kind]}
             with suppress(FootfallError):  # a folder that cannot be written can still be looked at
                 self.note_trained(trained)
-            taught = read_record(self.folder).taught
-            analysis = Analysis(stored, request, self._models, trained, taught, self._near, progress)
+            taught, own = read_record(self.folder).taught, self.store.models_by_camera()
+            analysis = Analysis(stored, request, self._models, own, trained, taught, self._near, progress)
             self._analysis = (stamp, stamps), analysis
         return self._analysis[1]
 

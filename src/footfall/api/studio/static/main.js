@@ -21,7 +21,7 @@ function showView() {
 const names = opening.sources.map((source) => source.name);
 const title = opening.cameras.length > 1 ? opening.camera : names.length > 1 ? `${names.length} sources` : names[0];
 document.title = `${title} – footfall studio`;
-byId("title").textContent = title;
+byId("title").textContent = opening.period ? `${title}, ${opening.period}` : title;
 
 const chooser = byId("source");
 fill(chooser, options([["", "All sources"], ...names.map((name, place) => [name, `#${place + 1} ${name}`])]));

@@ -29,7 +29,8 @@ async function send(name, done) {
     const answer = await ask(name, view({ revision }));
     [revision, path, saved] = [answer.revision, answer.path, zones];
     const warning = `Other zones had been saved, in another tab or an earlier visit. Yours replace them, and they are kept in ${answer.kept}.`;
-    tell(answer.kept ? warning : done, { error: Boolean(answer.kept) });
+    const warnings = [answer.kept && warning, answer.advice].filter(Boolean).join(" ");
+    tell(warnings || done, { error: Boolean(warnings) });
     await recount({ afresh: true });
   } finally {
     saving = false;

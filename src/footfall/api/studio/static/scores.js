@@ -36,6 +36,7 @@ export function modelPanel(model, choose) {
     "section",
     {},
     html("h2", {}, model.kind === "tracks" ? "From whole tracks" : "From time spans"),
+    model.advice && html("p", { class: "note" }, model.advice),
     model.score && scoreOf(model.score, model.old),
     classesOf(model),
     html("p", { class: "quiet" }, "What it finds, least confident first. Name the wrong ones, and train again."),
