@@ -44,6 +44,7 @@ def analyze_project(
         more: dict[str, Any] = {"parameters": {stage: asdict(values) for stage, values in PARAMETERS.items()}}
         with writing_history(destination, history, more) as writer:
             changes = update_history(writer, cameras, sites, project.settings.bin_minutes * 60, batch)
+            changes.notes += filter(None, (one.note for one in project.scenes()))
             if not history.recordings:
                 nothing = FootfallError(project.file.path, "its cameras have no recordings yet", "Check their folders")
                 raise next(iter(changes.errors), nothing)

@@ -10,6 +10,7 @@ from typing import Any, TypedDict, Unpack
 
 from footfall.action.model import ActionModel
 from footfall.api.arguments import Models, PathName, as_hints, as_models, check_preset, flattened
+from footfall.api.project_file import ProjectFile
 from footfall.detection.networks.function import DetectorFunction, as_detector
 from footfall.errors import FootfallError
 from footfall.live.addresses import CameraAddress, camera_address
@@ -106,6 +107,8 @@ def watch(
     if settings.listen is not None:
         parse_listen(settings.listen)
     note = on_note or logging.getLogger("footfall").warning
+    for text in filter(None, (one.note for one in ProjectFile(file, settings).scenes())) if file.path else ():
+        note(text)
     sinks = _sinks(settings, on_message, note)
     with writing_database(settings.out) as database:
         database.set_bins(settings.bin_minutes * 60)
@@ -138,8 +141,7 @@ def _plans(file: ConfigFile, settings: ProjectConfig) -> tuple[list[CameraPlan],
     plans, skipped, identities = [], [], []
     for place, one in enumerate(settings.cameras):
         subject = one.name or f"camera {place + 1}"
-        with file.checking("cameras", place, "scene"):
-            scene = as_scene(one.scene)
+        scene = ProjectFile(file, settings).scene(place).scene if file.path else as_scene(one.scene)
         if one.url is None:
             skipped.append(Camera(subject, scene=scene, site=one.site))
             identities.append((subject, ""))

@@ -70,14 +70,18 @@ def track(
     print(f"{people} {'person' if people == 1 else 'people'}: {out}")
 
 
-@takes("scene", "picture", "model", "blur", "browser", "port", "detector", "start", *SOURCE, "overwrite")
+@takes(
+    "config", *PERIOD, "scene", "picture", "model", "blur", "browser", "port", "detector", "start", *SOURCE, "overwrite"
+)
 def studio(
-    sources: Annotated[list[Path], Argument(metavar="SOURCE...", help="Videos or tracks of one view, or a result.")],
+    sources: Annotated[
+        list[Path] | None, Argument(metavar="SOURCE...", help="Videos or tracks of one view, or a result.")
+    ] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="By default the result, or NAME-studio.")] = None,
     **options: Any,
 ) -> None:
     """Draw zones, check the counts and teach new activities, in your browser."""
-    running = display.with_progress(footfall.studio, *sources, out=out, wait=False, **options)
+    running = display.with_progress(footfall.studio, *sources or (), out=out, wait=False, **options)
     print(f"Studio: {running.url}", flush=True)
     print(f"Your work is saved in {running.folder}. Press Ctrl+C to stop.", file=sys.stderr)
     running.wait()
