@@ -80,8 +80,8 @@ class Auditor:
 
     def _outcome(self, audit: Audit) -> dict[str, Any]:
         outcome = score_audit(self._state.result(self._cameras[self._chosen()[0]].sources), audit)
-        if outcome.outdated:
-            return {"sentence": "This audit is of footage that is not open here."}
+        if not outcome.stretches:
+            return {"sentence": "This audit is of footage that is not open here, or whose video cannot be found."}
         return {"sentence": outcome.sentence, "percentages": outcome.percentages}
 
 
