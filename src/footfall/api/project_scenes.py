@@ -55,7 +55,9 @@ class ProjectScene:
         if self.saved_file.exists():
             saved = f"{self.camera}: its zones are those that the studio saved in {folder.name}/{self.saved_file.name}"
             return f"{saved}, in place of {self.own_file.name}." if self.own_file else None
-        if earlier := sorted(folder.glob(f"{stem}@{'?' * _DIGITS}.json")):
+        earlier = sorted(folder.glob(f"{stem}@{'?' * _DIGITS}.json"))
+        own = self.own_file.read_bytes() if earlier and self.own_file else None
+        if earlier and all(file.read_bytes() != own for file in earlier):  # or the user has made them the camera's own
             kept = ", ".join(f"{folder.name}/{file.name}" for file in earlier)
             return f"{self.camera}: its scene has changed, so the zones that the studio saved in {kept} are not used."
         return None

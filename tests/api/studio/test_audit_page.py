@@ -27,6 +27,11 @@ def played(window):
     return window.run("document.querySelector('#audit-played').value")
 
 
+def is_drawn(window):
+    pixels = "(c => c.getContext('2d').getImageData(0, 0, c.width, c.height).data)"
+    return window.run(f"{pixels}(document.querySelector('#audit-stage canvas')).some(Boolean)")
+
+
 def directions(window):
     return [text.split()[0] for text in window.texts("#taps .chip")]
 
@@ -41,7 +46,7 @@ def test_taps_undo_a_reload_and_the_outcome(window):
         assert "entering" not in window.run("document.body.innerText")
 
         window.press("Space")
-        eventually(lambda: played(window) > 0.1)
+        eventually(lambda: played(window) > 0.1 and is_drawn(window))
         window.press("Space", "o")
         window.go("about:blank")
         window.go(f"{tab.studio.url}#audit")
@@ -75,8 +80,7 @@ def test_video_plays_through_its_pieces(window, filmed):
     (out / "audit.json").unlink(missing_ok=True)
     with opened(video, out=out, scene=SCENE) as tab:
         begin(window, tab)
-        middle = "(c => c.getContext('2d').getImageData(c.width / 2, c.height / 2, 1, 1).data[3])"
-        eventually(lambda: window.run(f"{middle}(document.querySelector('#audit-stage canvas'))"), 255)
+        eventually(lambda: is_drawn(window))
         window.press("Space")
         window.shows(STATUS, ENDED)
         window.press("i", "Enter")

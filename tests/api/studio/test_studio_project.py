@@ -72,6 +72,8 @@ def test_saved_zones_are_one_cameras_until_its_own_scene_changes():
         assert any("are not used" in note for note in back.ask("counts")["notes"])
         back.ask("update")
         assert (entering("back"), saved.exists()) == (before["back"], True)
+        shutil.copy(saved, "chain/door.json")
+        assert not any("are not used" in note for note in back.ask("counts")["notes"])
 
 
 def test_only_the_period_is_open_and_work_on_others_stays(monkeypatch):
