@@ -128,11 +128,13 @@ def test_a_picture_of_the_wrong_size_does_not_stick():
             assert "data:image/jpeg" in tab.report()
 
 
-def test_the_current_folder_is_refused_at_the_start(monkeypatch):
+def test_the_current_folder_is_updated(monkeypatch):
     footfall.analyze("day.csv", out="result")
     monkeypatch.chdir("result")
-    with pytest.raises(footfall.FootfallError, match="run `footfall studio result`"):
-        footfall.studio(".", browser=False, wait=False)
+    with opened(".", scene=SCENE) as tab:
+        tab.ask("update")
+        assert footfall.load(".").totals().counts == tab.counts()
+        assert tab.counts()["entering"] > 0
 
 
 def test_each_camera_has_its_own_scene():

@@ -111,7 +111,6 @@ def studio(
             workspace = _open_sources([Path(one) for one in named], into, given, blur, overwrite, progress)
         else:
             store = ProjectStore(Path(config), into, days, overwrite, progress)
-            store.check_replaceable()
             workspace = Workspace(store, (), None, store.recordings, blur)
             workspace.state(progress)
         running = Studio(workspace, listener)
@@ -155,7 +154,6 @@ def _open_sources(
     folder, analysed = open_folder(paths, out, scene, models, options, picture, overwrite, progress)
     near = [*paths, *(path.resolve().parent for path in paths), Path()]
     store = FolderStore(folder, scene)
-    store.check_replaceable()
     workspace = Workspace(store, models, picture, near, blur)
     state = workspace.state(progress)
     if analysed and not state.up_to_date:  # the saved zones and models have yet to be applied

@@ -68,16 +68,6 @@ class FolderStore:
         self.result_folder = self.folder / "result" if self.is_live else self.folder  # a live run goes on writing
         self._audited: tuple[object, bool] = None, True
 
-    def check_replaceable(self) -> None:
-        """Refuse a result that could never be written again."""
-        place = self.result_folder
-        if place == Path.cwd() or place in Path.cwd().parents:
-            cause = "the studio replaces this folder when it updates the result, so it cannot be the current folder"
-            raise FootfallError(place, cause, f"Go to {place.parent}, and run `footfall studio {place.name}`")
-        if place.is_mount():
-            cause = "the studio replaces this folder when it updates the result, so it cannot be a mount point"
-            raise FootfallError(place, cause, "Add --out with a folder of its own")
-
     def stamp(self) -> object:
         """Return something that changes whenever the result is written. A live run's never does."""
         return None if self.is_live else stamp_of(self.folder / RESULT.manifest)
