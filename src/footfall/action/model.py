@@ -42,6 +42,7 @@ class ActionModel:
     options: ActionOptions
     of_clips: Classifier
     of_windows: Classifier | None  # for spotting; None if it was trained for whole clips only
+    min_confidence: float = 0.0  # for spotting; set for a run, and not stored
 
     @property
     def basis(self) -> str:

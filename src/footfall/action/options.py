@@ -40,8 +40,6 @@ class ActionOptions:
 class SpottingParameters:
     """Thresholds for naming what a tracked person does. A slot is a third of the model's window."""
 
-    min_confidence: float = 0.0
-    """A probability. A slot whose best action is less likely is `unknown`."""
     min_window_steps: int = 3
     """Steps from one frame to the next. A window with fewer is not classified."""
     max_transition_slots: int = 3

@@ -41,6 +41,7 @@ class Spotter:
         if model.of_windows is None:
             raise FootfallError("the model", "it was trained for whole clips only", "Train it again with windows")
         self._labels, self._classifier, self._parameters = model.labels, model.of_windows, parameters
+        self._min_confidence = model.min_confidence
         self._extractor = FeatureExtractor(model.options.motion)
         self._slot_s = model.options.window_s / SLOTS
         self._reset()
@@ -120,7 +121,7 @@ class Spotter:
         ended = []
         for start, end, prediction in self._pending:
             settled = replace(prediction, familiar=familiar and prediction.confidence > 0)
-            label = settled.label(self._parameters.min_confidence)
+            label = settled.label(self._min_confidence)
             new, old = ActionSpan(start, end, label, prediction.confidence), self._span
             if old and old.action == label:
                 share = (end - start) / (end - old.start)

@@ -1,7 +1,7 @@
 """The nearest-neighbour classifier of tracks."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 from footfall.activity.outlines import WAYPOINTS, Outlines, outline
 from footfall.compiled import kernel
 from footfall.threads import in_threads
-from footfall.types import Floats, Ints, Tracks
+from footfall.types import Bools, Floats, Ints, Tracks
 
 METRICS = ("speed", "stops", "route", "lane", "local regimes", "ends", "direction", "shape")
 SLOW = 0.3  # of the examples' usual speed or step: below this, noise outweighs the motion
@@ -20,6 +20,8 @@ OVERRUN = 0.1  # the weight of distance along a lane, past the end of the exampl
 
 NEIGHBOURS = 3
 BATCH = 500  # tracks compared at a time
+VOTERS = 4  # unlabelled tracks that have a say in whether a doubtful one is familiar
+DOUBTFUL = (0.75, 1.6)  # of the novelty threshold: between these a track's neighbours are asked
 
 
 class _TrackFeatures(NamedTuple):
@@ -29,10 +31,14 @@ class _TrackFeatures(NamedTuple):
     headings: Floats  # (tracks, n, 2): along the route, nearly of unit length
 
 
-def track_distances(tracks: Outlines, examples: Outlines) -> Floats:
-    """Return each metric for each pair, as (tracks, examples, METRICS). Roots keep any one from dominating."""
-    speed = float(np.quantile(examples.speeds, 0.75)) or 1.0
-    step = float(np.median(np.abs(_strides(examples.routes)).mean(axis=1))) or 1.0
+def track_distances(tracks: Outlines, examples: Outlines, usual: Outlines | None = None) -> Floats:
+    """Return each metric for each pair, as (tracks, examples, METRICS). Roots keep any one from dominating.
+
+    What counts as slow is judged from the `usual` tracks, which by default are the examples.
+    """
+    usual = usual or examples
+    speed = float(np.quantile(usual.speeds, 0.75)) or 1.0
+    step = float(np.median(np.abs(_strides(usual.routes)).mean(axis=1))) or 1.0
     own, theirs = _features(tracks, speed, step), _features(examples, speed, step)
     jobs: list[Callable[[], Any]] = [
         partial(dtw, tracks.routes, examples.routes, WAYPOINTS),
@@ -125,6 +131,14 @@ def lane_distances(routes: Floats, headings: Floats, examples: Floats, their_hea
     return offset, heading_error
 
 
+def _nothing() -> Floats:
+    return np.empty(0)
+
+
+def _batches(tracks: Ints) -> list[Ints]:
+    return [tracks[first : first + BATCH] for first in range(0, len(tracks), BATCH)]
+
+
 @dataclass(frozen=True)
 class NearestExampleModel:
     """Names a track after the examples that are nearest to it, by a learnt weighting of the metrics."""
@@ -136,14 +150,44 @@ class NearestExampleModel:
     scales: Floats  # the mean distance between two examples, by each metric
     weights: Floats  # of the metrics
     inverse_temperature: float  # of the softmax that turns costs into probabilities
-    novelty_threshold: float  # a track that costs more than this is like none of the examples
+    novelty_threshold: float  # a track whose `novelty` is above this is like none of the examples
+    novelty_weights: Floats = field(default_factory=_nothing)  # of the metrics; without them, `weights` serve
+    unlabelled_speeds: Floats = field(default_factory=_nothing)  # of other tracks of the recording, near the threshold
+    unlabelled_routes: Floats = field(default_factory=_nothing)
+    unlabelled_novelty: Floats = field(default_factory=_nothing)
+    min_confidence: float = 0.0  # set for a run, and not stored
 
-    def costs(self, tracks: Tracks) -> Floats:
-        """Return the weighted distance from each track to each class, as (tracks, labels)."""
-        outlines, examples = outline(tracks), Outlines(self.speeds, self.routes)
-        batches = np.split(np.arange(len(tracks)), range(BATCH, len(tracks), BATCH))
-        distances = (track_distances(outlines.take(batch), examples) / self.scales for batch in batches)
-        return np.concatenate([to_classes(part, self.classes, len(self.labels)) @ self.weights for part in distances])
+    def judge(self, tracks: Tracks) -> tuple[Floats, Bools]:
+        """Return the weighted distance to each class, as (tracks, labels), and whether each is like its best class."""
+        outlines = outline(tracks)
+        costs, novelty = self.measure(outlines)
+        familiar, (low, high) = novelty <= self.novelty_threshold, np.multiply(DOUBTFUL, self.novelty_threshold)
+        if len(self.unlabelled_novelty):
+            for batch in _batches(np.flatnonzero((novelty > low) & (novelty < high))):
+                familiar[batch] = self._vote(outlines.take(batch), familiar[batch])
+        return costs, familiar
+
+    def measure(self, outlines: Outlines) -> tuple[Floats, Floats]:
+        """Return the weighted distance to each class, as (tracks, labels), and each track's novelty for its best."""
+        examples, count = Outlines(self.speeds, self.routes), len(outlines.routes)
+        distances = np.empty((count, len(self.labels), len(METRICS)))
+        for batch in _batches(np.arange(count)):
+            each = track_distances(outlines.take(batch), examples) / self.scales
+            distances[batch] = to_classes(each, self.classes, len(self.labels))
+        costs, weights = distances @ self.weights, self.novelty_weights if len(self.novelty_weights) else self.weights
+        return costs, distances[np.arange(count), costs.argmin(axis=1)] @ weights
+
+    def _vote(self, outlines: Outlines, familiar: Bools) -> Bools:
+        """Let each track's nearest unlabelled tracks outvote it.
+
+        The stray end of a taught route lies among tracks that fit it, and the near edge of another route does not.
+        """
+        others, examples = Outlines(self.unlabelled_speeds, self.unlabelled_routes), Outlines(self.speeds, self.routes)
+        apart = track_distances(outlines, others, examples) / self.scales @ self.novelty_weights
+        nearest = np.argsort(apart, axis=1)[:, :VOTERS]
+        votes = np.where(self.unlabelled_novelty[nearest] <= self.novelty_threshold, 1, -1)
+        near_enough = np.take_along_axis(apart, nearest, axis=1) <= DOUBTFUL[1] * self.novelty_threshold
+        return np.asarray((votes * near_enough).sum(axis=1) + np.where(familiar, 1.5, -1.5) > 0)
 
     @property
     def basis(self) -> str:

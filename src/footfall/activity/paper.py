@@ -1,6 +1,5 @@
 """The first paper's classifier: a whole track is the one sequence of regimes that describes it most briefly."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -9,7 +8,7 @@ import numpy as np
 from footfall.activity.regimes import Regimes, regime_costs
 from footfall.activity.segmentation import layered_viterbi
 from footfall.samples import resample
-from footfall.types import REGIMES, Floats, Ints, Tracks
+from footfall.types import REGIMES, Bools, Floats, Ints, Tracks
 
 Patterns = Mapping[str, Sequence[Sequence[str]]]
 PAPER_PATTERNS: Patterns = {
@@ -57,7 +56,7 @@ class PaperModel:
     means: Floats
     covariances: Floats
     inverse_temperature: float = 1.0  # of the softmax that turns costs into probabilities
-    novelty_threshold = math.inf  # every track gets a class
+    min_confidence: float = 0.0  # set for a run, and not stored
 
     @property
     def basis(self) -> str:
@@ -65,12 +64,12 @@ class PaperModel:
         written = (" or ".join(map("-".join, sequences)) for sequences in self.sequences)
         return "; ".join(f"{label}: {text}" for label, text in zip(self.labels, written, strict=True))
 
-    def costs(self, tracks: Tracks) -> Floats:
-        """Return the description lengths in nats, as (tracks, labels): the paper's Tables 1 and 2."""
-        return self.step_costs(steps_of(tracks))
+    def judge(self, tracks: Tracks) -> tuple[Floats, Bools]:
+        """Return the tracks' `step_costs`, and whether each is like its best class, as the paper takes all to be."""
+        return self.step_costs(steps_of(tracks)), np.ones(len(tracks), bool)
 
     def step_costs(self, steps: Sequence[Floats]) -> Floats:
-        """Do as `costs` does, given each track's steps."""
+        """Return the description lengths in nats, as (tracks, labels): the paper's Tables 1 and 2."""
         regimes = Regimes(REGIMES, self.means, self.covariances)
         costs = [[fit_class(one, regimes, options, MIN_STEPS)[0] for options in self.sequences] for one in steps]
         return np.reshape(costs, (len(steps), len(self.labels)))

@@ -15,7 +15,7 @@ from footfall.formats.frames import is_row
 from footfall.formats.hints import Hints, picture_size
 from footfall.formats.limits import MAX_SIDE
 from footfall.formats.names import OUR_NAMES, TRACKS, by_place
-from footfall.pipeline.models import Model, load_model
+from footfall.pipeline.models import Model, load_model, with_min_confidence
 from footfall.pipeline.stored import holds_result
 from footfall.pipeline.stored_period import Days, open_period
 from footfall.result import Result
@@ -133,8 +133,14 @@ def as_days(first: Day | None, last: Day | None) -> Days:
     return days[0], days[1]
 
 
-def as_models(given: Models | None) -> list[Model]:
-    return [as_model(one) for one in flattened([given])]
+def as_models(given: Models | None, min_confidence: float = 0.0) -> list[Model]:
+    check_probability("min_confidence", min_confidence)
+    return [with_min_confidence(as_model(one), min_confidence) for one in flattened([given])]
+
+
+def check_probability(name: str, value: float) -> None:
+    if not 0 <= value <= 1:
+        raise FootfallError(name, f"{value:g} is not a probability", "Give a value from 0 to 1")
 
 
 def as_start(start: str | datetime | None, hints: Hints) -> datetime | None:

@@ -19,6 +19,7 @@ from footfall.api.arguments import (
     as_result,
     check_positive,
     check_preset,
+    check_probability,
     flattened,
 )
 from footfall.api.checking import check_result
@@ -112,16 +113,15 @@ def classify(
         ('1', 'through')
     """
     hints = as_hints(**options)
-    if not 0 <= min_confidence <= 1:
-        raise FootfallError("min_confidence", f"{min_confidence:g} is not a probability", "Give a value from 0 to 1")
+    check_probability("min_confidence", min_confidence)
     recogniser, given = as_model(model).recogniser, flattened(inputs)
     if isinstance(recogniser, ActionModel):
         rows = _of_clips(given, recogniser, hints.fps, progress)
     else:
         rows = [row for item in given for row in _of_tracks(item, recogniser, hints, len(given) > 1)]
     named = [
-        (name, UNKNOWN if min_confidence and (sure < min_confidence or strange) else label, round(sure, 3))
-        for name, label, sure, strange in rows
+        (name, UNKNOWN if min_confidence and (sure < min_confidence or not familiar) else label, round(sure, 3))
+        for name, label, sure, familiar in rows
     ]
     return pl.DataFrame(named, {"id": pl.String, "label": pl.String, "confidence": pl.Float64}, orient="row")
 
@@ -132,8 +132,8 @@ def _of_tracks(item: Any, model: TrackModel, hints: Hints, prefixed: bool) -> li
     file = read_tracks(item, hints)
     name, tracks = file.name, file.tracks
     return [
-        (f"{name}:{own}" if prefixed else own, model.labels[odds.argmax()], float(odds.max()), strange)
-        for own, odds, strange in zip(tracks.ids, *probabilities(model, tracks), strict=True)
+        (f"{name}:{own}" if prefixed else own, model.labels[odds.argmax()], float(odds.max()), familiar)
+        for own, odds, familiar in zip(tracks.ids, *probabilities(model, tracks), strict=True)
     ]
 
 
@@ -150,7 +150,7 @@ def _of_clips(
             )
         names += map(str, _videos(Path(item))) if Path(item).is_dir() else [os.fspath(item)]
     verdicts = model.classify(describe_all([Path(name) for name in names], model.options, fps, progress))
-    return [(name, one.action, one.confidence, not one.familiar) for name, one in zip(names, verdicts, strict=True)]
+    return [(name, one.action, one.confidence, one.familiar) for name, one in zip(names, verdicts, strict=True)]
 
 
 def evaluate(

@@ -47,13 +47,19 @@ def action_models(models: Sequence[Model]) -> list[Model]:
     return [model for model in models if isinstance(model.recogniser, ActionModel)]
 
 
+def with_min_confidence(model: Model, min_confidence: float) -> Model:
+    """Return a model that names nothing of which it is less sure than this probability."""
+    if not min_confidence:
+        return model
+    wary = replace(model.recogniser, min_confidence=min_confidence)
+    return replace(model, recogniser=wary, digest=f"{model.digest} {min_confidence:g}")
+
+
 def save_model(destination: Destination, model: Model) -> None:
     recogniser = model.recogniser
-    write_model(
-        destination,
-        model.kind,
-        *(recogniser.to_parts() if isinstance(recogniser, ActionModel) else split_fields(recogniser)),
-    )
+    values, arrays = recogniser.to_parts() if isinstance(recogniser, ActionModel) else split_fields(recogniser)
+    values.pop("min_confidence", None)
+    write_model(destination, model.kind, values, arrays)
 
 
 def load_model(folder: Path) -> Model:
@@ -68,9 +74,9 @@ def load_model(folder: Path) -> Model:
 
 
 def probabilities(recogniser: TrackModel, tracks: Tracks) -> tuple[Floats, Bools]:
-    """Each track's chance of each label, and whether it is like none of the examples."""
-    costs = recogniser.costs(tracks)
-    return softmax(-recogniser.inverse_temperature * costs), costs.min(axis=1) > recogniser.novelty_threshold
+    """Return each track's probability of each label, as (tracks, labels), and whether it is like its best class."""
+    costs, familiar = recogniser.judge(tracks)
+    return softmax(-recogniser.inverse_temperature * costs), familiar
 
 
 def with_model_labels(
@@ -88,8 +94,9 @@ def with_model_labels(
     built_in, present = {(one.track, one.name): one for one in found}, {one.track for one in found}
     starts, ends = people.starts.tolist(), people.ends.tolist()
     for model in models:
-        odds, strange = probabilities(model, people)
-        for track in (track for track in present if not strange[track]):
+        odds, familiar = probabilities(model, people)
+        named = familiar & (odds.max(axis=1) >= model.min_confidence)
+        for track in (track for track in present if named[track]):
             name, start, end = model.labels[odds[track].argmax()], starts[track], ends[track]
             if name == SOMETHING_ELSE:
                 continue

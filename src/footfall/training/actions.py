@@ -25,7 +25,7 @@ from footfall.storage.atomic import new_file
 from footfall.storage.cache import cache_folder
 from footfall.threads import in_threads
 from footfall.training.examples import Examples, lone_class_notes, number_classes
-from footfall.types import Floats, Ints, Progress
+from footfall.types import Bools, Floats, Ints, Progress
 from footfall.video.names import VIDEO_SUFFIXES
 from footfall.video.reader import Video, whole
 
@@ -175,9 +175,9 @@ def motion_examples(
         groups = [actors[i] for i in chosen] if has_actors else None
         return fit([motions[i] for i in chosen], [actions[i] for i in chosen], groups, options, windows=windows)
 
-    def predict(model: Recogniser, chosen: Ints) -> Floats:
+    def predict(model: Recogniser, chosen: Ints) -> tuple[Floats, Bools]:
         assert isinstance(model, ActionModel)
-        return model.probabilities([motions[i] for i in chosen])
+        return model.of_clips.predict([motions[i] for i in chosen])
 
     digest = hashlib.sha256(repr((ids, actions, actors)).encode() + b"".join(one.velocity.tobytes() for one in motions))
     groups = numbers if has_actors else None

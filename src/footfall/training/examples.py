@@ -10,7 +10,7 @@ from footfall.activity.paper import steps_of
 from footfall.errors import FootfallError
 from footfall.pipeline.models import Recogniser, TrackModel, probabilities
 from footfall.training.tracks import learn_nearest_example_model, learn_paper_model
-from footfall.types import Floats, Ints, Tracks
+from footfall.types import Bools, Floats, Ints, Tracks
 
 MAX_CLASSES = 100
 
@@ -25,7 +25,7 @@ class Examples:
     digest: str
     notes: list[str]  # for the user
     fit: Callable[[Ints], Recogniser]  # to the examples with these numbers
-    predict: Callable[[Recogniser, Ints], Floats]  # (examples, the recogniser's labels)
+    predict: Callable[[Recogniser, Ints], tuple[Floats, Bools]]  # (examples, its labels), and whether each is familiar
     groups: Ints | None = None  # examples of one actor, which must stay on one side of a split
 
 
@@ -52,7 +52,8 @@ def track_examples(tracks: Tracks, labelled: Mapping[str, str], paper: bool, sub
     if len(absent) == len(labelled):
         cause = f"none of its ids ({', '.join(absent[:3]) or 'it has none'}) is that of a track"
         raise FootfallError(subject, cause, "Check that the labels go with these tracks")
-    tracks = tracks.only(np.array([name in labelled for name in tracks.ids]))
+    has_label, everyone = np.array([name in labelled for name in tracks.ids]), tracks
+    tracks, unlabelled = tracks.only(has_label), None if has_label.all() else outline(tracks.only(~has_label))
     labels, classes = number_classes([labelled[name] for name in tracks.ids], subject)
     notes = lone_class_notes(labels, classes)
     if absent:
@@ -60,12 +61,16 @@ def track_examples(tracks: Tracks, labelled: Mapping[str, str], paper: bool, sub
     outlines, steps = outline(tracks), steps_of(tracks) if paper else []
 
     def fit(chosen: Ints) -> Recogniser:
+        present, own = np.unique(classes[chosen], return_inverse=True)
+        names = tuple(labels[number] for number in present)
         if paper:
-            return learn_paper_model([steps[i] for i in chosen], classes[chosen], labels)
-        return learn_nearest_example_model(outlines.take(chosen), classes[chosen], labels)
+            return learn_paper_model([steps[i] for i in chosen], own, names)
+        return learn_nearest_example_model(outlines.take(chosen), own, names, unlabelled)
 
-    def predict(model: Recogniser, chosen: Ints) -> Floats:
+    def predict(model: Recogniser, chosen: Ints) -> tuple[Floats, Bools]:
         assert isinstance(model, TrackModel)
-        return probabilities(model, tracks.only(np.isin(np.arange(len(tracks)), chosen)))[0]
+        return probabilities(model, tracks.only(np.isin(np.arange(len(tracks)), chosen)))
 
-    return Examples(list(tracks.ids), labels, classes, tracks.digest(classes, *labels), notes, fit, predict)
+    return Examples(
+        list(tracks.ids), labels, classes, everyone.digest(has_label, classes, *labels), notes, fit, predict
+    )

@@ -24,6 +24,13 @@ WEIGHT_COST, WEIGHT_FLOOR = 0.1, 0.05  # a gamma prior: most metrics are irrelev
 ROUNDS = 120
 FOLDS = 10
 
+SELECTIVITY = 4  # the power of a metric's tightness within the classes, in its weight for novelty
+MIN_SPREAD = 0.02  # of the mean distance between examples: added to that within a class, which may be 0 by chance
+MARGIN, FEW_MARGIN = 1.45, 0.5  # times the examples' mean novelty; the second is divided by their number
+KNOWN_SHARE = 0.95  # of the examples, which must be within the novelty threshold of the others
+NEAR = 2.0  # times the threshold: an unlabelled track of more novelty is no neighbour of a doubtful one
+MAX_SURVEYED, MAX_UNLABELLED = 2000, 300  # unlabelled tracks that are looked at, and that are kept
+
 
 def learn_paper_model(steps: Sequence[Floats], classes: Ints, labels: tuple[str, ...]) -> PaperModel:
     """Fit the model to each track's (n, 2) steps and its index into `labels`, and calibrate its confidence."""
@@ -63,8 +70,13 @@ def _sequence(steps: Floats, regimes: Regimes) -> tuple[str, ...]:
     return tuple(regimes.names[k] for k, _ in groupby(segment_steps(steps, regimes, MAX_SEGMENTS, MIN_STEPS)[0]))
 
 
-def learn_nearest_example_model(outlines: Outlines, classes: Ints, labels: tuple[str, ...]) -> NearestExampleModel:
-    """Fit the model to each track's outline and its index into `labels`, and calibrate its confidence."""
+def learn_nearest_example_model(
+    outlines: Outlines, classes: Ints, labels: tuple[str, ...], unlabelled: Outlines | None = None
+) -> NearestExampleModel:
+    """Fit the model to each track's outline and its index into `labels`, and calibrate its confidence.
+
+    The recording's `unlabelled` tracks help to tell where a class ends. They may be of any class, or of none.
+    """
     kept = few_of_each(classes, MAX_EXAMPLES)
     examples, classes = outlines.take(kept), classes[kept]
     distances = track_distances(examples, examples)
@@ -79,11 +91,39 @@ def learn_nearest_example_model(outlines: Outlines, classes: Ints, labels: tuple
         return to_classes(distances[np.ix_(test, train)], classes[train], len(labels)) @ inner
 
     inverse_temperature = fit_calibration(held_out, classes, FOLDS)
-    costs = to_classes(distances, classes, len(labels)) @ weights
-    own = np.arange(len(labels)) == classes[:, None]
-    threshold = max(1.25 * np.nan_to_num(costs[own]).max(), np.median(np.where(own, np.inf, costs).min(axis=1)))
     speeds, routes = examples.speeds, examples.routes
-    return NearestExampleModel(labels, classes, speeds, routes, scales, weights, inverse_temperature, float(threshold))
+    novelty = _fit_novelty(to_classes(distances, classes, len(labels)), classes, weights)
+    model = NearestExampleModel(labels, classes, speeds, routes, scales, weights, inverse_temperature, *novelty)
+    return _with_unlabelled(model, unlabelled) if unlabelled else model
+
+
+def _fit_novelty(distances: Floats, classes: Ints, weights: Floats) -> tuple[float, Floats]:
+    """Return the novelty threshold and the metrics' weights for it, given the examples' (examples, classes, metrics).
+
+    What tells the taught classes from each other need not tell them from the rest. What a class's examples have in
+    common does, so a metric counts for more the closer they are by it.
+    """
+    is_own, testable = np.arange(distances.shape[1]) == classes[:, None], np.bincount(classes)[classes] > 1
+    if not testable.any():  # nothing shows how much a class varies, so it reaches as far as the next
+        return float(np.median(np.where(is_own, np.inf, distances @ weights).min(axis=1))), weights
+    own = distances[is_own][testable]
+    spread = own.mean(axis=0) + MIN_SPREAD
+    weights = weights / spread**SELECTIVITY
+    weights /= weights @ spread
+    return max(MARGIN + FEW_MARGIN / len(own), float(np.quantile(own @ weights, KNOWN_SHARE, method="lower"))), weights
+
+
+def _with_unlabelled(model: NearestExampleModel, unlabelled: Outlines) -> NearestExampleModel:
+    """Return the model with a sample of the unlabelled tracks that a doubtful track could lie beside."""
+    surveyed = unlabelled.take(np.random.default_rng(0).permutation(len(unlabelled.routes))[:MAX_SURVEYED])
+    novelty = model.measure(surveyed)[1]
+    near = np.flatnonzero(novelty < NEAR * model.novelty_threshold)[:MAX_UNLABELLED]
+    return replace(
+        model,
+        unlabelled_speeds=surveyed.speeds[near],
+        unlabelled_routes=surveyed.routes[near],
+        unlabelled_novelty=novelty[near],
+    )
 
 
 def _fit_weights(distances: Floats, classes: Ints, count: int) -> Floats:
