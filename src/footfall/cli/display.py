@@ -205,6 +205,7 @@ def show_evaluation(scored: Evaluation) -> None:
     low, high = scored.interval
     print(f"Accuracy {scored.accuracy:.1%} (95% interval {low:.1%} to {high:.1%}), by {scored.method}.")
     print(f"Confidence is off by {scored.calibration_error:.1%} on average.")
+    print(scored.refusals)
     rows = ([row[0], str(row[1]), _ranged(*row[2:5]), _ranged(*row[5:])] for row in scored.classes.rows())
     show_table(["class", "examples", "recall", "precision"], rows)
     _show_confusion("true class \\ named as", scored.labels, scored.confusion.tolist())

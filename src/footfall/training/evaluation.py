@@ -13,6 +13,7 @@ from footfall.training.splits import Split, few_of_each, group_folds, stratified
 from footfall.types import Ints
 
 MAX_GROUP_FOLDS = 12
+MAX_LEFT_OUT = 12  # classes, each of which costs a fit
 
 
 @dataclass(frozen=True)
@@ -31,21 +32,33 @@ class Evaluation:
     confusion: Ints  # rows are the truth
     predictions: pl.DataFrame  # split, id, label, predicted, confidence
     notes: tuple[str, ...] = ()
+    taught_refused: float = 0.0  # the share of held-out examples that are like none of those trained on
+    untaught_refused: float | None = None  # the same for a class left out of training; None with only two classes
+
+    @property
+    def refusals(self) -> str:
+        """How often the model says `unknown`, in words."""
+        taught = f"{self.taught_refused:.1%} of the taught classes"
+        if self.untaught_refused is None:
+            return f"Refused as unknown: {taught}. It takes three classes to test one that is left out."
+        return f"Refused as unknown: {self.untaught_refused:.1%} of a class left out of training, and {taught}."
 
 
 def evaluate_examples(examples: Examples, folds: int | None, per_class: int | None, draws: int) -> Evaluation:
     """Cross-validate in `folds` or, given `per_class`, train on that many of each class `draws` times over."""
     method, splits = _splits(examples, folds, per_class, draws)
-    parts = []
+    parts, trained_on = [], []
     for number, (train, test) in enumerate(splits, 1):
         if len(test) and len(set(examples.classes[train])) > 1:
             model = examples.fit(train)
-            probabilities = examples.predict(model, test)
+            probabilities, familiar = examples.predict(model, test)
             named = np.array([examples.labels.index(label) for label in model.labels])
-            parts.append((np.full(len(test), number), test, named[probabilities.argmax(1)], probabilities.max(1)))
+            best = named[probabilities.argmax(1)], probabilities.max(1)
+            parts.append((np.full(len(test), number), test, *best, familiar))
+            trained_on.append(train)
     if not parts:
         raise FootfallError("evaluate", "no example is left over to test", "Give more examples of each class")
-    split, tested, guess, confidence = map(np.concatenate, zip(*parts, strict=True))
+    split, tested, guess, confidence, familiar = map(np.concatenate, zip(*parts, strict=True))
     truth, labels, distinct = examples.classes[tested], pl.Series(examples.labels), len(set(tested))
     confusion = np.bincount(truth * len(labels) + guess, minlength=len(labels) ** 2).reshape(len(labels), -1)
     accuracy = float(np.mean(truth == guess))
@@ -60,7 +73,21 @@ def evaluate_examples(examples: Examples, folds: int | None, per_class: int | No
         confusion=confusion,
         predictions=pl.DataFrame(columns | {"predicted": labels.gather(guess), "confidence": confidence.round(3)}),
         notes=tuple(examples.notes),
+        taught_refused=float(np.mean(~familiar)),
+        untaught_refused=_untaught_refused(examples, trained_on),
     )
+
+
+def _untaught_refused(examples: Examples, trained_on: list[Ints]) -> float | None:
+    """Leave each class out of one of the training sets, and return the mean share of its examples that is refused."""
+    shares, count = [], len(examples.labels)
+    for turn, left_out in enumerate(np.unique(np.linspace(0, count - 1, min(count, MAX_LEFT_OUT)).round())):
+        train = trained_on[turn % len(trained_on)]
+        train = train[examples.classes[train] != left_out]
+        if len(set(examples.classes[train])) > 1:
+            familiar = examples.predict(examples.fit(train), np.flatnonzero(examples.classes == left_out))[1]
+            shares.append(np.mean(~familiar))
+    return float(np.mean(shares)) if shares else None
 
 
 def _splits(examples: Examples, folds: int | None, per_class: int | None, draws: int) -> tuple[str, Iterable[Split]]:
