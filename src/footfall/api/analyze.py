@@ -58,6 +58,7 @@ def analyze(
     last_day: Day | None = None,
     scene: SceneLike | None = None,
     model: Models | None = None,
+    min_confidence: float = 0.0,
     start: str | datetime | None = None,
     ran: str | Sequence[str] | None = None,
     preset: str | None = None,
@@ -88,6 +89,7 @@ def analyze(
         scene: A scene file, or what one holds. In a project, it is for the cameras that have none, and so is
             `detector`.
         model: One or more results of `train`, or their folders.
+        min_confidence: From 0 to 1. A model names nothing of which it is less sure, nor what is unlike its examples.
         start: The clock time at which the recording begins, where its name and its header have none or a wrong one.
         ran: When the tracker of a track file was running, as hours ("Mon-Sat 9-18"), as periods
             ("2027-01-02 09:00/2027-01-02 12:30") or in seconds ("0/3600"). By default it is judged from the traffic.
@@ -142,7 +144,7 @@ def analyze(
     project = _as_project(sources, scene, detector, staff_after_minutes, preset)
     if out is not None:
         note_if_a_source(Path(out), [source for camera in project.cameras for source in camera.sources])
-    models, hints = as_models(model), as_hints(**options)
+    models, hints = as_models(model, min_confidence), as_hints(**options)
     begins, uptime = as_start(start, hints), parse_uptime(flattened([ran])) if ran else None
     inputs, errors = find_inputs(project.cameras, hints, every_frame, blur, absolute=bool(scheduler))
     if not (found := [source for one in inputs for source in one.sources]):
@@ -152,7 +154,12 @@ def analyze(
         pipeline.check(camera.scene)  # a mistake in a definition shows before the video is read
     _corrections_for(project, out)  # and so does a damaged file of corrections
 
-    said = {"start": begins and begins.isoformat(), "timezone": options.get("timezone"), "ran": flattened([ran])}
+    said: dict[str, Any] = {
+        "start": begins and begins.isoformat(),
+        "timezone": options.get("timezone"),
+        "ran": flattened([ran]),
+    }
+    said["min_confidence"] = min_confidence
     unusual = {key: value for key, value in {**said, "size": hints.size, "unblurred": not blur}.items() if value}
     settings = {"fps": hints.fps, "bin_minutes": bin_minutes, "every_frame": every_frame, **unusual}
     request = _request(project, inputs, settings) | {"models": [one.digest for one in models]}

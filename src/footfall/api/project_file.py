@@ -100,7 +100,7 @@ class ProjectFile:
                 raise self.file.mistake(("cameras", number, "recordings"), f"{path} does not exist", _FROM_ITS_FOLDER)
         scene = self.scene(number).scene.with_settings(settings.staff_after_minutes, settings.preset)
         with checking("model"):
-            models = as_models(settings.model)
+            models = as_models(settings.model, settings.min_confidence)
         with checking("scene"):
             Pipeline.with_models(models).check(scene)
         with checking("ran"):

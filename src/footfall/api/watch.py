@@ -36,6 +36,7 @@ class WatchOptions(TypedDict, total=False):
     out: PathName | None
     scene: SceneLike | None
     model: Models | None
+    min_confidence: float | None
     detector: PathName | DetectorFunction | None
     every_frame: bool | None
     timezone: str | None
@@ -174,7 +175,8 @@ def _check_distinct(cameras: Sequence[tuple[str, str]]) -> None:
 
 def plan_camera(settings: CameraConfig, scene: Scene, address: CameraAddress, factory: DetectorFactory) -> CameraPlan:
     """Return the checked plan of one camera, with its models loaded."""
-    scene, models = scene.with_settings(settings.staff_after_minutes, settings.preset), as_models(settings.model)
+    scene = scene.with_settings(settings.staff_after_minutes, settings.preset)
+    models = as_models(settings.model, settings.min_confidence)
     pipeline = Pipeline.with_models(models)
     pipeline.check(scene)  # a mistake in a definition shows at once
     of_actions = tuple(one.recogniser for one in models if isinstance(one.recogniser, ActionModel))

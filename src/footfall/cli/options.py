@@ -11,7 +11,7 @@ from typer import Option
 Verb = Callable[..., None]
 SOURCE = ("fps", "columns", "classes", "size", "timezone")
 PERIOD = ("first_day", "last_day")
-CAMERA = ("scene", "model", "detector", "every_frame", "bin_minutes", "staff_after_minutes", "blur")
+CAMERA = ("scene", "model", "min_confidence", "detector", "every_frame", "bin_minutes", "staff_after_minutes", "blur")
 
 # Each has a type, a word for its value in the help (none for a flag), and its help.
 OPTIONS: dict[str, tuple[Any, str | None, str]] = {
@@ -51,8 +51,8 @@ OPTIONS: dict[str, tuple[Any, str | None, str]] = {
     "certificate": (Path, "FILE", "The cameras' own certificates, or their authority's, as PEM."),
     "verify_certificate": (bool, None, "Check the certificate of an https, rtsps or rtmps camera, as by default."),
     "labels": (Path, "FILE", "A table of track_id,label or of start,end,label; BORIS; CAVIAR; a manual count."),
-    "preset": (str, "paper", "Use the method just as it was published."),
-    "min_confidence": (float, "P", 'Call anything less sure "unknown".'),
+    "preset": (str, "paper", "Use the paper's method, with the changes that its page lists."),
+    "min_confidence": (float, "P", "Let a model name nothing of which it is less sure."),
     "folds": (int, "N", "Folds of the cross-validation."),
     "examples_per_class": (int, "N", "Train on N of each, test on the rest."),
     "draws": (int, "N", "How often to draw those examples. By default, 10."),

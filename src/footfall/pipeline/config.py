@@ -39,6 +39,7 @@ class _CameraSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
     scene: Any = None
     model: Annotated[tuple[Any, ...], BeforeValidator(_listed)] = ()
+    min_confidence: Annotated[float, Field(ge=0, le=1)] = 0.0
     detector: str | InstanceOf[FunctionNetwork] | None = None
     every_frame: bool = False
     timezone: str | None = None
