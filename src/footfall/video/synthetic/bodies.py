@@ -2,6 +2,7 @@
 
 import colorsys
 import math
+from dataclasses import dataclass
 from random import Random
 
 import numpy as np
@@ -11,6 +12,17 @@ from footfall.video.synthetic.solids import BOX, CAPSULE
 
 Point = Floats | tuple[float, float, float]
 Material = tuple[float, ...]  # a colour, and the texture's place, scale and strength, as in a solid's row
+
+Arm = tuple[float, float, float, float]  # radians forward and outward from hanging: the upper arm's, then the forearm's
+
+
+@dataclass(frozen=True)
+class Posture:
+    """One moment of a person's movement. The same seed with another posture gives the same person, moved."""
+
+    phase: float = 0.0  # radians; a whole turn is a step of each leg
+    stride: float = 0.0  # 0 is standing, and 1 a usual walk
+    arms: tuple[Arm | None, Arm | None] = (None, None)  # left and right; None swings with the stride
 
 
 class _Builder:
@@ -54,7 +66,7 @@ class _Builder:
 _ALONG_X = (0, 1, 0), (0, 0, 1)
 
 
-def person(random: Random) -> Floats:
+def person(random: Random, posture: Posture | None = None) -> Floats:
     """Return the solids of an adult who walks, stands or sits, in any clothes, perhaps with a bag, hat or umbrella."""
     body, draw = _Builder(random), random.uniform
     tone = draw(60, 240)
@@ -62,6 +74,8 @@ def person(random: Random) -> Floats:
     top, girth = body.cloth(), draw(0.85, 1.4)
     sits, phase = random.random() < 0.06, draw(0, math.tau)
     stride = draw(0.6, 1.25) if random.random() < 0.72 else draw(0, 0.2)
+    if posture:
+        sits, phase, stride = False, posture.phase, posture.stride
     hips = np.array([0, 0, 0.52 if sits else 0.93 - 0.03 * stride])
     neck = hips + 0.53 * _direction(math.pi - draw(-0.05, 0.6 if random.random() < 0.25 else 0.2), draw(-0.05, 0.05))
     _legs(body, hips, girth, skin, phase, stride, sits)
@@ -77,7 +91,7 @@ def person(random: Random) -> Floats:
     shoulders = [neck - _up(0.075) + side * reach for side in (-1, 1)]
     body.limb(neck - _up(0.035), shoulders[0], 0.062 * girth, top)
     body.limb(neck - _up(0.035), shoulders[1], 0.062 * girth, top)
-    hands = _arms(body, shoulders, girth, top, skin, stride * math.sin(phase))
+    hands = _arms(body, shoulders, girth, top, skin, stride * math.sin(phase), posture or Posture())
     _head(body, neck, skin, top)
     _belongings(body, neck, random.choice(hands), girth)
     return np.array(body.rows)
@@ -99,18 +113,22 @@ def _legs(body: _Builder, hips: Floats, girth: float, skin: Material, phase: flo
 
 
 def _arms(
-    body: _Builder, shoulders: list[Floats], girth: float, top: Material, skin: Material, swing: float
+    body: _Builder, shoulders: list[Floats], girth: float, top: Material, skin: Material, swing: float, posture: Posture
 ) -> list[Floats]:
     """Add the arms, and return the places of the hands."""
     draw, hands = body.random.uniform, []
     sleeve = top if body.random.random() < 0.85 else body.cloth()
     forearm = skin if body.random.random() < 0.3 else sleeve
-    for side, shoulder in zip((-1, 1), shoulders, strict=True):
+    for side, shoulder, arm in zip((-1, 1), shoulders, posture.arms, strict=True):
         busy = body.random.random() < 0.3  # holding something, or pointing
         lift = draw(-0.2, 1.3 if body.random.random() < 0.2 else 0.4) if busy else -0.4 * side * swing
         elbow = shoulder + 0.29 * _direction(lift, side * draw(0.05, 0.3))
         bend, inward = (draw(1.0, 2.4), draw(0, 0.8)) if busy else (draw(0.1, 0.6), draw(-0.1, 0.2))
-        hands.append(hand := elbow + 0.29 * _direction(lift + bend, -side * inward))
+        hand = elbow + 0.29 * _direction(lift + bend, -side * inward)
+        if arm:
+            elbow = shoulder + 0.29 * _direction(arm[0], side * arm[1])
+            hand = elbow + 0.29 * _direction(arm[2], side * arm[3])
+        hands.append(hand)
         body.limb(shoulder, elbow, 0.053 * girth, sleeve)
         body.limb(elbow, 0.2 * elbow + 0.8 * hand, 0.042 * girth, forearm)
         body.lump(hand, (0.037, 0.045, 0.05), skin)
