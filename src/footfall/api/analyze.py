@@ -133,6 +133,7 @@ def analyze(
         given = {"out": out, "scene": scene, "model": model, "ran": ran, "preset": preset, **options}
         given |= {"detector": as_detector(detector), "staff_after_minutes": staff_after_minutes}
         plain = {"every_frame": (every_frame, False), "bin_minutes": (bin_minutes, 15), "blur": (blur, True)}
+        given["min_confidence"] = min_confidence or None
         given |= {name: value for name, (value, default) in plain.items() if value != default}
         return _whole(*analyze_project(ProjectFile.open(config, given), days, scheduler, overwrite, progress))
     if any(days):
@@ -154,13 +155,9 @@ def analyze(
         pipeline.check(camera.scene)  # a mistake in a definition shows before the video is read
     _corrections_for(project, out)  # and so does a damaged file of corrections
 
-    said: dict[str, Any] = {
-        "start": begins and begins.isoformat(),
-        "timezone": options.get("timezone"),
-        "ran": flattened([ran]),
-    }
-    said["min_confidence"] = min_confidence
-    unusual = {key: value for key, value in {**said, "size": hints.size, "unblurred": not blur}.items() if value}
+    said = {"start": begins and begins.isoformat(), "timezone": options.get("timezone"), "ran": flattened([ran])}
+    more = {"size": hints.size, "unblurred": not blur, "min_confidence": min_confidence}
+    unusual = {key: value for key, value in {**said, **more}.items() if value}
     settings = {"fps": hints.fps, "bin_minutes": bin_minutes, "every_frame": every_frame, **unusual}
     request = _request(project, inputs, settings) | {"models": [one.digest for one in models]}
     with ExitStack() as held:
