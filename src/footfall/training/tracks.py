@@ -25,8 +25,10 @@ ROUNDS = 120
 FOLDS = 10
 
 SELECTIVITY = 4  # the power of a metric's tightness within the classes, in its weight for novelty
-MIN_SPREAD = 0.02  # of the mean distance between examples: added to that within a class, which may be 0 by chance
-MARGIN, FEW_MARGIN = 1.45, 0.5  # times the examples' mean novelty; the second is divided by their number
+# Of the mean distance between examples. Those of one class may agree by chance, more closely than a tracker measures.
+ADDED_SPREAD, MIN_SPREAD = 0.02, 0.22
+MARGIN, FEW_MARGIN = 1.55, 0.5  # times the examples' mean novelty; the second is divided by their number
+LEFT_OUT_BIAS = 0.25  # over a class's size: an example has one neighbour fewer than a new track, and so seems further
 KNOWN_SHARE = 0.95  # of the examples, which must be within the novelty threshold of the others
 NEAR = 2.0  # times the threshold: an unlabelled track of more novelty is no neighbour of a doubtful one
 MAX_SURVEYED, MAX_UNLABELLED = 2000, 300  # unlabelled tracks that are looked at, and that are kept
@@ -107,10 +109,11 @@ def _fit_novelty(distances: Floats, classes: Ints, weights: Floats) -> tuple[flo
     if not testable.any():  # nothing shows how much a class varies, so it reaches as far as the next
         return float(np.median(np.where(is_own, np.inf, distances @ weights).min(axis=1))), weights
     own = distances[is_own][testable]
-    spread = own.mean(axis=0) + MIN_SPREAD
+    spread = np.maximum(own.mean(axis=0) + ADDED_SPREAD, MIN_SPREAD)
     weights = weights / spread**SELECTIVITY
     weights /= weights @ spread
-    return max(MARGIN + FEW_MARGIN / len(own), float(np.quantile(own @ weights, KNOWN_SHARE, method="lower"))), weights
+    margin = MARGIN * (1 - LEFT_OUT_BIAS * len(set(classes[testable])) / len(own)) + FEW_MARGIN / len(own)
+    return max(margin, float(np.quantile(own @ weights, KNOWN_SHARE, method="lower"))), weights
 
 
 def _with_unlabelled(model: NearestExampleModel, unlabelled: Outlines) -> NearestExampleModel:
