@@ -2,28 +2,39 @@
 
     uv run benchmarks/actions.py ../shared/data/actions [PART...]
 
-Nothing is cached, and every setting that training chooses is chosen again inside each training set.
+No clip's features are cached, and every setting that training chooses is chosen again inside each training set.
 """
 
 import argparse
+import shutil
 import tempfile
 import time
 from functools import cache
+from itertools import combinations
 from pathlib import Path
 
 import composed
 import cv2
+import gestures
 import numpy as np
+import polars as pl
 
-from footfall.action.features import describe
+import footfall
 from footfall.action.fit import fit
 from footfall.action.options import DEFAULT, PAPER, UNKNOWN
+from footfall.pipeline.actions import describe_clip
 from footfall.threads import in_threads
-from footfall.training.actions import describe_video, find_clips
+from footfall.training.actions import describe_video, find_clips, ordinary_people
 from footfall.video.reader import Video, whole
 
 WEIZMANN, UT = "weizmann_silhouettes", "ut_interaction"
 SPLITS = 30
+ON_THE_SPOT = ("boxing", "handclapping", "handwaving")
+ORDINARY = {
+    "one_by_one and PETS09": ("one_by_one.mp4", "pets09_s2l1/video.*"),
+    "CAVIAR and the office": ("caviar_*/*.mp*", "cdnet_office/video.*"),
+    "the doors": ("doors/*/*.mp4",),
+}
 
 
 class DataSet:
@@ -34,7 +45,8 @@ class DataSet:
 
     def fit(self, train, windows=False):
         motions = [self.motions[i] for i in np.flatnonzero(train)]
-        return fit(motions, self.actions[train], self.actors[train], self.options, windows=windows)
+        ordinary = ordinary_people(self.options.motion) if windows else []
+        return fit(motions, self.actions[train], self.actors[train], self.options, windows=windows, ordinary=ordinary)
 
     def right(self, model, test, motions=None):
         predictions = model.classify([(motions or self.motions)[i] for i in np.flatnonzero(test)])
@@ -78,19 +90,23 @@ CHANGES = {
 }
 
 
-def accuracy(root):
+def accuracy(root, changes=()):
     for name in (WEIZMANN, UT):
         data = load(root / name, DEFAULT)
         models = [(data.fit(data.actors != actor), data.actors == actor) for actor in np.unique(data.actors)]
-        for change in ("", *CHANGES):
+        for change in changes or [""]:
 
             def changed(clip, change=change):
-                return describe(*zip(*CHANGES[change](read(clip.path)), strict=True))
+                return describe_clip(*zip(*CHANGES[change](read(clip.path)), strict=True), DEFAULT, clip.path)
 
             motions = in_threads(changed, data.clips) if change else None
             right = np.concatenate([data.right(model, test, motions) for model, test in models])
             label = f"{name}, leave one actor out" + (change and f", test clips {change}")
             print(f"{label}: {right.mean():.1%} ({right.sum()} of {len(right)})")
+
+
+def spoilt(root):
+    accuracy(root, CHANGES)
 
 
 def few(root):
@@ -149,6 +165,49 @@ def unknown_spans(root):
     show_refusals("untrimmed, seconds followed", refused)
 
 
+def hips_up(root):
+    with tempfile.TemporaryDirectory() as folder:
+        data = DataSet(gestures.write_gestures(Path(folder)), DEFAULT)
+    pairs = [np.isin(data.actors, pair) for pair in combinations(np.unique(data.actors), 2)]
+    share = np.mean([data.right(data.fit(train), ~train).mean() for train in pairs])
+    print(f"rendered gestures from the hips up, trained on two people: {share:.1%}")
+
+
+def kth_model(root, actions):
+    with tempfile.TemporaryDirectory() as folder:
+        for action in actions:
+            (Path(folder) / action).mkdir()
+            shutil.copy(root / "kth" / f"person15_{action}_d1_uncomp.avi", Path(folder) / action)
+        return footfall.train(folder)
+
+
+def seconds_by_action(result):
+    return dict(result.actions.group_by("action").agg((pl.col("end") - pl.col("start")).sum()).rows())
+
+
+def kth(root):
+    model = kth_model(root, (*ON_THE_SPOT, "jogging", "running", "walking"))
+    for path in sorted((root / "kth").glob("*.avi")):
+        result = footfall.analyze(path, model=model)
+        seconds = ", ".join(f"{name} {value:.1f} s" for name, value in sorted(seconds_by_action(result).items()))
+        same = result.activities.equals(footfall.analyze(path).activities)
+        print(f"{path.stem}: {result.tracks['person_id'].n_unique()} found, as without the model: {same}; {seconds}")
+
+
+def ordinary(root):
+    models = {UT: footfall.train(root / UT), "KTH on the spot": kth_model(root, ON_THE_SPOT)}
+    for name, model in models.items():
+        for footage, patterns in ORDINARY.items():
+            named = total = 0
+            for path in (path for pattern in patterns for path in sorted((root.parent / "video").glob(pattern))):
+                seconds = seconds_by_action(footfall.analyze(path, model=model))
+                total += sum(seconds.values())
+                named += sum(seconds.values()) - seconds.get(UNKNOWN, 0)
+            print(
+                f"a model of {name} on {footage}: {named:.0f} of {total:.0f} person-seconds named, {named / total:.1%}"
+            )
+
+
 def speed(root):
     clips = find_clips(root / WEIZMANN)
     frames = sum(len(read(clip.path)) for clip in clips)
@@ -162,7 +221,10 @@ def speed(root):
 
 
 def main():
-    parts = {part.__name__: part for part in (accuracy, few, paper, unknown, untrimmed, unknown_spans, speed)}
+    parts = {
+        part.__name__: part
+        for part in (accuracy, spoilt, few, paper, unknown, untrimmed, unknown_spans, hips_up, kth, ordinary, speed)
+    }
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}; all by default")

@@ -12,7 +12,7 @@ from support.gesture_films import GESTURES, film
 
 from footfall import FootfallError
 from footfall.action import svm
-from footfall.action.actor import locate_actor
+from footfall.action.actor import locate_by_background
 from footfall.action.features import FeatureExtractor, describe
 from footfall.action.fit import fit
 from footfall.action.model import ActionModel
@@ -116,7 +116,7 @@ def test_the_actor_is_found_and_missed_while_out_of_the_picture(cluttered):
     if cluttered:
         shelves = np.kron(np.random.default_rng(0).integers(110, 250, (12, 16)), np.ones((10, 10))).astype(np.uint8)
         frames = [np.where(frame < 100, frame, shelves) for frame in frames]
-    boxes, middles = locate_actor(frames, times), truth[:, ::2].mean(axis=1)
+    boxes, middles = locate_by_background(frames, times), truth[:, ::2].mean(axis=1)
     inside = abs(middles - 80) < 50
     assert boxes[inside] == pytest.approx(truth[inside], abs=8)
     assert np.isnan(boxes[abs(middles - 80) > 110]).all()
@@ -186,7 +186,6 @@ def test_spotting_follows_changes_of_action_and_gaps(model):
     [
         ({}, ["wave", "wave"]),
         ({"max_gap_s": 5}, ["wave"]),
-        ({"min_confidence": 1}, ["unknown", "unknown"]),
         ({"min_window_steps": 99}, ["unknown", "unknown"]),
     ],
 )

@@ -133,6 +133,13 @@ def test_analyze_follows_each_person_and_knows_what_it_does_not_know(result):
     assert ": wave, 0:07 to 0:" in (result / "report.html").read_text("utf-8")
 
 
+def test_an_action_model_does_not_change_who_is_counted(scene_video, model):
+    plain, wary = footfall.analyze(scene_video), footfall.analyze(scene_video, model=model, min_confidence=1)
+    assert_frame_equal(wary.tracks, plain.tracks)
+    assert_frame_equal(wary.activities, plain.activities)
+    assert set(wary.actions["action"]) == {"unknown"}
+
+
 def test_actions_survive_a_second_analysis_of_the_result(result, model):
     assert_frame_equal(footfall.analyze(result).actions, footfall.load(result).actions)
     with pytest.raises(FootfallError, match="needs the video itself"):

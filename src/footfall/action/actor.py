@@ -1,4 +1,4 @@
-"""Find the one actor of a clip that comes with no boxes.
+"""Find the one actor of a clip by its background, where the person network finds nobody or a model asks for it.
 
 An actor who stays in one place is part of the clip's median picture, so subtracting that leaves only their arms.
 Against a plain backdrop they show whole as what differs from the rest of each row. That is tried first.
@@ -20,7 +20,7 @@ ZOOM_S = 0.3
 CROPPED_WIDTH = 1.1  # a picture narrower than this many body heights has been cropped round the actor
 
 
-def locate_actor(frames: list[Image], times: Floats) -> Floats:
+def locate_by_background(frames: list[Image], times: Floats) -> Floats:
     """Return the actor's box in each frame, as (n, 4) in pixels. It is NaN where no one is in the picture."""
     height, width = frames[0].shape
     shrink = min(1.0, (WORKING_PIXELS / (height * width)) ** 0.5)

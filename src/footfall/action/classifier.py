@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from footfall.action.channels import distances, embed
-from footfall.action.motion import Motion
+from footfall.action.motion import Motion, with_mirrored
 from footfall.statistics import softmax
 from footfall.types import Bools, Floats, Ints
 
@@ -18,7 +18,7 @@ class Channel:
     """One way of comparing clips, with the training examples as it sees them."""
 
     name: str
-    scale: float  # A_c, the mean distance between training examples
+    scale: float  # A_c, the mean distance between training examples, over the channel's weight
     learnt: Mapping[str, Floats]  # from `learn_channel`
     examples: Floats  # from `embed`
 
@@ -48,11 +48,6 @@ class Classifier:
         scores = similarity(distance, self.gamma, len(self.channels)) @ self.weights
         nearest = np.where(self.classes == scores.argmax(axis=1)[:, None], distance, np.inf).min(axis=1)
         return softmax(self.inverse_temperature * scores), nearest <= self.novelty_threshold
-
-
-def with_mirrored(motions: Sequence[Motion]) -> list[Motion]:
-    """Return the clips, followed by their mirror images."""
-    return [*motions, *(motion.mirrored() for motion in motions)]
 
 
 def similarity(distance: Floats, gamma: float | None, channels: int) -> Floats:

@@ -1,6 +1,6 @@
 """Turn frames into the per-frame features of one body."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -8,17 +8,18 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from footfall.action.actor import locate_actor
+from footfall.action.actor import locate_by_background
 from footfall.action.flow.methods import flow_between
 from footfall.action.histograms import cell_histograms, step_histograms
 from footfall.action.motion import Motion, concatenate_motions
 from footfall.action.options import DEFAULT, MAX_STEP_S, ActionOptions, MotionOptions
 from footfall.action.patches import (
     BODY_PIXELS,
+    FEET,
     HEIGHT,
     TRUNK,
     WIDTH,
-    HeightSmoother,
+    BodyFramer,
     Rectangle,
     cut,
     is_box,
@@ -57,14 +58,19 @@ class FeatureExtractor:
 
     def __init__(self, options: MotionOptions, detected: bool = True) -> None:
         """`detected` says that the boxes come from a detector, so their height wavers and must be smoothed."""
-        self._options, self._smoother = options, HeightSmoother() if detected else None
+        self._options, self._framer = options, BodyFramer() if detected else None
         self._sampler = FrameSampler(options.rate)
         self._last: _BodyView | None = None
         self._path: list[_FlowStep] = []
 
     def push(self, time: float, frame: Image, box: ArrayLike | None) -> list[Motion]:
-        """Take a greyscale frame, and the body's left, top, right and bottom in it. None or NaN means unseen."""
-        box = self._smoother.smooth(time, box) if self._smoother else box
+        """Take a greyscale frame, and the body's left, top, right and bottom in it. None or NaN means unseen.
+
+        A detector's box may be followed by the y of the feet.
+        """
+        if self._framer and box is not None:
+            with_feet = self._options.locator == "network"  # as the examples had them
+            box = self._framer.frame(time, box if with_feet else np.asarray(box)[:FEET])
         if not self._sampler.keeps(time):
             return []
         area = surroundings(box) if is_box(box) else None
@@ -88,9 +94,15 @@ class FeatureExtractor:
 
 
 def describe(
-    frames: Iterable[Image], times: Iterable[float], options: ActionOptions = DEFAULT, name: object = "the clip"
+    frames: Iterable[Image],
+    times: Iterable[float],
+    options: ActionOptions = DEFAULT,
+    name: object = "the clip",
+    locate: Callable[[list[Image], Floats], Floats] = locate_by_background,
 ) -> Motion:
     """Find the one actor in a clip of 8-bit greyscale frames, and return their features. `times` are in seconds.
+
+    `locate` takes frames and their times, and returns the actor's box in each.
 
     Raises:
         FootfallError: The clip, called `name` in the message, has no two frames in a row that show someone.
@@ -99,7 +111,7 @@ def describe(
     sampler = FrameSampler(options.motion.rate)
     kept = (pair for pair in _checked(zip(times, frames, strict=True), name) if sampler.keeps(pair[0]))
     while stretch := dict(islice(kept, LOCATED_AT_ONCE)):
-        boxes = locate_actor(list(stretch.values()), np.array(list(stretch)))
+        boxes = locate(list(stretch.values()), np.array(list(stretch)))
         for (time, frame), box in zip(stretch.items(), boxes, strict=True):
             parts += extractor.push(time, frame, box)
         count += len(stretch)

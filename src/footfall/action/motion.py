@@ -9,6 +9,7 @@ from footfall.types import Floats, Ints
 
 DIRECTIONS = 32
 ROWS, COLUMNS = 7, 6
+IDLE = 0.25  # a window with less of the motion energy of its clip's busiest one is a pause, not the action
 
 # What each cell holds. Bins start at the right and turn downwards; an edge's four bins cover half a turn.
 FLOW = slice(0, 8)  # less the trunk's own
@@ -45,10 +46,25 @@ class Motion:
         """The motion energy of each row: the sum of the foreground's speeds."""
         return self.cells[..., ENERGY].sum(axis=(1, 2))
 
+    @property
+    def seconds(self) -> float:
+        """For how long the body is seen, without any gaps."""
+        return len(self) * float(np.median(np.diff(self.times))) if len(self) > 1 else 0.0
+
     def between(self, start: float, end: float) -> Motion:
         """Return the rows from `start` to `end` seconds, as a view, so that windows cost nothing to cut."""
         rows = slice(*np.searchsorted(self.times, [start, end]))
         return Motion(self.times[rows], self.directions[rows], self.cells[rows], self.velocity[rows])
+
+    def busy_windows(self, length: float, max_windows: int) -> list[Motion]:
+        """Cut the clip into overlapping windows of `length` seconds, and return an even spread of the busy ones."""
+        first, last = self.times[0], self.times[-1] + 1e-6
+        starts = np.linspace(first, max(last - length, first), 1 + round(max(last - first - length, 0) / (length / 3)))
+        cuts = [self.between(start, start + length) for start in starts]
+        energies = np.array([cut.energy.sum() for cut in cuts])
+        busy = [cut for cut, energy in zip(cuts, energies, strict=True) if len(cut) and energy >= IDLE * energies.max()]
+        count = min(len(busy), max_windows)
+        return [busy[(2 * i + 1) * len(busy) // (2 * count)] for i in range(count)]
 
     def mirrored(self) -> Motion:
         """Return the features that the picture would give if it were flipped from left to right."""
@@ -76,3 +92,8 @@ NO_MOTION = Motion(
 def concatenate_motions(parts: Sequence[Motion]) -> Motion:
     """Return the rows of all the parts as one Motion."""
     return Motion(*map(np.concatenate, zip(*(vars(part).values() for part in (NO_MOTION, *parts)), strict=True)))
+
+
+def with_mirrored(motions: Sequence[Motion]) -> list[Motion]:
+    """Return the clips, followed by their mirror images."""
+    return [*motions, *(motion.mirrored() for motion in motions)]

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
+from footfall.action.options import BODIES, BodyParameters
 from footfall.types import Floats, Image
 
 WIDTH, HEIGHT = 48, 56  # pixels
@@ -14,6 +15,7 @@ ABOVE, BELOW = 1.22, 0.08  # body heights from the feet: room for raised arms
 BODY_PIXELS = HEIGHT / (ABOVE + BELOW)
 TRUNK = slice(20, 40), slice(20, 28)  # rows and columns of the patch
 SMOOTHING_S = 2.0
+FEET = 4  # a sighting is a box, and then the y of the feet
 _ASPECT = 0.4  # a body's width over its height
 
 
@@ -43,21 +45,32 @@ def is_box(box: ArrayLike | None) -> bool:
     return bool(np.isfinite(corners).all() and corners[3] > corners[1])
 
 
-class HeightSmoother:
-    """Gives a detector's boxes the height of the recent past, as bending or raising an arm changes no one's size."""
+class BodyFramer:
+    """Turns a detector's boxes of one body, in order of time, into the steady boxes that its grid is laid on.
 
-    def __init__(self) -> None:
-        self._recent: deque[tuple[float, float]] = deque()
+    Clips and tracked people both pass through it, so a model is used on bodies framed as its examples were.
+    """
 
-    def smooth(self, time: float, box: ArrayLike | None) -> Floats | None:
-        if not is_box(box):
-            return None
-        left, top, right, bottom = np.asarray(box, float).tolist()
+    def __init__(self, params: BodyParameters = BODIES) -> None:
+        self._params = params
+        self._recent: deque[tuple[float, float]] = deque()  # times and heights
+        self._hidden: deque[float] = deque(maxlen=params.hidden_sightings)
+
+    def frame(self, time: float, seen: ArrayLike | None) -> Floats:
+        """Take a box, which the y of the feet may follow, and return the steady box. It is NaN for someone unseen."""
+        if not is_box(seen):
+            return np.full(4, np.nan)
+        left, top, right, bottom, *feet = np.asarray(seen, float).tolist()
         self._recent.append((time, bottom - top))
         while self._recent[0][0] < time - SMOOTHING_S:
             self._recent.popleft()
-        heights = sorted(height for _, height in self._recent)
-        return np.array([left, bottom - heights[int(0.6 * len(heights))], right, bottom])
+        # The height is that of the recent past, as bending or raising an arm changes no one's size.
+        height = sorted(height for _, height in self._recent)[int(0.6 * len(self._recent))]
+        # Someone seen from the hips up needs room for their arms. Where hidden feet are is too unsure to size them by.
+        self._hidden.append((feet[0] - bottom) / (bottom - top) if feet else 0.0)
+        hidden = sorted(self._hidden)[len(self._hidden) // 2]
+        gain = np.interp(hidden, self._params.hidden_feet, (1, self._params.half_body_gain))
+        return np.array([left, bottom - height, right, bottom + (gain - 1) * height])
 
 
 def surroundings(box: ArrayLike | None) -> Rectangle:

@@ -41,7 +41,7 @@ class Spotter:
         if model.of_windows is None:
             raise FootfallError("the model", "it was trained for whole clips only", "Train it again with windows")
         self._labels, self._classifier, self._parameters = model.labels, model.of_windows, parameters
-        self._min_confidence = model.min_confidence
+        self._contrast, self._min_confidence = model.contrast, model.min_confidence
         self._extractor = FeatureExtractor(model.options.motion)
         self._slot_s = model.options.window_s / SLOTS
         self._reset()
@@ -93,20 +93,28 @@ class Spotter:
         cuts = (motion.between(edges[i], edges[i + SLOTS]) for i in range(count))
         windows = {i: cut for i, cut in enumerate(cuts) if len(cut) >= self._parameters.min_window_steps}
         if windows:
-            with serial_algebra():
-                predicted = self._classifier.predict(list(windows.values()))
-            for first, probabilities, familiar in zip(windows, *predicted, strict=True):
+            for first, vote in zip(windows, self._judge(list(windows.values())), strict=True):
                 for slot in range(first, first + SLOTS):
-                    self._votes[slot].append(np.append(probabilities, familiar) * _VOTE_WEIGHTS[slot - first])
+                    self._votes[slot].append(vote * _VOTE_WEIGHTS[slot - first])
+
+    def _judge(self, windows: list[Motion]) -> Floats:
+        """Return a row for each window: its probabilities, whether it is familiar, and whether it stands out."""
+        with serial_algebra():
+            probabilities, familiar = self._classifier.predict(windows)
+            stands_out = np.ones(len(windows), bool)
+            if self._contrast:
+                stands_out = self._contrast.stands_out(windows, probabilities.argmax(axis=1), self._parameters)
+        return np.column_stack([probabilities, familiar, stands_out])
 
     def _release(self, count: int, end: float) -> list[ActionSpan]:
         """Decide the first `count` slots. A finite `end` is where the slot ends, in place of its usual length."""
         ended = []
         for _ in range(count):
             votes = self._votes.popleft()
-            vote = sum(votes, np.zeros(len(self._labels) + 1))
-            vote /= vote[:-1].sum() or 1
-            prediction = Prediction(self._labels[vote[:-1].argmax()], float(vote[:-1].max()), bool(vote[-1] > 0))
+            vote = sum(votes, np.zeros(len(self._labels) + 2))
+            probabilities, (familiar, stands_out) = np.split(vote / (vote[:-2].sum() or 1), [-2])
+            known = bool(familiar > 0 and stands_out >= 0.5)
+            prediction = Prediction(self._labels[probabilities.argmax()], float(probabilities.max()), known)
             stop = end if math.isfinite(end) else self._start + self._slot_s
             self._pending.append((self._start, stop, prediction))
             self._start = stop

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
@@ -11,14 +11,15 @@ from typing import ClassVar
 
 import numpy as np
 
-from footfall.action.features import FeatureExtractor
+from footfall.action.features import FeatureExtractor, describe
 from footfall.action.model import ActionModel
 from footfall.action.motion import Motion
-from footfall.action.options import MotionOptions
+from footfall.action.options import ActionOptions, MotionOptions
 from footfall.action.spotter import ActionSpan, Spotter
 from footfall.pipeline.camera_tracks import whole_span
+from footfall.pipeline.clip_actor import locate_actor
 from footfall.threads import in_threads, serial_algebra
-from footfall.types import Activity, Floats, Frame, Part, Progress, Tracks, merge_spans
+from footfall.types import Activity, Floats, Frame, Image, Part, Progress, Tracks, merge_spans
 from footfall.video.reader import Video
 
 CHUNK = 30  # frames that are shared out among the threads at a time
@@ -90,7 +91,7 @@ class PeopleSpotter:
 
     def actions(self, people: Tracks) -> list[Activity]:
         """Return everyone's actions, with those under way as they would end now."""
-        found, shared = [], {id(model.of_windows): model.of_windows for model in self._models}
+        found, shared = [], {id(part): part for model in self._models for part in (model.of_windows, model.contrast)}
         for track, key in enumerate(people.ids):
             spotters = deepcopy(self._spotters.get(key, []), dict(shared))
             spans = [*self._ended.get(key, ()), *(span for spotter in spotters for span in spotter.flush())]
@@ -115,6 +116,13 @@ def frames_with(parts: Sequence[Part], rate: float, people: Tracks) -> Iterator[
                 yield video.size, chunk
 
 
+def describe_clip(frames: Iterable[Image], times: Iterable[float], options: ActionOptions, name: object) -> Motion:
+    """Return the motion features of the one actor in a clip's greyscale frames. `name` is what an error calls it."""
+    if options.motion.locator == "background":
+        return describe(frames, times, options, name)
+    return describe(frames, times, options, name, locate_actor)
+
+
 def describe_people(parts: Sequence[Part], people: Tracks, options: MotionOptions) -> list[list[Motion]]:
     """Return the motion features of each person in a video, in as many parts as they came in."""
     extractors, found = [FeatureExtractor(options) for _ in people.ids], [list[Motion]() for _ in people.ids]
@@ -126,12 +134,16 @@ def describe_people(parts: Sequence[Part], people: Tracks, options: MotionOption
 
 
 def shots_in(frames: Sequence[Frame], source_size: tuple[int, int], people: Tracks) -> dict[int, Shots]:
-    """Return, for each person who is in any of the frames, those frames with their box, or None where it is lost."""
+    """Return, for each person who is in any of the frames, those frames with a sighting, or None if they are lost.
+
+    A sighting is their box and the y of their feet, in the frame's pixels.
+    """
     assert people.boxes is not None
     starts, ends = people.starts, people.ends
-    scale, shots = np.tile(np.divide(frames[0].luma.shape[::-1], source_size), 2), {}
+    scale, shots = np.divide(frames[0].luma.shape[::-1], source_size)[[0, 1, 0, 1, 1]], {}
     for track in np.flatnonzero((starts <= frames[-1].time) & (ends >= frames[0].time)).tolist():
-        time, boxes = people.time[people.rows(track)], people.boxes[people.rows(track)]
+        rows = people.rows(track)
+        time, boxes = people.time[rows], np.column_stack([people.boxes[rows], people.points[rows, 1]])
         present = [frame for frame in frames if starts[track] <= frame.time <= ends[track]]
         shots[track] = [(frame, _box_at(time, boxes, frame.time, scale)) for frame in present]
     return shots

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count, tee
 from pathlib import Path
 from zipfile import BadZipFile
@@ -11,14 +11,15 @@ from zipfile import BadZipFile
 import numpy as np
 import polars as pl
 
-from footfall.action.features import describe
 from footfall.action.fit import fit
 from footfall.action.model import FORMAT, ActionModel
 from footfall.action.motion import Motion, concatenate_motions
-from footfall.action.options import ActionOptions
+from footfall.action.options import ActionOptions, MotionOptions
+from footfall.action.ordinary import PEOPLE, SECONDS, ordinary_motion
+from footfall.detection.person_network import WEIGHTS
 from footfall.errors import FootfallError
 from footfall.formats.raw import check_file
-from footfall.pipeline.actions import describe_people
+from footfall.pipeline.actions import describe_clip, describe_people
 from footfall.pipeline.camera_tracks import CameraTracks
 from footfall.pipeline.models import Recogniser
 from footfall.storage.atomic import new_file
@@ -65,11 +66,14 @@ def describe_all(
     paths: Sequence[Path], options: ActionOptions, fps: float | None = None, progress: Progress | None = None
 ) -> list[Motion]:
     """Return each video's features, from the user's cache where it has them. Worker threads call `progress`."""
+    network = _digest(WEIGHTS)
     finished, tell = count(1), progress or (lambda *_: None)
 
     def work(path: Path) -> Motion:
         check_file(path)
-        motion = _cached(path, options, fps)
+        # An entry is named by the video's contents, so it outlives a move and not an edit.
+        key = _digest(path), network, options.motion, fps
+        motion = _cached(key, lambda: describe_video(path, options, fps))
         tell("clips", next(finished), len(paths))
         return motion
 
@@ -81,18 +85,31 @@ def describe_video(path: Path, options: ActionOptions, fps: float | None = None)
     """Return the features of the one actor in a video, without the cache."""
     with closing(Video(whole(path, fps), options.motion.rate).frames()) as frames:
         pictures, times = tee(frames)
-        return describe((frame.luma for frame in pictures), (frame.time for frame in times), options, path)
+        return describe_clip((frame.luma for frame in pictures), (frame.time for frame in times), options, path)
 
 
-def _cached(path: Path, options: ActionOptions, fps: float | None) -> Motion:
-    """Entries are named by the video's contents, so they outlive a move and not an edit. A bad one is made again."""
+def ordinary_people(options: MotionOptions) -> list[Motion]:
+    """Return windows of rendered people who walk and stand, from the user's cache where it has them."""
+
+    def render() -> Motion:
+        each = in_threads(lambda seed: ordinary_motion(seed, options), range(PEOPLE))
+        return concatenate_motions([replace(one, times=one.times + seed * SECONDS) for seed, one in enumerate(each)])
+
+    in_turn = _cached(("ordinary", PEOPLE, options), render)
+    return [in_turn.between(seed * SECONDS, (seed + 1) * SECONDS) for seed in range(PEOPLE)]
+
+
+def _digest(path: Path) -> str:
     with path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256")
-    digest.update(repr((FORMAT, options.motion, fps)).encode())
-    entry = cache_folder("motion") / f"{digest.hexdigest()[:32]}.npz"
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _cached(key: object, make: Callable[[], Motion]) -> Motion:
+    """Return the features that are kept under a key. A missing or bad entry is made again."""
+    entry = cache_folder("motion") / f"{hashlib.sha256(repr((FORMAT, key)).encode()).hexdigest()[:32]}.npz"
     with suppress(OSError, ValueError, TypeError, EOFError, BadZipFile), entry.open("rb") as file:
         return Motion(**np.load(file))
-    motion = describe_video(path, options, fps)
+    motion = make()
     with suppress(FootfallError), new_file(entry) as staged:  # a cache that cannot be written only costs time
         np.savez(staged, **vars(motion))
     return motion
@@ -173,11 +190,19 @@ def motion_examples(
 
     def learn(chosen: Ints) -> Recogniser:
         groups = [actors[i] for i in chosen] if has_actors else None
-        return fit([motions[i] for i in chosen], [actions[i] for i in chosen], groups, options, windows=windows)
+        ordinary = ordinary_people(options.motion) if windows and options.contrast else []
+        return fit(
+            [motions[i] for i in chosen],
+            [actions[i] for i in chosen],
+            groups,
+            options,
+            windows=windows,
+            ordinary=ordinary,
+        )
 
     def predict(model: Recogniser, chosen: Ints) -> tuple[Floats, Bools]:
         assert isinstance(model, ActionModel)
-        return model.of_clips.predict([motions[i] for i in chosen])
+        return model.judge([motions[i] for i in chosen])
 
     digest = hashlib.sha256(repr((ids, actions, actors)).encode() + b"".join(one.velocity.tobytes() for one in motions))
     groups = numbers if has_actors else None
