@@ -65,7 +65,8 @@ def train(
         labels: A file or data frame. For tracks it has track_id and label, or is a mapping, or is left out if they
             have their own. For spans it has start, end and label, and may have source, person_id and actor. BORIS's
             events and CAVIAR's XML will do for either.
-        preset: "paper" for the method just as it was published.
+        preset: "paper" for the papers' methods. For clips it departs from the published one: it seeds particles again
+            every 0.2 s, follows the body, and removes camera shake.
         overwrite: Let `out` replace a different model.
         progress: As in `analyze`.
         options: See `SourceOptions`. `columns` also names those of the labels.

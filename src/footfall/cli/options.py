@@ -51,7 +51,7 @@ OPTIONS: dict[str, tuple[Any, str | None, str]] = {
     "certificate": (Path, "FILE", "The cameras' own certificates, or their authority's, as PEM."),
     "verify_certificate": (bool, None, "Check the certificate of an https, rtsps or rtmps camera, as by default."),
     "labels": (Path, "FILE", "A table of track_id,label or of start,end,label; BORIS; CAVIAR; a manual count."),
-    "preset": (str, "paper", "Use the paper's method, with the changes that its page lists."),
+    "preset": (str, "paper", "The papers' methods; for clips, with reseeding, body following and shake removal."),
     "min_confidence": (float, "P", "Let a model name nothing of which it is less sure."),
     "folds": (int, "N", "Folds of the cross-validation."),
     "examples_per_class": (int, "N", "Train on N of each, test on the rest."),
