@@ -2,8 +2,9 @@
 
     uv run examples/second_paper.py ../shared/data/actions/weizmann_silhouettes --out second-paper
 
-It prints a table of what each step adds, and draws the confusion matrix and the descriptors. FOLDER has one subfolder
-of clips for each action, or is the Weizmann (daria_bend.avi) or KTH (person01_boxing_d1_uncomp.avi) download.
+It prints tables of what each step adds and of the paper's rivals, and draws sample frames, the confusion matrix and the
+descriptors. FOLDER has one subfolder of clips for each action, or is the Weizmann (daria_bend.avi) or KTH
+(person01_boxing_d1_uncomp.avi) download.
 
 The project's own figures come from Weizmann's silhouettes. The paper used the colour frames, so the two are close
 relatives and not the same experiment.
@@ -24,6 +25,11 @@ from footfall.action.fit import fit
 from footfall.action.options import DEFAULT, PAPER, PAPER_STATISTICS
 from footfall.action.statistics import directions, pooled
 from footfall.training.actions import Clip, describe_all, find_clips
+from footfall.video.converter import as_picture
+from footfall.video.reader import Video, whole
+
+# As the paper's Table 1 gives them.
+RIVALS = {"Ullah et al.": 95.24, "Kong et al.": 85.69, "Khan et al.": 79.41}
 
 
 def clips_in(folder):
@@ -87,6 +93,28 @@ def draw_confusion(counts, names, title):
     return figure
 
 
+def draw_samples(clips):
+    """The paper's figure 2: a frame from the middle of one clip of each action."""
+    columns = min(len(clips), 5)
+    rows = math.ceil(len(clips) / columns)
+    figure = Figure((2.6 * columns, 2 * rows), layout="constrained")
+    for place, clip in enumerate(clips, 1):
+        frames = list(Video(whole(clip.path)).frames())
+        middle, axes = frames[len(frames) // 2], figure.add_subplot(rows, columns, place)
+        axes.imshow(as_picture(middle.luma, middle.chroma)[..., ::-1])
+        axes.set(title=clip.action, xticks=[], yticks=[])
+    return figure
+
+
+def print_rivals(means):
+    print("\n<!-- rivals -->\n| Method | Accuracy | Tested by | Figure from |\n|---|---|---|---|")
+    for name, accuracy in RIVALS.items():
+        print(f"| {name} | {accuracy:.1f}% | Leaving one clip out | The paper |")
+    print("| Alreshidi and Bilal | 72.1% | Six training clips of each action | The paper |")
+    for name, options in (("footfall, `--preset paper`", PAPER), ("footfall's default", DEFAULT)):
+        print(f"| {name} | {means[options]:.1%} | The same, as the mean of random splits | This script |")
+
+
 def draw_descriptors(motions):
     """One clip of each action. The angle is the direction of motion as it looks in the picture."""
     columns = min(len(motions), 5)
@@ -125,17 +153,21 @@ def main():
 
     arguments.out.mkdir(parents=True, exist_ok=True)
     print(f"{arguments.folder.name}: {len(clips)} clips, {arguments.per_class} of each action to train on\n")
-    print(f"| Method | Mean of {arguments.splits} splits | Deviation |\n|---|---|---|")
+    print(f"<!-- steps -->\n| Method | Mean of {arguments.splits} splits | Deviation |\n|---|---|---|")
+    means = {}
     for name, options in steps().items():
         counts = experiment(clips, described(options.motion), options, arguments.per_class, arguments.splits)
         accuracy = counts.trace(axis1=1, axis2=2) / counts.sum(axis=(1, 2))
+        means[options] = accuracy.mean()
         print(f"| {name} | {accuracy.mean():.1%} | {accuracy.std():.1%} |", flush=True)
         if options == PAPER:
             title = f"Paper preset on {arguments.folder.name}: {accuracy.mean():.1%}"
             draw_confusion(counts.sum(axis=0), names, title).savefig(arguments.out / "confusion.png")
+    print_rivals(means)
+    draw_samples([clips[first] for first in firsts]).savefig(arguments.out / "samples.png")
     examples = {name: described(PAPER.motion)[first] for name, first in zip(names, firsts, strict=True)}
     draw_descriptors(examples).savefig(arguments.out / "descriptors.png")
-    print(f"\nPictures: {arguments.out / 'confusion.png'}, {arguments.out / 'descriptors.png'}")
+    print(f"\nPictures: {arguments.out}")
 
 
 if __name__ == "__main__":

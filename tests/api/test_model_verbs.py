@@ -200,4 +200,4 @@ def test_the_papers_synthetic_experiments(tmp_path):
     script = ROOT / "examples" / "first_paper.py"
     printed = subprocess.check_output([sys.executable, script, tmp_path], encoding="utf-8")
     assert "| rightwards | 100.0% |\n| leftwards | 100.0% |" in printed
-    assert len(list(tmp_path.glob("*.png"))) == 2
+    assert len(list(tmp_path.iterdir())) == 4

@@ -88,7 +88,8 @@ def test_a_few_examples_are_enough_and_confidence_is_calibrated(shared, name, ex
 
 def test_the_papers_method_alone_names_every_whole_shop_track(shared, tmp_path):
     script = ROOT / "examples" / "first_paper.py"
-    assert "shop: 6 of 6 right" in subprocess.check_output([sys.executable, script, tmp_path, shared], encoding="utf-8")
+    printed = subprocess.check_output([sys.executable, script, tmp_path, shared], encoding="utf-8")
+    assert "| shop | 1 of 1 | 4 of 4 | 1 of 1 | none | 6 of 6 |" in printed
 
 
 @pytest.mark.parametrize(
