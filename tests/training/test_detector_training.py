@@ -9,7 +9,7 @@ torch = pytest.importorskip("torch", reason="needs the train extra")
 import footfall  # noqa: E402
 from footfall.boxes import iou  # noqa: E402
 from footfall.detection.person_network import find_people, is_person_network  # noqa: E402
-from footfall.training.detector import fit, recipe  # noqa: E402
+from footfall.training.detector import recipe  # noqa: E402
 from footfall.training.detector.batches import Batches  # noqa: E402
 from footfall.training.detector.export import export_exact  # noqa: E402
 from footfall.training.detector.loss import detection_loss  # noqa: E402
@@ -51,7 +51,7 @@ def test_a_network_learns_one_picture_and_its_file_gives_the_same_boxes(tmp_path
 
 
 def test_the_whole_recipe_gives_the_same_weights_when_it_is_interrupted(tmp_path, monkeypatch):
-    monkeypatch.setattr(fit, "SAVE_EVERY", 2)
+    monkeypatch.setattr(recipe, "SAVE_EVERY", 2)
     monkeypatch.setattr(recipe, "SCORE_BATCHES", 1)
     folder, batch = write_coco_folder(tmp_path / "coco"), Batches.batch
     straight = footfall.train_detector(folder, out=tmp_path / "straight", steps=4)
