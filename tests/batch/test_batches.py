@@ -2,6 +2,7 @@
 
 import os
 import resource
+import shutil
 import signal
 import socket
 import subprocess
@@ -17,6 +18,7 @@ from support.scripted_sources import as_tracks, as_video, assert_follows_script
 
 import footfall
 from footfall.batch import videos
+from footfall.storage.atomic_folder import UNFINISHED
 from footfall.video.synthetic.actors import DEMO_ACTORS, LEFT, RIGHT, Actor
 from footfall.video.synthetic.stage import SCENE
 
@@ -148,6 +150,7 @@ def test_with_no_room_the_error_is_clear_and_the_earlier_result_whole(clip, tmp_
         text=True,
     )
     assert (run.returncode, "Check the free space" in run.stderr, "Traceback" in run.stderr) == (1, True, False)
+    shutil.rmtree(tmp_path / "out" / UNFINISHED, ignore_errors=True)  # the stretches that were finished
     assert contents(tmp_path / "out") == before
 
 

@@ -40,6 +40,9 @@ _NO_PLAYLISTS = {"format_whitelist": ",".join(sorted(av.formats_available - {"hl
 # Which of the options apply is known only once the camera has answered.
 warnings.filterwarnings("ignore", category=av.error.UnusedOptionWarning, module=__name__)
 
+# One set of options goes to every kind of address, as a redirect may change the kind.
+warnings.filterwarnings("ignore", category=av.error.UnusedOptionWarning, module=__name__)
+
 
 @dataclass(frozen=True, eq=False)
 class Connection:

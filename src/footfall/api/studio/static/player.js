@@ -66,7 +66,13 @@ export class Player {
     const ticket = ++this.#ticket;
     const moment = await ask("moment", { person, span });
     if (ticket !== this.#ticket) return null;
-    this.#show({ ...moment, source: person[0] });
+    // A list that is fetched again must not lose the place at which the user has paused on someone.
+    const paused = !this.#playing && this.#moment?.person === String(person) ? this.time : NaN;
+    this.#show({ ...moment, source: person[0], person: String(person) });
+    if (person[1] && span && paused >= moment.start && paused <= moment.end) {
+      this.#elapsed = paused - moment.start;
+      this.toggle(false);
+    }
     this.stage.showPicture(person[0]);
     const { filmed, playable } = sourceNamed(person[0]);
     this.status.textContent = playable ? "Preparing the video…" : filmed ? "The video cannot be found." : "";
@@ -104,6 +110,7 @@ export class Player {
     if (ticket !== this.#ticket) return;
     URL.revokeObjectURL(this.video.src);
     this.video.src = URL.createObjectURL(clip);
+    this.video.currentTime = this.#playing ? 0 : this.#elapsed;
     [this.video.hidden, this.stage.element.hidden] = [false, true];
     this.toggle(this.#playing);
   }
