@@ -101,10 +101,6 @@ class Project:
         """Return the site of that name. One that has no entry has no hours or sales."""
         return next((site for site in self.sites if site.name == name), Site(name or ""))
 
-    def hours_of(self, camera: Camera) -> str | None:
-        """Return the opening hours of a camera's site, if it has any."""
-        return self.site(camera.site).hours
-
 
 def as_scene(scene: SceneLike | None) -> Scene:
     """Return a checked Scene from a scene file, what one holds, or a Scene that was built in Python."""

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Unpack
@@ -34,7 +34,7 @@ from footfall.measures.doors import with_doors
 from footfall.measures.hours import parse_hours
 from footfall.pipeline.locators import corrections_by_source
 from footfall.pipeline.replay import remember_paths
-from footfall.pipeline.run import PARAMETERS, Pipeline
+from footfall.pipeline.run import Pipeline, parameters_as_json
 from footfall.pipeline.stored import check_not_live, holds_result, note_if_a_source
 from footfall.pipeline.stored_audits import audit_sentences
 from footfall.pipeline.stored_period import open_period
@@ -247,7 +247,7 @@ def _request(project: Project, inputs: Sequence[CameraInput], settings: dict[str
     }
     if first.camera.name:
         request["cameras"] = [
-            {"name": one.camera.name, "site": one.camera.site, "hours": project.hours_of(one.camera)}
+            {"name": one.camera.name, "site": one.camera.site, "hours": project.site(one.camera.site).hours}
             | {"scene": scene_as_json(one.camera.scene), "detector": one.video.identity}
             for one in inputs
         ]
@@ -285,9 +285,8 @@ def write_result(
     The report tells of the audits in the folder `audited`, which by default is the destination.
     """
     audited = audited or destination.folder
-    parameters = {stage: asdict(values) for stage, values in PARAMETERS.items()}
     with writing_result(
-        destination, result, {"parameters": parameters, "audits": audits_digest(audited), **more}
+        destination, result, {"parameters": parameters_as_json(), "audits": audits_digest(audited), **more}
     ) as stage:
         (stage / REPORT).write_text(render_report(result, audits=audit_sentences(audited, result)), encoding="utf-8")
         if destination.extras:

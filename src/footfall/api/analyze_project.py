@@ -1,7 +1,7 @@
 """`analyze --config`: add a project's new recordings to its history, and report on them."""
 
 from contextlib import ExitStack
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from footfall import __version__
@@ -11,7 +11,7 @@ from footfall.batch.history_update import update_history
 from footfall.batch.runner import Batch, cluster
 from footfall.batch.site_history import update_sites
 from footfall.errors import FootfallError
-from footfall.pipeline.run import PARAMETERS
+from footfall.pipeline.run import parameters_as_json
 from footfall.pipeline.stored import check_not_live
 from footfall.pipeline.stored_audits import audit_sentences
 from footfall.pipeline.stored_period import Days, days_of, open_period, usual_period
@@ -41,7 +41,7 @@ def analyze_project(
         cameras = project.cameras(history.states)
         destination = Destination(out, RESULT, {"project": project.name, "version": __version__}, overwrite)
         batch = Batch(checkpoints, progress, held.enter_context(cluster(scheduler)) if scheduler else None)
-        more: dict[str, Any] = {"parameters": {stage: asdict(values) for stage, values in PARAMETERS.items()}}
+        more: dict[str, Any] = {"parameters": parameters_as_json()}
         with writing_history(destination, history, more) as writer:
             changes = update_history(writer, cameras, sites, project.settings.bin_minutes * 60, batch)
             changes.notes += filter(None, (one.note for one in project.scenes()))

@@ -12,7 +12,7 @@ from footfall.live.numbers import NumberKey, Reading, Readings
 from footfall.live.plan import CameraPlan
 from footfall.live.tally import CameraNumbers, CameraTally, camera_keys
 from footfall.measures import intervals
-from footfall.measures.hours import parse_hours
+from footfall.measures.hours import hours_of
 from footfall.measures.occupancy import people_present
 from footfall.pipeline.alert_config import AlertConfig
 from footfall.pipeline.config_file import ConfigFile
@@ -39,10 +39,9 @@ class NumberBoard:
         keys += [key for own in self._keys.values() for key in own]
         self.alerts = choose_numbers(file, alerts, keys)
         self.readings: Readings = dict.fromkeys([*map(_key_of, self.alerts), *keys], Reading())
-        self.tallies = {}
-        for name, plan in self._plans.items():
-            hours = project.hours_of(plan.camera)
-            self.tallies[name] = CameraTally(plan, parse_hours(hours) if hours else None)
+        self.tallies = {
+            name: CameraTally(plan, hours_of(project, plan.camera.site)) for name, plan in self._plans.items()
+        }
 
     def resume(self, firing: Mapping[str, str]) -> None:
         """Take the alerts that an earlier run left firing, as their ids by name."""

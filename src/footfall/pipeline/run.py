@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 import polars as pl
@@ -38,6 +38,11 @@ PARAMETERS: dict[str, Any] = {
     "measures": MEASURES,
 }
 """The thresholds that each stage runs with."""
+
+
+def parameters_as_json() -> dict[str, Any]:
+    """Return each stage's thresholds, as run.json records them."""
+    return {stage: asdict(values) for stage, values in PARAMETERS.items()}
 
 
 @dataclass(frozen=True)
