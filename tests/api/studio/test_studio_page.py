@@ -273,8 +273,9 @@ def test_people_are_merged_split_and_added(page):
         go_to(page, "Review")
         page.locator("#order").select_option("time")
         expect(page.locator("#claim")).to_contain_text("Person 1: passing")
-        expect(page.locator("#neighbours option").first).to_be_attached()
         slider = page.locator("#review-player").get_by_label("Time")
+        expect(slider).not_to_have_attribute("max", "0")
+        expect(page.locator("#neighbours option").first).to_be_attached()
         alone = slider.get_attribute("max")
         page.get_by_label("Same as person").fill("5")
         press(page, "Merge")
@@ -299,6 +300,19 @@ def test_people_are_merged_split_and_added(page):
         with page.context.expect_page() as report:
             page.get_by_role("link", name="Report").click()
         expect(report.value.locator("body")).to_contain_text("1 missed row was added; 1 person was split")
+
+
+def test_the_player_drops_one_person_before_the_next_has_loaded(page):
+    with tracks_in(page, scene=SCENE):
+        go_to(page, "Review")
+        slider = page.locator("#review-player").get_by_label("Time")
+        expect(page.locator("#neighbours option").first).to_be_attached()
+        expect(slider).not_to_have_attribute("max", "0")
+        shown = page.inner_text("#claim").split(":")[0]
+        page.route("**/moment", lambda route: None)  # never answered
+        while page.inner_text("#claim").startswith(f"{shown}:"):
+            page.keyboard.press("ArrowDown")
+        assert slider.get_attribute("max") == "0"
 
 
 def test_a_second_tab_is_warned_when_it_updates(page, browser):

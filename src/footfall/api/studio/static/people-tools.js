@@ -64,7 +64,7 @@ export class PeopleTools {
   }
 
   #split() {
-    const body = this.#person && { person: this.#person, time: this.player.time };
+    const body = this.#person && this.player.source && { person: this.#person, time: this.player.time };
     this.change("split", () => body);
   }
 

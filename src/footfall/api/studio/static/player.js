@@ -63,6 +63,8 @@ export class Player {
 
   // Gives the moment, or null if another has been asked for since. The paths play until the clip is ready.
   async play(person, span) {
+    // The page names the next person at once, so nothing may be done at the last one's time meanwhile.
+    if (this.#moment?.person !== String(person)) this.stop();
     const ticket = ++this.#ticket;
     const moment = await ask("moment", { person, span });
     if (ticket !== this.#ticket) return null;
