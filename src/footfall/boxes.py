@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from footfall.compiled import kernel
 from footfall.types import Floats, Image
 
 BODY_ASPECT = 2.6  # the height of an upright person's box, over its width
@@ -26,8 +27,16 @@ def body_lengths(boxes: Floats) -> Floats:
 
 def shared_areas(first: Floats, second: Floats) -> Floats:
     """Return the area (n, m) that each of n boxes shares with each of m others."""
-    sides = np.minimum(first[:, None, 2:], second[:, 2:]) - np.maximum(first[:, None, :2], second[:, :2])
-    return np.maximum(sides[..., 0], 0) * np.maximum(sides[..., 1], 0)
+    return _shared_areas(np.ascontiguousarray(first, float), np.ascontiguousarray(second, float))
+
+
+@kernel
+def _shared_areas(first: Floats, second: Floats) -> Floats:
+    shared = np.empty((len(first), len(second)))
+    for n, (left, top, right, bottom) in enumerate(first):
+        for m, (a, b, c, d) in enumerate(second):
+            shared[n, m] = max(min(right, c) - max(left, a), 0) * max(min(bottom, d) - max(top, b), 0)
+    return shared
 
 
 def iou(first: Floats, second: Floats) -> Floats:
@@ -46,3 +55,19 @@ def crop(picture: Image, box: Floats) -> Image:
 def transformed(points: Floats, matrix: Floats) -> Floats:
     """Return points (n, 2) or boxes (n, 4) moved by an affine 3×3 matrix that hardly turns them."""
     return (points.reshape(-1, 2) @ matrix[:2, :2].T + matrix[:2, 2]).reshape(points.shape)
+
+
+@kernel
+def means_within(plane: Image, boxes: Floats) -> Floats:
+    """Return the mean of each box's `crop` of a plane."""
+    means = np.empty(len(boxes))
+    for n, (a, b, c, d) in enumerate(boxes):
+        left, top = min(max(round(a), 0), plane.shape[1] - 1), min(max(round(b), 0), len(plane) - 1)
+        total, count = np.int64(0), 0
+        for row in range(top, min(max(round(d), top + 1), len(plane))):
+            line = plane[row, left : max(round(c), left + 1)]
+            count += len(line)
+            for x in range(len(line)):
+                total += np.int64(line[x])
+        means[n] = total / count
+    return means

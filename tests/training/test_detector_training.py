@@ -45,7 +45,7 @@ def test_a_network_learns_one_picture_and_its_file_gives_the_same_boxes(tmp_path
         detection_loss(network(pictures), batch).sum().backward()
         optimiser.step()
     export_exact(network.eval(), tmp_path / "exact.onnx")
-    found = find_people(batch.pictures[0, ..., :3].copy(), batch.pictures[0, ..., 3].copy(), tmp_path / "exact.onnx")
+    found = find_people(batch.pictures[0], tmp_path / "exact.onnx")
     assert iou(batch.boxes, found.boxes).max(axis=1).min() > 0.6
     assert iou(found.boxes, decode(network(pictures))[1][0].detach().numpy()).max(axis=1).min() > 0.999
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from footfall.boxes import crop, iou, longer_sides
+from footfall.boxes import iou, longer_sides, means_within
 from footfall.compiled import kernel
 from footfall.detection.contract import CHANGE_CURVE
 from footfall.detection.parameters import DetectionParameters
@@ -168,7 +168,7 @@ class EmptyView:
         due = self._occupied if last else time >= self._due
         if due or time >= self._noted_at + 1:
             # The background has learnt whoever does not differ from it, and is learning whoever stays in one place.
-            learnt = np.array([crop(change, box).mean() for box in boxes]) <= self._params.foreground_change
+            learnt = means_within(change, boxes) <= self._params.foreground_change
             stays = iou(boxes, self._noted).max(axis=1, initial=0) > STANDING_IOU
             self._standing.append(boxes if self.picture is None else boxes[learnt | stays])
             self._noted_at, self._noted = time, boxes

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from footfall.boxes import areas, longer_sides
+from footfall.compiled import kernel
 from footfall.detection.calibration import ScaleLevel
 from footfall.types import Bools, Floats, Image
 
@@ -39,13 +40,13 @@ class MotionGate:
             return np.empty((0, 4))
         count, labels, stats, _ = cv2.connectedComponentsWithStats(self._cells)
         area = np.bincount(labels.ravel().astype(np.intp), self._counts.ravel(), count)[1:] * (self._cell / CELL) ** 2
-        corner, size = np.hsplit(stats[1:][area >= min_area, : cv2.CC_STAT_AREA], 2)
-        return np.hstack([corner, corner + size]) * self._cell
+        boxes = stats[1:][area >= min_area, : cv2.CC_STAT_AREA].astype(float, "C")
+        boxes[:, 2:] += boxes[:, :2]
+        return boxes * self._cell
 
     def has_changed(self, boxes: Floats) -> Bools:
         """Return, for each box in the frame's pixels, whether anything in it has changed."""
-        cells = (boxes / self._cell).clip(0).astype(int).tolist()
-        return np.array([self._cells[b : d + 1, a : c + 1].any() for a, b, c, d in cells], bool)
+        return any_within(self._cells, boxes / self._cell)
 
 
 def windows_round(boxes: Floats, level: ScaleLevel, usual_size: float) -> list[Floats]:
@@ -55,17 +56,35 @@ def windows_round(boxes: Floats, level: ScaleLevel, usual_size: float) -> list[F
     size = min(max(usual_size, level.smallest), level.largest)
     # What has changed may be only part of someone.
     margins = MARGIN * size + (size - (boxes[:, 2:] - boxes[:, :2])).clip(0) / 2
-    limits = np.tile(level.region[:2], 2), np.tile(level.region[2:], 2)
-    padded = np.hstack([boxes[:, :2] - margins, boxes[:, 2:] + margins]).clip(*limits)
-    windows: list[list[float]] = []
-    for box in padded[(padded[:, 2:] - padded[:, :2]).min(axis=1) >= min(size / 2, 16)].tolist():
-        while met := next((one for one in windows if _overlap(one, box)), None):
-            windows.remove(met)
-            box = [*map(min, met[:2], box[:2], strict=True), *map(max, met[2:], box[2:], strict=True)]
-        windows.append(box)
-    merged = np.reshape(windows, (-1, 4))
+    padded = np.stack([boxes[:, :2] - margins, boxes[:, 2:] + margins], 1).clip(level.region[:2], level.region[2:])
+    merged = merge_overlapping(padded[(padded[:, 1] - padded[:, 0]).min(axis=1) >= min(size / 2, 16)].reshape(-1, 4))
     return [level.region] if areas(merged).sum() > 0.7 * areas(level.region) else list(merged)
 
 
-def _overlap(first: list[float], second: list[float]) -> bool:
-    return first[0] < second[2] and second[0] < first[2] and first[1] < second[3] and second[1] < first[3]
+@kernel
+def any_within(cells: Image, boxes: Floats) -> Bools:
+    """Return whether each box (n, 4), which is in cells, touches one that is set."""
+    found = np.empty(len(boxes), np.bool_)
+    for n, (a, b, c, d) in enumerate(boxes):
+        found[n] = cells[max(int(b), 0) : max(int(d), 0) + 1, max(int(a), 0) : max(int(c), 0) + 1].any()
+    return found
+
+
+@kernel
+def merge_overlapping(boxes: Floats) -> Floats:
+    """Return the boxes (n, 4), with any that overlap replaced by one round them, until none do."""
+    merged, count = np.empty_like(boxes), 0
+    for left, top, right, bottom in boxes:
+        place = 0
+        while place < count:
+            a, b, c, d = merged[place]
+            if a < right and left < c and b < bottom and top < d:
+                left, top, right, bottom = min(left, a), min(top, b), max(right, c), max(bottom, d)
+                count -= 1
+                merged[place, 0], merged[place, 1], merged[place, 2], merged[place, 3] = merged[count]
+                place = 0
+            else:
+                place += 1
+        merged[count] = left, top, right, bottom
+        count += 1
+    return merged[:count]

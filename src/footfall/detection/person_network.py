@@ -32,18 +32,18 @@ def input_size(width: float, height: float) -> tuple[int, int]:
     return across, down
 
 
+def without_change(picture: Image) -> Image:
+    """Return an RGB picture as the network's planes, for when the empty scene is not known."""
+    return cv2.merge([picture, np.zeros(picture.shape[:2], np.uint8)])
+
+
 def find_people(
-    picture: Image,
-    change: Image | None = None,
-    weights: Path = WEIGHTS,
-    turns: int = 0,
-    params: DetectionParameters = DETECTION,
+    planes: Image, weights: Path = WEIGHTS, turns: int = 0, params: DetectionParameters = DETECTION
 ) -> Proposals:
-    """Return the people in an RGB picture of an `input_size`, given its change plane if there is one.
+    """Return the people in a picture of an `input_size`, whose planes are red, green, blue and change.
 
     `turns` is how many quarter turns anticlockwise set the people upright. Boxes are in the picture's own pixels.
     """
-    planes = cv2.merge([picture, np.zeros(picture.shape[:2], np.uint8) if change is None else change])
     for _ in range(turns):
         planes = cv2.rotate(planes, cv2.ROTATE_90_COUNTERCLOCKWISE)
     maps = _session(weights).run({"picture": planes[None]})
@@ -68,7 +68,8 @@ def find_anyone(picture: Image) -> Floats:
     size, found = np.array(picture.shape[1::-1]), []
     for side in BLUR_SIDES:
         fitted = input_size(*(size * side / size.max()))
-        seen = find_people(cv2.resize(picture, fitted, interpolation=cv2.INTER_AREA if side < size.max() else 1))
+        resized = cv2.resize(picture, fitted, interpolation=cv2.INTER_AREA if side < size.max() else cv2.INTER_LINEAR)
+        seen = find_people(without_change(resized))
         found.append(seen[seen.scores >= FAINT_SCORE].mapped(size / fitted))
     return Proposals.joined(found).distinct().boxes
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from footfall.boxes import areas, centres, crop, longer_sides
+from footfall.boxes import areas, centres, crop, longer_sides, means_within
 from footfall.detection.calibration import ScaleCalibration, ScaleLevel, ScoreCalibration
 from footfall.detection.motion_gate import MotionGate, windows_round
 from footfall.detection.parameters import DetectionParameters
@@ -33,9 +33,10 @@ class Scan:
     change: Image  # how it differs from the empty scene, as a smaller picture
     gate: MotionGate
 
-    def change_within(self, box: Floats) -> Image:
-        """Return the part of `change` under a box in the frame's pixels."""
-        return crop(self.change, box * (len(self.change) / len(self.frame.luma)))
+    @property
+    def shrink(self) -> float:
+        """The size of `change`, as a share of the frame's."""
+        return len(self.change) / len(self.frame.luma)
 
 
 class Search:
@@ -169,7 +170,7 @@ class NetworkSearch(Search):
     def _moving(self, scan: Scan, found: Proposals, min_score: float) -> Proposals:
         """Return those that reach a score and differ from the empty scene, as a poster does not."""
         sure = found[found.scores >= min_score]
-        change = np.array([cv2.mean(scan.change_within(box))[0] for box in sure.boxes])
+        change = means_within(scan.change, sure.boxes * scan.shrink)
         return sure[change > self._params.foreground_change]
 
     def _search_all(self, scan: Scan, windows: list[tuple[ScaleLevel, Floats]]) -> Proposals:
@@ -183,9 +184,9 @@ class NetworkSearch(Search):
         luma = frame.luma[top:bottom, left:right]
         chroma = frame.chroma[:, top // 2 : bottom // 2, left // 2 : right // 2]
         halves = np.stack([_resized(plane, (size[0] // 2, size[1] // 2)) for plane in chroma])
-        picture = as_picture(_resized(luma, size), halves, cv2.COLOR_YUV2RGB_I420)
-        change = cv2.resize(scan.change_within(np.array([left, top, right, bottom])), size)
-        found = find_people(picture, change, self._weights, turns, self._params)
+        planes = as_picture(_resized(luma, size), halves, cv2.COLOR_YUV2RGBA_I420)
+        planes[..., -1] = cv2.resize(crop(scan.change, np.array([left, top, right, bottom]) * scan.shrink), size)
+        found = find_people(planes, self._weights, turns, self._params)
         cut = np.array([left > 0, top > 0, right < corner[0], bottom < corner[1]])
         whole = ~(cut & (np.hstack([found.boxes[:, :2], size - found.boxes[:, 2:]]) < 3)).any(axis=1)
         found = found.mapped(np.divide(luma.shape[::-1], size), np.array([left, top]))

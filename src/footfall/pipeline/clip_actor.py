@@ -13,7 +13,7 @@ from footfall.action.actor import locate_by_background
 from footfall.action.options import BODIES, BodyParameters
 from footfall.action.patches import FEET, BodyFramer, box_filling
 from footfall.boxes import centres, iou
-from footfall.detection.person_network import find_people, input_size
+from footfall.detection.person_network import find_people, input_size, without_change
 from footfall.detection.proposals import NO_PROPOSALS, Proposals
 from footfall.tracking.postprocess import running_median
 from footfall.types import Floats, Image
@@ -45,7 +45,7 @@ def _search(picture: Image, zoom: float, corner: tuple[int, int] = (0, 0)) -> Pr
     sides = np.array(picture.shape[::-1])
     size = input_size(*(zoom * sides))
     resized = cv2.resize(picture, size, interpolation=cv2.INTER_AREA if zoom < 0.5 else cv2.INTER_LINEAR)
-    return find_people(cv2.cvtColor(resized, cv2.COLOR_GRAY2RGB)).mapped(sides / size, np.array(corner))
+    return find_people(without_change(cv2.cvtColor(resized, cv2.COLOR_GRAY2RGB))).mapped(sides / size, np.array(corner))
 
 
 @dataclass

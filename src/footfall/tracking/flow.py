@@ -1,8 +1,11 @@
 """Sparse optical flow, to follow a box from one frame to another."""
 
+import math
+
 import cv2
 import numpy as np
 
+from footfall.compiled import kernel
 from footfall.types import Detections, Floats, Image
 
 GRID = np.stack(np.meshgrid(*[np.linspace(0.2, 0.8, 5)] * 2), -1).reshape(-1, 2)
@@ -19,36 +22,59 @@ def box_flow(box: Floats, before: Detections, after: Detections, others: Floats)
     The box and the step are in the source's pixels. `after` may be the earlier frame. `others` (n, 4) are the boxes of
     everyone in `before`.
     """
-    small, corner = box * before.shrink, np.array(before.luma.shape[::-1])
-    points = small[:2] + GRID * (small[2:] - small[:2])
-    # Whoever stands lower in the picture is nearer the camera.
-    in_front = before.shrink * others[others[:, 3] > box[3] + 0.02 * (box[3] - box[1])]
-    hidden = np.all((points[:, None] > in_front[:, :2]) & (points[:, None] < in_front[:, 2:]), axis=2)
-    points = points[((points >= 0) & (points < corner)).all(axis=1) & ~np.any(hidden, axis=1)]
+    small, (height, width) = box * before.shrink, before.luma.shape
+    points = visible_points(small, others * before.shrink, width, height)
     if len(points) < 1.5 * MIN_POINTS:
         return None
-    size = (small[2:] - small[:2]).max()
-    near, far = np.clip([small[:2] - size / 2, small[2:] + size / 2], 0, corner).astype(int)
-    zoom = min(PATCH_SIDE / size, 1.0)
+    a, b, c, d = small.tolist()
+    size = max(c - a, d - b)
+    left, top, zoom = int(max(a - size / 2, 0)), int(max(b - size / 2, 0)), min(PATCH_SIDE / size, 1.0)
+    patch = np.s_[top : int(d + size / 2), left : int(c + size / 2)]
     first, second = (
-        cv2.resize(one.luma[near[1] : far[1], near[0] : far[0]], None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
-        for one in (before, after)
+        cv2.resize(one.luma[patch], None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA) for one in (before, after)
     )
-    start = ((points - near) * zoom).astype(np.float32)
-    there = _lucas_kanade(first, second, start)
-    steps, reliable = (
-        there - start,
-        np.hypot(*(_lucas_kanade(second, first, np.nan_to_num(there)) - start).T) < ROUND_TRIP,
-    )
-    columns, rows = points.astype(int).T
-    moving, changed = (
-        reliable & (np.hypot(*steps.T) >= MIN_STEP),
-        reliable & (before.change[rows, columns] >= MIN_CHANGE),
-    )
-    chosen = moving if moving.sum() >= MIN_POINTS else changed & ~np.isnan(steps[:, 0])
-    return np.median(steps[chosen], axis=0) / (zoom * before.shrink) if chosen.sum() >= MIN_POINTS else None
+    start = ((points - (left, top)) * zoom).astype(np.float32)
+    there, found = _lucas_kanade(first, second, start)
+    back, returned = _lucas_kanade(second, first, there)
+    step = agreed_step(start, there, back, found & returned, points, before.change)
+    return None if math.isnan(step[0]) else step / (zoom * before.shrink)
 
 
-def _lucas_kanade(before: Image, after: Image, points: Floats) -> Floats:
-    moved, found, _ = cv2.calcOpticalFlowPyrLK(before, after, points, points.copy(), winSize=WINDOW, maxLevel=2)
-    return np.where(found, moved, np.nan)
+def _lucas_kanade(before: Image, after: Image, points: Image) -> tuple[Image, Image]:
+    return cv2.calcOpticalFlowPyrLK(before, after, points, points.copy(), winSize=WINDOW, maxLevel=2)[:2]
+
+
+@kernel
+def visible_points(box: Floats, others: Floats, width: int, height: int) -> Floats:
+    """Return the points (n, 2) of a grid over the box that are in the picture, and not behind any of the `others`."""
+    left, top, right, bottom = box
+    points, count = np.empty_like(GRID), 0
+    for across, down in GRID:
+        x, y = left + across * (right - left), top + down * (bottom - top)
+        visible = 0 <= x < width and 0 <= y < height
+        for a, b, c, d in others:
+            # Whoever stands lower in the picture is nearer the camera.
+            visible &= not (d > bottom + 0.02 * (bottom - top) and a < x < c and b < y < d)
+        points[count] = x, y
+        count += visible
+    return points[:count]
+
+
+@kernel
+def agreed_step(start: Floats, there: Floats, back: Floats, found: Image, points: Floats, change: Image) -> Floats:
+    """Return the median step of the points that are on the person, or NaN if too few are.
+
+    Each was followed from `start` to `there` and `back`, if it was `found` (n, 1). `points` are its place in `change`.
+    """
+    steps, counts = np.empty((2, 2, len(start))), [0, 0]  # of those that move; of those that differ from the scene
+    for n in range(len(start)):
+        if found[n, 0] and math.hypot(back[n, 0] - start[n, 0], back[n, 1] - start[n, 1]) < ROUND_TRIP:
+            x, y = there[n, 0] - start[n, 0], there[n, 1] - start[n, 1]
+            tests = math.hypot(x, y) >= MIN_STEP, change[int(points[n, 1]), int(points[n, 0])] >= MIN_CHANGE
+            for kind in range(2):
+                steps[kind, 0, counts[kind]], steps[kind, 1, counts[kind]] = x, y
+                counts[kind] += tests[kind]
+    for kind in range(2):
+        if counts[kind] >= MIN_POINTS:
+            return np.array([np.median(steps[kind, axis, : counts[kind]]) for axis in range(2)])
+    return np.full(2, np.nan)

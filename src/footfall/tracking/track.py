@@ -2,6 +2,7 @@
 
 import math
 from array import array
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -75,11 +76,11 @@ class Track:
         self.position_variance *= 1 - position_gain
         self.sides += 0.7 * position_gain * (sides - self.sides)
 
-    def record(self, row: Floats, appearance: Floats, score: float, visible: float) -> None:
+    def record(self, row: list[float], appearance: Floats, score: float, visible: float) -> None:
         """Add a detection's row. `visible` is the share of its box that is in no other box."""
-        while self.rows and self.last_row()[TIME] > self.seen_at:  # guesses, made while the person was hidden
+        while self.rows and self.rows[TIME - COLUMNS] > self.seen_at:  # guesses, made while the person was hidden
             del self.rows[-COLUMNS:]
-        self.rows.extend(row.tolist())
+        self.rows.extend(row)
         # Recent and clear detections count most towards the mean appearance.
         weight = score * max(visible, 0.1) ** 2
         self.appearance_weight *= math.exp((self.seen_at - self.time) / self.params.appearance_memory_s)
@@ -102,6 +103,11 @@ class Track:
         rows = self.table()
         self.rows, self.hits = self.rows[-KEPT_HITS * COLUMNS :], KEPT_HITS
         return rows[:-KEPT_HITS]
+
+
+def last_rows(tracks: Iterable[Track]) -> Floats:
+    """Return the last row of each track, with a tracklet's columns."""
+    return np.frombuffer(b"".join([track.rows[-COLUMNS:] for track in tracks])).reshape(-1, COLUMNS)
 
 
 def _centre_and_sides(box: list[float]) -> tuple[complex, complex]:

@@ -9,14 +9,14 @@ from itertools import pairwise
 import lap
 import numpy as np
 
-from footfall.boxes import BODY_ASPECT, areas, body_lengths, centres, iou, shared_areas, transformed
+from footfall.boxes import areas, body_lengths, iou, shared_areas, transformed
 from footfall.tracking.flow import box_flow
+from footfall.tracking.match_costs import match_costs
 from footfall.tracking.parameters import TRACKING, TrackingParameters
-from footfall.tracking.track import KEPT_HITS, Track
+from footfall.tracking.track import KEPT_HITS, Track, last_rows
 from footfall.tracking.tracklets import BOX, COLUMNS, FEET, MOTION, TIME, Tracklet
 from footfall.types import CLEAR_SCORE, FAINT_SCORE, MIN_MOTION, Detections, Floats, Frame
 
-EDGE_FIT = 0.25  # of a change in a box's size: so far may its centre slip at no cost
 EDGE_S = 0.15  # how far ahead a track is checked for leaving the picture
 MAX_PASSER_COVER = 0.2  # of a box: under more of a passer-by, the motion in it is not its own
 MIN_COMPANION_AGE_S = 2.0  # a younger track is not moved along with a companion
@@ -59,7 +59,7 @@ class Tracker:
             if not track.traced:
                 self._trace_back(track)
         self._count_duplicates(confirmed)
-        last = np.reshape([track.last_row() for track in confirmed], (-1, COLUMNS))
+        last = last_rows(confirmed)
         self._recent.append((seen, last[last[:, TIME] == seen.time, BOX]))
         while seen.time - self._recent[0][0].time > self._params.flow_back_s + 1:
             self._recent.popleft()
@@ -86,15 +86,16 @@ class Tracker:
         passed = (covers * (walking & (seen.scores >= FAINT_SCORE))).max(axis=1)
         motion = np.where(passed > MAX_PASSER_COVER, np.nan, seen.motion)
         rows = np.column_stack([np.full(len(boxes), seen.time), seen.boxes, feet, seen.scores, motion])
-        for index, (owner, box, score) in enumerate(zip(owners, boxes.tolist(), seen.scores.tolist(), strict=True)):
+        listed = zip(owners, boxes.tolist(), seen.scores.tolist(), rows.tolist(), visible.tolist(), strict=True)
+        for index, (owner, box, score, row, in_sight) in enumerate(listed):
             if owner >= 0:
                 (track := self._tracks[owner]).update(box, score)
             elif score >= (CLEAR_SCORE if in_surer_box[index] else FAINT_SCORE):
                 self._tracks.append(track := Track(seen.time, box, seen.appearance[index], self._params))
             else:
                 continue
-            track.record(rows[index], seen.appearance[index], score, visible[index])
-            if (clarity := score * visible[index] * abs(track.sides)) > track.clarity:
+            track.record(row, seen.appearance[index], score, in_sight)
+            if (clarity := score * in_sight * abs(track.sides)) > track.clarity:
                 track.clarity, track.best_view = clarity, (frame, seen.boxes[index])
         hidden = shared_areas(expected, boxes).max(axis=1) > 0.4 * areas(expected)
         for index in np.flatnonzero(hidden).tolist():
@@ -104,31 +105,15 @@ class Tracker:
         """Return the track of each detection, or -1, by the assignment of least total cost."""
         if not self._tracks:
             return [-1] * len(boxes)
-        params = self._params
-        variance = np.array([[track.position_variance + params.position_noise**2] for track in self._tracks])
-        tentative = np.array([[track.hits < params.min_hits] for track in self._tracks])
-        misses = np.abs(centres(expected)[:, None] - centres(boxes))
-        sides, their_sides = expected[:, None, 2:] - expected[:, None, :2], boxes[:, 2:] - boxes[:, :2]
-        # Where part of a body is hidden, one edge of its box still fits.
-        misses = (misses - EDGE_FIT * np.abs(sides - their_sides)).clip(0)
-        growth = np.log(their_sides / sides) / (2 * params.size_noise, params.size_noise)
-        unlike = ((np.array([track.appearance for track in self._tracks])[:, None] - seen.appearance) ** 2).sum(-1)
-        costs = (
-            (misses**2).sum(-1) / (2 * variance * BODY_ASPECT * areas(expected)[:, None])
-            + np.log(variance / params.position_noise**2)
-            + (growth**2).sum(-1) / 2
-            + np.minimum(unlike, params.max_appearance_cost)
-            + params.score_weight * np.log(CLEAR_SCORE / seen.scores.clip(0.01, CLEAR_SCORE))
-            + tentative  # one nat, so that an established track wins a tie
-        )
-        return list(lap.lapjv(costs, extend_cost=True, cost_limit=params.max_match_cost)[2])
+        costs = match_costs(self._tracks, expected, boxes, seen, self._params)
+        return lap.lapjv(costs, extend_cost=True, cost_limit=self._params.max_match_cost)[2].tolist()
 
     def _flow_steps(self, seen: Detections) -> list[complex | None]:
         """Measure the step of each track that is close to someone, as boxes alone do not tell who goes which way."""
         steps: list[complex | None] = [None] * len(self._tracks)
         if self._tracks and self._recent[-1][0].time < seen.time:
             before, taken = self._recent[-1]
-            last = np.array([track.last_row() for track in self._tracks])
+            last = last_rows(self._tracks)
             close = np.count_nonzero(shared_areas(last[:, BOX], before.boxes), axis=1) > 1
             unsure = np.array([track.mean_score < self._params.flow_score for track in self._tracks])
             at_rest = last[:, MOTION] <= MIN_MOTION  # which is false where it is not known
@@ -148,9 +133,10 @@ class Tracker:
 
     def _follow_companion(self, track: Track, time: float) -> None:
         """Move someone who has vanished behind a companion along with that companion."""
-        last, young = track.last_row(), time - track.rows[TIME] < MIN_COMPANION_AGE_S
+        young = time - track.rows[TIME] < MIN_COMPANION_AGE_S
         if young or time - track.detected_at > self._params.companion_s or track.speed < self._params.min_speed:
             return
+        last = track.last_row()
         box, begun = last[None, BOX], last[TIME] > track.seen_at  # once it has begun, they may turn together
         for other in self._tracks:
             alike = begun or abs(other.velocity - track.velocity) < abs(track.velocity)

@@ -16,9 +16,14 @@ def make_thumbnail(source_size: tuple[int, int], blur: bool, frame: Frame, box: 
     left, top, right, bottom = box * np.tile(np.divide(frame.luma.shape[::-1], source_size), 2)
     step = 1.15 * max((right - left) / SIZE[0], (bottom - top) / SIZE[1])
     corner = (np.array([left + right, top + bottom]) - step * np.array(SIZE)) / 2
-    placing = np.column_stack([step * np.eye(2), corner])
+    # Only the part that is needed is converted, as in a crowd the whole frame would be, for everyone.
+    limit = np.array(frame.chroma.shape[:0:-1])
+    x, y = near = (corner // 2).clip(0, limit - 1).astype(int)
+    far_x, far_y = ((corner + step * np.array(SIZE)) // 2 + 2).clip(near + 1, limit).astype(int)
+    part = as_picture(frame.luma[2 * y : 2 * far_y, 2 * x : 2 * far_x], frame.chroma[:, y:far_y, x:far_x])
+    placing = np.column_stack([step * np.eye(2), corner - 2 * near])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    picture = cv2.warpAffine(as_picture(frame.luma, frame.chroma), placing, SIZE, None, flags, cv2.BORDER_REPLICATE)
+    picture = cv2.warpAffine(part, placing, SIZE, None, flags, cv2.BORDER_REPLICATE)
     return _encoded(picture, blur)
 
 
