@@ -15,13 +15,15 @@ import footfall
 from footfall.cli import display
 from footfall.cli.options import CAMERA, PERIOD, SOURCE, takes
 
-Data = Annotated[Path, Argument(metavar="DATA", help="A track file, a folder of class folders of clips, or video.")]
+Data = Annotated[
+    Path, Argument(metavar="DATA", help="A track file, a folder with a subfolder of clips for each action, or video.")
+]
 
 _DELIVERY = ("mqtt", "mqtt_prefix", "discovery_prefix", "webhook", "listen")
 
 
 def demo(out: Annotated[Path, Option(metavar="DIR", help="Where to write.")] = Path("footfall-demo")) -> None:
-    """Render a shop front, analyse it, and compare with the script."""
+    """Render a video of a shop front, analyse it, and compare with what really happened."""
     shown = display.with_progress(footfall.demo, out)
     display.show_comparison(shown.comparison)
     display.show_summary(shown.result)
@@ -38,7 +40,7 @@ def analyze(
     skip_idle: Annotated[bool, Option(hidden=True)] = False,
     **options: Any,
 ) -> None:
-    """Find who entered, exited, passed and browsed."""
+    """Count who entered, exited, passed, browsed or queued, and write tables and a report."""
     out = out or _folder_of(options)
     if skip_idle:
         print("--skip-idle has no effect: empty stretches are analysed like any other.", file=sys.stderr)
@@ -62,7 +64,7 @@ def analyze(
 @takes("fps", "detector", "every_frame", "detections")
 def track(
     video: Annotated[Path, Argument(metavar="VIDEO")],
-    out: Annotated[Path, Option(metavar="FILE", help="MOTChallenge .txt, .csv or .parquet.")],
+    out: Annotated[Path, Option(metavar="FILE", help="The track file: .txt (MOTChallenge), .csv or .parquet.")],
     **options: Any,
 ) -> None:
     """Write the tracks of the people in a video."""
@@ -75,9 +77,11 @@ def track(
 )
 def studio(
     sources: Annotated[
-        list[Path] | None, Argument(metavar="SOURCE...", help="Videos or tracks of one view, or a result.")
+        list[Path] | None, Argument(metavar="SOURCE...", help="Videos or tracks from one camera, or a result folder.")
     ] = None,
-    out: Annotated[Path | None, Option(metavar="DIR", help="By default the result, or NAME-studio.")] = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Where to save. By default, the result folder or NAME-studio.")
+    ] = None,
     **options: Any,
 ) -> None:
     """Draw zones, check the counts and teach new activities, in your browser."""
@@ -93,7 +97,9 @@ def report(
     results: Annotated[
         list[Path] | None, Argument(metavar="RESULT...", help="Folders that analyze or watch wrote.")
     ] = None,
-    name: Annotated[list[str] | None, Option(metavar="TEXT", help="What to call a result; once for each.")] = None,
+    name: Annotated[
+        list[str] | None, Option(metavar="TEXT", help="A result's name in the report. Give it once for each result.")
+    ] = None,
     **options: Any,
 ) -> None:
     """Compare weeks, cameras or shops, within opening hours and against sales."""
@@ -108,7 +114,7 @@ def figures(
     format: Annotated[str, Option(metavar="NAME", help="svg, pdf or png.")] = "svg",
     **options: Any,
 ) -> None:
-    """Save a result's charts and maps with axes, units and a scale."""
+    """Save a result's charts and maps as SVG, PDF or PNG files."""
     made = footfall.figures(result, out, format=format, **options)
     display.show_notes(made.notes)
     for file in made.files:
@@ -149,11 +155,11 @@ def classify(
 
 @takes("labels", "preset", "folds", "examples_per_class", "draws", *SOURCE, "overwrite")
 def evaluate(
-    data: Data,
+    data: Annotated[Path, Argument(metavar="DATA", help="Examples, as for train; or a result folder to check.")],
     out: Annotated[Path | None, Option(metavar="DIR", help="Also write tables and a page here.")] = None,
     **options: Any,
 ) -> None:
-    """Measure how well the examples can be learnt, or how well a result agrees with a manual count or a coding."""
+    """Check a result against a manual count or a coding, or test how well examples can be learnt."""
     scored = display.with_progress(footfall.evaluate, data, out=out, **options)
     if isinstance(scored, footfall.Agreement):
         display.show_agreement(scored)
@@ -169,10 +175,12 @@ def evaluate(
 def discover(
     tracks: Annotated[Path, Argument(metavar="TRACKS", help="A track file, a video or a result.")],
     out: Annotated[Path, Option(metavar="DIR", help="Where to write.")],
-    scene: Annotated[Path | None, Option(metavar="FILE", help="A scene, for its picture and its metres.")] = None,
+    scene: Annotated[
+        Path | None, Option(metavar="FILE", help="A scene file, for its picture and its ground plane.")
+    ] = None,
     **options: Any,
 ) -> None:
-    """Find regimes, common routes and unusual tracks, without labels."""
+    """Find the usual ways of moving, common routes and unusual tracks, without labels."""
     found = display.with_progress(footfall.discover, tracks, out, scene=scene, **options)
     if found.in_metres:
         display.show_notes(["Places are in metres, and speeds in m/s."])
@@ -184,11 +192,11 @@ def discover(
 
 @takes("partly_labelled", "steps")
 def train_detector(
-    folders: Annotated[list[Path], Argument(metavar="FOLDER...", help="Photographs in COCO's format.")],
-    out: Annotated[Path, Option(metavar="DIR", help="Where to write. Running again goes on from there.")],
+    folders: Annotated[list[Path], Argument(metavar="FOLDER...", help="Labelled photographs, in COCO's format.")],
+    out: Annotated[Path, Option(metavar="DIR", help="Where to write. A stopped run resumes from here.")],
     **options: Any,
 ) -> None:
-    """Train the network that finds people. It needs the train extra."""
+    """Train the network that finds people. This needs footfall[train]."""
     logging.basicConfig(format="%(message)s")
     logging.getLogger("footfall").setLevel(logging.INFO)
     print(footfall.train_detector(*folders, out=out, **options))
@@ -210,9 +218,9 @@ def flow(
 def watch(
     cameras: Annotated[
         list[str] | None,
-        Argument(metavar="URL...", help="RTSP or HTTP addresses, or local cameras' numbers. NAME=URL names one."),
+        Argument(metavar="URL...", help="RTSP or HTTP addresses, or local cameras' numbers. NAME=URL names a camera."),
     ] = None,
-    out: Annotated[Path | None, Option(metavar="DIR", help="The database's folder, which is added to.")] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Where to store the counts. Later runs add to it.")] = None,
     **options: Any,
 ) -> None:
     """Watch live cameras, and print what people do as JSON Lines."""
