@@ -23,7 +23,7 @@ _DELIVERY = ("mqtt", "mqtt_prefix", "discovery_prefix", "webhook", "listen")
 
 
 def demo(out: Annotated[Path, Option(metavar="DIR", help="Where to write.")] = Path("footfall-demo")) -> None:
-    """Render a video of a shop front, analyse it, and compare with what really happened."""
+    """Try footfall on a rendered shop front. The counts are compared with what really happened."""
     shown = display.with_progress(footfall.demo, out)
     display.show_comparison(shown.comparison)
     display.show_summary(shown.result)
@@ -40,7 +40,7 @@ def analyze(
     skip_idle: Annotated[bool, Option(hidden=True)] = False,
     **options: Any,
 ) -> None:
-    """Count who entered, exited, passed, browsed or queued, and write tables and a report."""
+    """Count who entered, exited, passed, browsed or queued. This writes tables and a report."""
     out = out or _folder_of(options)
     if skip_idle:
         print("--skip-idle has no effect: empty stretches are analysed like any other.", file=sys.stderr)
@@ -84,7 +84,7 @@ def studio(
     ] = None,
     **options: Any,
 ) -> None:
-    """Draw zones, check the counts and teach new activities, in your browser."""
+    """Draw zones, check counts and teach new activities. This opens a page in your browser."""
     running = display.with_progress(footfall.studio, *sources or (), out=out, wait=False, **options)
     print(f"Studio: {running.url}", flush=True)
     print(f"Your work is saved in {running.folder}. Press Ctrl+C to stop.", file=sys.stderr)
@@ -102,7 +102,7 @@ def report(
     ] = None,
     **options: Any,
 ) -> None:
-    """Compare weeks, cameras or shops, within opening hours and against sales."""
+    """Compare weeks, cameras or shops. The report can keep to opening hours, and include sales."""
     display.show_report(footfall.report(results or [], out=out, names=name, **options))
     print(f"Report: {out}")
 
@@ -127,7 +127,7 @@ def export(
     out: Annotated[Path, Option(metavar="FILE", help=".txt (MOT), .xml or .zip (CVAT), .csv, .tsv, .parquet, .xlsx.")],
     **options: Any,
 ) -> None:
-    """Write a result or tracks as MOT, CVAT, BORIS, CSV, Parquet or xlsx."""
+    """Convert a result or tracks to another format. It writes MOT, CVAT, BORIS, CSV, Parquet or xlsx."""
     footfall.export(source, out, **options)
     print(f"Exported: {out}")
 
@@ -159,7 +159,7 @@ def evaluate(
     out: Annotated[Path | None, Option(metavar="DIR", help="Also write tables and a page here.")] = None,
     **options: Any,
 ) -> None:
-    """Check a result against a manual count or a coding, or test how well examples can be learnt."""
+    """Check a count, or test how well examples can be learnt. A result is compared with a manual count or a coding."""
     scored = display.with_progress(footfall.evaluate, data, out=out, **options)
     if isinstance(scored, footfall.Agreement):
         display.show_agreement(scored)
@@ -180,7 +180,7 @@ def discover(
     ] = None,
     **options: Any,
 ) -> None:
-    """Find the usual ways of moving, common routes and unusual tracks, without labels."""
+    """Find common routes and unusual tracks, without labels. It also finds the usual ways of moving."""
     found = display.with_progress(footfall.discover, tracks, out, scene=scene, **options)
     if found.in_metres:
         display.show_notes(["Places are in metres, and speeds in m/s."])
@@ -223,7 +223,7 @@ def watch(
     out: Annotated[Path | None, Option(metavar="DIR", help="Where to store the counts. Later runs add to it.")] = None,
     **options: Any,
 ) -> None:
-    """Watch live cameras, and print what people do as JSON Lines."""
+    """Count from live cameras. What people do is stored, and printed as JSON Lines."""
     footfall.watch(*cameras or (), out=out, on_message=_print_message, on_note=_print_note, **options)
 
 
