@@ -10,21 +10,21 @@ from footfall import samples
 from footfall.pace import track_segment_speeds
 
 
-@given(randoms, st.integers(2, 30), st.integers(2, 12))
-def test_cell_means(random, count, cells):
-    time, values = np.cumsum(random.choice([0.1, 0.5, 4], count)), random.random((count, 1))
+@given(randoms, st.integers(2, 30), st.integers(2, 12), st.integers(1, 2))
+def test_cell_means(random, count, cells, width):
+    time, values = np.cumsum(random.choice([0.1, 0.5, 4], count)), random.random((count, width))
     grid, seen = np.empty(cells), np.empty(cells, bool)
-    means = samples.cell_means(time, values, grid, seen)[:, 0]
+    means = samples.cell_means(time, values, grid, seen)
     np.testing.assert_allclose(grid, np.linspace(time[0], time[-1], cells))
     fine = grid[1:-1, None] + (grid[1] - grid[0]) * (np.arange(2000) + 0.5 - 1000) / 2000
-    expected = np.interp(fine, time, values[:, 0]).mean(1)
-    np.testing.assert_allclose(means, [values[0, 0], *expected, values[-1, 0]], atol=2e-3)
+    for found, column in zip(means.T, values.T, strict=True):
+        np.testing.assert_allclose(found, [column[0], *np.interp(fine, time, column).mean(1), column[-1]], atol=2e-3)
     assert seen[1:-1][(np.diff(time)[np.searchsorted(time, fine) - 1] < samples.BRIDGED_S).any(1)].all()
 
 
-@given(randoms, st.integers(2, 15))
-def test_fit_lines(random, count):
-    grid, values = np.arange(count) * samples.STEP_S, random.random((count, 2))
+@given(randoms, st.integers(2, 40), st.integers(1, 2))
+def test_fit_lines(random, count, width):
+    grid, values = np.arange(count) * samples.STEP_S, random.random((count, width))
     level, slope = np.empty_like(values), np.empty_like(values)
     samples.fit_lines(grid, values, level, slope)
     for i, lag in enumerate(grid - grid[:, None]):

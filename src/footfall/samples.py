@@ -82,15 +82,19 @@ class SampledTracks:
         self.duration = duration = tracks.time[bounds[1:] - 1] - tracks.time[bounds[:-1]]
         self.offsets = offsets_of(np.maximum(np.round(duration / STEP_S), duration > 0).astype(np.int64) + 1)
 
-        self._values, self.depth_axis = np.ascontiguousarray(tracks.points), None
+        self._points, self._heights, self.depth_axis = (
+            np.ascontiguousarray(tracks.points, float),
+            np.empty((0, 1)),
+            None,
+        )
         if tracks.boxes is not None and len(tracks):
             sides = tracks.boxes[:, 2:] - tracks.boxes[:, :2]
             usual = np.median(sides, axis=0)
             # A box of a head, or from overhead, says nothing of height.
             if usual.max() > MIN_BODY_ASPECT * usual.min():
-                self._values, self.depth_axis = np.column_stack([self._values, sides.max(axis=1)]), int(usual.argmax())
+                self._heights, self.depth_axis = np.maximum(*sides.T, dtype=float).reshape(-1, 1), int(usual.argmax())
         self.jitter = np.empty(len(duration))
-        across_cores(partial(_jitter_range, self._time, self._values, bounds, self.jitter), bounds)
+        across_cores(partial(_jitter_range, self._time, self._points, bounds, self.jitter), bounds)
         interval = np.maximum(duration, STEP_S) / np.maximum(np.diff(bounds) - 1, 1)
         # The slope of a Gaussian-weighted line fit; or a plain difference, where observations are further apart.
         gain = np.minimum(np.sqrt(interval / (4 * np.sqrt(np.pi) * SMOOTHING_S**3)), 1 / interval)
@@ -140,14 +144,13 @@ class SampledTracks:
         offsets = self.offsets[first : stop + 1] - self.offsets[first]
         total = offsets[-1]
         time, speed, seen = np.empty(total), np.empty(total), np.empty(total, bool)
-        smooth, velocity = np.empty((total, self._values.shape[1])), np.empty((total, 2))
-        given = (self._time, self._values, self._bounds[first : stop + 1], offsets)
-        across_cores(partial(_resample_range, given, (time, smooth, velocity, speed, seen)), offsets)
-        height = np.broadcast_to(1.0, total) if self.depth_axis is None else np.maximum(smooth[:, 2], 1e-9)
+        smooth, velocity = np.empty((total, 2)), np.empty((total, 2))
+        heights = np.empty((0 if self.depth_axis is None else total, 1))
+        given = (self._time, self._points, self._heights, self._bounds[first : stop + 1], offsets)
+        across_cores(partial(_resample_range, given, (time, smooth, heights, velocity, speed, seen)), offsets)
+        height = np.broadcast_to(1.0, total) if self.depth_axis is None else np.maximum(heights[:, 0], 1e-9)
         track, jitter, noise = self.track[first:stop], self.jitter[first:stop], self.velocity_noise[first:stop]
-        return Samples(
-            track, offsets, jitter, noise, time, smooth[:, :2], velocity, speed, height, seen, self.depth_axis
-        )
+        return Samples(track, offsets, jitter, noise, time, smooth, velocity, speed, height, seen, self.depth_axis)
 
 
 def resample(tracks: Tracks) -> Samples:
@@ -169,68 +172,90 @@ def _jitter_range(time: Floats, values: Floats, bounds: Ints, jitter: Floats, fi
 
 @kernel
 def _resample_range(
-    given: tuple[Floats, Floats, Ints, Ints], made: tuple[Floats, Floats, Floats, Floats, Bools], first: int, stop: int
+    given: tuple[Floats, Floats, Floats, Ints, Ints],
+    made: tuple[Floats, Floats, Floats, Floats, Floats, Bools],
+    first: int,
+    stop: int,
 ) -> None:
-    (time, values, bounds, offsets), (grid, smooth, velocity, speed, seen) = given, made
+    (time, points, heights, bounds, offsets), (grid, smooth, height, velocity, speed, seen) = given, made
     for segment in range(first, stop):
         raw, out = slice(bounds[segment], bounds[segment + 1]), slice(offsets[segment], offsets[segment + 1])
-        means = cell_means(time[raw], values[raw], grid[out], seen[out])
-        fit_lines(grid[out], means, smooth[out], velocity[out])
-        for i in range(offsets[segment], offsets[segment + 1]):
-            speed[i] = np.sqrt(velocity[i, 0] ** 2 + velocity[i, 1] ** 2)
+        times, speeds, flat = grid[out], speed[out], velocity[out].reshape(-1)
+        fit_lines(times, cell_means(time[raw], points[raw], times, seen[out]), smooth[out], velocity[out])
+        for i in range(len(speeds)):
+            speeds[i] = np.sqrt(flat[2 * i] ** 2 + flat[2 * i + 1] ** 2)
+        if len(heights):
+            means = cell_means(time[raw], heights[raw], times, seen[out])
+            fit_lines(times, means, height[out], np.empty(means.shape))
 
 
 @kernel
 def cell_means(time: Floats, values: Floats, grid: Floats, seen: Bools) -> Floats:
-    """Return the mean of the interpolated (n, k) `values` over a cell centred on each of evenly spaced times.
+    """Return the mean of the interpolated `values`, (n, 1) or (n, 2), over a cell round each of evenly spaced times.
 
     Those times are written to `grid`, and whether each is outside a long hole to `seen`.
     """
-    count, last = len(grid), len(time) - 1
-    step = (time[last] - time[0]) / max(count - 1, 1)
+    count, last, one = len(grid), np.uint64(len(time) - 1), np.uint64(1)  # an unsigned index needs no check for -1
+    start, step = time[0], (time[last] - time[0]) / max(count - 1, 1)
     means, rate = np.empty((count, values.shape[1])), 1 / step
     for i in range(count):
-        grid[i], seen[i] = time[0] + i * step, True
-    for column in range(values.shape[1]):
-        # A cell's mean is the difference of the path's integral at its two edges.
-        row, whole, previous, origin = 0, 0.0, 0.0, values[0, column]
-        for i in range(count - 1 if last else 0):
-            edge, shortest = grid[i] + step / 2, time[row + 1] - time[row]
-            while time[row + 1] < edge and row + 1 < last:
-                whole += (time[row + 1] - time[row]) * ((values[row, column] + values[row + 1, column]) / 2 - origin)
-                row += 1
-                shortest = min(shortest, time[row + 1] - time[row])
-            into, rise = edge - time[row], values[row + 1, column] - values[row, column]
-            integral = whole + into * (values[row, column] - origin + rise * into / (2 * (time[row + 1] - time[row])))
-            means[i, column], seen[i], previous = origin + (integral - previous) * rate, shortest <= BRIDGED_S, integral
-        for i in range(0 if last else count):
-            means[i, column] = origin
-        means[0, column], means[count - 1, column], seen[0] = origin, values[last, column], True
+        grid[i], seen[i] = start + i * step, True
+    # A cell's mean is the difference of the path's integral at its two edges. One column is taken twice.
+    xs, ys, mean_xs, mean_ys = values[:, 0], values[:, -1], means[:, 0], means[:, -1]
+    row, origin_x, origin_y = np.uint64(0), xs[0], ys[0]
+    whole_x = whole_y = previous_x = previous_y = 0.0
+    for i in range(count - 1 if last else 0):
+        edge = grid[i] + step / 2
+        shortest = interval = time[row + one] - time[row]
+        while time[row + one] < edge and row + one < last:
+            whole_x += interval * ((xs[row] + xs[row + one]) / 2 - origin_x)
+            whole_y += interval * ((ys[row] + ys[row + one]) / 2 - origin_y)
+            row += one
+            interval = time[row + one] - time[row]
+            shortest = min(shortest, interval)
+        into = edge - time[row]
+        share = into / (2 * interval)
+        integral_x = whole_x + into * (xs[row] - origin_x + (xs[row + one] - xs[row]) * share)
+        integral_y = whole_y + into * (ys[row] - origin_y + (ys[row + one] - ys[row]) * share)
+        mean_xs[i], mean_ys[i] = (
+            origin_x + (integral_x - previous_x) * rate,
+            origin_y + (integral_y - previous_y) * rate,
+        )
+        seen[i], previous_x, previous_y = shortest <= BRIDGED_S, integral_x, integral_y
+    for i in range(0 if last else count):
+        mean_xs[i], mean_ys[i] = origin_x, origin_y
+    mean_xs[0], mean_ys[0], mean_xs[-1], mean_ys[-1], seen[0] = origin_x, origin_y, xs[last], ys[last], True
     return means
 
 
 @kernel
 def fit_lines(grid: Floats, values: Floats, level: Floats, slope: Floats) -> None:
-    """Fit a Gaussian-weighted line at each sample, into `level` and `slope`. Unlike a mean, it holds at the ends."""
-    rate = 1 / (grid[1] - grid[0]) if len(grid) > 1 else 0.0
-    for i in range(len(grid)):
-        before, after = min(i, RADIUS), min(len(grid) - 1 - i, RADIUS)
-        for column in range(values.shape[1]):
-            height = rise = 0.0
-            if before == after == RADIUS:  # with constant bounds, the compiler unrolls the usual case
-                for lag in range(1, RADIUS + 1):
-                    bend = values[i + lag, column] + values[i - lag, column] - 2 * values[i, column]
-                    height += WEIGHTS[RADIUS, RADIUS, 0, RADIUS + lag] * bend
-                    rise += WEIGHTS[RADIUS, RADIUS, 1, RADIUS + lag] * (
-                        values[i + lag, column] - values[i - lag, column]
-                    )
-            else:
+    """Fit a Gaussian-weighted line at each sample, into `level` and `slope`. Unlike a mean, it holds at the ends.
+
+    Those and `values` are (samples, k), and contiguous.
+    """
+    count, width = values.shape
+    rate = 1 / (grid[1] - grid[0]) if count > 1 else 0.0
+    # Away from the ends the weights are constant and every column is alike, so this loop is vectorised.
+    flat, levels, slopes = values.reshape(-1), level.reshape(-1), slope.reshape(-1)
+    for n in range((count - 2 * RADIUS) * width):
+        i, height, rise = np.uint64(n + RADIUS * width), 0.0, 0.0
+        for lag in range(1, RADIUS + 1):
+            ahead, behind = flat[i + np.uint64(lag * width)], flat[i - np.uint64(lag * width)]
+            height += WEIGHTS[RADIUS, RADIUS, 0, RADIUS + lag] * (ahead + behind - 2 * flat[i])
+            rise += WEIGHTS[RADIUS, RADIUS, 1, RADIUS + lag] * (ahead - behind)
+        levels[i], slopes[i] = flat[i] + height, rise * rate
+    for ends in (range(min(RADIUS, count)), range(max(count - RADIUS, RADIUS), count)):
+        for row in ends:
+            before, after = min(row, RADIUS), min(count - 1 - row, RADIUS)
+            for column in range(width):
+                height = rise = 0.0
                 for lag in range(-before, after + 1):
-                    height += WEIGHTS[before, after, 0, RADIUS + lag] * (values[i + lag, column] - values[i, column])
-                    rise += WEIGHTS[before, after, 1, RADIUS + lag] * (values[i + lag, column] - values[i, column])
-            level[i, column] = values[i, column] + height
-            if column < slope.shape[1]:
-                slope[i, column] = rise * rate
+                    height += WEIGHTS[before, after, 0, RADIUS + lag] * (
+                        values[row + lag, column] - values[row, column]
+                    )
+                    rise += WEIGHTS[before, after, 1, RADIUS + lag] * (values[row + lag, column] - values[row, column])
+                level[row, column], slope[row, column] = values[row, column] + height, rise * rate
 
 
 @kernel

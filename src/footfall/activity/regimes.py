@@ -49,15 +49,17 @@ def with_min_variance(covariances: Floats, floor: float) -> Floats:
 
 @kernel
 def regime_costs(steps: Floats, means: Floats, covariances: Floats, noise: Floats) -> Floats:
-    """Return −log N(step | mean, covariance + noise²) in nats, as (steps, regimes). `noise` is along x and y."""
-    costs, terms = np.empty((len(steps), len(means))), np.empty((len(means), 4))
+    """Return −log N(step | mean, covariance + noise²) in nats, as (steps, regimes).
+
+    `steps` is (n, 2) and contiguous. `noise` is along x and y.
+    """
+    costs, flat = np.empty((len(means), len(steps))), steps.reshape(-1)  # laid out so that the inner loop is vectorised
     for k in range(len(means)):
         xx, xy, yy = covariances[k, 0, 0] + noise[0] ** 2, covariances[k, 0, 1], covariances[k, 1, 1] + noise[1] ** 2
-        determinant = xx * yy - xy * xy
-        terms[k, 0], terms[k, 1], terms[k, 2] = yy / 2 / determinant, -xy / determinant, xx / 2 / determinant
-        terms[k, 3] = np.log(2 * np.pi) + 0.5 * np.log(determinant)
-    for i in range(len(steps)):
-        for k in range(len(means)):
-            x, y = steps[i, 0] - means[k, 0], steps[i, 1] - means[k, 1]
-            costs[i, k] = (terms[k, 0] * x + terms[k, 1] * y) * x + terms[k, 2] * y * y + terms[k, 3]
-    return costs
+        determinant, mean_x, mean_y = xx * yy - xy * xy, means[k, 0], means[k, 1]
+        of_xx, of_xy, of_yy = yy / 2 / determinant, -xy / determinant, xx / 2 / determinant
+        constant = np.log(2 * np.pi) + 0.5 * np.log(determinant)
+        for i in range(len(steps)):
+            x, y = flat[2 * i] - mean_x, flat[2 * i + 1] - mean_y
+            costs[k, i] = (of_xx * x + of_xy * y) * x + of_yy * y * y + constant
+    return costs.T

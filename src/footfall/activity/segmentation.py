@@ -113,31 +113,34 @@ def _shortest_description(costs: Floats, min_steps: int, path: Ints) -> float:
     """
     steps, count = costs.shape
     min_steps, switch = min(min_steps, steps), np.log(count * steps)
+    totals = np.empty((steps + 1, count))  # each regime's cost of the steps before
     opening = np.empty(steps + 1)  # the least cost of beginning a segment at each step
-    last_start = np.empty(steps, np.int64)  # of the shortest description up to each step; `path` holds its regime
-    total, total_before, held, since = np.zeros(count), np.zeros(count), np.empty(count), np.zeros(count, np.int64)
-    held[:], opening[:min_steps], opening[0] = np.inf, np.inf, np.log(count)
-    for step in range(min_steps - 1):
+    held = np.empty((steps + 2 - min_steps, count))  # the least of `opening` less `totals` at any step before
+    totals[0], held[0], opening[:min_steps], opening[0] = 0.0, np.inf, np.inf, np.log(count)
+    for row in range(min_steps - 1):
         for k in range(count):
-            total[k] += costs[step, k]
+            totals[row + 1, k] = totals[row, k] + costs[row, k]
     best = np.inf
     for start in range(steps + 1 - min_steps):
-        step, best, best_regime, begun = start + min_steps - 1, np.inf, 0, opening[start]
+        step, best, begun = np.uint64(start + min_steps - 1), np.inf, opening[start]
+        stop = step + np.uint64(1)  # an unsigned index needs no check for -1
         for k in range(count):
-            fresh, kept = begun - total_before[k], held[k]
-            since[k] = start if fresh < kept else since[k]
-            held[k] = kept = fresh if fresh < kept else kept
-            total_before[k] += costs[start, k]
-            total[k] += costs[step, k]
-            if kept + total[k] < best:
-                best, best_regime = kept + total[k], k
-        opening[step + 1], path[step], last_start[step] = best + switch, best_regime, since[best_regime]
-    stop = steps
-    while stop > 0:
-        start, regime = last_start[stop - 1], path[stop - 1]
-        for step in range(start, stop):
-            path[step] = regime
-        stop = start
+            totals[stop, k] = total = totals[step, k] + costs[step, k]
+            held[start + 1, k] = kept = min(held[start, k], begun - totals[start, k])
+            best = min(best, kept + total)
+        opening[stop] = best + switch
+    # The choices are not recorded above, as that takes longer than finding again the few that are on the best path.
+    end = steps
+    while end > 0:
+        start, regime = end - min_steps, 0
+        for k in range(1, count):
+            if held[start + 1, k] + totals[end, k] < held[start + 1, regime] + totals[end, regime]:
+                regime = k
+        while start > 0 and held[start, regime] == held[start + 1, regime]:
+            start -= 1
+        for row in range(start, end):
+            path[row] = regime
+        end = start if start >= min_steps else 0
     return best
 
 

@@ -1,5 +1,7 @@
 """Numbers, ids and names in cells, as people and spreadsheets write them."""
 
+from typing import cast
+
 import numpy as np
 import polars as pl
 
@@ -45,12 +47,16 @@ def numbers_of(column: pl.Series, raw: RawTable, largest: float = MAX_NUMBER) ->
     if not (column.dtype.is_numeric() or column.dtype in (pl.String, pl.Null)):
         raise FootfallError(raw.subject, f"the {column.name} column holds {column.dtype}, not numbers", _FIX)
     numbers = _parsed(column, raw) if column.dtype == pl.String else column.cast(pl.Float64)
-    low, high, total = numbers.to_frame("n").select(low=pl.min("n"), high=pl.max("n"), total=pl.sum("n")).row(0)
-    if np.isnan(total):
+    if np.isnan(float(numbers.sum())):
         numbers = numbers.fill_nan(None)
-    if low is not None and max(-low, high) > largest:
+    if max(map(abs, extent_of(numbers))) > largest:
         raw.refuse_cells(column, numbers.abs() > largest, "is not a usable number", _FIX)
     return numbers
+
+
+def extent_of(numbers: pl.Series) -> tuple[float, float]:
+    """Return the least and the greatest of some floats, or zeros if all are null."""
+    return cast(float, numbers.min() or 0.0), cast(float, numbers.max() or 0.0)
 
 
 def without_currency(column: pl.Series) -> pl.Series:

@@ -17,7 +17,7 @@ from footfall.formats.numbers import numbers_of
 from footfall.formats.places import in_pixels, places_of
 from footfall.formats.raw import RawTable, rows_left_out
 from footfall.formats.times import Times, times_of, with_dates
-from footfall.formats.track_order import BLANK, UNTRACKED, number_tracks, sort_into_tracks
+from footfall.formats.track_order import BLANK, UNTRACKED, number_tracks, sort_into_tracks, whole_seconds
 from footfall.samples import TRACK_BREAK_S
 from footfall.types import Bools, Floats, Ints, Span, Tracks
 
@@ -64,7 +64,7 @@ def tracks_from_table(raw: RawTable, hints: Hints) -> TrackFile:
     ids, track = number_tracks(raw["track_id"])
     _check_one_source(raw, track, time)
     rows = pl.DataFrame({"time": time, **places})
-    nobody = time.filter(places["x"].is_null() & pl.Series(track == BLANK))
+    nobody = time.filter(places["x"].is_null() & pl.Series(track == BLANK)) if places["x"].has_nulls() else time.clear()
     keep, notes = wanted_rows(raw, hints.classes, track, rows)
     if keep is not None:
         track, rows = track[keep], rows.filter(keep)
@@ -80,7 +80,7 @@ def tracks_from_table(raw: RawTable, hints: Hints) -> TrackFile:
         first, last = raw.frames[0] / fps, raw.frames[1] / fps
         span = float(tracks.starts.min(initial=first)), float(tracks.ends.max(initial=last))
     else:
-        log = TrackerLog(_whole_seconds(time), _whole_seconds(nobody))
+        log = TrackerLog(whole_seconds(time), whole_seconds(nobody))
         if len(tracks.time) < time.count():  # the rows that were left out also show that the tracker ran
             first, last = np.nanmin(time.to_numpy()), np.nanmax(time.to_numpy())
             span = float(first), float(tracks.ends.max(initial=last))
@@ -106,11 +106,6 @@ def usual_interval(tracks: Tracks) -> float | None:
     rows = np.arange(1, len(tracks.time), len(tracks.time) // TIMES_CHECKED + 1)
     rows = rows[tracks.offsets[np.searchsorted(tracks.offsets, rows)] != rows]
     return float(np.median(tracks.time[rows] - tracks.time[rows - 1])) if len(rows) else None
-
-
-def _whole_seconds(times: pl.Series) -> Floats:
-    seconds = np.floor(times.drop_nulls().cast(pl.Float64).to_numpy())
-    return np.unique(np.append(seconds[:1], seconds[1:][seconds[1:] != seconds[:-1]]))  # most rows repeat the last
 
 
 def _with_track_roles(raw: RawTable, given: Mapping[str, str]) -> RawTable:

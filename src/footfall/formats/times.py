@@ -12,7 +12,7 @@ import polars as pl
 
 from footfall.formats.hints import Hints
 from footfall.formats.names import PER_SECOND
-from footfall.formats.numbers import MAX_NUMBER, numbers_of, text_of
+from footfall.formats.numbers import MAX_NUMBER, extent_of, numbers_of, text_of
 from footfall.formats.raw import RawTable
 from footfall.types import DAY_S, Floats
 
@@ -66,7 +66,7 @@ def times_of(column: pl.Series, unit: str, raw: RawTable, hints: Hints) -> Times
 
 def _from_numbers(column: pl.Series, unit: str, raw: RawTable, hints: Hints) -> Times:
     numbers = numbers_of(column, raw, EPOCH_RANGE[1] * 1e9)
-    low, high = numbers.to_frame("n").select(low=pl.min("n"), high=pl.max("n")).fill_null(0).row(0)
+    low, high = extent_of(numbers)
     for per_second in [PER_SECOND[unit]] if unit in PER_SECOND else [1, 1e3, 1e6, 1e9]:
         if EPOCH_RANGE[0] < low / per_second < EPOCH_RANGE[1]:
             return _from_unix(numbers.to_numpy() / per_second, hints.zone(), column, raw)
