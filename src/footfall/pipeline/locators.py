@@ -56,15 +56,24 @@ def is_same_footage(footage: Footage, who: PersonLocator) -> bool:
 class SourceIndex:
     """Finds the source that a locator is of, which may since have been renamed, or joined to other files."""
 
-    def __init__(self, footage: Sequence[Footage]) -> None:
-        self._by_name = {one.name: one for one in footage}
+    def __init__(self, footage: Iterable[Footage]) -> None:
+        self._by_name: dict[str, Footage] = {}
         self._by_digest = defaultdict[str, list[tuple[Footage, float]]](list)
         self._by_camera = defaultdict[str | None, list[Footage]](list)
+        self.add(footage)
+
+    def add(self, footage: Iterable[Footage]) -> None:
         for one in footage:
-            starts = {part.digest: part.start for part in one.parts} | {one.digest: 0.0}
-            for digest in filter(None, starts):
-                self._by_digest[digest].append((one, starts[digest]))
+            self._by_name[one.name] = one
+            for digest, start in _starts_by_digest(one).items():
+                self._by_digest[digest].append((one, start))
             self._by_camera[one.camera].append(one)
+
+    def remove(self, names: Iterable[str]) -> None:
+        for one in map(self._by_name.pop, names):
+            for digest, start in _starts_by_digest(one).items():
+                self._by_digest[digest].remove((one, start))
+            self._by_camera[one.camera].remove(one)
 
     def place(self, who: PersonLocator) -> PersonLocator | None:
         """Return the locator under its source's present name and in its seconds, or None if the source is not here."""
@@ -79,16 +88,26 @@ class SourceIndex:
         footage, shift = holders[0]
         return who.model_copy(update={"source": footage.name, "digest": footage.digest, "time": who.time + shift})
 
+    def by_source(self, corrections: Iterable[Correction]) -> dict[str, list[Correction]]:
+        """Return the corrections of each source that has any, by its name and in its seconds. The oldest come first."""
+        found = defaultdict(list)
+        for one in corrections:
+            if who := self.place(one.who):
+                shift, other = who.time - one.who.time, one.other and (self.place(one.other) or one.other)
+                moved = {"who": who, "other": other, "start": one.start + shift, "end": one.end + shift}
+                found[who.source].append(one.model_copy(update=moved))
+        return {source: sorted(own, key=lambda one: one.made.timestamp()) for source, own in found.items()}
+
 
 def corrections_by_source(corrections: Iterable[Correction], footage: Sequence[Footage]) -> dict[str, list[Correction]]:
-    """Return the corrections of each source that has any, by its name and in its seconds. The oldest come first."""
-    index, found = SourceIndex(footage), defaultdict(list)
-    for one in corrections:
-        if who := index.place(one.who):
-            shift, other = who.time - one.who.time, one.other and (index.place(one.other) or one.other)
-            moved = {"who": who, "other": other, "start": one.start + shift, "end": one.end + shift}
-            found[who.source].append(one.model_copy(update=moved))
-    return {source: sorted(own, key=lambda one: one.made.timestamp()) for source, own in found.items()}
+    """Return the corrections of some footage, as `SourceIndex.by_source` does."""
+    return SourceIndex(footage).by_source(corrections)
+
+
+def _starts_by_digest(footage: Footage) -> dict[str, float]:
+    """Return the second at which a recording, and each of its files, begins."""
+    starts = {part.digest: part.start for part in footage.parts} | {footage.digest: 0.0}
+    return {digest: start for digest, start in starts.items() if digest}
 
 
 def _unix_clock(footage: Footage) -> float | None:
