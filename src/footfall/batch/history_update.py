@@ -1,7 +1,7 @@
 """Bring a project's history up to date: count what is new, and count again what its settings have changed."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import batched
 
@@ -11,7 +11,7 @@ from footfall.errors import FootfallError
 from footfall.measures.doors import with_doors
 from footfall.pipeline.calibrate import with_known_sides
 from footfall.pipeline.camera_tracks import CameraTracks
-from footfall.pipeline.locators import corrections_by_source
+from footfall.pipeline.locators import SourceIndex
 from footfall.pipeline.notes import footage_notes
 from footfall.pipeline.replay import remember_paths
 from footfall.pipeline.run import Pipeline
@@ -49,22 +49,22 @@ def update_history(
     shared = Pipeline.with_models(models, history.action_names, bin_s)
     # Every camera's `counts` has the same columns, so a name stays for as long as a camera that has gone uses it.
     names = replace(shared, published_names=history.activity_names if earlier.keys() - current else ())
-    corrections = corrections_in(history.folder).read()
-    history.activity_names = names.activity_names(history.project.cameras, corrections)
+    corrections = _PlacedCorrections(corrections_in(history.folder).read(), history.footage)
+    history.activity_names = names.activity_names(history.project.cameras, corrections.all)
     history.action_names, history.bin_s = shared.action_names, bin_s
     for name, camera in everyone.items():
         state, files = history.states.setdefault(name, CameraState(joined_late=bool(earlier))), current.get(name)
-        counter = _CameraCounter(writer, camera, files, corrections, changes)
         if files:
-            state.counted_with = digest_of_settings(
+            state.setup = digest_of_settings(
                 scene_as_json(files.camera.scene), camera.site, [model.digest for model in files.models]
             )
+        counter = _CameraCounter(writer, camera, files, corrections, changes)
         if files and camera.sources:
             counter.add_new(files, replace(batch, in_turn=bool(files.video.detector)))
         counter.count_outdated()
         everyone[name] = counter.camera
     writer.flush()
-    recorded = {one.footage.camera for one in history.recordings}
+    recorded = {one.camera for one in history.footage}
     changes.notes += [f"{name} has no recordings yet." for name in current if name not in recorded]
     history.project = _with_service(Project(tuple(everyone.values()), tuple(sites)), history, set(current))
     return changes
@@ -96,6 +96,21 @@ def _with_service(project: Project, history: History, current: set[str]) -> Proj
     return replace(project, sites=tuple(sites))
 
 
+class _PlacedCorrections:
+    """A history's corrections, by the recordings that they are of."""
+
+    def __init__(self, corrections: Sequence[Correction], footage: Sequence[Footage]) -> None:
+        self.all, self._index = corrections, SourceIndex(footage)
+        self.by_source = self._index.by_source(corrections)
+
+    def follow(self, replaced: Sequence[Footage], added: Sequence[Footage]) -> None:
+        """Place the corrections again, now that the history's recordings have changed."""
+        if replaced or added:
+            self._index.remove(one.name for one in replaced)
+            self._index.add(added)
+            self.by_source = self._index.by_source(self.all)
+
+
 class _CameraCounter:
     """Counts one camera's recordings into a history."""
 
@@ -104,19 +119,21 @@ class _CameraCounter:
         writer: HistoryWriter,
         camera: Camera,
         files: CameraFiles | None,
-        corrections: Sequence[Correction],
+        corrections: _PlacedCorrections,
         changes: HistoryChanges,
     ) -> None:
         self.writer, self.history, self.camera, self.changes = writer, writer.history, camera, changes
         self.state, self.corrections, self.is_retired = self.history.states[camera.name], corrections, not files
         self._notes: list[str] = []
+        self._settings = digest_of_settings(self.state.setup, self.history.activity_names, self.history.bin_s)
         pipeline = Pipeline.with_models(files.models if files else (), self.history.action_names, self.history.bin_s)
         self.pipeline = replace(pipeline, published_names=self.history.activity_names)
 
     def add_new(self, files: CameraFiles, batch: Batch) -> None:
         recordings, replaced, errors = read_new(files, self.history, batch)
         self.changes.errors += errors
-        self.changes.added += [one.footage for one in recordings]
+        self.changes.added += (added := [one.footage for one in recordings])
+        self.corrections.follow([one.footage for one in replaced], added)
         remember_paths(part for one in recordings for part in one.footage.parts if part.path)
         self._drop(replaced)
         for some in batched(recordings, COUNT_AT_ONCE, strict=False):
@@ -125,9 +142,8 @@ class _CameraCounter:
     def count_outdated(self) -> None:
         """Count again, from their stored tracks, the recordings whose settings or corrections have changed."""
         own = [one for one in self.history.recordings if one.footage.camera == self.camera.name]
-        digests = self._digests(self._corrections_of(()))
-        outdated = [one for one in own if one.counted_with != digests[one.footage.name]]
-        if any(not one.counted_with.startswith(digests[""]) for one in outdated):
+        outdated = [one for one in own if one.counted_with != self._counted_with(one.footage)]
+        if any(not one.counted_with.startswith(self._settings) for one in outdated):
             self.changes.notes.append(f"{self.camera.name}: its history is counted again, under the new settings.")
         for some in batched(outdated, COUNT_AT_ONCE, strict=False):
             # The models of a camera that has left the project are not at hand.
@@ -135,20 +151,10 @@ class _CameraCounter:
             self._drop(some)
             self._count(recordings, [one.read_with for one in some])
 
-    def _corrections_of(self, more: Sequence[CameraTracks]) -> dict[str, list[Correction]]:
-        """Return the corrections by source, of the stored recordings and these."""
-        if not self.corrections:
-            return {}
-        return corrections_by_source(
-            self.corrections, [one.footage for one in self.history.recordings] + [one.footage for one in more]
-        )
-
-    def _digests(self, corrections: Mapping[str, Sequence[Correction]]) -> dict[str, str]:
-        """Return for any source a digest of the settings, followed by one of its corrections."""
-        settings = digest_of_settings(self.state.counted_with, self.history.activity_names, self.history.bin_s)
-        return defaultdict(
-            lambda: settings, {name: settings + corrections_digest(own) for name, own in corrections.items()}
-        )
+    def _counted_with(self, footage: Footage) -> str:
+        """Return the digest of the camera's settings, followed by one of the recording's corrections if it has any."""
+        own = self.corrections.by_source.get(footage.name)
+        return self._settings + (corrections_digest(own) if own else "")
 
     def _drop(self, stored: Sequence[StoredRecording]) -> None:
         self.writer.drop(stored)
@@ -157,12 +163,10 @@ class _CameraCounter:
     def _count(self, recordings: Sequence[CameraTracks], read_with: Sequence[str]) -> None:
         recordings = [replace(one, footage=replace(one.footage, site=self.camera.site)) for one in recordings]
         camera = replace(self.camera, sources=[one.footage.name for one in recordings])
-        corrections = self._corrections_of(recordings)
-        result = self.pipeline.count(Project([camera]), recordings, corrections=corrections)
-        digests = self._digests(corrections)
+        result = self.pipeline.count(Project([camera]), recordings, corrections=self.corrections.by_source)
         stored = [
             StoredRecording(
-                replace(one.footage, view=None), "", one.files, one.notes, digest, digests[one.footage.name]
+                replace(one.footage, view=None), "", one.files, one.notes, digest, self._counted_with(one.footage)
             )
             for one, digest in zip(recordings, read_with, strict=True)
         ]

@@ -39,7 +39,7 @@ class CameraState:
 
     files: dict[str, tuple[int, int, str]] = field(default_factory=dict)  # the size, mtime and digest of each, by name
     notes: Sequence[str] = ()  # on its scene
-    counted_with: str = ""  # a digest of its scene, its site and its models
+    setup: str = ""  # a digest of its scene, its site and its models, which outlasts its place in the project file
     joined_late: bool = False  # after the project's first run
 
 
@@ -57,6 +57,10 @@ class History:
     failures: tuple[Failure, ...] = ()  # of the last run
     index: dict[str, Any] = field(default_factory=dict)  # the rest of run.json's `history`
     stage: Path | None = None  # where a run that is under way has its new files
+
+    @property
+    def footage(self) -> list[Footage]:
+        return [one.footage for one in self.recordings]
 
     def path_of(self, name: str) -> Path:
         """Return where a file is, given its name within the folder."""
