@@ -9,6 +9,7 @@ from footfall.batch.sources import Source, find_sources
 from footfall.errors import FootfallError
 from footfall.formats.hints import Hints
 from footfall.storage.history import CameraState
+from footfall.storage.runs import file_stamp
 
 
 class FileListing:
@@ -18,7 +19,7 @@ class FileListing:
         self._roots = [Path(os.path.abspath(root)) for root in roots]  # noqa: PTH100, as links stay as they are
         self._top = os.path.commonpath([root.parent if root.is_file() else root for root in self._roots])
         self._prefix, self._known = prefix, state.files
-        self._stamps: dict[str, tuple[int, int]] = {}
+        self._stamps: dict[str, list[int]] = {}
         self._found: dict[str, Source] = {}
 
     def new_sources(self, hints: Hints, again: Collection[str]) -> tuple[list[Source], list[FootfallError]]:
@@ -55,7 +56,8 @@ class FileListing:
         for name in names:
             source = self._found[name]
             for file in (name, *map(self._name_of, source.copies)):
-                self._known[file] = (*self._stamps.get(file, (0, 0)), source.digest)
+                size, time = self._stamps.get(file, (0, 0))
+                self._known[file] = size, time, source.digest
 
     def _name_of(self, path: Path) -> str:
         within = str(path).removeprefix(self._top).strip(os.sep).replace(os.sep, "/") or path.name
@@ -66,9 +68,7 @@ class FileListing:
 
     def _is_unchanged(self, name: str, path: Path) -> bool:
         """A file's size and time are taken before it is read, so that what is added meanwhile is seen next time."""
-        try:
-            states = [one.stat() for one in (path, *(path.iterdir() if path.is_dir() else ()))]
-        except OSError:
+        if (stamp := file_stamp(path)) is None:
             return False
-        self._stamps[name] = sum(one.st_size for one in states), max(one.st_mtime_ns for one in states)
-        return tuple(self._known.get(name, ()))[:2] == self._stamps[name]
+        self._stamps[name] = stamp
+        return list(self._known.get(name, ()))[:2] == stamp

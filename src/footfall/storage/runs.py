@@ -148,10 +148,18 @@ def digest_of_settings(*settings: Any) -> str:
     return hashlib.sha256(json.dumps(settings, sort_keys=True, default=str).encode()).hexdigest()[:16]
 
 
-def file_stamp(path: Path) -> list[int]:
-    """Return a file's size and time, which show that it has not been edited."""
-    status = path.stat()
-    return [status.st_size, status.st_mtime_ns]
+def file_stamp(path: Path, inode: bool = False) -> list[int] | None:
+    """Return the size and time of a file, or of a folder and its files, or None if it cannot be read.
+
+    They show that it has not been edited. Its `inode` also shows that it has not been replaced within one tick of the
+    clock, but changes when it is copied, so it is not for a stamp that is stored.
+    """
+    try:
+        states = [one.stat() for one in (path, *(path.iterdir() if path.is_dir() else ()))]
+    except OSError:
+        return None
+    stamp = [sum(one.st_size for one in states), max(one.st_mtime_ns for one in states)]
+    return [*stamp, states[0].st_ino] if inode else stamp
 
 
 def spreadsheet_safe(table: pl.DataFrame) -> pl.DataFrame:

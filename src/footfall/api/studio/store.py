@@ -24,7 +24,7 @@ from footfall.storage.atomic import new_file
 from footfall.storage.audits import audits_digest, audits_in
 from footfall.storage.corrections import Correction, corrections_digest, corrections_in
 from footfall.storage.folder import RESULT, is_result
-from footfall.storage.runs import Destination
+from footfall.storage.runs import Destination, file_stamp
 
 SCENE_FILE, SCENES_FOLDER = "studio-scene.json", "studio-scenes"
 MODEL_FOLDERS = {"tracks": "studio-model", "actions": "studio-action-model"}
@@ -180,10 +180,7 @@ class FolderStore:
 
 def stamp_of(path: Path) -> object:
     """Return something that changes when a file is replaced, or None if there is none."""
-    with suppress(OSError):
-        status = path.stat()
-        return status.st_ino, status.st_size, status.st_mtime_ns
-    return None
+    return file_stamp(path, inode=True)
 
 
 def write_scene(path: Path, scene: Scene) -> None:
