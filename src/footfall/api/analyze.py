@@ -37,7 +37,7 @@ from footfall.pipeline.replay import remember_paths
 from footfall.pipeline.run import Pipeline, parameters_as_json
 from footfall.pipeline.stored import check_not_live, holds_result, note_if_a_source
 from footfall.pipeline.stored_audits import audit_sentences
-from footfall.pipeline.stored_period import open_period
+from footfall.pipeline.stored_period import load_period
 from footfall.pipeline.uptime import parse_uptime
 from footfall.project import Camera, Project, SceneLike, as_scene
 from footfall.reports.pages import render_cell, render_report
@@ -206,7 +206,7 @@ def load(folder: PathName, first_day: Day | None = None, last_day: Day | None = 
         >>> [camera.name for camera in footfall.load("demo/result").cameras]
         ['demo-shop-front.mp4']
     """
-    result, _ = open_period(Path(folder), as_days(first_day, last_day), corrected=False)
+    result = load_period(Path(folder), as_days(first_day, last_day), corrected=False)
     return replace(result, as_html=render_cell)
 
 

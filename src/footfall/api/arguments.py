@@ -17,7 +17,7 @@ from footfall.formats.limits import MAX_SIDE
 from footfall.formats.names import OUR_NAMES, TRACKS, by_place
 from footfall.pipeline.models import Model, load_model, with_min_confidence
 from footfall.pipeline.stored import holds_result
-from footfall.pipeline.stored_period import Days, open_period
+from footfall.pipeline.stored_period import Days, load_period, open_period
 from footfall.result import Result
 
 PathName = str | os.PathLike[str]
@@ -109,8 +109,10 @@ def flattened(given: Sequence[Any]) -> list[Any]:
 
 def as_result(given: Any, days: Days = (None, None)) -> Result | None:
     """Return the Result that was given, or that is in the folder, within those days. Return None for anything else."""
-    if isinstance(given, Result) or (isinstance(given, str | os.PathLike) and holds_result(Path(given))):
-        return open_period(given if isinstance(given, Result) else Path(given), days)[0]
+    if isinstance(given, Result):
+        return open_period(given, days)[0]
+    if isinstance(given, str | os.PathLike) and holds_result(Path(given)):
+        return load_period(Path(given), days)
     return None
 
 

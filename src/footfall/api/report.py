@@ -18,14 +18,15 @@ from footfall.measures.hours import parse_hours
 from footfall.measures.periods import Busiest
 from footfall.measures.site_sales import reading_once
 from footfall.measures.site_summary import sites_table
-from footfall.measures.tables import with_camera_measures, with_hours, with_site_tables
+from footfall.measures.tables import with_hours, with_site_tables
+from footfall.pipeline.stored import Amend
 from footfall.pipeline.stored_audits import audit_sentences
-from footfall.pipeline.stored_period import Amend, open_period, usual_period
+from footfall.pipeline.stored_period import open_corrected, open_period, usual_period
 from footfall.reports.contents import Contents, add_sales
 from footfall.reports.pages import MARK, compare, render_comparison, render_full_report
 from footfall.result import Result
 from footfall.storage.atomic import new_file, writing_to
-from footfall.storage.history import History, read_history
+from footfall.storage.history import History
 
 
 @dataclass(frozen=True)
@@ -103,12 +104,12 @@ def report(
         return changed
 
     for one in given:
-        source = one if isinstance(one, Result) else read_history(Path(one)) or Path(one)
+        source, folder = (one, None) if isinstance(one, Result) else (open_corrected(Path(one)), Path(one))
         period = usual_period(source) if isinstance(source, History) and not any(days) else days
         amendments = [*_present_sites(project, source), *([within_hours] if text else [])]
-        result, before = open_period(source, period, len(given) == 1, amendments)
+        result, before = open_period(source, period, len(given) == 1, amendments, folder)
         whole = source if isinstance(source, History) else None if any(days) else result
-        audits = [] if isinstance(one, Result) else audit_sentences(Path(one), whole)
+        audits = audit_sentences(folder, whole) if folder else []
         shown.append(Contents(result, opening, before, audits))
     _name_apart(shown, labels or _folder_names(given), chosen=bool(labels))
     if sales:
@@ -134,7 +135,7 @@ def report(
     )
 
 
-def _present_sites(project: ProjectFile | None, source: Result | History | Path) -> list[Amend]:
+def _present_sites(project: ProjectFile | None, source: Result | History) -> list[Amend]:
     """Return what gives a result the project file's hours and sales, unless it is known to have them."""
     if not project or not (sites := project.sites()) or (isinstance(source, History) and is_current(source, sites)):
         return []
@@ -144,7 +145,7 @@ def _present_sites(project: ProjectFile | None, source: Result | History | Path)
         own = {site.name: site for site in result.project.sites}
         own |= {site.name: replace(site, doors=result.project.site(site.name).doors) for site in sites}
         changed = replace(result, project=replace(result.project, sites=tuple(own.values())))
-        return with_camera_measures(with_site_tables(changed, read))
+        return with_site_tables(changed, read)
 
     return [amended]
 

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,9 +14,11 @@ from footfall.pipeline.correction_notes import correction_notes
 from footfall.pipeline.notes import footage_notes
 from footfall.result import FOUND_TABLES, SITE_COLUMNS, SOURCE_TABLES, ZONE_COLUMNS, Result
 from footfall.storage.database_reader import locate_database
-from footfall.storage.folder import is_result, read_result
-from footfall.storage.history import History, StoredRecording, read_history
+from footfall.storage.folder import RESULT, is_result, read_result
+from footfall.storage.history import History, StoredRecording, parse_history
 from footfall.storage.migrations import with_origins
+
+Amend = Callable[[Result], Result]
 
 
 def holds_result(folder: Path) -> bool:
@@ -41,14 +43,32 @@ def note_if_a_source(out: Path, sources: Sequence[object]) -> None:
 
 def open_result(folder: Path) -> Result:
     """Return the result in a folder that `analyze` or `watch` wrote."""
+    return whole_result(open_folder(folder))
+
+
+def open_folder(folder: Path) -> Result | History:
+    """Return the result in a folder or, of a project's, the history, none of whose tables is read yet."""
     if found := locate_database(folder):
         from footfall.pipeline.stored_live import live_result  # slow to import
 
         return with_origins(live_result(*found))
-    if history := read_history(folder):
-        return with_camera_measures(from_history(history, history.recordings))
-    result = read_result(folder)
+    if history := parse_history(folder, run := RESULT.read_manifest(folder)):
+        return history
+    result = read_result(folder, run)
     return result if result.cameras[0].name else _with_cameras(result)
+
+
+def whole_result(source: Result | History, amend: Sequence[Amend] = ()) -> Result:
+    """Return all of a result or a history, changed by each of `amend`. A history's cameras are then measured."""
+    if isinstance(source, Result):
+        return amended(source, amend)
+    return with_camera_measures(amended(from_history(source, source.recordings), amend))
+
+
+def amended(result: Result, changes: Sequence[Amend]) -> Result:
+    for change in changes:
+        result = change(result)
+    return result
 
 
 def from_history(history: History, recordings: Sequence[StoredRecording], tracks: bool = True) -> Result:

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from footfall.errors import FootfallError
 from footfall.measures.audit.outcome import AuditOutcome, audit_outcomes, score_audit
-from footfall.pipeline.stored import open_result
+from footfall.pipeline.stored import open_folder
 from footfall.result import Result
 from footfall.storage.audits import Audit, begun_audits
-from footfall.storage.history import History, read_history
+from footfall.storage.history import History
 
 _SCORED_TABLES = ("activities", "crossings", "corrections", "found_activities", "found_crossings")
 
@@ -24,7 +24,7 @@ def audit_sentences(folder: Path, whole: Result | History | None = None) -> list
         return [f"The audit is left out: {error.args[1]}."]
     if not audits:
         return []
-    whole = whole or read_history(folder) or open_result(folder)
+    whole = whole or open_folder(folder)
     if isinstance(whole, History):
         return [_score_in_history(whole, audit).sentence for audit in audits]
     return [outcome.sentence for outcome in audit_outcomes(whole, folder)]

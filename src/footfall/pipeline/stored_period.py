@@ -1,6 +1,6 @@
 """Open some days of a result. Of a project's history, only their recordings are read."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
@@ -9,63 +9,64 @@ from footfall.errors import FootfallError
 from footfall.measures.date_range import cut_to_period, period_before, without_tracks
 from footfall.measures.doors import business_days
 from footfall.measures.hours import hours_of
-from footfall.measures.tables import with_camera_measures
-from footfall.pipeline.stored import from_history, open_result
+from footfall.pipeline.stored import Amend, amended, from_history, open_folder, whole_result
 from footfall.pipeline.stored_corrections import with_pending_note, with_stored_corrections
 from footfall.project import Project
 from footfall.result import Result
 from footfall.storage.corrections import corrections_in
-from footfall.storage.history import History, read_history
+from footfall.storage.history import History
 from footfall.types import DAY_S, Footage
 
 MAX_REPORT_DAYS = 31  # of a report whose period nobody chose
 Days = tuple[date | None, date | None]
 """The first and the last business day of a period, both included. None leaves that end open."""
-Amend = Callable[[Result], Result]
+
+
+def open_corrected(folder: Path, corrected: bool = True) -> Result | History:
+    """Return what a folder holds. A result is `corrected` with the folder's corrections, or notes those it lacks."""
+    source = open_folder(folder)
+    if isinstance(source, History):
+        return source
+    return (with_stored_corrections if corrected else with_pending_note)(source, folder)
+
+
+def load_period(folder: Path, days: Days, corrected: bool = True) -> Result:
+    """Return the result of a period of what `open_corrected` finds in a folder."""
+    return open_period(open_corrected(folder, corrected), days, folder=folder)[0]
 
 
 def open_period(
-    source: Result | History | Path,
+    source: Result | History,
     days: Days,
     compared: bool = False,
     amend: Sequence[Amend] = (),
-    corrected: bool = True,
+    folder: Path | None = None,
 ) -> tuple[Result, Result | None]:
     """Return the result of a period and, if it is `compared`, that of the one before, if that has footage.
 
-    Each of `amend` changes what was opened before it is cut, as other opening hours do. A folder's result is
-    `corrected` with all the corrections there. Otherwise, as always for a history, a note says if it lacks some.
+    Each of `amend` changes what was opened before it is cut, as other opening hours do. Errors name a result's
+    `folder`. If a history lacks some of its folder's corrections, a note says so.
     """
-    subject = source if isinstance(source, Path) else source.folder if isinstance(source, History) else "result"
-    if isinstance(source, Path):
-        folder = source
-        source = read_history(folder) or open_result(folder)
-        if isinstance(source, Result):
-            source = (with_stored_corrections if corrected else with_pending_note)(source, folder)
-    if isinstance(source, History) and corrections_in(source.folder).path.exists():
-        amend = [partial(with_pending_note, folder=source.folder), *amend]
-    if isinstance(source, History) and not any(days):
-        source = from_history(source, source.recordings)
-        return with_camera_measures(_amended(source, amend)), None
     if isinstance(source, Result):
-        source = _amended(source, amend)
-        if not any(days):
-            return source, None
-    footage = source.footage if isinstance(source, Result) else [one.footage for one in source.recordings]
-    if not (whole := days_of(footage, source.project)):
+        source, amend = amended(source, amend), ()  # once for both periods
+    elif corrections_in(folder := source.folder).path.exists():
+        amend = [partial(with_pending_note, folder=folder), *amend]
+    if not any(days):
+        return whole_result(source, amend), None
+    if not (whole := days_of(source.footage, source.project)):
         fix = 'Analyse it again with --start "2027-01-02 09:30", or leave out --from and --to'
-        name = next(one.name for one in footage if not one.clock)
+        name = next(one.name for one in source.footage if not one.clock)
         raise FootfallError(name, "its clock time is not known, so a period cannot be chosen", fix)
     first, last = days[0] or whole[0], days[1] or whole[1]
     if first > last or not (result := _cut(source, first, last, True, amend)):
         cause = f"it has no footage from {first} to {last}" if first <= last else "it has no footage on those days"
-        raise FootfallError(subject, cause, f"Choose days from {whole[0]} to {whole[1]}")
+        raise FootfallError(folder or "result", cause, f"Choose days from {whole[0]} to {whole[1]}")
     return result, _cut(source, *period_before(first, last), False, amend) if compared else None
 
 
 def usual_period(history: History) -> Days:
     """Return the days to report on: all of a short history, and of a long one those that were last added."""
-    whole = days_of([one.footage for one in history.recordings], history.project)
+    whole = days_of(history.footage, history.project)
     if not whole or (whole[1] - whole[0]).days < MAX_REPORT_DAYS:
         return None, None
     first, last = map(date.fromisoformat, history.index.get("added", map(str, whole)))
@@ -95,13 +96,4 @@ def _cut(source: Result | History, first: date, last: date, tracks: bool, amend:
             for day in business_days(one.footage, hours[one.footage.site])
         )
     ]
-    if not needed:
-        return None
-    result = from_history(source, needed, tracks)
-    return cut_to_period(_amended(result, amend), first, last)
-
-
-def _amended(result: Result, changes: Sequence[Amend]) -> Result:
-    for change in changes:
-        result = change(result)
-    return result
+    return cut_to_period(amended(from_history(source, needed, tracks), amend), first, last) if needed else None

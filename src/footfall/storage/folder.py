@@ -104,9 +104,11 @@ def reading_result(folder: Path, fix: str = "Analyse its sources again") -> Iter
         raise FootfallError(folder, cause, fix) from None
 
 
-def read_result(folder: Path) -> Result:
-    """Return what a result folder holds. One of format 1 or 2 has a single camera with no name, and no measures."""
-    run = RESULT.read_manifest(folder)
+def read_result(folder: Path, run: dict[str, Any]) -> Result:
+    """Return what a result folder holds, given its run.json.
+
+    One of format 1 or 2 has a single camera with no name, and no measures.
+    """
     with reading_result(folder):
         columns = {"activities": ACTIVITY_COLUMNS, "segments": SEGMENT_COLUMNS, "actions": ACTION_COLUMNS}
         columns["counts"] = count_columns(run["activities"])

@@ -116,7 +116,12 @@ def file_of(part: str, table: str) -> str:
 
 def read_history(folder: Path) -> History | None:
     """Return the history in a folder, or None if it holds none."""
-    if not RESULT.is_in(folder) or "history" not in (run := RESULT.read_manifest(folder)):
+    return parse_history(folder, RESULT.read_manifest(folder)) if RESULT.is_in(folder) else None
+
+
+def parse_history(folder: Path, run: dict[str, Any]) -> History | None:
+    """Return the history that a folder's run.json describes, or None if it describes a single result."""
+    if "history" not in run:
         return None
     with reading_result(folder, _RESTORE):
         keys = [one.name for one in fields(StoredRecording)[1:]]
