@@ -231,6 +231,18 @@ def test_a_live_folder_opens_without_its_sales_file(tmp_path):
     assert "gone.csv" in result.notes[-1]
 
 
+@pytest.mark.parametrize(("moved", "to", "out"), [("shop", "new", "new/out"), ("shop/out", "out", "out")])
+def test_a_live_folder_finds_its_sales_when_it_is_moved_with_them_or_alone(tmp_path, moved, to, out):
+    sales = tmp_path / "shop" / "sales.csv"
+    with writing_database(tmp_path / "shop" / "out") as database:
+        ScriptedRun(database=database).play(tracklets_of(going_in(1)))
+        save_sites(database, Project([Camera("door", scene=SCENE, site="a")], [Site("a", sales=sales)]), 0)
+    (footage,) = footfall.load(tmp_path / "shop" / "out").footage
+    sales.write_text(f"time,amount\n{footage.clock_at((footage.start + footage.end) / 2):%F %T},12.50\n")
+    (tmp_path / moved).rename(tmp_path / to)
+    assert footfall.load(tmp_path / out).site_days["sales"].to_list() == [1]
+
+
 def test_a_camera_with_only_recordings_is_skipped_and_its_site_is_missing(folder, tmp_path):
     messages, alert = [], '[[alerts]]\nname = "empty"\nnumber = "occupancy"\nat_most = 9\nfor_s = 0\n'
     notes = watch_project(folder, FRONT + BACK_DOOR + alert, tmp_path, on_message=messages.append)

@@ -38,12 +38,12 @@ class Database:
     """The database of a live run, open in the one process that writes to it. Any thread may call it."""
 
     def __init__(self, folder: Path, connection: sqlite3.Connection) -> None:
-        self._folder, self._connection, self._lock = folder, connection, RLock()
+        self.folder, self._connection, self._lock = folder, connection, RLock()
 
     @contextmanager
     def transaction(self, durable: bool = False) -> Iterator[sqlite3.Connection]:
         """Begin a transaction, or join this thread's own. A `durable` one outlasts a power cut."""
-        with self._lock, _explain_errors(self._folder):
+        with self._lock, _explain_errors(self.folder):
             if self._connection.in_transaction:
                 yield self._connection
                 return
@@ -107,8 +107,8 @@ class Database:
         """Store a camera and its changes, all or none. `person_ids` are for stored tracks, by key."""
         name = camera.name
         if changes.setup:
-            with writing_to(self._folder):
-                (self._folder / CAMERAS / name).mkdir(parents=True, exist_ok=True)
+            with writing_to(self.folder):
+                (self.folder / CAMERAS / name).mkdir(parents=True, exist_ok=True)
         # What has been published must outlast a power cut. The rest need only outlast the process.
         with self.transaction(durable=bool(changes.messages)) as sql:
             # The last column of `cameras`, `start`, belongs to `delete_before`.
@@ -159,8 +159,8 @@ class Database:
 
     def record_unseen(self, name: str, timezone: str, start: float, end: float) -> None:
         """Store that a camera which has never given a picture was watched between two Unix times."""
-        with writing_to(self._folder):
-            (self._folder / CAMERAS / name).mkdir(parents=True, exist_ok=True)
+        with writing_to(self.folder):
+            (self.folder / CAMERAS / name).mkdir(parents=True, exist_ok=True)
         query = "INSERT INTO unseen VALUES (?1, ?2, ?3, ?4) ON CONFLICT (name) DO UPDATE SET end = max(end, ?4)"
         self.execute(query, name, timezone, start, end)
 

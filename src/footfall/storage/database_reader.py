@@ -55,7 +55,7 @@ def read_database(folder: Path, only: str | None = None) -> tuple[list[StoredCam
             names = sql.execute("SELECT name FROM cameras ORDER BY name") if check_version(sql, folder) else ()
             cameras = [_camera(sql, name) for (name,) in list(names) if only in (None, name)]
             if cameras := [*cameras, *(one for one in _unseen(sql) if only in (None, one.footage.name))]:
-                return *_with_sites(sql, cameras), sql.execute("SELECT bin_s FROM run").fetchone()[0]
+                return *_with_sites(sql, cameras, folder), sql.execute("SELECT bin_s FROM run").fetchone()[0]
     except (sqlite3.Error, ValueError, KeyError, TypeError) as error:
         fix = "Check the disk, or restore it"
         raise FootfallError(folder / DATABASE, f"it cannot be read ({error})", fix) from None
@@ -66,14 +66,18 @@ def _has_table(sql: sqlite3.Connection, name: str) -> bool:
     return bool(sql.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)).fetchone())
 
 
-def _with_sites(sql: sqlite3.Connection, cameras: list[StoredCamera]) -> tuple[list[StoredCamera], list[Site]]:
+def _with_sites(
+    sql: sqlite3.Connection, cameras: list[StoredCamera], folder: Path
+) -> tuple[list[StoredCamera], list[Site]]:
     if not _has_table(sql, "doors"):
         return cameras, []
     site_of = dict(sql.execute("SELECT camera, site FROM camera_sites"))
     cameras = [replace(one, footage=replace(one.footage, site=site_of.get(one.footage.name))) for one in cameras]
     sites = []
-    for name, hours, sales in sql.execute("SELECT * FROM sites ORDER BY name").fetchall():
+    for name, hours, sales, from_here in sql.execute("SELECT * FROM sites ORDER BY name").fetchall():
         if any(one.footage.site == name for one in cameras):
+            if sales and (near := (folder.resolve() / from_here).resolve()).is_file():
+                sales = str(near)  # the project may have been moved or copied
             doors = sql.execute("SELECT camera, since, until FROM doors WHERE site = ?", (name,))
             sites.append(Site(name, hours, sales, {door: (since, until) for door, since, until in doors}))
     return cameras, sites

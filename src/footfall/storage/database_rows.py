@@ -54,7 +54,7 @@ CREATE TABLE IF NOT EXISTS refused (
 CREATE TABLE IF NOT EXISTS unseen (
     name TEXT PRIMARY KEY, timezone TEXT NOT NULL, start REAL NOT NULL, end REAL NOT NULL
 );
-CREATE TABLE IF NOT EXISTS sites (name TEXT PRIMARY KEY, hours TEXT, sales TEXT);
+CREATE TABLE IF NOT EXISTS sites (name TEXT PRIMARY KEY, hours TEXT, sales TEXT, sales_from_here TEXT);
 CREATE TABLE IF NOT EXISTS camera_sites (camera TEXT PRIMARY KEY, site TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS doors (
     site TEXT NOT NULL, camera TEXT NOT NULL, since REAL, until REAL, PRIMARY KEY (site, camera)

@@ -18,8 +18,8 @@ def save_sites(database: Database, project: Project, now: float) -> None:
             if camera.site:
                 site = project.site(camera.site)
                 sql.execute("INSERT INTO camera_sites VALUES (?, ?)", (camera.name, site.name))
-                sales = site.sales and str(Path(site.sales).resolve())
-                sql.execute("REPLACE INTO sites VALUES (?, ?, ?)", (site.name, site.hours, sales))
+                sales = _both_paths(Path(site.sales), database.folder) if site.sales else (None, None)
+                sql.execute("REPLACE INTO sites VALUES (?, ?, ?, ?)", (site.name, site.hours, *sales))
         earlier = set(sql.execute("SELECT site, camera FROM doors"))
         seen_before = database.cameras()
         for name, door in doors:
@@ -28,3 +28,12 @@ def save_sites(database: Database, project: Project, now: float) -> None:
             sql.execute(query, (name, door, now if joins_late else None))
         for name, door in earlier - doors:
             sql.execute("UPDATE doors SET until = coalesce(until, ?) WHERE site = ? AND camera = ?", (now, name, door))
+
+
+def _both_paths(file: Path, folder: Path) -> tuple[str, str]:
+    """Return a file's whole path, and its path from `folder`, which still holds when the two are moved together."""
+    file = file.resolve()
+    try:
+        return str(file), file.relative_to(folder.resolve(), walk_up=True).as_posix()
+    except ValueError:  # on another drive
+        return str(file), str(file)
