@@ -20,19 +20,19 @@ def with_source_columns(table: pl.DataFrame, footage: Footage, columns: pl.Schem
     `clock_start` is `start` in ISO 8601 with its offset, and so on. It is null where the clock is not known.
     """
     timed = (name for name in ("start", "end", "time") if f"clock_{name}" in columns)
-    clocks = {f"clock_{name}": _clock_times(table[name], footage) for name in timed}
-    table = table.with_columns(source=pl.lit(footage.name), **camera_columns(footage), **clocks)
-    return table[columns.names()].cast(columns)
+    added = {f"clock_{name}": _clock_times(table[name], footage) for name in timed}
+    added |= {"source": pl.lit(footage.name), **camera_columns(footage)}
+    return table.with_columns(**added)[columns.names()].cast(columns)
 
 
-def _clock_times(seconds: pl.Series, footage: Footage) -> pl.Series:
+def _clock_times(seconds: pl.Series, footage: Footage) -> pl.Expr:
     if footage.clock is None or seconds.is_empty():
-        return pl.repeat(None, len(seconds), dtype=pl.String, eager=True)
-    unix_ms = ((seconds + footage.clock.timestamp()) * 1000).round().cast(pl.Int64)
-    offsets = pl.Series(utc_offsets(unix_ms.to_numpy() / 1000, footage.clock.tzinfo)).cast(pl.Int64)
-    suffixes = {one: time(tzinfo=timezone(timedelta(seconds=one))).isoformat()[8:] for one in offsets.unique()}
-    local = (unix_ms + 1000 * offsets).cast(pl.Datetime("ms")).dt.to_string("%Y-%m-%dT%H:%M:%S%.3f")
-    return local + offsets.replace_strict(suffixes)
+        return pl.lit(None, pl.String)
+    unix_ms = np.rint((seconds.to_numpy() + footage.clock.timestamp()) * 1000)
+    offsets, places = np.unique(utc_offsets(unix_ms / 1000, footage.clock.tzinfo), return_inverse=True)
+    suffixes = pl.Series([time(tzinfo=timezone(timedelta(seconds=one))).isoformat()[8:] for one in offsets.tolist()])
+    local = pl.Series((unix_ms + 1000 * offsets[places]).astype(np.int64))
+    return pl.lit(local).cast(pl.Datetime("ms")).dt.to_string("iso:strict") + pl.lit(suffixes.gather(places))
 
 
 def utc_offsets(unix: Floats, zone: tzinfo | None) -> Floats:

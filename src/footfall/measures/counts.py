@@ -25,8 +25,8 @@ def count_in_bins(activities: pl.DataFrame, names: Sequence[str], footage: Foota
     seen = intervals.seconds_between(intervals.seen_in(footage), starts, ends)
     unreliable = intervals.as_intervals((one.start, one.end) for one in footage.unreliable)
     counts = {
-        column: np.bincount(np.searchsorted(edges[1:-1], rows["time"].to_numpy(), "right"), None, len(starts))
-        for column, rows in _counted_rows(activities, names).items()
+        column: np.bincount(np.searchsorted(edges[1:-1], times, "right"), None, len(starts))
+        for column, times in _counted_times(activities, names).items()
     }
     unwatched = pl.Series((seen <= 0) & ~np.any(list(counts.values()), axis=0))
     table = pl.DataFrame([pl.Series(column, values).set(unwatched, None) for column, values in counts.items()])
@@ -56,15 +56,20 @@ def bin_edges(footage: Footage, bin_s: float) -> Floats:
     return np.array([footage.start, *cuts[(cuts > footage.start) & (cuts < footage.end)], footage.end])
 
 
-def _counted_rows(activities: pl.DataFrame, names: Sequence[str]) -> dict[str, pl.DataFrame]:
-    """Return, for each column of counts, the rows whose `time` it counts."""
-    shoppers = activities.filter(~pl.col("staff")).sort("time")
+def _counted_times(activities: pl.DataFrame, names: Sequence[str]) -> dict[str, Floats]:
+    """Return the times that each column of counts is of."""
+    rows = activities["source", "person_id", "group_id", "activity", "time", "staff"]
+    shoppers = rows.filter(~pl.col("staff")).sort("time")
     lag = pl.col("time").diff().over("group_id", "activity")
     again = pl.col("person_id").diff().over("group_id", "activity") == 0
-    groups = shoppers.filter(lag.is_null() | (lag > MEASURES.group_lag_s) | again)
-    rows = {name: shoppers.filter(activity=name) for name in names}
-    rows |= {f"{name}_groups": groups.filter(activity=name) for name in names}
+    is_first = (lag.is_null() | (lag > MEASURES.group_lag_s) | again).fill_null(False)
+    leads = shoppers.select(is_first).to_series().to_numpy()
+    # NumPy picks the rows, which is quicker than a query for each column.
+    time, activity = shoppers["time"].to_numpy(), shoppers["activity"].to_numpy()
+    times = {name: time[activity == name] for name in names}
+    times |= {f"{name}_groups": time[(activity == name) & leads] for name in names}
     for unit, key in (("people", "person_id"), ("groups", "group_id")):
         stages = funnel_stages(shoppers, key)
-        rows |= {f"{unit}_{stage}": stages.filter(stage) for stage in ("entered", "went_by")}
-    return rows | {"staff": activities.filter("staff").group_by("person_id").agg(pl.col("time").min())}
+        times |= {f"{unit}_{one}": stages["time"].to_numpy()[stages[one].to_numpy()] for one in ("entered", "went_by")}
+    staff = rows.filter("staff").group_by("person_id").agg(pl.col("time").min())
+    return times | {"staff": staff["time"].to_numpy()}

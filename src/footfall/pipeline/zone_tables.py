@@ -1,6 +1,7 @@
 """One recording's rows of the tables about zones and lines. Staff are in none of them but `density`."""
 
 import math
+from collections import defaultdict
 
 import numpy as np
 import polars as pl
@@ -18,6 +19,9 @@ from footfall.pipeline.decode import DecodedTracks
 from footfall.result import ZONE_COLUMNS
 from footfall.scene.geometry import depths, is_inside
 from footfall.scene.zones import Zone
+
+_EMPTY = {name: schema.to_frame() for name, schema in ZONE_COLUMNS.items()}
+_ORDERS = {"crossings": "time", "visits": "start", "density": "zone", "zone_counts": "start"}
 
 
 def zone_visits(decoded: DecodedTracks, zone: Zone) -> pl.DataFrame:
@@ -58,13 +62,13 @@ def zone_tables(decoded: DecodedTracks, bin_s: float) -> dict[str, pl.DataFrame]
     """Return `crossings`, `visits`, `density` and `zone_counts` by those names."""
     footage, moving, ground = decoded.recording.footage, decoded.movement, decoded.ground
     people, zones = moving.people, [zone for zone in decoded.scene.zones if zone.kind != "ignore"]
-    empty = {name: schema.to_frame() for name, schema in ZONE_COLUMNS.items()}
+    empty = {name: table.clone() for name, table in _EMPTY.items()}
     if not zones:
         return empty
     crossings = _all_crossings(decoded)
     speeds = speeds_in_metres(people, ground) if ground is not None and len(people) else np.empty(0)
     edges, seen = bin_edges(footage, bin_s), intervals.seen_in(footage)
-    parts = {name: [table] for name, table in empty.items()}
+    parts = defaultdict[str, list[pl.DataFrame]](list)
     for zone in zones:
         metres = math.nan if ground is None else size_in_metres(zone, ground)
         own = empty | {"crossings": crossings.filter(line=zone.name)}
@@ -76,11 +80,11 @@ def zone_tables(decoded: DecodedTracks, bin_s: float) -> dict[str, pl.DataFrame]
                 own["density"] = density_by_second(people, inside, speeds, metres, seen)
         own["zone_counts"] = count_zone(zone, own, edges, seen, metres)
         for name, table in own.items():
-            if name != "crossings" or zone.line:
+            if len(table) and (name != "crossings" or zone.line):
                 parts[name].append(table.with_columns(zone=pl.lit(zone.name)))
     tables = {}
-    for name, order in (("crossings", "time"), ("visits", "start"), ("density", "zone"), ("zone_counts", "start")):
-        table = pl.concat(parts[name], how="diagonal_relaxed").with_columns(pl.col(pl.Float64).round(4))
+    for name, rows in parts.items():
+        table = pl.concat([empty[name], *rows], how="diagonal_relaxed").with_columns(pl.col(pl.Float64).round(4))
         table = table.with_columns(pl.col("^(start|end|.*_s|seconds_seen)$").round(3))
-        tables[name] = with_source_columns(table.sort(order, maintain_order=True), footage, ZONE_COLUMNS[name])
-    return tables
+        tables[name] = with_source_columns(table.sort(_ORDERS[name], maintain_order=True), footage, ZONE_COLUMNS[name])
+    return empty | tables
