@@ -41,6 +41,7 @@ class ScaleCalibration:
             self.survey_levels.append(ScaleLevel(zoom, self._whole, smallest, largest))
         self.levels = self._with_coarse([], min(SURVEY_SIDES[1] / max(size), params.max_zoom))
         self.usual_size = params.fair_size / self.levels[0].zoom  # in the frame's pixels
+        self.usual_shape = np.ones(2)  # the width and height of a box, as shares of its longer side
 
     def learn(self, boxes: Floats) -> None:
         """Choose the levels again, given more boxes (n, 4) of moving people. A poster may be of any size."""
@@ -50,8 +51,10 @@ class ScaleCalibration:
         params, samples, area = self._params, np.array(self._samples), self._whole[2] * self._whole[3]
         sizes = longer_sides(samples)
         self.usual_size, large = np.quantile(sizes, [0.5, 0.9], weights=sizes**2, method="inverted_cdf").tolist()
-        fair, best = params.fair_size / self.usual_size, params.best_size / self.usual_size
-        wanted = np.clip(math.sqrt(params.cheap_pixels / area), fair, best)
+        self.usual_shape = np.median((samples[:, 2:] - samples[:, :2]) / sizes[:, None], axis=0)
+        lean, fair, best = (size / self.usual_size for size in (params.lean_size, params.fair_size, params.best_size))
+        cheap, affordable = (math.sqrt(pixels / area) for pixels in (params.cheap_pixels, params.fair_pixels))
+        wanted = max(min(best, cheap), min(fair, affordable), lean)
         zoom = min(wanted, params.large_size / large, params.max_zoom, math.sqrt(params.max_pixels / area))
         zoom, closer = max(zoom, self.survey_levels[0].zoom), []
         if np.average(small := sizes * zoom < params.small_size, weights=sizes) > SMALL_SHARE:

@@ -11,6 +11,7 @@ from footfall.boxes import longer_sides, shared_areas, transformed
 from footfall.detection.appearance import appearance_features, motion_shares
 from footfall.detection.background import Background, Difference, EmptyView
 from footfall.detection.conditions import Conditions
+from footfall.detection.contract import BOLD_CHANGE
 from footfall.detection.motion_gate import MotionGate
 from footfall.detection.parameters import DETECTION, DetectionParameters
 from footfall.detection.proposals import NO_PROPOSALS
@@ -45,7 +46,7 @@ class Detector:
         self._opening: list[Frame] = []
         self._skipped: Frame | None = None
         self._recent: deque[tuple[Frame, Floats]] = deque()  # with the pose of each; empty until the opening is over
-        self._people, self._moving_share = NO_PROPOSALS, 0.0
+        self._people, self._scene_motion = NO_PROPOSALS, 0.0  # the share that has moved, of what is in nobody's box
         self.conditions, self.view = Conditions(params), EmptyView(blur, params)
 
     def push(self, frame: Frame) -> list[tuple[Frame, Detections]]:
@@ -76,6 +77,7 @@ class Detector:
             steady.append(stabiliser.steadied(small))
         self._shrink, self._stabiliser = len(smalls[0].luma) / len(frames[0].luma), Stabiliser(smalls[0])
         self._gate, self._background = MotionGate(smalls[0].luma, self._shrink), Background(steady, self._params)
+        self._people_mask: Image = nobody
         changes = {i: deepcopy(self._background).update(steady[i], nobody).change for i in _spread(len(frames), 3)}
         self._search.prepare([Scan(frames[i], change, self._gate) for i, change in changes.items()], self._params)
         return self._detect_if_due(opening)
@@ -92,14 +94,15 @@ class Detector:
 
     def _detect(self, frame: Frame) -> Detections:
         small = _small(frame)
-        people = self._people_mask(small.luma.shape)
-        self._stabiliser.update(small, self._moving_share > self._params.shake_share, people)
+        people = self._people_mask
+        self._stabiliser.update(small, self._scene_motion > self._params.shake_share, people)
         pose, difference = self._stabiliser.pose, self._background.update(self._stabiliser.steadied(small), people)
         change = difference.change if pose is IDENTITY else warp(difference.change, np.linalg.inv(pose))
         self._gate.update(small.luma, difference.threshold)
         self._people = found = self._search.find(Scan(frame, change, self._gate))
         self._steady_boxes, self._change = transformed(self._shrink * found.boxes, pose), difference.change
-        moving = found.boxes[(found.scores >= FAINT_SCORE) & self._gate.has_changed(found.boxes)]
+        self._people_mask = self._mask_round_people(small.luma.shape)
+        moving = found.boxes[(found.scores >= FAINT_SCORE) & self._gate.changed.within(found.boxes)]
         self._crowded = int(np.count_nonzero(shared_areas(moving, moving))) > len(moving)
         while len(self._recent) > 1 and frame.time - self._recent[1][0].time >= self._params.motion_window_s:
             self._recent.popleft()
@@ -117,7 +120,7 @@ class Detector:
         pictures = small.luma, change, self._shrink / scale[1]
         return Detections(frame.time, placed.boxes, placed.feet, scores, appearance, motion, source_pose, *pictures)
 
-    def _people_mask(self, shape: tuple[int, ...]) -> Image:
+    def _mask_round_people(self, shape: tuple[int, ...]) -> Image:
         """Return a picture in the background's pixels that is 1 in and round the people who were last found."""
         mask = np.zeros(shape, np.uint8)
         if len(self._people):
@@ -128,14 +131,16 @@ class Detector:
         return mask
 
     def _check_conditions(self, small: Frame, difference: Difference) -> None:
-        self._moving_share = int(np.count_nonzero(difference.motion > difference.threshold)) / small.luma.size
-        explained = unexplained = 0.0
-        if self._moving_share > self._params.unexplained_share:
+        moved, people = (difference.motion > difference.threshold).view(np.uint8), self._people_mask
+        explained = unexplained = self._scene_motion = 0.0
+        if cv2.countNonZero(moved) > self._params.unexplained_share * moved.size:
             # Only what stands out from the scene, and is more than a trembling edge or the soft shadow of a cloud.
-            bold = (difference.motion > 2 * difference.threshold) & (difference.change > 127)
+            bold = (difference.motion > 2 * difference.threshold) & (difference.change > BOLD_CHANGE)
             things = cv2.erode(bold.view(np.uint8), np.ones((3, 3), np.uint8))
-            unexplained = cv2.countNonZero(cv2.subtract(things, self._people_mask(things.shape))) / things.size
+            unexplained = cv2.countNonZero(cv2.subtract(things, people)) / things.size
             explained = cv2.countNonZero(things) / things.size - unexplained
+            scene = people.size - cv2.countNonZero(people)
+            self._scene_motion = cv2.countNonZero(cv2.subtract(moved, people)) / max(scene, 1)
         shift = float(np.abs(self._recent[0][1] - self._stabiliser.pose)[:2, 2].max())
         self.conditions.push(small, shift > self._params.pan_share * max(small.luma.shape), explained, unexplained)
 

@@ -47,6 +47,13 @@ def shrunk(plane: Image, factor: int) -> Image:
     return plane
 
 
+def resized(plane: Image, size: tuple[int, int]) -> Image:
+    """Return a plane at another width and height. It is halved first, as interpolation alone would skip pixels."""
+    while min(plane.shape[1] / size[0], plane.shape[0] / size[1]) >= 2:
+        plane = cv2.resize(plane, (plane.shape[1] // 2, plane.shape[0] // 2))
+    return cv2.resize(plane, size)
+
+
 @kernel
 def quartered(words: Image) -> Image:
     """Return the mean of each 4×4 pixels. Each 32-bit word holds four pixels of a row."""
