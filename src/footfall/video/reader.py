@@ -86,10 +86,12 @@ def _companion_rate(folder: Path) -> float:
     raise FootfallError(folder, "a folder of frames has no frame rate", "Add --fps with the camera's rate")
 
 
-def open_part(part: Part, rate: float = ANALYSIS_RATE) -> VideoFile | FrameFolder:
+def open_part(part: Part, rate: float = ANALYSIS_RATE, rough: bool = False) -> VideoFile | FrameFolder:
     """Open one file or folder of a recording, to be read at no more than `rate` frames a second."""
     assert part.path
-    return (FrameFolder if part.path.is_dir() else VideoFile)(part.path, part.fps, rate, part.start)
+    if part.path.is_dir():
+        return FrameFolder(part.path, part.fps, rate, part.start)
+    return VideoFile(part.path, part.fps, rate, part.start, rough)
 
 
 def whole(path: Path, fps: float | None = None) -> list[Part]:
@@ -101,11 +103,13 @@ class Video:
     """A recording's frames, at no more than `rate` a second and about `pixels` each.
 
     It can be read once. `size`, the source's width and height, is known from the first frame, and the rest when
-    `frames` has ended.
+    `frames` has ended. `rough` is as in `VideoFile`.
     """
 
-    def __init__(self, parts: Sequence[Part], rate: float = ANALYSIS_RATE, pixels: int = ANALYSIS_PIXELS) -> None:
-        self._parts, self._rate, self._pixels = parts, rate, pixels
+    def __init__(
+        self, parts: Sequence[Part], rate: float = ANALYSIS_RATE, pixels: int = ANALYSIS_PIXELS, rough: bool = False
+    ) -> None:
+        self._parts, self._rate, self._pixels, self._rough = parts, rate, pixels, rough
         self.size = (0, 0)
         self.duration: float | None = None  # as far as the header of the open part says
         self.end = 0.0  # of what was read, or should have been there
@@ -128,7 +132,7 @@ class Video:
             until = min(next_start, end)
             if part.start - self.end > MAX_FRAME_GAP_S:
                 self.missing.append((self.end, part.start))
-            with closing(open_part(part, self._rate)) as file:
+            with closing(open_part(part, self._rate, self._rough)) as file:
                 self.duration, self.times = file.duration and part.start + file.duration, file.clock.times
                 for own_time, picture in file.pictures(start - part.start):
                     converter = converter or FrameConverter(picture, self._pixels, file.pixel_aspect)
