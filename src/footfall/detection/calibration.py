@@ -7,7 +7,7 @@ from statistics import median
 
 import numpy as np
 
-from footfall.boxes import centres, longer_sides
+from footfall.boxes import areas, centres, longer_sides
 from footfall.detection.parameters import DetectionParameters
 from footfall.detection.proposals import Proposals
 from footfall.types import Floats
@@ -25,6 +25,10 @@ class ScaleLevel:
     region: Floats  # a box, in the frame's pixels
     smallest: float = 0.0  # the sizes that it answers for, in the frame's pixels
     largest: float = math.inf
+
+    def pixels(self, window: Floats) -> float:
+        """Return how many pixels of input a box of the frame makes."""
+        return float(areas(window)) * self.zoom**2
 
 
 class ScaleCalibration:
@@ -48,23 +52,31 @@ class ScaleCalibration:
         if not len(boxes):
             return
         self._samples.extend(boxes)
-        params, samples, area = self._params, np.array(self._samples), self._whole[2] * self._whole[3]
+        params, samples, area = self._params, np.array(self._samples), float(areas(self._whole))
         sizes = longer_sides(samples)
         self.usual_size, large = np.quantile(sizes, [0.5, 0.9], weights=sizes**2, method="inverted_cdf").tolist()
         self.usual_shape = np.median((samples[:, 2:] - samples[:, :2]) / sizes[:, None], axis=0)
         lean, fair, best = (size / self.usual_size for size in (params.lean_size, params.fair_size, params.best_size))
         cheap, affordable = (math.sqrt(pixels / area) for pixels in (params.cheap_pixels, params.fair_pixels))
-        wanted = max(min(best, cheap), min(fair, affordable), lean)
-        zoom = min(wanted, params.large_size / large, params.max_zoom, math.sqrt(params.max_pixels / area))
-        zoom, closer = max(zoom, self.survey_levels[0].zoom), []
-        if np.average(small := sizes * zoom < params.small_size, weights=sizes) > SMALL_SHARE:
-            low, high = np.quantile(centres(samples[small]), [0.03, 0.97], axis=0)
-            margin = 2 * params.small_size / zoom
-            region = np.concatenate([low - margin, high + margin]).clip(0, np.tile(self._whole[2:], 2))
-            nearer = min(2 * zoom, params.max_zoom, math.sqrt(params.max_pixels / (region[2:] - region[:2]).prod()))
-            if nearer > 1.3 * zoom:
-                closer = [ScaleLevel(nearer, region, largest=1.5 * params.small_size / zoom)]
-        self.levels = self._with_coarse(closer, zoom)
+        ample = min(best, max(fair, cheap))
+        limit = min(params.large_size / large, params.max_zoom, math.sqrt(params.max_pixels / area))
+        # The smaller scale is not always the cheaper, as it may need a second one for those who are far away.
+        zooms = {
+            max(min(zoom, limit), self.survey_levels[0].zoom) for zoom in (ample, min(ample, max(affordable, lean)))
+        }
+        choices = [self._with_coarse(self._closer(samples, zoom), zoom) for zoom in sorted(zooms)]
+        self.levels = min(choices, key=lambda levels: sum(level.pixels(level.region) for level in levels))
+
+    def _closer(self, samples: Floats, zoom: float) -> list[ScaleLevel]:
+        """Return a level for the region of those who are too small at `zoom`, if many of the boxes (n, 4) are."""
+        params, sizes = self._params, longer_sides(samples)
+        if np.average(small := sizes * zoom < params.small_size, weights=sizes) <= SMALL_SHARE:
+            return []
+        low, high = np.quantile(centres(samples[small]), [0.03, 0.97], axis=0)
+        margin = 2 * params.small_size / zoom
+        region = np.concatenate([low - margin, high + margin]).clip(0, np.tile(self._whole[2:], 2))
+        nearer = min(2 * zoom, params.max_zoom, math.sqrt(params.max_pixels / areas(region)))
+        return [ScaleLevel(nearer, region, largest=1.5 * params.small_size / zoom)] if nearer > 1.3 * zoom else []
 
     def _with_coarse(self, closer: list[ScaleLevel], zoom: float) -> list[ScaleLevel]:
         """Return the levels, with a coarse one for someone who comes nearer the camera than anyone has yet."""

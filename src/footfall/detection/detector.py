@@ -41,7 +41,8 @@ class Detector:
         every_frame: bool,
         params: DetectionParameters = DETECTION,
     ) -> None:
-        self._sampler, self._every_frame, self._crowded = FrameSampler(params.calm_rate), every_frame, False
+        self._samplers = FrameSampler(params.calm_rate), FrameSampler(params.costly_rate)
+        self._every_frame, self._crowded = every_frame, False
         self._search, self._source_size, self._params = search, source_size, params
         self._opening: list[Frame] = []
         self._skipped: Frame | None = None
@@ -86,7 +87,8 @@ class Detector:
         found = []
         for frame in frames:
             # People who are apart are easy to follow. Those who move past each other need every frame.
-            due = self._sampler.keeps(frame.time) or self._every_frame or (self._crowded and not self._search.costly)
+            calm, slow = (sampler.keeps(frame.time) for sampler in self._samplers)
+            due = self._every_frame or (slow if self._search.costly else calm or self._crowded)
             self._skipped = None if due else frame
             if due:
                 found.append((frame, self._detect(frame)))

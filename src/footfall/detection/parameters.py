@@ -14,11 +14,12 @@ class DetectionParameters:
     # When to search.
     opening_s: float = 4.0  # of video, held back to learn the empty scene and people's size
     calm_rate: float = 5.0  # frames/s that are searched while nobody overlaps anyone
+    costly_rate: float = 4.0  # frames/s, after a search of more than `costly_pixels`
     full_search_s: float = 6.0  # between two searches of the whole picture, while anything moves
     idle_search_s: float = 15.0  # the same, while nothing moves
     near_search_s: float = 0.3  # between two searches for someone very near the camera, while there is nobody so near
     min_changed_area: float = 0.035  # share of a person's size squared: a smaller change is not searched
-    costly_pixels: int = 200_000  # pixels of input: after a larger search, a crowd gets no more than `calm_rate`
+    costly_pixels: int = 200_000  # pixels of input: so many are searched only in a wide and busy view
 
     # The background model.
     settle_s: float = 2.0  # a pixel that has not moved for this long, and shows nobody, is part of the scene

@@ -8,7 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from footfall.boxes import areas, centres, crop, longer_sides, means_within
+from footfall.boxes import centres, crop, longer_sides, means_within
 from footfall.detection.calibration import ScaleCalibration, ScaleLevel, ScoreCalibration
 from footfall.detection.contract import BOLD_CHANGE, MIN_SIZE
 from footfall.detection.motion_gate import Cells, MotionGate, windows_round
@@ -20,6 +20,7 @@ from footfall.video.converter import as_picture, resized
 
 Network = Callable[[Image, bool], tuple[Floats, Floats]]
 """From an RGB picture to its people's boxes and confidences. The flag allows a smaller, faster input."""
+Windows = list[tuple[ScaleLevel, Floats]]  # each box of the frame, with the scale at which it is searched
 
 MAX_SURVEY_WAIT_S = 60.0  # the wait for the next survey doubles, from a second up to this
 MIN_FOREGROUND = 0.1  # of a size squared: less is too little to be someone of that size
@@ -144,13 +145,13 @@ class NetworkSearch(Search):
                 [level.region] if whole else windows_round(wanted, level, scale.usual_size, scale.usual_shape)
             )
         ]
-        found = self._search_all(scan, windows)
+        found = self._search_all(scan, windows, self._turns)
         if any(level.smallest for level, _ in windows):
             self._near_searched_at = time
         self._scores.learn(self._moving(scan, found, CLEAR_SCORE).scores)
         found = self._scores.corrected(found)
         scan.gate.mark_searched()
-        self.costly = sum(float(areas(window)) * level.zoom**2 for level, window in windows) > params.costly_pixels
+        self.costly = sum(level.pixels(window) for level, window in windows) > params.costly_pixels
         if whole:
             self._searched_at, known = time, replace(known, scores=known.scores * params.fading)
             scale.learn(self._moving(scan, found, params.sure_score).boxes)
@@ -177,13 +178,13 @@ class NetworkSearch(Search):
             smallest = max(level.smallest, 1.5 * MIN_SIZE / level.zoom)
             if len(patches := foreground.boxes(MIN_FOREGROUND * smallest**2)):
                 windows += [(level, window) for window in windows_round(patches, level, params.best_size / level.zoom)]
-        if windows and self._turn_evidence.max() < TURN_EVIDENCE:
-            self._weigh_turns(scan, levels[len(levels) // 2])
-        self._scale.learn(self._moving(scan, self._search_all(scan, windows), params.sure_score).boxes)
+        if self._turn_evidence.max() < TURN_EVIDENCE:
+            self._weigh_turns(scan, [one for one in windows if one[0] is levels[len(levels) // 2]])
+        self._scale.learn(self._moving(scan, self._search_all(scan, windows, self._turns), params.sure_score).boxes)
 
-    def _weigh_turns(self, scan: Scan, level: ScaleLevel) -> None:
+    def _weigh_turns(self, scan: Scan, windows: Windows) -> None:
         for turns in range(4):
-            found = self._moving(scan, self._search(scan, level, level.region, turns), self._params.sure_score)
+            found = self._moving(scan, self._search_all(scan, windows, turns), self._params.sure_score)
             standing = (found.feet - centres(found.boxes)) @ DOWN[turns] > 0.35 * longer_sides(found.boxes)
             self._turn_evidence[turns] += found.scores[standing].sum()
         best = int(self._turn_evidence.argmax())
@@ -195,8 +196,8 @@ class NetworkSearch(Search):
         change = means_within(scan.change, sure.boxes * scan.shrink)
         return sure[change > self._params.foreground_change]
 
-    def _search_all(self, scan: Scan, windows: list[tuple[ScaleLevel, Floats]]) -> Proposals:
-        return Proposals.joined([self._search(scan, *one, self._turns) for one in windows]).distinct(self._params)
+    def _search_all(self, scan: Scan, windows: Windows, turns: int) -> Proposals:
+        return Proposals.joined([self._search(scan, *one, turns) for one in windows]).distinct(self._params)
 
     def _search(self, scan: Scan, level: ScaleLevel, window: Floats, turns: int) -> Proposals:
         """Return the people of the level's sizes who are wholly in a window of the frame."""

@@ -94,7 +94,7 @@ class FrameConverter:
     def frame(self, picture: av.VideoFrame, time: float, number: int = 0) -> Frame:
         """Return a picture as the frame of this time, in seconds, and this number in the source."""
         luma, *chroma = self._scaled(picture)
-        return Frame(time, self._upright(luma), self._upright(np.stack(chroma)), number)
+        return Frame(time, self._upright(luma), self._upright(np.array(chroma)), number)
 
     def _scaled(self, picture: av.VideoFrame) -> list[Image]:
         width, height = self._width, self._height
@@ -102,7 +102,8 @@ class FrameConverter:
         if picture.format.name not in _PLANAR or min(picture.width / width, picture.height / height) < 2:
             source, target = (ColorRange.JPEG, ColorRange.MPEG) if full_range else (None, None)
             small = self._reformat(picture, width, height, src_color_range=source, dst_color_range=target)
-            return [plane.copy() for plane in _planes(small)]
+            luma, *chroma = _planes(small)
+            return [luma.copy(), *chroma]
         # Averaging whole blocks is several times quicker than FFmpeg, and leaves little for interpolation to miss.
         factor = 1 << int(math.log2(min(picture.width / width, picture.height / height)))
         planes = [shrunk(plane, factor) for plane in _planes(picture)]
