@@ -43,9 +43,9 @@ class ScaleCalibration:
             smallest = params.small_size / zoom if zoom < zooms[-1] else 0.0
             largest = params.large_size / zoom if zoom > zooms[0] else math.inf
             self.survey_levels.append(ScaleLevel(zoom, self._whole, smallest, largest))
+        self.usual_shape = np.ones(2)  # the width and height of a box, as shares of its longer side
         self.levels = self._with_coarse([], min(SURVEY_SIDES[1] / max(size), params.max_zoom))
         self.usual_size = params.fair_size / self.levels[0].zoom  # in the frame's pixels
-        self.usual_shape = np.ones(2)  # the width and height of a box, as shares of its longer side
 
     def learn(self, boxes: Floats) -> None:
         """Choose the levels again, given more boxes (n, 4) of moving people. A poster may be of any size."""
@@ -81,7 +81,8 @@ class ScaleCalibration:
     def _with_coarse(self, closer: list[ScaleLevel], zoom: float) -> list[ScaleLevel]:
         """Return the levels, with a coarse one for someone who comes nearer the camera than anyone has yet."""
         coarsest, large = self.survey_levels[0].zoom, self._params.large_size
-        if zoom < 1.5 * coarsest:
+        fills_frame = (self._whole[2:] / self.usual_shape).min()  # the size of someone who does
+        if zoom < 1.5 * coarsest or fills_frame * zoom <= 1.3 * large:
             return [ScaleLevel(zoom, self._whole), *closer]
         usual = ScaleLevel(zoom, self._whole, largest=1.3 * large / zoom)
         return [usual, *closer, ScaleLevel(coarsest, self._whole, smallest=large / zoom)]
