@@ -18,6 +18,7 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from statistics import mean
 
+from inputs import partly_empty
 from measure import SHARED
 
 import footfall
@@ -144,13 +145,16 @@ def occupancy(folder, people):
     return max(delays) <= 5
 
 
-def streams(folder, seconds, counts=(16, 24, 32, 40, 48, 56, 64)):
-    """More and more 640x360 streams at 10 frames/s, until frames are shed. The server shares the cores."""
-    reel, most = shop_reel(folder), 0
+def streams(folder, seconds, counts=(32, 40, 48, 56, 64)):
+    """More and more 640x360 streams at 10 frames/s, until frames are shed. The server shares the cores.
+
+    A quarter of the streams have people in view at any time.
+    """
+    reel, most = partly_empty(folder / "reel.mp4", 0.25, "640x360", 10, "500k"), 0
     with RtspServer(folder) as server, ExitStack() as publishers:
-        for number in range(4):  # at four points of the reel, so that the cameras are not busy all at once
+        for number in range(4):  # at four points of the reel, which lasts a minute
             publishers.enter_context(server.publish(reel, f"cam{number}", loop=True))
-            time.sleep(5)
+            time.sleep(15 * (number < 3))
         for count in counts:
             cameras = [f"c{n}={server.url(f'cam{n % 4}')}" for n in range(count)]
             with Watch(*cameras, "--scene", ZONES, "--out", folder / f"out{count}") as watch:
@@ -172,7 +176,7 @@ def streams(folder, seconds, counts=(16, 24, 32, 40, 48, 56, 64)):
                 break
             most = count
     print(f"The most with no frame shed: {most}")
-    return most >= 16
+    return most >= 32
 
 
 def kills(folder, times):
