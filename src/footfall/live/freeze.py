@@ -6,6 +6,7 @@ from collections import deque
 import cv2
 
 from footfall.types import Frame, Image
+from footfall.video.converter import shrunk
 
 FROZEN_S = 20.0
 CELL = 8  # pixels
@@ -24,8 +25,7 @@ class FreezeDetector:
     def frozen(self, frame: Frame, key: bool) -> bool:
         """Take the next frame, and return whether the picture is frozen. If so, it has been from `since`."""
         luma, before = frame.luma, self._reference
-        rows, columns = (side // CELL for side in luma.shape)
-        cells = cv2.resize(luma[: rows * CELL, : columns * CELL], (columns, rows), interpolation=cv2.INTER_AREA)
+        cells = shrunk(luma, CELL)
         if before is None or before.shape != cells.shape or cv2.norm(cells, before, cv2.NORM_INF) > CODING_NOISE:
             self._reference, self.since, self._repeated = cells, frame.time, False
             self._checksums.clear()
