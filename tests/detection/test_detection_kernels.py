@@ -4,21 +4,16 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.generators import randoms
+from support.generators import random_boxes, randoms
 
-from footfall.boxes import areas, iou, shared_areas
-from footfall.detection import appearance, background, proposals
+from footfall.boxes import areas, crop, iou, means_within, shared_areas
+from footfall.detection import appearance, background, motion_gate, proposals
 from footfall.detection.calibration import ScoreCalibration
 from footfall.detection.contract import BOX_UNIT, MIN_SIZE
 from footfall.detection.parameters import DETECTION as DEFAULTS
 from footfall.detection.person_network import decode_map
 from footfall.detection.proposals import Proposals
 from footfall.video.synthetic import solids
-
-
-def random_boxes(random, count, side=60):
-    near = random.uniform(-5, 0.6 * side, (count, 2))
-    return np.hstack([near, near + random.uniform(5, 0.6 * side, (count, 2))])
 
 
 def random_frame(random, height=48, width=64):
@@ -156,3 +151,32 @@ def test_scores_rise_where_the_network_is_never_sure_and_keep_their_order(usual,
     corrected = calibration.corrected(Proposals.upright(np.ones((3, 4)), scores)).scores
     assert np.sign((corrected - scores).round(6)).tolist() == [sign] * 3
     assert np.abs(corrected - scores).max() < 0.11
+
+
+@given(randoms)
+def test_shared_areas(random):
+    first, second = random_boxes(random, 4).round() + 5, random_boxes(random, 3).round() + 5
+    pixels = [
+        [{(x, y) for x in range(a, c) for y in range(b, d)} for a, b, c, d in one.astype(int)]
+        for one in (first, second)
+    ]
+    assert shared_areas(first, second).tolist() == [[len(one & other) for other in pixels[1]] for one in pixels[0]]
+
+
+@given(randoms)
+def test_means_within_and_any_within(random):
+    plane, boxes = random.integers(0, 256, (30, 25), np.uint8), random_boxes(random, 10)
+    np.testing.assert_allclose(means_within(plane, boxes), [crop(plane, box).mean() for box in boxes])
+    cells = (plane > 253).view(np.uint8)
+    touched = [cells[b : d + 1, a : c + 1].any() for a, b, c, d in boxes.clip(0).astype(int)]
+    assert motion_gate.any_within(cells, boxes).tolist() == touched
+
+
+@given(randoms)
+def test_merge_overlapping(random):
+    boxes = random_boxes(random, 8, 20) + np.tile(random.uniform(0, 30, (8, 2)), 2)
+    expected = boxes
+    while len(pairs := np.argwhere(np.triu(shared_areas(expected, expected), 1))):
+        pair = expected[pairs[0]]
+        expected = np.vstack([np.delete(expected, pairs[0], 0), [*pair[:, :2].min(0), *pair[:, 2:].max(0)]])
+    assert sorted(motion_gate.merge_overlapping(boxes).tolist()) == sorted(expected.tolist())

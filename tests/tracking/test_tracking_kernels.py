@@ -4,10 +4,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.generators import randoms
+from support.generators import random_boxes, randoms
 
+from footfall.boxes import areas, body_lengths, centres, longer_sides, shared_areas
+from footfall.tracking import flow, links
+from footfall.tracking import match_costs as costs
 from footfall.tracking import motion_model as model
-from footfall.tracking.postprocess import running_median
+from footfall.tracking.postprocess import quantiles_of_runs, running_median
 
 
 @given(randoms, st.integers(3, 40))
@@ -67,3 +70,77 @@ def test_candidate_links(random):
     assert {link[1:] for link in model.candidate_links(heads, tails, 0.3, 100.0, 9.0)} == expected
     heads[:, model.X] += 1000
     assert model.candidate_links(heads, tails, 0.3, 0.3, np.inf) == []
+
+
+@given(randoms)
+def test_the_costs_of_matching(random):
+    expected, boxes, variances = random_boxes(random, 4), random_boxes(random, 5), random.uniform(0.01, 0.1, 4)
+    sides, their_sides = expected[:, None, 2:] - expected[:, None, :2], boxes[:, 2:] - boxes[:, :2]
+    misses = np.abs(centres(expected)[:, None] - centres(boxes)) - costs.EDGE_FIT * np.abs(sides - their_sides)
+    of_place = (misses.clip(0) ** 2).sum(-1) / (variances * body_lengths(expected) ** 2)[:, None]
+    of_size = ((np.log(their_sides / sides) / (0.5, 0.25)) ** 2).sum(-1)
+    np.testing.assert_allclose(costs.box_costs(expected, variances, boxes, 0.25), (of_place + of_size) / 2)
+    np.testing.assert_allclose(costs.squared_distances(expected, boxes), ((expected[:, None] - boxes) ** 2).sum(-1))
+
+
+@given(randoms)
+def test_visible_points(random):
+    (box,), others = random_boxes(random, 1), random_boxes(random, 3)
+    points, in_front = box[:2] + flow.GRID * (box[2:] - box[:2]), others[others[:, 3] > 1.02 * box[3] - 0.02 * box[1]]
+    hidden = ((points[:, None] > in_front[:, :2]) & (points[:, None] < in_front[:, 2:])).all(axis=2).any(axis=1)
+    inside = ((points >= 0) & (points < (45, 40))).all(axis=1)
+    np.testing.assert_allclose(flow.visible_points(box, others, 45, 40), points[inside & ~hidden])
+
+
+@given(randoms, st.sampled_from([0.1, 0.3, 2.0]), st.sampled_from([0.5, 2.0]))
+def test_agreed_step(random, speed, error):
+    points, change = random.uniform(0, 20, (25, 2)), random.integers(0, 256, (20, 20), np.uint8)
+    there, back = points + random.normal(0, speed, (25, 2)), points + random.normal(0, error, (25, 2))
+    found, steps = (random.random((25, 1)) < 0.8).astype(np.uint8), there - points
+    reliable = (found[:, 0] > 0) & (np.hypot(*(back - points).T) < flow.ROUND_TRIP)
+    moving, changed = np.hypot(*steps.T) >= flow.MIN_STEP, change.T[*points.astype(int).T] >= flow.MIN_CHANGE
+    enough = [steps[reliable & kind] for kind in (moving, changed) if (reliable & kind).sum() >= flow.MIN_POINTS]
+    expected = np.median(enough[0], axis=0) if enough else [np.nan, np.nan]
+    np.testing.assert_allclose(flow.agreed_step(points, there, back, found, points, change), expected)
+
+
+def naive_shares_a_head(first, second):
+    pair = np.array([first, second])
+    shorter, longer = sorted(longer_sides(pair))
+    nested = shared_areas(pair, pair)[0, 1] > costs.RESIZE_COVER * areas(pair).min()
+    return nested and longer > costs.RESIZE_FACTOR * shorter and abs(first[1] - second[1]) < costs.HEAD * longer
+
+
+@given(randoms)
+def test_share_a_head(random):
+    first, second = random_boxes(random, 15, 30), random_boxes(random, 15, 50)
+    assert costs.share_a_head(first, second).tolist() == [[naive_shares_a_head(a, b) for b in second] for a in first]
+
+
+@given(randoms)
+def test_occlusion_links(random):
+    heads, tails = random.uniform(0.1, 1, (2, 12, 8))
+    heads[:, model.TIME] = random.uniform(0, 6, 12)
+    tails[:, model.TIME] += heads[:, model.TIME]
+    heads[:, model.UNIT] = tails[:, model.UNIT] = 8
+    firsts, lasts, colours, expected = random_boxes(random, 12), random_boxes(random, 12), random.random((12, 30)), []
+    for a, b in np.ndindex(12, 12):
+        gap = heads[b, model.TIME] - tails[a, model.TIME]
+        if -1 <= gap < 3 and all(ends[b, model.TIME] > ends[a, model.TIME] for ends in (heads, tails)):
+            if abs(gap) < costs.RESIZE_S and naive_shares_a_head(lasts[a], firsts[b]):
+                expected.append((links.RESIZE_COST, a, b))
+            if np.hypot(*centres(firsts[b] - lasts[a])) < 8 * (links.REACH + 1.5 * abs(gap)):
+                unlike = min(1.5 * (((colours[a] - colours[b]) ** 2).sum() - 2), np.interp(abs(gap), (0, 2), (1.5, 4)))
+                expected.append((model.link_cost(tails[a], heads[b]) + unlike, a, b))
+    found = links.occlusion_links(
+        heads, tails, firsts, lasts, colours, heads[:, model.TIME].argsort(), 1.0, 3.0, 2.0, 1.5
+    )
+    np.testing.assert_allclose(sorted(found), sorted(expected))
+
+
+@given(randoms)
+def test_quantiles_of_runs(random):
+    values, offsets = random.random(30), np.array([0, 1, 4, 12, 30])
+    values[[2, 5, 20]] = np.nan
+    expected = [np.nanquantile(run, 0.75) for run in np.split(values, offsets[1:-1])]
+    np.testing.assert_allclose(quantiles_of_runs(values, offsets, 0.75), expected)

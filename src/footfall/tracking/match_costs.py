@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from footfall.boxes import BODY_ASPECT, areas, longer_sides, shared_areas
+from footfall.boxes import BODY_ASPECT
 from footfall.compiled import kernel
 from footfall.tracking.parameters import TrackingParameters
 from footfall.tracking.track import Track
@@ -34,15 +34,20 @@ def match_costs(
     return np.minimum(costs, 0.99 * params.max_match_cost, out=costs, where=resized)
 
 
+@kernel
 def share_a_head(first: Floats, second: Floats) -> Bools:
     """Return whether each of n boxes is each of m others at another size, with its top in the same place, as (n, m).
 
     A box jumps in size when it takes in a reflection on the floor, or when legs come out from behind something.
     """
-    lengths = longer_sides(first)[:, None], longer_sides(second)
-    shorter, longer = np.minimum(*lengths), np.maximum(*lengths)
-    nested = shared_areas(first, second) > RESIZE_COVER * np.minimum(areas(first)[:, None], areas(second))
-    return nested & (longer > RESIZE_FACTOR * shorter) & (np.abs(first[:, 1, None] - second[:, 1]) < HEAD * longer)
+    shared = np.empty((len(first), len(second)), np.bool_)
+    for n, (left, top, right, bottom) in enumerate(first):
+        for m, (a, b, c, d) in enumerate(second):
+            ours, theirs = max(right - left, bottom - top), max(c - a, d - b)
+            longer, overlap = max(ours, theirs), max(min(right, c) - max(left, a), 0) * (min(bottom, d) - max(top, b))
+            nested = overlap > RESIZE_COVER * min((right - left) * (bottom - top), (c - a) * (d - b))
+            shared[n, m] = nested and longer > RESIZE_FACTOR * min(ours, theirs) and abs(top - b) < HEAD * longer
+    return shared
 
 
 @kernel

@@ -12,7 +12,7 @@ from footfall.tracking.join import join
 from footfall.tracking.links import link_occlusions, link_stays
 from footfall.tracking.parameters import TRACKING, TrackingParameters
 from footfall.tracking.tracklets import BOX, FEET, MOTION, SCORE, TIME, Tracklet, pack
-from footfall.types import MIN_MOTION, Floats, Tracks
+from footfall.types import MIN_MOTION, Bools, Floats, Ints, Tracks, offsets_of
 
 
 def link_tracklets(
@@ -32,25 +32,36 @@ def link_tracklets(
     members = [[tracklets[place] for place in chain] for chain in chains]
     if not keep_unconfirmed:
         min_stay_s = min(params.min_stay_s, float(np.ptp(tracks.time)) / 2)  # a clip may be shorter still
-        kept = [_is_person(np.concatenate([one.rows for one in own]), min_stay_s, params) for own in members]
-        people, members = people.only(np.array(kept)), list(compress(members, kept))
+        rows, offsets, _ = pack([one for own in members for one in own])
+        kept = _are_people(rows, offsets[offsets_of(list(map(len, members)))], min_stay_s, params)
+        people, members = people.only(kept), list(compress(members, kept))
     return numbered(people), members
 
 
-def _is_person(rows: Floats, min_stay_s: float, params: TrackingParameters) -> bool:
-    """Whether the rows are of something detected clearly that walked or moved, as a mannequin or poster does not."""
-    scores, motion = (rows[~np.isnan(rows[:, column]), column] for column in (SCORE, MOTION))
-    if np.ptp(rows[:, TIME]) < params.min_duration_s or len(scores) < 3:
-        return False
-    size = np.median(body_lengths(rows[:, BOX]))
-    travel = min(np.hypot(*np.ptp(points, axis=0)) for points in (rows[:, FEET], centres(rows[:, BOX]))) / size
-    motion_share = np.count_nonzero(motion > MIN_MOTION) / (len(motion) + 2)  # a few detections prove little
-    if travel < params.min_travel and (motion_share <= params.min_motion_share or np.ptp(rows[:, TIME]) < min_stay_s):
-        return False
+def _are_people(rows: Floats, offsets: Ints, min_stay_s: float, params: TrackingParameters) -> Bools:
+    """Whether each run of rows is of something detected clearly that walked or moved, as a mannequin does not."""
+    firsts, places = offsets[:-1], np.column_stack([rows[:, TIME], rows[:, FEET], centres(rows[:, BOX])])
+    seconds, *sides = (np.maximum.reduceat(places, firsts) - np.minimum.reduceat(places, firsts)).T
+    size = quantiles_of_runs(body_lengths(rows[:, BOX]), offsets, 0.5)
+    travel = np.minimum(np.hypot(*sides[:2]), np.hypot(*sides[2:])) / size
+    marks = ~np.isnan(rows[:, SCORE]), ~np.isnan(rows[:, MOTION]), rows[:, MOTION] > MIN_MOTION
+    detections, measured, moved = (np.add.reduceat(mark, firsts, dtype=int) for mark in marks)
+    motion_share = moved / (measured + 2)  # a few detections prove little
+    alive = (travel >= params.min_travel) | ((motion_share > params.min_motion_share) & (seconds >= min_stay_s))
     # The more life something shows, the lower the score that it needs.
     by_travel = np.interp(travel, [0, params.full_travel], [params.still_score, params.walking_score])
     by_motion = np.interp(motion_share, [params.min_motion_share, 1], [params.still_score, params.moving_score])
-    return bool(np.quantile(scores, 0.75) >= min(by_travel, by_motion))
+    clear = quantiles_of_runs(rows[:, SCORE], offsets, 0.75) >= np.minimum(by_travel, by_motion)
+    return (seconds >= params.min_duration_s) & (detections >= 3) & alive & clear
+
+
+def quantiles_of_runs(values: Floats, offsets: Ints, share: float) -> Floats:
+    """Return a quantile of each run of values, none of which is empty. NaNs are left out, unless there is no other."""
+    firsts = offsets[:-1]
+    ordered = values[np.lexsort((values, np.repeat(firsts, np.diff(offsets))))]  # NaNs go last
+    places = share * (np.add.reduceat(~np.isnan(values), firsts, dtype=int) - 1).clip(0)
+    below, above = (ordered[firsts + rounded(places).astype(int)] for rounded in (np.floor, np.ceil))
+    return below + places % 1 * (above - below)
 
 
 def numbered(people: Tracks) -> Tracks:
