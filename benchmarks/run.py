@@ -18,7 +18,7 @@ CALLED = {
     "accuracy": "accuracy.main",
     "density": "density.main",
     "verbs": "verbs.main",
-    "video": "video.busy",
+    "video": "video.main",
     "batch": "batch.main",
     "segments": "segments.main",
 }

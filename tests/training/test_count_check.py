@@ -306,3 +306,9 @@ def test_a_wrong_clock_is_pointed_out_and_not_forgiven(check):
     assert scored.accuracy < 0.2
     assert says(scored, "40 s ahead of")
     assert not says(check("time,label" + clicks_at(times), result), "clock")
+
+
+def test_a_result_that_is_not_there_is_named_as_the_cause(tmp_path):
+    (tally := tmp_path / "tally.csv").write_text("start,end,entering\n09:00,10:00,3\n")
+    with pytest.raises(FootfallError, match="mondey: there is no such file or folder"):
+        footfall.evaluate(tmp_path / "mondey", labels=tally)

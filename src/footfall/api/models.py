@@ -221,6 +221,8 @@ def _examples(
     data: Any, labels: Any, preset: str | None, hints: Hints, windows: bool, progress: Progress | None
 ) -> Examples:
     check_preset(preset)
+    if isinstance(data, str | os.PathLike) and not os.path.exists(data):
+        raise FootfallError(data, "there is no such file or folder", "Check the path")
     files = _track_files(data)
     if _shows_video(data) and not files:
         return _video_examples(Path(data), labels, PRESETS[preset or "default"], hints, windows, progress)

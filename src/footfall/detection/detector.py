@@ -19,7 +19,7 @@ from footfall.detection.search import Scan, Search
 from footfall.detection.stabiliser import IDENTITY, Stabiliser, warp
 from footfall.types import FAINT_SCORE, MIN_MOTION, Detections, Floats, Frame, Image
 from footfall.video.clock import FrameSampler
-from footfall.video.converter import shrunk
+from footfall.video.scaling import shrunk
 
 OPENING_FRAMES = 15  # of the opening, whose median is the first background
 SMALL_PIXELS = 240_000  # motion is measured on a picture of at most so many

@@ -16,7 +16,8 @@ from footfall.detection.parameters import DetectionParameters
 from footfall.detection.person_network import find_people, input_size
 from footfall.detection.proposals import NO_PROPOSALS, Proposals
 from footfall.types import CLEAR_SCORE, FAINT_SCORE, Floats, Frame, Image
-from footfall.video.converter import as_picture, resized
+from footfall.video.converter import as_picture
+from footfall.video.scaling import resized
 
 Network = Callable[[Image, bool], tuple[Floats, Floats]]
 """From an RGB picture to its people's boxes and confidences. The flag allows a smaller, faster input."""

@@ -6,7 +6,7 @@ from collections import deque
 import cv2
 
 from footfall.types import Frame, Image
-from footfall.video.converter import shrunk
+from footfall.video.scaling import shrunk
 
 FROZEN_S = 20.0
 CELL = 8  # pixels

@@ -7,7 +7,7 @@ import numpy as np
 
 from footfall.compiled import kernel
 from footfall.types import Detections, Floats, Image
-from footfall.video.converter import resized
+from footfall.video.scaling import resized
 
 GRID = np.stack(np.meshgrid(*[np.linspace(0.2, 0.8, 5)] * 2), -1).reshape(-1, 2)
 PATCH_SIDE = 56  # pixels: a person is followed at no more than this size, at which they are nearly rigid

@@ -2,16 +2,14 @@
 
 import configparser
 import math
-from collections import deque
 from collections.abc import Generator, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from itertools import islice
 from pathlib import Path
 
 import av
 
 from footfall.errors import FootfallError
+from footfall.threads import prefetched
 from footfall.types import Frame, Part, Span
 from footfall.video.clock import MAX_FRAME_GAP_S, Clock, FrameSampler
 from footfall.video.converter import ANALYSIS_PIXELS, ANALYSIS_RATE, MAX_PIXELS, FrameConverter
@@ -118,7 +116,7 @@ class Video:
 
     def frames(self, start: float = 0.0, end: float = math.inf) -> Generator[Frame]:
         """Yield the frames from `start` up to `end`, in the recording's seconds, decoded ahead on another thread."""
-        with closing(chosen := self._chosen_frames(start, end)), closing(_prefetched(chosen)) as frames:
+        with closing(chosen := self._chosen_frames(start, end)), closing(prefetched(chosen, BATCH, BATCHES)) as frames:
             yield from frames
         if self.size == (0, 0) and start <= 0:
             raise undecodable(self._parts[0].path)
@@ -144,15 +142,3 @@ class Video:
                 gaps = [(max(part.start + a, start), min(part.start + b, until)) for a, b in file.missing]
                 self.missing += [(a, b) for a, b in gaps if a < b]
                 self.end = min(max([part.start + file.clock.end, self.end, *(b for _, b in gaps)]), until)
-
-
-def _prefetched(frames: Iterator[Frame]) -> Generator[Frame]:
-    """Yield the frames, which another thread makes a bounded way ahead, and raise what that raises."""
-    pool, take = ThreadPoolExecutor(1, "footfall-decode"), lambda: list(islice(frames, BATCH))
-    try:
-        pending = deque(pool.submit(take) for _ in range(BATCHES))
-        while batch := pending.popleft().result():
-            pending.append(pool.submit(take))
-            yield from batch
-    finally:
-        pool.shutdown(cancel_futures=True)

@@ -5,6 +5,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import av
+import cv2
 
 from footfall.types import Image
 
@@ -23,7 +24,8 @@ def write_video(path: Path, pictures: Iterable[tuple[float, Image]], rate: int) 
         for number, (time, picture) in enumerate(pictures):
             if number == 0:
                 stream.cctx.height, stream.cctx.width = picture.shape[:2]
-            frame = av.VideoFrame.from_ndarray(picture, "bgr24")
+            planes: Image = cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420)  # several times quicker than FFmpeg
+            frame = av.VideoFrame.from_ndarray(planes, "yuv420p")
             frame.pts, frame.time_base = round(time / _TICK), _TICK
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
