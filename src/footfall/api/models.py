@@ -221,7 +221,7 @@ def _examples(
     data: Any, labels: Any, preset: str | None, hints: Hints, windows: bool, progress: Progress | None
 ) -> Examples:
     check_preset(preset)
-    if isinstance(data, str | os.PathLike) and not os.path.exists(data):
+    if isinstance(data, str | os.PathLike) and not Path(data).exists():
         raise FootfallError(data, "there is no such file or folder", "Check the path")
     files = _track_files(data)
     if _shows_video(data) and not files:
