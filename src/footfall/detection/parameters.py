@@ -17,6 +17,7 @@ class DetectionParameters:
     costly_rate: float = 4.0  # frames/s, after a search of more than `costly_pixels`
     full_search_s: float = 6.0  # between two searches of the whole picture, while anything moves
     idle_search_s: float = 15.0  # the same, while nothing moves
+    vanished_s: float = 1.0  # for which the place of someone who is no longer found is searched again
     near_search_s: float = 0.3  # between two searches for someone very near the camera, while there is nobody so near
     min_changed_area: float = 0.035  # share of a person's size squared: a smaller change is not searched
     costly_pixels: int = 200_000  # pixels of input: so many are searched only in a wide and busy view

@@ -15,6 +15,7 @@ from footfall.detection.motion_gate import Cells, MotionGate, windows_round
 from footfall.detection.parameters import DetectionParameters
 from footfall.detection.person_network import find_people, input_size
 from footfall.detection.proposals import NO_PROPOSALS, Proposals
+from footfall.detection.vanished import Vanished
 from footfall.types import CLEAR_SCORE, FAINT_SCORE, Floats, Frame, Image
 from footfall.video.converter import as_picture
 from footfall.video.scaling import resized
@@ -121,7 +122,7 @@ class NetworkSearch(Search):
     def prepare(self, opening: list[Scan], params: DetectionParameters) -> None:
         height, width = opening[0].frame.luma.shape
         self._params, self._scale = params, ScaleCalibration((width, height), params)
-        self._scores = ScoreCalibration(params)
+        self._scores, self._vanished = ScoreCalibration(params), Vanished(params)
         for scan in opening:
             self._survey(scan)
 
@@ -132,7 +133,7 @@ class NetworkSearch(Search):
         changed = scan.gate.changed.boxes(params.min_changed_area * size**2)
         if len(changed) and time >= self._survey_due:
             self._survey(scan)
-        wanted = np.vstack([changed, known.boxes[~still & (known.scores >= FAINT_SCORE)]])
+        wanted = np.vstack([changed, known.boxes[~still & (known.scores >= FAINT_SCORE)], self._vanished.boxes])
         wait = params.full_search_s if len(changed) else params.idle_search_s
         whole = self._every_frame or time - self._searched_at >= wait
         if not (whole or len(wanted)):
@@ -158,6 +159,7 @@ class NetworkSearch(Search):
             scale.learn(self._moving(scan, found, params.sure_score).boxes)
         # Whoever has not moved is still there, whatever the network makes of them this time.
         self._known = Proposals.joined([found, known[still & (known.scores >= params.min_score)]]).distinct(params)
+        self._vanished.update(time, self._known)
         return self._known
 
     def _is_due(self, level: ScaleLevel, time: float) -> bool:
