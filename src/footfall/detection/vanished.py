@@ -25,8 +25,10 @@ class Vanished:
     def update(self, time: float, found: Proposals) -> None:
         """Take everyone who is known to be in the frame of this time."""
         clear = found.boxes[found.scores >= CLEAR_SCORE]
-        apart = np.abs(centres(self._boxes)[:, None] - centres(clear)).max(axis=2).min(axis=1, initial=np.inf)
-        gone = (apart > REACH * longer_sides(self._boxes)) & (time - self._seen_at < self._params.vanished_s)
+        apart = np.abs(centres(self._boxes)[:, None] - centres(clear)).max(axis=2)
+        nearest = apart == apart.min(axis=0, initial=np.inf)  # each box stands for one earlier person only
+        followed = (nearest & (apart < REACH * longer_sides(self._boxes)[:, None])).any(axis=1)
+        gone = ~followed & (time - self._seen_at < self._params.vanished_s)
         self.boxes = self._boxes[gone]
         self._boxes = np.concatenate([self.boxes, clear])
         self._seen_at = np.concatenate([self._seen_at[gone], np.full(len(clear), time)])
