@@ -10,6 +10,7 @@ from footfall.boxes import areas, body_lengths, centres, longer_sides, shared_ar
 from footfall.tracking import flow, links
 from footfall.tracking import match_costs as costs
 from footfall.tracking import motion_model as model
+from footfall.tracking.doubles import SAMPLES, doubles
 from footfall.tracking.postprocess import quantiles_of_runs, running_median
 
 
@@ -144,3 +145,19 @@ def test_quantiles_of_runs(random):
     values[[2, 5, 20]] = np.nan
     expected = [np.nanquantile(run, 0.75) for run in np.split(values, offsets[1:-1])]
     np.testing.assert_allclose(quantiles_of_runs(values, offsets, 0.75), expected)
+
+
+@given(randoms)
+def test_doubles(random):
+    times = [start + random.uniform(0.2, 1, 5).cumsum() for start in np.arange(5.0)]
+    times.sort(key=lambda own: own[0])
+    boxes = [random.normal((0, 0, 40, random.choice([100, 180])), 5, (5, 4)) for _ in times]
+
+    def follows(short, long):
+        moments = times[short][0] + np.ptp(times[short]) * (np.arange(SAMPLES) + 0.5) / SAMPLES
+        inside = moments[(moments > times[long][0]) & (moments < times[long][-1])]
+        paths = (np.transpose([np.interp(inside, times[one], side) for side in boxes[one].T]) for one in (short, long))
+        return sum(map(naive_shares_a_head, *paths, strict=True)) > 0.4 * SAMPLES
+
+    expected = [any(np.ptp(times[b]) > np.ptp(times[a]) and follows(a, b) for b in range(5)) for a in range(5)]
+    assert doubles(np.concatenate(times), np.vstack(boxes), np.arange(0, 30, 5), 0.4).tolist() == expected

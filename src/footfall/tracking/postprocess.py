@@ -8,6 +8,7 @@ import numpy as np
 
 from footfall.boxes import body_lengths, centres
 from footfall.compiled import kernel
+from footfall.tracking.doubles import doubles
 from footfall.tracking.join import join
 from footfall.tracking.links import link_occlusions, link_stays
 from footfall.tracking.parameters import TRACKING, TrackingParameters
@@ -35,6 +36,9 @@ def link_tracklets(
         rows, offsets, _ = pack([one for own in members for one in own])
         kept = _are_people(rows, offsets[offsets_of(list(map(len, members)))], min_stay_s, params)
         people, members = people.only(kept), list(compress(members, kept))
+        assert people.boxes is not None
+        single = ~doubles(people.time, people.boxes, people.offsets, params.max_duplicate_share)
+        people, members = people.only(single), list(compress(members, single))
     return numbered(people), members
 
 
