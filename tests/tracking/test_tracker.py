@@ -77,6 +77,11 @@ def test_a_box_that_flips_between_someone_and_their_reflection_too_is_one_trackl
     assert spans_of(tracker.flush()) == [(0, 5.9)]
 
 
+def test_smoothing_leaves_a_steady_walk_as_it_is_to_its_ends():
+    (tracklet,) = tracklets_of(walker())
+    np.testing.assert_allclose(smooth_tracklet(tracklet).rows, tracklet.rows)
+
+
 def test_a_short_gap_does_not_end_a_track():
     (tracklet,) = tracklets_of(walker(unseen=(2, 2.4)))
     assert len(tracklet.rows) == 56

@@ -86,13 +86,21 @@ def smooth_tracklet(tracklet: Tracklet, params: TrackingParameters = TRACKING) -
     along, across = (1, 0) if height >= width else (0, 1)
     for point in (near, far, feet):
         point[along] = running_median(time, point[along].copy(), params.long_median_s)
-    middle = running_median(time, (near[across] + far[across]) / 2, params.short_median_s)
+    middle = _median_to_the_ends(time, (near[across] + far[across]) / 2, params.short_median_s)
     half = running_median(time, (far[across] - near[across]) / 2, params.long_median_s)
     near[across], far[across] = middle - half, middle + half
-    feet[across] = running_median(time, feet[across].copy(), params.short_median_s)
+    feet[across] = _median_to_the_ends(time, feet[across].copy(), params.short_median_s)
     # What the median leaves is small, and a short mean takes it out.
     coordinates[1:-1] = (coordinates[:-2] + coordinates[1:-1] + coordinates[2:]) / 3
     return replace(tracklet, rows=rows)
+
+
+def _median_to_the_ends(time: Floats, values: Floats, reach: float) -> Floats:
+    """Return the running median with Tukey's end rule, or a walker would seem to stop short, and be hard to link."""
+    medians = running_median(time, values, reach)
+    for end, inner, next_in in ((0, 1, 2), (-1, -2, -3)) if len(values) > 3 else ():
+        medians[end] = sorted([values[end], medians[inner], 3 * medians[inner] - 2 * medians[next_in]])[1]
+    return medians
 
 
 @kernel
