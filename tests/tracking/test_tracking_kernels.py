@@ -131,7 +131,7 @@ def test_occlusion_links(random):
             if abs(gap) < costs.RESIZE_S and naive_shares_a_head(lasts[a], firsts[b]):
                 expected.append((links.RESIZE_COST, a, b))
             if np.hypot(*centres(firsts[b] - lasts[a])) < 8 * (links.REACH + 1.5 * abs(gap)):
-                unlike = min(1.5 * (((colours[a] - colours[b]) ** 2).sum() - 2), np.interp(abs(gap), (0, 2), (1.5, 4)))
+                unlike = min(1.5 * (((colours[a] - colours[b]) ** 2).sum() - 2), np.interp(abs(gap), (0, 2), (1, 4)))
                 expected.append((model.link_cost(tails[a], heads[b]) + unlike, a, b))
     found = links.occlusion_links(
         heads, tails, firsts, lasts, colours, heads[:, model.TIME].argsort(), 1.0, 3.0, 2.0, 1.5

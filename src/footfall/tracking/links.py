@@ -16,7 +16,7 @@ WALK = 0.8  # body lengths a second
 REACH = 0.7  # seconds' walk: so far apart may two boxes of one person be at one time
 JITTER, SLIP = 0.05, 0.12  # of a box's centre, in seconds' walk: from frame to frame, and as someone is being hidden
 # Nats: the most that other colours may cost with no gap, how much more for each second of gap, and at any gap.
-APPEARANCE_CAP, APPEARANCE_CAP_RISE, MAX_APPEARANCE_CAP = 1.5, 1.25, 4.0
+APPEARANCE_CAP, APPEARANCE_CAP_RISE, MAX_APPEARANCE_CAP = 1.0, 1.5, 4.0
 RESIZE_COST = 2.5  # nats, for a box that has jumped in size
 
 RESTING_S = 1.5  # of a track's end, over which its drift is measured
