@@ -77,9 +77,9 @@ def test_a_box_that_flips_between_someone_and_their_reflection_too_is_one_trackl
     assert spans_of(tracker.flush()) == [(0, 5.9)]
 
 
-def test_smoothing_leaves_a_steady_walk_as_it_is_to_its_ends():
+def test_smoothing_leaves_a_steady_walkers_boxes_as_they_are_to_the_ends():
     (tracklet,) = tracklets_of(walker())
-    np.testing.assert_allclose(smooth_tracklet(tracklet).rows, tracklet.rows)
+    np.testing.assert_allclose(smooth_tracklet(tracklet).rows[:, BOX], tracklet.rows[:, BOX])
 
 
 def test_a_short_gap_does_not_end_a_track():

@@ -89,7 +89,8 @@ def smooth_tracklet(tracklet: Tracklet, params: TrackingParameters = TRACKING) -
     middle = _median_to_the_ends(time, (near[across] + far[across]) / 2, params.short_median_s)
     half = running_median(time, (far[across] - near[across]) / 2, params.long_median_s)
     near[across], far[across] = middle - half, middle + half
-    feet[across] = _median_to_the_ends(time, feet[across].copy(), params.short_median_s)
+    # The feet get no end rule. They decide crossings, and a first or last detection is often of only part of someone.
+    feet[across] = running_median(time, feet[across].copy(), params.short_median_s)
     # What the median leaves is small, and a short mean takes it out.
     coordinates[1:-1] = (coordinates[:-2] + coordinates[1:-1] + coordinates[2:]) / 3
     return replace(tracklet, rows=rows)
