@@ -72,21 +72,23 @@ def busy_hall(minutes, folder):
     return looped(scaled, minutes, folder), scene
 
 
-def partly_empty(path, busy_share, size, rate, bit_rate):
-    """A shop clip after a wait in its empty scene, with a camera's noise and a key frame every two seconds."""
-    clip = SHOP / "EnterExitCrossingPaths1front.mpg"
-    with av.open(clip) as video:
-        frames = [frame.to_ndarray(format="bgr24") for frame in video.decode(video=0)]
-    cv2.imwrite(still := path.with_suffix(".png"), np.median(frames[::10], axis=0).astype(np.uint8))
-    inputs = "-loop", 1, "-framerate", 25, "-t", len(frames) / 25 * (1 / busy_share - 1), "-i", still, "-i", clip
-    graph = "[0]setsar=1,format=yuv420p[a];[1]setsar=1[b];[a][b]concat"
-    graph += f",fps={rate},scale={size},setsar=1,noise=alls=4:allf=t"
-    ffmpeg(*inputs, "-filter_complex", graph, "-preset", "veryfast", "-b:v", bit_rate, "-g", 2 * rate, "-bf", 0, path)
-    return path
-
-
 def mostly_empty(minutes, folder):
-    """1080p in which people are in view for a tenth of the time, and its scene."""
+    """1080p at 25 frames/s with a camera's noise, in which people are in view for a tenth of the time, and its scene.
+
+    It is made of a shop clip, and of that clip's empty scene, with a key frame every two seconds.
+    """
+    clip, scale = SHOP / "EnterExitCrossingPaths1front.mpg", np.array([1920 / 384, 1080 / 288])
     if not (path := folder / "empty.mp4").exists():
-        partly_empty(path, 0.1, "1920x1080", 25, "4M")
-    return looped(path, minutes, folder), SHOP / "zones.json"
+        with av.open(clip) as video:
+            frames = [frame.to_ndarray(format="bgr24") for frame in video.decode(video=0)]
+        cv2.imwrite(still := folder / "empty.png", np.median(frames[::10], axis=0).astype(np.uint8))
+        busy_s = len(frames) / 25
+        graph = "[0]setsar=1,format=yuv420p[a];[1]setsar=1[b];[a][b]concat,scale=1920:1080,setsar=1,noise=alls=4:allf=t"
+        inputs = "-loop", 1, "-framerate", 25, "-t", 9 * busy_s, "-i", still, "-i", clip
+        ffmpeg(
+            *inputs, "-filter_complex", graph, "-r", 25, "-preset", "veryfast", "-b:v", "4M", "-g", 50, "-bf", 0, path
+        )
+    zones = json.loads((SHOP / "zones.json").read_text()) | {"imageWidth": 1920, "imageHeight": 1080}
+    zones["shapes"] = [shape | {"points": (shape["points"] * scale).tolist()} for shape in zones["shapes"]]
+    (scene := folder / "empty.json").write_text(json.dumps(zones))
+    return looped(path, minutes, folder), scene

@@ -18,7 +18,6 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from statistics import mean
 
-from inputs import partly_empty
 from measure import SHARED
 
 import footfall
@@ -145,16 +144,13 @@ def occupancy(folder, people):
     return max(delays) <= 5
 
 
-def streams(folder, seconds, counts=(32, 40, 48, 56, 64)):
-    """More and more 640x360 streams at 10 frames/s, until frames are shed. The server shares the cores.
-
-    A quarter of the streams have people in view at any time.
-    """
-    reel, most = partly_empty(folder / "reel.mp4", 0.25, "640x360", 10, "500k"), 0
+def streams(folder, seconds, counts=(16, 24, 32, 40, 48, 56, 64)):
+    """More and more 640x360 streams at 10 frames/s, until frames are shed. The server shares the cores."""
+    reel, most = shop_reel(folder), 0
     with RtspServer(folder) as server, ExitStack() as publishers:
-        for number in range(4):  # at four points of the reel, which lasts a minute
+        for number in range(4):  # at four points of the reel, so that the cameras are not busy all at once
             publishers.enter_context(server.publish(reel, f"cam{number}", loop=True))
-            time.sleep(15 * (number < 3))
+            time.sleep(5)
         for count in counts:
             cameras = [f"c{n}={server.url(f'cam{n % 4}')}" for n in range(count)]
             with Watch(*cameras, "--scene", ZONES, "--out", folder / f"out{count}") as watch:
@@ -176,7 +172,7 @@ def streams(folder, seconds, counts=(32, 40, 48, 56, 64)):
                 break
             most = count
     print(f"The most with no frame shed: {most}")
-    return most >= 32
+    return most >= 16
 
 
 def kills(folder, times):

@@ -18,7 +18,7 @@ CALLED = {
     "accuracy": "accuracy.main",
     "density": "density.main",
     "verbs": "verbs.main",
-    "video": "video.main",
+    "video": "video.busy",
     "batch": "batch.main",
     "segments": "segments.main",
 }

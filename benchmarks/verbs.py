@@ -1,7 +1,4 @@
-"""Every verb, as a command and in Python, on a usual input and on ten times that, beside any peer.
-
-`video.py` compares video with the baseline.
-"""
+"""Every verb, as a command and in Python, on a usual input and on ten times that, beside its peer."""
 
 import os
 import shutil
@@ -26,19 +23,18 @@ def jobs(times, folder):
     clips, pair = some_clips(2 * times, folder), picture_pair(times**0.5, folder)
     result, model, actions = ({"out": folder / name, "overwrite": True} for name in ("result", "model", "actions"))
     shop, peer = {"scene": DATA / "video" / "caviar_shop" / "zones.json"}, ["--out", folder / "peer"]
-    (tally := folder / "tally.csv").write_text("start,end,entering,exiting\n0,200,5,5\n200,400,5,5\n")
     return {
         "analyze, video": (
             "analyze",
             [video],
             shop | out,
-            None,
+            [BASELINE, "analyze", video, "--scene", shop["scene"], *peer, "--rate", "10"],
         ),
         "track": (
             "track",
             [video],
             {"out": folder / "tracks.txt"},
-            None,
+            [BASELINE, "track", video, "--out", folder / "peer.txt", "--rate", "10"],
         ),
         "analyze, Zara": (
             "analyze",
@@ -46,8 +42,6 @@ def jobs(times, folder):
             {"scene": ZONES} | out,
             [BASELINE, "analyze", tracks, "--scene", ZONES, *peer],
         ),
-        "evaluate, count": ("evaluate", [out["out"]], {"labels": tally}, None),
-        "figures": ("figures", [out["out"]], {"out": folder / "figures", "overwrite": True}, None),
         "analyze, Grand Central": ("analyze", [station], result, None),
         "report": ("report", [result["out"]], {"out": folder / "report.html"}, None),
         "export": ("export", [result["out"]], {"out": folder / "tracks.parquet", "overwrite": True}, None),

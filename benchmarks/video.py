@@ -2,7 +2,7 @@
 
 import sys
 
-from inputs import DATA, SHOP, busy_hall, looped, mostly_empty
+from inputs import DATA, SHOP, looped
 from measure import BASELINE, FOOTFALL, measure
 
 DECODE = """
@@ -11,35 +11,29 @@ start, video = time.perf_counter(), av.open(sys.argv[1])
 video.streams.video[0].cctx.thread_type = "AUTO"
 for _ in video.decode(video=0): pass
 """
+LOOPS = [  # the clip, minutes to loop it for, and whether to run the baseline
+    (SHOP / "OneStopMoveNoEnter1front.mp4", 10, True),
+    (SHOP / "OneStopMoveNoEnter1front.mp4", 60, False),
+    (SHOP / "EnterExitCrossingPaths1front.mpg", 10, True),
+    (DATA / "video" / "adl_rundle_6" / "video.mp4", 2, True),
+]
 
 
 def analyze(folder, video, zones, *more):
     return measure(FOOTFALL, "analyze", video, "--scene", zones, "--out", folder / "result", "--overwrite", *more)
 
 
-def works(folder):
-    """For each: its name, the video, its scene, and whether to run the baseline."""
-    quiet, busy = SHOP / "OneStopMoveNoEnter1front.mp4", SHOP / "EnterExitCrossingPaths1front.mpg"
-    street = DATA / "video" / "adl_rundle_6"
-    yield "quiet shop, 10 min", looped(quiet, 10, folder), SHOP / "zones.json", True
-    yield "quiet shop, 60 min", looped(quiet, 60, folder), SHOP / "zones.json", False
-    yield "busy shop, 10 min", looped(busy, 10, folder), SHOP / "zones.json", True
-    yield "busy hall, 5 min", *busy_hall(5, folder), True
-    yield "busy 1080p, 5 min", looped(street / "video.mp4", 5, folder), street / "zones.json", True
-    yield "mostly empty 1080p, 5 min", *mostly_empty(5, folder), False
-
-
-def main(peer_python, folder):
+def busy(peer_python, folder):
     analyze(folder, SHOP, SHOP / "zones.json")
-    for name, video, zones, compare in works(folder):
-        seconds, megabytes = analyze(folder, video, zones)
-        decoding = measure(sys.executable, "-c", DECODE, video)[0]
-        line = (
-            f"{name}: {seconds:.1f} s, {megabytes:.0f} MB; decoding {decoding:.1f} s ({seconds / decoding:.2f}× that)"
-        )
+    for clip, minutes, compare in LOOPS:
+        video, zones = looped(clip, minutes, folder), clip.with_name("zones.json")
+        seconds, megabytes = min(analyze(folder, video, zones) for _ in range(1 + compare))
+        line = f"{clip.parent.name}/{clip.name}, {minutes} min: {seconds:.1f} s, {megabytes:.0f} MB"
         if compare:
+            decoding = min(measure(sys.executable, "-c", DECODE, video)[0] for _ in range(2))
             words = "analyze", video, "--scene", zones, "--out", folder / "peer", "--rate", "10"
             baseline, _ = measure(peer_python, BASELINE, *words)
+            line += f"; decoding {decoding:.1f} s ({seconds / decoding:.2f}× that)"
             line += f"; baseline {baseline:.1f} s ({baseline / seconds:.1f}×)"
         print(line, flush=True)
     measure(FOOTFALL, "train", DATA / "actions" / "weizmann_silhouettes", "--out", folder / "model", "--overwrite")

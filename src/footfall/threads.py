@@ -1,12 +1,11 @@
 """Share work among the cores. Kernels and OpenCV release the GIL, so plain threads will do."""
 
 import os
-from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache
-from itertools import islice, pairwise
+from itertools import pairwise
 from threading import current_thread
 from typing import Any
 
@@ -33,18 +32,6 @@ def across_cores[Result](
     parts = max(min(cores(), int(offsets[-1]) // least), 1)
     cuts = np.searchsorted(offsets, np.linspace(0, offsets[-1], parts + 1)).tolist()
     return in_threads(lambda ends: work(*ends), list(pairwise(cuts)))
-
-
-def prefetched[Item](items: Iterator[Item], batch: int, batches: int) -> Generator[Item]:
-    """Yield the items, which another thread makes up to so many batches ahead, and raise what that raises."""
-    pool, take = ThreadPoolExecutor(1, "footfall-prefetch"), lambda: list(islice(items, batch))
-    try:
-        pending = deque(pool.submit(take) for _ in range(batches))
-        while taken := pending.popleft().result():
-            pending.append(pool.submit(take))
-            yield from taken
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def keep_to_one_core() -> None:

@@ -10,7 +10,6 @@ import sys
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from types import SimpleNamespace
 
 import av
 import pytest
@@ -93,11 +92,6 @@ def test_the_stretches_past_the_end_of_a_file_that_was_cut_short_are_missing(tmp
     monkeypatch.setattr(videos, "STRETCH_S", 30)
     (footage,) = footfall.analyze(video).footage
     assert (footage.end, *footage.missing) == (pytest.approx(150, abs=1), pytest.approx((20, 150), abs=2.5))
-
-
-@pytest.mark.parametrize(("minutes", "count"), [(2, 1), (3, 2), (5, 2), (14, 2), (16, 4), (60, 12)])
-def test_all_but_short_recordings_are_cut_into_pairs_of_stretches(minutes, count):
-    assert len(videos._stretch_starts(SimpleNamespace(seconds=60 * minutes, videos=[]))) == count
 
 
 def test_a_file_that_claims_to_last_for_years_is_refused(tmp_path):

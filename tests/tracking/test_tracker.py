@@ -67,21 +67,6 @@ def test_two_who_cross_keep_their_own_tracks(colour):
     np.testing.assert_allclose(np.diff(leftward.rows[:, FEET], axis=0), [(-SPEED / RATE, 0)] * 59)
 
 
-def test_a_box_that_flips_between_someone_and_their_reflection_too_is_one_tracklet():
-    tracker = new_tracker()
-    for number in range(60):
-        seen = detections_of([walker()], number / RATE)
-        if number // 4 % 2:
-            seen = replace(seen, boxes=seen.boxes + np.array([0, 0, 0, 90]), appearance=np.array([BLUE]))
-        assert tracker.push(seen, Frame(seen.time, BLANK, BLANK)) == []
-    assert spans_of(tracker.flush()) == [(0, 5.9)]
-
-
-def test_smoothing_leaves_a_steady_walkers_boxes_as_they_are_to_the_ends():
-    (tracklet,) = tracklets_of(walker())
-    np.testing.assert_allclose(smooth_tracklet(tracklet).rows[:, BOX], tracklet.rows[:, BOX])
-
-
 def test_a_short_gap_does_not_end_a_track():
     (tracklet,) = tracklets_of(walker(unseen=(2, 2.4)))
     assert len(tracklet.rows) == 56

@@ -6,12 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.generators import random_boxes, randoms
 
-from footfall.boxes import areas, body_lengths, centres, longer_sides, shared_areas
-from footfall.tracking import flow, links
+from footfall.boxes import body_lengths, centres
+from footfall.tracking import flow
 from footfall.tracking import match_costs as costs
 from footfall.tracking import motion_model as model
-from footfall.tracking.doubles import SAMPLES, doubles
-from footfall.tracking.postprocess import quantiles_of_runs, running_median
+from footfall.tracking.postprocess import running_median
 
 
 @given(randoms, st.integers(3, 40))
@@ -103,61 +102,3 @@ def test_agreed_step(random, speed, error):
     enough = [steps[reliable & kind] for kind in (moving, changed) if (reliable & kind).sum() >= flow.MIN_POINTS]
     expected = np.median(enough[0], axis=0) if enough else [np.nan, np.nan]
     np.testing.assert_allclose(flow.agreed_step(points, there, back, found, points, change), expected)
-
-
-def naive_shares_a_head(first, second):
-    pair = np.array([first, second])
-    shorter, longer = sorted(longer_sides(pair))
-    nested = shared_areas(pair, pair)[0, 1] > costs.RESIZE_COVER * areas(pair).min()
-    return nested and longer > costs.RESIZE_FACTOR * shorter and abs(first[1] - second[1]) < costs.HEAD * longer
-
-
-@given(randoms)
-def test_share_a_head(random):
-    first, second = random_boxes(random, 15, 30), random_boxes(random, 15, 50)
-    assert costs.share_a_head(first, second).tolist() == [[naive_shares_a_head(a, b) for b in second] for a in first]
-
-
-@given(randoms)
-def test_occlusion_links(random):
-    heads, tails = random.uniform(0.1, 1, (2, 12, 8))
-    heads[:, model.TIME] = random.uniform(0, 6, 12)
-    tails[:, model.TIME] += heads[:, model.TIME]
-    heads[:, model.UNIT] = tails[:, model.UNIT] = 8
-    firsts, lasts, colours, expected = random_boxes(random, 12), random_boxes(random, 12), random.random((12, 30)), []
-    for a, b in np.ndindex(12, 12):
-        gap = heads[b, model.TIME] - tails[a, model.TIME]
-        if -1 <= gap < 3 and all(ends[b, model.TIME] > ends[a, model.TIME] for ends in (heads, tails)):
-            if abs(gap) < costs.RESIZE_S and naive_shares_a_head(lasts[a], firsts[b]):
-                expected.append((links.RESIZE_COST, a, b))
-            if np.hypot(*centres(firsts[b] - lasts[a])) < 8 * (links.REACH + 1.5 * abs(gap)):
-                unlike = min(1.5 * (((colours[a] - colours[b]) ** 2).sum() - 2), np.interp(abs(gap), (0, 2), (1, 4)))
-                expected.append((model.link_cost(tails[a], heads[b]) + unlike, a, b))
-    found = links.occlusion_links(
-        heads, tails, firsts, lasts, colours, heads[:, model.TIME].argsort(), 1.0, 3.0, 2.0, 1.5
-    )
-    np.testing.assert_allclose(sorted(found), sorted(expected))
-
-
-@given(randoms)
-def test_quantiles_of_runs(random):
-    values, offsets = random.random(30), np.array([0, 1, 4, 12, 30])
-    values[[2, 5, 20]] = np.nan
-    expected = [np.nanquantile(run, 0.75) for run in np.split(values, offsets[1:-1])]
-    np.testing.assert_allclose(quantiles_of_runs(values, offsets, 0.75), expected)
-
-
-@given(randoms)
-def test_doubles(random):
-    times = [start + random.uniform(0.2, 1, 5).cumsum() for start in np.arange(5.0)]
-    times.sort(key=lambda own: own[0])
-    boxes = [random.normal((0, 0, 40, random.choice([100, 180])), 5, (5, 4)) for _ in times]
-
-    def follows(short, long):
-        moments = times[short][0] + np.ptp(times[short]) * (np.arange(SAMPLES) + 0.5) / SAMPLES
-        inside = moments[(moments > times[long][0]) & (moments < times[long][-1])]
-        paths = (np.transpose([np.interp(inside, times[one], side) for side in boxes[one].T]) for one in (short, long))
-        return sum(map(naive_shares_a_head, *paths, strict=True)) > 0.4 * SAMPLES
-
-    expected = [any(np.ptp(times[b]) > np.ptp(times[a]) and follows(a, b) for b in range(5)) for a in range(5)]
-    assert doubles(np.concatenate(times), np.vstack(boxes), np.arange(0, 30, 5), 0.4).tolist() == expected

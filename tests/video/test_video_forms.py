@@ -5,7 +5,6 @@ from fractions import Fraction
 
 import av
 import cv2
-import numpy as np
 import pytest
 from support.scripted_sources import assert_follows_script
 
@@ -15,7 +14,6 @@ from footfall.video.reader import Video, whole
 from footfall.video.synthetic.actors import BACK, LEFT, RIGHT, Actor
 from footfall.video.synthetic.film import film
 from footfall.video.synthetic.stage import SCENE
-from footfall.video.writer import write_video
 
 ACTORS = [
     Actor.at(1, LEFT, 260).walk(180, 226).browse(4).walk(480, 225).walk(480, BACK),
@@ -135,13 +133,3 @@ def test_reading_from_the_middle_gives_the_frames_that_reading_through_does(tmp_
     assert [frame.time for frame in middle] == pytest.approx([frame.time for frame in through])
     assert [frame.luma.tobytes() for frame in middle] == [frame.luma.tobytes() for frame in through] != []
     assert video.missing == []
-
-
-@pytest.mark.parametrize(("size", "exact"), [((1280, 720), True), ((1920, 1080), False)])
-def test_a_rough_reading_differs_only_for_large_pictures_and_then_little(tmp_path, pictures, size, exact):
-    path = tmp_path / "a.mp4"
-    write_video(path, ((number / 10, cv2.resize(picture, size)) for number, picture in enumerate(pictures[:5])), 10)
-    plain, rough = ([one.luma for one in Video(whole(path), rough=rough).frames()] for rough in (False, True))
-    difference = np.abs(np.subtract(plain, rough, dtype=int))
-    assert (difference.max() == 0) == exact
-    assert difference.mean() < 1

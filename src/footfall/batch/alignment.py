@@ -10,7 +10,6 @@ import numpy as np
 import polars as pl
 
 from footfall.batch.files import MIN_CHANGE, SEAM_PIXELS, changed_pixels
-from footfall.boxes import longer_sides
 from footfall.types import Floats, Image, Part, Progress, Span, Tracks
 
 EXACT_S = 1.5  # names give whole seconds, so clock times this close are the same
@@ -21,7 +20,6 @@ MATCH = 0.35  # of the change from one sample to the next: a frame that differs 
 CHECKED_S, MAX_UNLIKE = 40.0, 0.1  # after a match, and the share of its samples that damage may spoil
 SIZE = (128, 96)
 GRID = 32  # cells along each side of the picture
-MIN_CELL = 0.125  # of a person's size
 MIN_ENTRIES, MAX_ENTRIES = 5, 500  # into grid cells, that a comparison of tracks rests on
 LAG_S = 0.3  # between two trackers' times for one step
 AGREEMENT = 0.6  # the share of entries that must match
@@ -151,12 +149,7 @@ def align_tracks(first: Tracks, second: Tracks, offset: float, slack: float, spa
     if not len(first) and not len(second):
         return Alignment("still", offset)
     points = np.concatenate([first.points, second.points])
-    # One short walk would otherwise give cells that are smaller than two runs of a detector disagree by.
-    body = max(
-        (np.median(longer_sides(one.boxes)) for one in (first, second) if len(one) and one.boxes is not None), default=0
-    )
-    size = np.ptp(points, axis=0).clip(MIN_CELL * GRID * body)
-    ours, theirs = (cell_entries(one, points.min(axis=0), size) for one in (first, second))
+    ours, theirs = (cell_entries(one, points.min(axis=0), np.ptp(points, axis=0)) for one in (first, second))
     if len(theirs) > MAX_ENTRIES:
         theirs, end = theirs.head(MAX_ENTRIES), theirs["time"][MAX_ENTRIES - 1]
         ours = ours.filter(time <= end + offset + slack)

@@ -20,9 +20,9 @@ from footfall.pipeline.detector_factory import DetectorFactory, choose_detector
 from footfall.pipeline.models import Model
 from footfall.pipeline.track_video import TrackedStretch, stitch, track_stretch
 from footfall.types import Part, Progress, Span, Tracks
+from footfall.video.reader import Video
 
 STRETCH_S = 300.0  # the same on every machine, as the cuts can change a result
-MIN_SPLIT = 0.6  # of a stretch: in less, the lead-in to a second one costs more than another core gains
 MAX_UNINDEXED = 8  # stretches in a file that has to be read from its start to reach each of them
 COST, COST_OF_PIXEL = 0.02, 8e-8  # seconds of one core, for a second of video
 
@@ -40,7 +40,8 @@ class TrackingTask:
 
     def __call__(self, progress: Progress | None) -> TrackedStretch:
         factory = _detector_for(self.options)
-        return track_stretch(factory.open(self.parts), self.name, self.span, factory, self.options.blur, progress)
+        video = Video(self.parts, factory.rate, factory.pixels)
+        return track_stretch(video, self.name, self.span, factory, self.options.blur, progress)
 
 
 @lru_cache(maxsize=1)  # so that each process loads a network once
@@ -73,8 +74,7 @@ def action_task(name: str, parts: tuple[Part, ...], people: Tracks, models: Sequ
 
 def _stretch_starts(recording: Recording) -> list[float]:
     unindexed = max((video.seconds for video in recording.videos if not video.seekable), default=0)
-    stretches = recording.seconds / max(STRETCH_S, unindexed / MAX_UNINDEXED)
-    count = 2 * max(round(stretches / 2), 1) if stretches >= MIN_SPLIT else 1  # in pairs, so that no core is left idle
+    count = max(round(recording.seconds / max(STRETCH_S, unindexed / MAX_UNINDEXED)), 1)
     return [float(round(recording.seconds * number / count)) for number in range(count)]
 
 

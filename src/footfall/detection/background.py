@@ -15,7 +15,7 @@ from footfall.detection.parameters import DetectionParameters
 from footfall.detection.person_network import find_anyone
 from footfall.types import Floats, Frame, Image
 from footfall.video.converter import as_picture
-from footfall.video.privacy import obscure
+from footfall.video.privacy import obscure_all
 
 SAMPLING = 8  # pixels between those that the light and the noise are measured on
 
@@ -183,5 +183,5 @@ class EmptyView:
         # Whoever is there from the start is likely to be in the first picture. Those who stand later seldom are.
         if (count := len(people if self.picture is None else found)) <= self._count:
             if self._blur:
-                obscure(picture, people, longer_sides(people))
+                obscure_all(picture, people, longer_sides(people))
             self.picture, self._count, self._occupied = picture, count, len(people) > 0

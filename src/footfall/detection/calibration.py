@@ -7,7 +7,7 @@ from statistics import median
 
 import numpy as np
 
-from footfall.boxes import areas, centres, longer_sides
+from footfall.boxes import centres, longer_sides
 from footfall.detection.parameters import DetectionParameters
 from footfall.detection.proposals import Proposals
 from footfall.types import Floats
@@ -26,10 +26,6 @@ class ScaleLevel:
     smallest: float = 0.0  # the sizes that it answers for, in the frame's pixels
     largest: float = math.inf
 
-    def pixels(self, window: Floats) -> float:
-        """Return how many pixels of input a box of the frame makes."""
-        return float(areas(window)) * self.zoom**2
-
 
 class ScaleCalibration:
     """Chooses the `levels` at which to search a camera's frames. Between them, the `survey_levels` find any size."""
@@ -43,7 +39,6 @@ class ScaleCalibration:
             smallest = params.small_size / zoom if zoom < zooms[-1] else 0.0
             largest = params.large_size / zoom if zoom > zooms[0] else math.inf
             self.survey_levels.append(ScaleLevel(zoom, self._whole, smallest, largest))
-        self.usual_shape = np.ones(2)  # the width and height of a box, as shares of its longer side
         self.levels = self._with_coarse([], min(SURVEY_SIDES[1] / max(size), params.max_zoom))
         self.usual_size = params.fair_size / self.levels[0].zoom  # in the frame's pixels
 
@@ -52,37 +47,26 @@ class ScaleCalibration:
         if not len(boxes):
             return
         self._samples.extend(boxes)
-        params, samples, area = self._params, np.array(self._samples), float(areas(self._whole))
+        params, samples, area = self._params, np.array(self._samples), self._whole[2] * self._whole[3]
         sizes = longer_sides(samples)
         self.usual_size, large = np.quantile(sizes, [0.5, 0.9], weights=sizes**2, method="inverted_cdf").tolist()
-        self.usual_shape = np.median((samples[:, 2:] - samples[:, :2]) / sizes[:, None], axis=0)
-        lean, fair, best = (size / self.usual_size for size in (params.lean_size, params.fair_size, params.best_size))
-        cheap, affordable = (math.sqrt(pixels / area) for pixels in (params.cheap_pixels, params.fair_pixels))
-        ample = min(best, max(fair, cheap))
-        limit = min(params.large_size / large, params.max_zoom, math.sqrt(params.max_pixels / area))
-        # The smaller scale is not always the cheaper, as it may need a second one for those who are far away.
-        zooms = {
-            max(min(zoom, limit), self.survey_levels[0].zoom) for zoom in (ample, min(ample, max(affordable, lean)))
-        }
-        choices = [self._with_coarse(self._closer(samples, zoom), zoom) for zoom in sorted(zooms)]
-        self.levels = min(choices, key=lambda levels: sum(level.pixels(level.region) for level in levels))
-
-    def _closer(self, samples: Floats, zoom: float) -> list[ScaleLevel]:
-        """Return a level for the region of those who are too small at `zoom`, if many of the boxes (n, 4) are."""
-        params, sizes = self._params, longer_sides(samples)
-        if np.average(small := sizes * zoom < params.small_size, weights=sizes) <= SMALL_SHARE:
-            return []
-        low, high = np.quantile(centres(samples[small]), [0.03, 0.97], axis=0)
-        margin = 2 * params.small_size / zoom
-        region = np.concatenate([low - margin, high + margin]).clip(0, np.tile(self._whole[2:], 2))
-        nearer = min(2 * zoom, params.max_zoom, math.sqrt(params.max_pixels / areas(region)))
-        return [ScaleLevel(nearer, region, largest=1.5 * params.small_size / zoom)] if nearer > 1.3 * zoom else []
+        fair, best = params.fair_size / self.usual_size, params.best_size / self.usual_size
+        wanted = np.clip(math.sqrt(params.cheap_pixels / area), fair, best)
+        zoom = min(wanted, params.large_size / large, params.max_zoom, math.sqrt(params.max_pixels / area))
+        zoom, closer = max(zoom, self.survey_levels[0].zoom), []
+        if np.average(small := sizes * zoom < params.small_size, weights=sizes) > SMALL_SHARE:
+            low, high = np.quantile(centres(samples[small]), [0.03, 0.97], axis=0)
+            margin = 2 * params.small_size / zoom
+            region = np.concatenate([low - margin, high + margin]).clip(0, np.tile(self._whole[2:], 2))
+            nearer = min(2 * zoom, params.max_zoom, math.sqrt(params.max_pixels / (region[2:] - region[:2]).prod()))
+            if nearer > 1.3 * zoom:
+                closer = [ScaleLevel(nearer, region, largest=1.5 * params.small_size / zoom)]
+        self.levels = self._with_coarse(closer, zoom)
 
     def _with_coarse(self, closer: list[ScaleLevel], zoom: float) -> list[ScaleLevel]:
         """Return the levels, with a coarse one for someone who comes nearer the camera than anyone has yet."""
         coarsest, large = self.survey_levels[0].zoom, self._params.large_size
-        fills_frame = (self._whole[2:] / self.usual_shape).min()  # the size of someone who does
-        if zoom < 1.5 * coarsest or fills_frame * zoom <= 1.3 * large:
+        if zoom < 1.5 * coarsest:
             return [ScaleLevel(zoom, self._whole), *closer]
         usual = ScaleLevel(zoom, self._whole, largest=1.3 * large / zoom)
         return [usual, *closer, ScaleLevel(coarsest, self._whole, smallest=large / zoom)]

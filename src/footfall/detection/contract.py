@@ -16,6 +16,3 @@ NOISE_FLOOR, HALF_SCALE = 3, 24  # grey levels
 _excess = (np.arange(256) - NOISE_FLOOR).clip(0)
 CHANGE_CURVE = (255 * _excess / (_excess + HALF_SCALE)).round().astype(np.uint8)
 """From a pixel's difference from the empty scene, summed over Y, U and V, to change. It favours faint differences."""
-
-
-BOLD_CHANGE = 127  # more than noise, a trembling edge or a soft shadow

@@ -11,7 +11,6 @@ from footfall.boxes import longer_sides, shared_areas, transformed
 from footfall.detection.appearance import appearance_features, motion_shares
 from footfall.detection.background import Background, Difference, EmptyView
 from footfall.detection.conditions import Conditions
-from footfall.detection.contract import BOLD_CHANGE
 from footfall.detection.motion_gate import MotionGate
 from footfall.detection.parameters import DETECTION, DetectionParameters
 from footfall.detection.proposals import NO_PROPOSALS
@@ -19,7 +18,7 @@ from footfall.detection.search import Scan, Search
 from footfall.detection.stabiliser import IDENTITY, Stabiliser, warp
 from footfall.types import FAINT_SCORE, MIN_MOTION, Detections, Floats, Frame, Image
 from footfall.video.clock import FrameSampler
-from footfall.video.scaling import shrunk
+from footfall.video.converter import shrunk
 
 OPENING_FRAMES = 15  # of the opening, whose median is the first background
 SMALL_PIXELS = 240_000  # motion is measured on a picture of at most so many
@@ -41,13 +40,12 @@ class Detector:
         every_frame: bool,
         params: DetectionParameters = DETECTION,
     ) -> None:
-        self._samplers = FrameSampler(params.calm_rate), FrameSampler(params.costly_rate)
-        self._every_frame, self._crowded = every_frame, False
+        self._sampler, self._every_frame, self._crowded = FrameSampler(params.calm_rate), every_frame, False
         self._search, self._source_size, self._params = search, source_size, params
         self._opening: list[Frame] = []
         self._skipped: Frame | None = None
         self._recent: deque[tuple[Frame, Floats]] = deque()  # with the pose of each; empty until the opening is over
-        self._people, self._scene_motion = NO_PROPOSALS, 0.0  # the share that has moved, of what is in nobody's box
+        self._people, self._moving_share = NO_PROPOSALS, 0.0
         self.conditions, self.view = Conditions(params), EmptyView(blur, params)
 
     def push(self, frame: Frame) -> list[tuple[Frame, Detections]]:
@@ -78,7 +76,6 @@ class Detector:
             steady.append(stabiliser.steadied(small))
         self._shrink, self._stabiliser = len(smalls[0].luma) / len(frames[0].luma), Stabiliser(smalls[0])
         self._gate, self._background = MotionGate(smalls[0].luma, self._shrink), Background(steady, self._params)
-        self._people_mask: Image = nobody
         changes = {i: deepcopy(self._background).update(steady[i], nobody).change for i in _spread(len(frames), 3)}
         self._search.prepare([Scan(frames[i], change, self._gate) for i, change in changes.items()], self._params)
         return self._detect_if_due(opening)
@@ -87,8 +84,7 @@ class Detector:
         found = []
         for frame in frames:
             # People who are apart are easy to follow. Those who move past each other need every frame.
-            calm, slow = (sampler.keeps(frame.time) for sampler in self._samplers)
-            due = self._every_frame or (slow if self._search.costly else calm or self._crowded)
+            due = self._sampler.keeps(frame.time) or self._every_frame or (self._crowded and not self._search.costly)
             self._skipped = None if due else frame
             if due:
                 found.append((frame, self._detect(frame)))
@@ -96,15 +92,14 @@ class Detector:
 
     def _detect(self, frame: Frame) -> Detections:
         small = _small(frame)
-        people = self._people_mask
-        self._stabiliser.update(small, self._scene_motion > self._params.shake_share, people)
+        people = self._people_mask(small.luma.shape)
+        self._stabiliser.update(small, self._moving_share > self._params.shake_share, people)
         pose, difference = self._stabiliser.pose, self._background.update(self._stabiliser.steadied(small), people)
         change = difference.change if pose is IDENTITY else warp(difference.change, np.linalg.inv(pose))
         self._gate.update(small.luma, difference.threshold)
         self._people = found = self._search.find(Scan(frame, change, self._gate))
         self._steady_boxes, self._change = transformed(self._shrink * found.boxes, pose), difference.change
-        self._people_mask = self._mask_round_people(small.luma.shape)
-        moving = found.boxes[(found.scores >= FAINT_SCORE) & self._gate.changed.within(found.boxes)]
+        moving = found.boxes[(found.scores >= FAINT_SCORE) & self._gate.has_changed(found.boxes)]
         self._crowded = int(np.count_nonzero(shared_areas(moving, moving))) > len(moving)
         while len(self._recent) > 1 and frame.time - self._recent[1][0].time >= self._params.motion_window_s:
             self._recent.popleft()
@@ -122,7 +117,7 @@ class Detector:
         pictures = small.luma, change, self._shrink / scale[1]
         return Detections(frame.time, placed.boxes, placed.feet, scores, appearance, motion, source_pose, *pictures)
 
-    def _mask_round_people(self, shape: tuple[int, ...]) -> Image:
+    def _people_mask(self, shape: tuple[int, ...]) -> Image:
         """Return a picture in the background's pixels that is 1 in and round the people who were last found."""
         mask = np.zeros(shape, np.uint8)
         if len(self._people):
@@ -133,16 +128,14 @@ class Detector:
         return mask
 
     def _check_conditions(self, small: Frame, difference: Difference) -> None:
-        moved, people = (difference.motion > difference.threshold).view(np.uint8), self._people_mask
-        explained = unexplained = self._scene_motion = 0.0
-        if cv2.countNonZero(moved) > self._params.unexplained_share * moved.size:
+        self._moving_share = int(np.count_nonzero(difference.motion > difference.threshold)) / small.luma.size
+        explained = unexplained = 0.0
+        if self._moving_share > self._params.unexplained_share:
             # Only what stands out from the scene, and is more than a trembling edge or the soft shadow of a cloud.
-            bold = (difference.motion > 2 * difference.threshold) & (difference.change > BOLD_CHANGE)
+            bold = (difference.motion > 2 * difference.threshold) & (difference.change > 127)
             things = cv2.erode(bold.view(np.uint8), np.ones((3, 3), np.uint8))
-            unexplained = cv2.countNonZero(cv2.subtract(things, people)) / things.size
+            unexplained = cv2.countNonZero(cv2.subtract(things, self._people_mask(things.shape))) / things.size
             explained = cv2.countNonZero(things) / things.size - unexplained
-            scene = people.size - cv2.countNonZero(people)
-            self._scene_motion = cv2.countNonZero(cv2.subtract(moved, people)) / max(scene, 1)
         shift = float(np.abs(self._recent[0][1] - self._stabiliser.pose)[:2, 2].max())
         self.conditions.push(small, shift > self._params.pan_share * max(small.luma.shape), explained, unexplained)
 

@@ -14,13 +14,10 @@ class DetectionParameters:
     # When to search.
     opening_s: float = 4.0  # of video, held back to learn the empty scene and people's size
     calm_rate: float = 5.0  # frames/s that are searched while nobody overlaps anyone
-    costly_rate: float = 4.0  # frames/s, after a search of more than `costly_pixels`
-    full_search_s: float = 6.0  # between two searches of the whole picture, while anything moves
+    full_search_s: float = 3.0  # between two searches of the whole picture, while anything moves
     idle_search_s: float = 15.0  # the same, while nothing moves
-    vanished_s: float = 1.0  # for which the place of someone who is no longer found is searched again
-    near_search_s: float = 0.3  # between two searches for someone very near the camera, while there is nobody so near
     min_changed_area: float = 0.035  # share of a person's size squared: a smaller change is not searched
-    costly_pixels: int = 200_000  # pixels of input: so many are searched only in a wide and busy view
+    costly_pixels: int = 300_000  # pixels of input: after a larger search, a crowd gets no more than `calm_rate`
 
     # The background model.
     settle_s: float = 2.0  # a pixel that has not moved for this long, and shows nobody, is part of the scene
@@ -50,12 +47,10 @@ class DetectionParameters:
     # The scale at which the person network searches. Sizes are in the pixels of its input.
     sure_score: float = 0.6  # boxes with this score show how large people are, and which way is up
     small_size: float = 36.0  # smaller people are searched for again at a larger scale
-    lean_size: float = 50.0  # the usual person is shown at least this large,
-    fair_size: float = 84.0  # up to this large if the input then stays within `fair_pixels`,
-    best_size: float = 130.0  # and up to this large within `cheap_pixels`
+    fair_size: float = 84.0  # the usual person is shown at least this large
+    best_size: float = 130.0  # and up to this large, if the input then stays within `cheap_pixels`
     large_size: float = 210.0  # larger people are searched for at a smaller scale
     cheap_pixels: int = 110_000  # pixels of input that are always worth their cost
-    fair_pixels: int = 240_000  # pixels of input that are worth their cost unless people are small
     max_pixels: int = 480_000  # pixels of input that one scale never exceeds
     max_zoom: float = 2.8  # times: the most that a frame is enlarged
 

@@ -8,24 +8,19 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from footfall.boxes import centres, crop, longer_sides, means_within
+from footfall.boxes import areas, centres, crop, longer_sides, means_within
 from footfall.detection.calibration import ScaleCalibration, ScaleLevel, ScoreCalibration
-from footfall.detection.contract import BOLD_CHANGE, MIN_SIZE
-from footfall.detection.motion_gate import Cells, MotionGate, windows_round
+from footfall.detection.motion_gate import MotionGate, windows_round
 from footfall.detection.parameters import DetectionParameters
 from footfall.detection.person_network import find_people, input_size
 from footfall.detection.proposals import NO_PROPOSALS, Proposals
-from footfall.detection.vanished import Vanished
 from footfall.types import CLEAR_SCORE, FAINT_SCORE, Floats, Frame, Image
 from footfall.video.converter import as_picture
-from footfall.video.scaling import resized
 
 Network = Callable[[Image, bool], tuple[Floats, Floats]]
 """From an RGB picture to its people's boxes and confidences. The flag allows a smaller, faster input."""
-Windows = list[tuple[ScaleLevel, Floats]]  # each box of the frame, with the scale at which it is searched
 
 MAX_SURVEY_WAIT_S = 60.0  # the wait for the next survey doubles, from a second up to this
-MIN_FOREGROUND = 0.1  # of a size squared: less is too little to be someone of that size
 DOWN = ((0, 1), (-1, 0), (0, -1), (1, 0))  # in a picture that needs so many quarter turns
 TURN_EVIDENCE, TURN_FACTOR, TURN_LEAD = 6.0, 2.0, 1.0  # summed scores that settle it; what a turn needs to win
 
@@ -70,7 +65,7 @@ class ThirdPartySearch(Search):
         frame, params = scan.frame, self._params
         if (
             self._every_frame
-            or len(scan.gate.changed.boxes())
+            or len(scan.gate.changed_boxes())
             or frame.time - self._searched_at >= params.idle_search_s
         ):
             picture = as_picture(frame.luma, frame.chroma, cv2.COLOR_YUV2RGB_I420)
@@ -116,24 +111,24 @@ class NetworkSearch(Search):
 
     def __init__(self, weights: Path, every_frame: bool) -> None:
         self._weights, self._every_frame = weights, every_frame
-        self._survey_due, self._survey_wait, self._near_searched_at = -math.inf, 1.0, -math.inf
+        self._survey_due, self._survey_wait = -math.inf, 1.0
         self._turns, self._turn_evidence = 0, np.zeros(4)  # quarter turns that set the picture upright
 
     def prepare(self, opening: list[Scan], params: DetectionParameters) -> None:
         height, width = opening[0].frame.luma.shape
         self._params, self._scale = params, ScaleCalibration((width, height), params)
-        self._scores, self._vanished = ScoreCalibration(params), Vanished(params)
+        self._scores = ScoreCalibration(params)
         for scan in opening:
             self._survey(scan)
 
     def find(self, scan: Scan) -> Proposals:
         time, known, params, scale = scan.frame.time, self._known, self._params, self._scale
-        still = ~scan.gate.changed.within(known.boxes)
+        still = ~scan.gate.has_changed(known.boxes)
         size = min(scale.usual_size, *(level.largest for level in scale.levels))
-        changed = scan.gate.changed.boxes(params.min_changed_area * size**2)
+        changed = scan.gate.changed_boxes(params.min_changed_area * size**2)
         if len(changed) and time >= self._survey_due:
             self._survey(scan)
-        wanted = np.vstack([changed, known.boxes[~still & (known.scores >= FAINT_SCORE)], self._vanished.boxes])
+        wanted = np.vstack([changed, known.boxes[~still & (known.scores >= FAINT_SCORE)]])
         wait = params.full_search_s if len(changed) else params.idle_search_s
         whole = self._every_frame or time - self._searched_at >= wait
         if not (whole or len(wanted)):
@@ -142,56 +137,35 @@ class NetworkSearch(Search):
         windows = [
             (level, window)
             for level in scale.levels
-            if whole or self._is_due(level, time)
-            for window in (
-                [level.region] if whole else windows_round(wanted, level, scale.usual_size, scale.usual_shape)
-            )
+            for window in ([level.region] if whole else windows_round(wanted, level, scale.usual_size))
         ]
-        found = self._search_all(scan, windows, self._turns)
-        if any(level.smallest for level, _ in windows):
-            self._near_searched_at = time
+        found = self._search_all(scan, windows)
         self._scores.learn(self._moving(scan, found, CLEAR_SCORE).scores)
         found = self._scores.corrected(found)
         scan.gate.mark_searched()
-        self.costly = sum(level.pixels(window) for level, window in windows) > params.costly_pixels
+        self.costly = sum(float(areas(window)) * level.zoom**2 for level, window in windows) > params.costly_pixels
         if whole:
             self._searched_at, known = time, replace(known, scores=known.scores * params.fading)
             scale.learn(self._moving(scan, found, params.sure_score).boxes)
         # Whoever has not moved is still there, whatever the network makes of them this time.
         self._known = Proposals.joined([found, known[still & (known.scores >= params.min_score)]]).distinct(params)
-        self._vanished.update(time, self._known)
         return self._known
 
-    def _is_due(self, level: ScaleLevel, time: float) -> bool:
-        """Whether to search at a level now. The one for very near people rests while nobody is as large as that."""
-        if not level.smallest or time - self._near_searched_at >= self._params.near_search_s:
-            return True
-        return bool(np.any(longer_sides(self._known.boxes) >= level.smallest))
-
     def _survey(self, scan: Scan) -> None:
-        """Search for people of every size, and until it is known which way is up, every way round.
-
-        Only those who differ from the empty scene are learnt from, so the rest of the frame is left out.
-        """
+        """Search for people of every size, and until it is known which way is up, every way round."""
         self._survey_due = scan.frame.time + self._survey_wait
         self._survey_wait = min(2 * self._survey_wait, MAX_SURVEY_WAIT_S)
-        levels, params = self._scale.survey_levels, self._params
-        foreground, windows = Cells(scan.change, BOLD_CHANGE, scan.shrink), []
-        for level in levels:
-            smallest = max(level.smallest, 1.5 * MIN_SIZE / level.zoom)
-            if len(patches := foreground.boxes(MIN_FOREGROUND * smallest**2)):
-                windows += [(level, window) for window in windows_round(patches, level, params.best_size / level.zoom)]
+        levels, sure_score = self._scale.survey_levels, self._params.sure_score
         if self._turn_evidence.max() < TURN_EVIDENCE:
-            self._weigh_turns(scan, [one for one in windows if one[0] is levels[len(levels) // 2]])
-        self._scale.learn(self._moving(scan, self._search_all(scan, windows, self._turns), params.sure_score).boxes)
-
-    def _weigh_turns(self, scan: Scan, windows: Windows) -> None:
-        for turns in range(4):
-            found = self._moving(scan, self._search_all(scan, windows, turns), self._params.sure_score)
-            standing = (found.feet - centres(found.boxes)) @ DOWN[turns] > 0.35 * longer_sides(found.boxes)
-            self._turn_evidence[turns] += found.scores[standing].sum()
-        best = int(self._turn_evidence.argmax())
-        self._turns = best if self._turn_evidence[best] > TURN_FACTOR * self._turn_evidence[0] + TURN_LEAD else 0
+            middle = levels[len(levels) // 2]
+            for turns in range(4):
+                found = self._moving(scan, self._search(scan, middle, middle.region, turns), sure_score)
+                standing = (found.feet - centres(found.boxes)) @ DOWN[turns] > 0.35 * longer_sides(found.boxes)
+                self._turn_evidence[turns] += found.scores[standing].sum()
+            best = int(self._turn_evidence.argmax())
+            self._turns = best if self._turn_evidence[best] > TURN_FACTOR * self._turn_evidence[0] + TURN_LEAD else 0
+        found = self._search_all(scan, [(level, level.region) for level in levels])
+        self._scale.learn(self._moving(scan, found, sure_score).boxes)
 
     def _moving(self, scan: Scan, found: Proposals, min_score: float) -> Proposals:
         """Return those that reach a score and differ from the empty scene, as a poster does not."""
@@ -199,8 +173,8 @@ class NetworkSearch(Search):
         change = means_within(scan.change, sure.boxes * scan.shrink)
         return sure[change > self._params.foreground_change]
 
-    def _search_all(self, scan: Scan, windows: Windows, turns: int) -> Proposals:
-        return Proposals.joined([self._search(scan, *one, turns) for one in windows]).distinct(self._params)
+    def _search_all(self, scan: Scan, windows: list[tuple[ScaleLevel, Floats]]) -> Proposals:
+        return Proposals.joined([self._search(scan, *one, self._turns) for one in windows]).distinct(self._params)
 
     def _search(self, scan: Scan, level: ScaleLevel, window: Floats, turns: int) -> Proposals:
         """Return the people of the level's sizes who are wholly in a window of the frame."""
@@ -209,8 +183,8 @@ class NetworkSearch(Search):
         size = input_size((right - left) * level.zoom, (bottom - top) * level.zoom)
         luma = frame.luma[top:bottom, left:right]
         chroma = frame.chroma[:, top // 2 : bottom // 2, left // 2 : right // 2]
-        halves = np.stack([resized(plane, (size[0] // 2, size[1] // 2)) for plane in chroma])
-        planes = as_picture(resized(luma, size), halves, cv2.COLOR_YUV2RGBA_I420)
+        halves = np.stack([_resized(plane, (size[0] // 2, size[1] // 2)) for plane in chroma])
+        planes = as_picture(_resized(luma, size), halves, cv2.COLOR_YUV2RGBA_I420)
         planes[..., -1] = cv2.resize(crop(scan.change, np.array([left, top, right, bottom]) * scan.shrink), size)
         found = find_people(planes, self._weights, turns, self._params)
         cut = np.array([left > 0, top > 0, right < corner[0], bottom < corner[1]])
@@ -218,3 +192,9 @@ class NetworkSearch(Search):
         found = found.mapped(np.divide(luma.shape[::-1], size), np.array([left, top]))
         sizes = longer_sides(found.boxes)
         return found[whole & (sizes >= level.smallest) & (sizes <= level.largest)]
+
+
+def _resized(plane: Image, size: tuple[int, int]) -> Image:
+    while min(plane.shape[1] / size[0], plane.shape[0] / size[1]) >= 2:  # interpolation alone would skip pixels
+        plane = cv2.resize(plane, (plane.shape[1] // 2, plane.shape[0] // 2))
+    return cv2.resize(plane, size)

@@ -8,10 +8,7 @@ import numpy as np
 from footfall.types import Floats, Frame, Image
 
 CORNERS, MIN_CORNERS = 80, 10
-CHECK_S, MAX_CHECK_S = (
-    1.0,
-    4.0,
-)  # between two measurements: after the camera has moved, and once it has long been steady
+CHECK_S = 1.0  # between two measurements while the camera is steady
 MIN_MOVEMENT = 0.6  # pixels
 MIN_AGREEMENT, MIN_SPREAD = 0.25, 0.4  # of the corners, and of the picture's sides: less may be someone walking
 MAX_SHIFT = 0.1  # of the picture's longer side; further from the key frame, the view is a new one
@@ -26,7 +23,7 @@ class Stabiliser:
         """From this frame's pixels to those of the first frame, as a 3×3 matrix."""
         self._from_key: Floats  # from the key frame's pixels to this frame's
         self._set_key(first.luma, np.zeros_like(first.luma))
-        self._due = self._moved_at = first.time
+        self._due = first.time
 
     def update(self, frame: Frame, urgent: bool, people: Image) -> None:
         """Measure the pose if that is due. `urgent` is for a frame in which much has moved.
@@ -35,15 +32,13 @@ class Stabiliser:
         """
         if frame.time < self._due and not urgent:
             return
-        found = self._measure(frame.luma, people)
-        self._due = frame.time + min(CHECK_S + (frame.time - self._moved_at) / 10, MAX_CHECK_S)
+        found, self._due = self._measure(frame.luma, people), frame.time + CHECK_S
         if found is None:  # the light or the furniture has changed, or a crowd hides the corners
             self._set_key(frame.luma, people)
         elif _distance(found, self._from_key, frame.luma.shape) >= MIN_MOVEMENT:
             away = _distance(found, IDENTITY, frame.luma.shape)
             self._from_key = found if away >= MIN_MOVEMENT else IDENTITY
-            self.pose = self._key_pose @ np.linalg.inv(self._from_key)
-            self._due = self._moved_at = frame.time
+            self.pose, self._due = self._key_pose @ np.linalg.inv(self._from_key), frame.time
             if away > MAX_SHIFT * max(frame.luma.shape):
                 self._set_key(frame.luma, people)
 

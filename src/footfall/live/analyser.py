@@ -71,8 +71,7 @@ class TrackWindow:
             return self.link(growing, tracked_until)
         horizon = tracked_until - LIVE.final_s
         self._drop_strays(current, growing, horizon)
-        growing_ids = set(map(id, growing))
-        return [part for track in current for part in _parts(track, horizon, growing_ids)]
+        return [part for track in current for part in _parts(track, horizon, set(map(id, growing)))]
 
     def retire(self, tracks: Sequence[LinkedTrack]) -> None:
         """Move the final ones among the tracks that `link` returned into the context."""

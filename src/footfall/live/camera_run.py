@@ -6,11 +6,9 @@ from dataclasses import replace
 
 import av
 import cv2
-import numpy as np
 
 from footfall.live.activity_log import ActivityLog, PublishRules
 from footfall.live.analyser import LiveAnalyser
-from footfall.live.matches import distance_at, similarity_of
 from footfall.live.parameters import LIVE
 from footfall.live.plan import CameraPlan
 from footfall.pipeline.detector_factory import choose_detector
@@ -18,7 +16,7 @@ from footfall.pipeline.run import Pipeline
 from footfall.pipeline.track_video import TrackingPipeline
 from footfall.project import Camera
 from footfall.scene.zones import Scene, Zone
-from footfall.storage.database_rows import FEET, CameraRow, Changes, Setup
+from footfall.storage.database_rows import CameraRow, Changes, Setup
 from footfall.types import Frame, Image
 from footfall.video.converter import FrameConverter
 from footfall.video.synthetic.actors import Actor
@@ -82,6 +80,3 @@ def warm_up(plans: Sequence[CameraPlan]) -> None:
         run.push(frame := FrameConverter(decoded, WIDTH * HEIGHT // 4).frame(decoded, time))
         run.analyser.queue_action_frames(dict.fromkeys(of_actions, frame))
     run.close(2, Changes())
-    track = np.zeros((2, FEET.stop))
-    similarity_of(track, track, 1.0)
-    distance_at(track, track, 0.0)

@@ -31,8 +31,8 @@ STALLED_S, UNDECODED_S = 5.0, 30.0  # with no packet, and with no picture, until
 FROZEN_RETRY_S = 60.0  # between reconnections to a camera whose picture is frozen
 DRAIN_S = 3.0  # spent on what has arrived, when told to stop
 SHED_NOTE_S = 600.0  # between two notes that frames are being dropped
-# Analysis is many short calls that each let go of the GIL. More threads than cores would only fight over it.
-_ANALYSIS_SLOTS = Semaphore(cores())
+# Analysis is many short calls that each let go of the GIL. Threads that fight over it spend more than they gain.
+_ANALYSIS_SLOTS = Semaphore(max(cores() // 2, 1))
 
 
 class CameraWorker:

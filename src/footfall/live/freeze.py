@@ -6,7 +6,6 @@ from collections import deque
 import cv2
 
 from footfall.types import Frame, Image
-from footfall.video.scaling import shrunk
 
 FROZEN_S = 20.0
 CELL = 8  # pixels
@@ -25,7 +24,8 @@ class FreezeDetector:
     def frozen(self, frame: Frame, key: bool) -> bool:
         """Take the next frame, and return whether the picture is frozen. If so, it has been from `since`."""
         luma, before = frame.luma, self._reference
-        cells = shrunk(luma, CELL)
+        rows, columns = (side // CELL for side in luma.shape)
+        cells = cv2.resize(luma[: rows * CELL, : columns * CELL], (columns, rows), interpolation=cv2.INTER_AREA)
         if before is None or before.shape != cells.shape or cv2.norm(cells, before, cv2.NORM_INF) > CODING_NOISE:
             self._reference, self.since, self._repeated = cells, frame.time, False
             self._checksums.clear()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from footfall.compiled import kernel
+from footfall.boxes import longer_sides
 from footfall.live.parameters import LIVE
 from footfall.pipeline.row_matches import EarlierRow, Row, match_rows
 from footfall.storage.database_rows import BOX, FEET, TIME, ActivityRow
@@ -26,10 +26,13 @@ def match_people(earlier: Sequence[Floats], numbered: Sequence[bool], later: Seq
     left, options = set(range(len(earlier))) - set(same.values()), []
     for new in set(range(len(later))) - same.keys():
         for old in left:
-            similarity, shared_s = similarity_of(earlier[old], later[new], LIVE.max_distance)
-            if similarity:
-                weight = 100 if numbered[old] and similarity > LIVE.sure_similarity else 1
-                options.append((-similarity * shared_s * weight, new, old))
+            start = max(earlier[old][0, TIME], later[new][0, TIME])
+            end = min(earlier[old][-1, TIME], later[new][-1, TIME])
+            if end > start:
+                distances = _distances(earlier[old], later[new], np.linspace(start, end, SAMPLES))
+                if similarity := float(np.maximum(1 - distances / LIVE.max_distance, 0).mean()):
+                    weight = 100 if numbered[old] and similarity > LIVE.sure_similarity else 1
+                    options.append((-similarity * (end - start) * weight, new, old))
     return same | assign_greedily(options)
 
 
@@ -50,7 +53,7 @@ def match_activities(
         time, near = was[old].time, {}
         for key, track in others.items():
             present = track[0, TIME] - slack_s < time < track[-1, TIME] + slack_s
-            if present and (distance := distance_at(earlier[old][1], track, time)) < reach:
+            if present and (distance := float(_distances(earlier[old][1], track, np.array([time]))[0])) < reach:
                 near[key] = distance
         moved[old] = was[old]._replace(people=near)
     return own | match_rows(moved, rows, slack_s, math.inf)
@@ -60,30 +63,11 @@ def _fingerprint(rows: Floats) -> bytes:
     return rows[[0, len(rows) // 2, -1]].tobytes()
 
 
-@kernel
-def similarity_of(first: Floats, second: Floats, reach: float) -> tuple[float, float]:
-    """Return how close two tracks keep while both last, from 0 to 1, and for how many seconds they both do.
-
-    They are not close at all when `reach` heights apart.
-    """
-    start, end = max(first[0, TIME], second[0, TIME]), min(first[-1, TIME], second[-1, TIME])
-    total = 0.0
-    for sample in range(SAMPLES if end > start else 0):
-        total += max(1 - distance_at(first, second, start + (end - start) * sample / (SAMPLES - 1)) / reach, 0)
-    return total / SAMPLES, end - start
-
-
-@kernel
-def distance_at(first: Floats, second: Floats, time: float) -> float:
-    """Return how far apart two tracks' feet are at a time, in the first's heights."""
-    left, top, right, bottom = first[np.searchsorted(first[:-1, TIME], time), BOX]
-    return float(abs(_feet_at(first, time) - _feet_at(second, time)) / max(right - left, bottom - top, 1))
-
-
-@kernel
-def _feet_at(rows: Floats, time: float) -> complex:
-    after = int(np.searchsorted(rows[:-1, TIME], time))
-    earlier, later = rows[max(after - 1, 0)], rows[after]
-    share = min((time - earlier[TIME]) / (later[TIME] - earlier[TIME]), 1) if later[TIME] > earlier[TIME] else 0.0
-    (x, y), (next_x, next_y) = earlier[FEET], later[FEET]
-    return complex(x + share * (next_x - x), y + share * (next_y - y))
+def _distances(first: Floats, second: Floats, times: Floats) -> Floats:
+    """Return how far apart two tracks' feet are at each time, in the first's heights."""
+    x, y = (
+        np.interp(times, first[:, TIME], ours) - np.interp(times, second[:, TIME], theirs)
+        for ours, theirs in zip(first[:, FEET].T, second[:, FEET].T, strict=True)
+    )
+    boxes = first[np.searchsorted(first[:-1, TIME], times), BOX]
+    return np.hypot(x, y) / np.maximum(longer_sides(boxes), 1)

@@ -37,6 +37,8 @@ _NETWORK = {
 }
 # FFmpeg would fetch a playlist's segments without our options on their server's certificate.
 _NO_PLAYLISTS = {"format_whitelist": ",".join(sorted(av.formats_available - {"hls", "dash"}))}
+# Which of the options apply is known only once the camera has answered.
+warnings.filterwarnings("ignore", category=av.error.UnusedOptionWarning, module=__name__)
 
 # One set of options goes to every kind of address, as a redirect may change the kind.
 warnings.filterwarnings("ignore", category=av.error.UnusedOptionWarning, module=__name__)

@@ -1,6 +1,6 @@
 """Choose how people are found in frames, from the user's options. It loads no network until one is chosen."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -11,9 +11,7 @@ from footfall.detection.person_network import WEIGHTS, is_person_network
 from footfall.detection.search import GivenBoxes, Network, NetworkSearch, Search, ThirdPartySearch
 from footfall.errors import FootfallError, install_fix
 from footfall.formats.mot import read_detections
-from footfall.types import Part
 from footfall.video.converter import ANALYSIS_RATE, DETECTION_PIXELS
-from footfall.video.reader import Video
 
 SLOW_RATE = 2.5  # frames a second, for a network that runs on torch
 EVERY_FRAME = 1e4  # a rate that no source reaches
@@ -28,10 +26,6 @@ class DetectorFactory:
     pixels: int = DETECTION_PIXELS  # in a frame, at most
     built_in: bool = False  # whether it is the package's network
     check_length: Callable[[int], None] = lambda frames: None  # raises if the video is too short for given boxes
-
-    def open(self, parts: Sequence[Part]) -> Video:
-        """Return a recording as this detector takes it. Whoever asks for every frame gets them exact."""
-        return Video(parts, self.rate, self.pixels, rough=self.rate < EVERY_FRAME)
 
 
 def choose_detector(

@@ -155,7 +155,7 @@ def track_video(
     path: Path, name: str, fps: float | None, factory: DetectorFactory, progress: Progress | None
 ) -> tuple[Footage, Tracks, Floats]:
     """Track one file in a single stretch. Return what it covers, its people, and the time of each of its frames."""
-    video = factory.open(whole(path, fps))
+    video = Video(whole(path, fps), factory.rate, factory.pixels)
     stretch = track_stretch(video, name, (0.0, math.inf), factory, True, progress)
     factory.check_length(len(video.times))
     return *stitch(name, [0.0], [stretch])[:2], np.array(video.times)

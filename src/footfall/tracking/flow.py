@@ -7,7 +7,6 @@ import numpy as np
 
 from footfall.compiled import kernel
 from footfall.types import Detections, Floats, Image
-from footfall.video.scaling import resized
 
 GRID = np.stack(np.meshgrid(*[np.linspace(0.2, 0.8, 5)] * 2), -1).reshape(-1, 2)
 PATCH_SIDE = 56  # pixels: a person is followed at no more than this size, at which they are nearly rigid
@@ -15,7 +14,6 @@ ROUND_TRIP = 1.5  # pixels by which a point may miss its start when followed the
 MIN_CHANGE, MIN_STEP = 90, 0.4  # a point is on the scene behind unless it differs so much from it, or moves so far
 MIN_POINTS = 6
 WINDOW = (11, 11)
-CONVERGED = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.05)  # iterations; pixels
 
 
 def box_flow(box: Floats, before: Detections, after: Detections, others: Floats) -> Floats | None:
@@ -32,20 +30,18 @@ def box_flow(box: Floats, before: Detections, after: Detections, others: Floats)
     size = max(c - a, d - b)
     left, top, zoom = int(max(a - size / 2, 0)), int(max(b - size / 2, 0)), min(PATCH_SIDE / size, 1.0)
     patch = np.s_[top : int(d + size / 2), left : int(c + size / 2)]
-    rows, columns = before.luma[patch].shape
-    first, second = (resized(one.luma[patch], (round(zoom * columns), round(zoom * rows))) for one in (before, after))
-    zooms = np.array([first.shape[1] / columns, len(first) / rows])
-    start = ((points - (left, top)) * zooms).astype(np.float32)
+    first, second = (
+        cv2.resize(one.luma[patch], None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA) for one in (before, after)
+    )
+    start = ((points - (left, top)) * zoom).astype(np.float32)
     there, found = _lucas_kanade(first, second, start)
     back, returned = _lucas_kanade(second, first, there)
     step = agreed_step(start, there, back, found & returned, points, before.change)
-    return None if math.isnan(step[0]) else step / (zooms * before.shrink)
+    return None if math.isnan(step[0]) else step / (zoom * before.shrink)
 
 
 def _lucas_kanade(before: Image, after: Image, points: Image) -> tuple[Image, Image]:
-    return cv2.calcOpticalFlowPyrLK(
-        before, after, points, points.copy(), winSize=WINDOW, maxLevel=2, criteria=CONVERGED
-    )[:2]
+    return cv2.calcOpticalFlowPyrLK(before, after, points, points.copy(), winSize=WINDOW, maxLevel=2)[:2]
 
 
 @kernel

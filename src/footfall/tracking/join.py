@@ -30,6 +30,5 @@ def join(tracks: Tracks, successors: Mapping[int, int]) -> tuple[Tracks, list[li
     ids, boxes = [tracks.ids[chain[0]] for chain in chains], None if tracks.boxes is None else tracks.boxes[rows]
     appearance = tracks.appearance
     if appearance is not None:
-        sums = np.add.reduceat(appearance[members] * sizes[members, None], chain_starts[:-1])
-        appearance = sums / np.diff(placed[chain_starts])[:, None]
+        appearance = np.array([np.average(appearance[chain], 0, sizes[chain]) for chain in chains])
     return Tracks(ids, placed[chain_starts], tracks.time[rows], tracks.points[rows], boxes, appearance), chains

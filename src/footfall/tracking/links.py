@@ -1,23 +1,19 @@
 """Link the tracklets of someone who was hidden or missed: a walker by their motion, and a stander by their place."""
 
-import math
-
 import numpy as np
 
-from footfall.boxes import body_lengths, centres, iou, longer_sides
-from footfall.compiled import kernel
+from footfall.boxes import areas, body_lengths, centres, iou, longer_sides, shared_areas
 from footfall.tracking.assignment import assign_greedily
-from footfall.tracking.match_costs import RESIZE_S, share_a_head, squared_distances
 from footfall.tracking.motion_model import TIME, UNIT, end_states, link_cost
 from footfall.tracking.parameters import TrackingParameters
-from footfall.types import Floats, Ints, Tracks
+from footfall.types import Bools, Floats, Ints, Tracks
 
 WALK = 0.8  # body lengths a second
 REACH = 0.7  # seconds' walk: so far apart may two boxes of one person be at one time
 JITTER, SLIP = 0.05, 0.12  # of a box's centre, in seconds' walk: from frame to frame, and as someone is being hidden
-# Nats: the most that other colours may cost with no gap, how much more for each second of gap, and at any gap.
-APPEARANCE_CAP, APPEARANCE_CAP_RISE, MAX_APPEARANCE_CAP = 1.0, 1.5, 4.0
-RESIZE_COST = 2.5  # nats, for a box that has jumped in size
+APPEARANCE_CAPS = (0, 2.0), (1.5, 4.0)  # from a gap in seconds to the most that other colours may cost
+RESIZE_S, RESIZE_COVER, RESIZE_COST = 0.45, 0.5, 2.5  # the longest gap, the share of the smaller box, and nats
+HEAD = 0.15  # of a body
 
 RESTING_S = 1.5  # of a track's end, over which its drift is measured
 
@@ -29,51 +25,33 @@ def link_occlusions(tracks: Tracks, params: TrackingParameters) -> dict[int, int
     time, middles, walk = np.ascontiguousarray(tracks.time), centres(tracks.boxes), WALK * body_lengths(tracks.boxes)
     heads = end_states(time, middles, first, stop, JITTER * walk[first], walk[first], SLIP, False)
     tails = end_states(time, middles, first, stop, JITTER * walk[stop - 1], walk[stop - 1], SLIP, True)
-    first_boxes, last_boxes, places = (
-        tracks.boxes[first],
-        tracks.boxes[stop - 1],
-        np.argsort(tracks.starts, stable=True),
-    )
-    ends = heads, tails, first_boxes, last_boxes, tracks.appearance, places
-    limits = params.max_overlap_s, params.max_gap_s, params.neutral_appearance, params.appearance_weight
-    return assign_greedily(link for link in occlusion_links(*ends, *limits) if link[0] < params.max_link_cost)
-
-
-@kernel
-def occlusion_links(
-    heads: Floats,
-    tails: Floats,
-    first_boxes: Floats,
-    last_boxes: Floats,
-    appearance: Floats,
-    order: Ints,
-    max_overlap_s: float,
-    max_gap_s: float,
-    neutral_appearance: float,
-    appearance_weight: float,
-) -> list[tuple[float, int, int]]:
-    """Return the cost, earlier track and later track of each link within reach. `order` lists the tracks by start."""
-    starts, links = heads[:, TIME][order], []
+    order, links = np.argsort(tracks.starts, stable=True), []
+    nearest = np.searchsorted(tracks.starts[order], tracks.ends - params.max_overlap_s)
+    furthest = np.searchsorted(tracks.starts[order], tracks.ends + params.max_gap_s)
     for earlier, tail in enumerate(tails):
-        own, (left, top, right, bottom) = slice(earlier, earlier + 1), last_boxes[earlier]
-        nearest = np.searchsorted(starts, tail[TIME] - max_overlap_s)
-        for later in order[nearest : np.searchsorted(starts, tail[TIME] + max_gap_s)]:
-            if heads[later, TIME] <= heads[earlier, TIME] or tails[later, TIME] <= tail[TIME]:
-                continue
-            gap, theirs, (a, b, c, d) = (
-                abs(heads[later, TIME] - tail[TIME]),
-                slice(later, later + 1),
-                first_boxes[later],
-            )
-            if gap < RESIZE_S and share_a_head(last_boxes[own], first_boxes[theirs])[0, 0]:
-                links.append((RESIZE_COST, earlier, later))
-            if math.hypot(a + c - left - right, b + d - top - bottom) / 2 < (REACH + 1.5 * gap) * tail[UNIT]:
-                unlike = squared_distances(appearance[own], appearance[theirs])[0, 0]
-                # Light changes at a door, and nobody is replaced in an instant.
-                cap = min(APPEARANCE_CAP + APPEARANCE_CAP_RISE * gap, MAX_APPEARANCE_CAP)
-                of_colours = min(appearance_weight * (unlike - neutral_appearance), cap)
-                links.append((link_cost(tail, heads[later]) + of_colours, earlier, later))
-    return links
+        later = order[nearest[earlier] : furthest[earlier]]
+        later = later[(heads[later, TIME] > heads[earlier, TIME]) & (tails[later, TIME] > tail[TIME])]
+        apart = np.hypot(*(middles[first[later]] - middles[stop[earlier] - 1]).T) / tail[UNIT]
+        gaps = np.abs(heads[later, TIME] - tail[TIME])
+        resized = (gaps < RESIZE_S) & _share_a_head(tracks.boxes[[stop[earlier] - 1]], tracks.boxes[first[later]])
+        links += [(RESIZE_COST, earlier, one) for one in later[resized].tolist()]
+        later, gaps = (column[apart < REACH + 1.5 * gaps] for column in (later, gaps))
+        unlike = ((tracks.appearance[later] - tracks.appearance[earlier]) ** 2).sum(axis=1)
+        # Light changes at a door, and nobody is replaced in an instant.
+        costs = params.appearance_weight * (unlike - params.neutral_appearance)
+        for one, cost in zip(later.tolist(), np.minimum(costs, np.interp(gaps, *APPEARANCE_CAPS)), strict=True):
+            links.append((link_cost(tail, heads[one]) + cost, earlier, one))
+    return assign_greedily(link for link in links if link[0] < params.max_link_cost)
+
+
+def _share_a_head(box: Floats, others: Floats) -> Bools:
+    """Return, for each of `others`, whether it is `box` (1, 4) at another size with its top in the same place.
+
+    A box jumps in size when it takes in a reflection on the floor, or when legs come out from behind something.
+    """
+    smaller, larger = np.minimum(areas(box), areas(others)), np.maximum(areas(box), areas(others))
+    nested = (shared_areas(box, others)[0] > RESIZE_COVER * smaller) & (larger > 2 * smaller)
+    return nested & (np.abs(others[:, 1] - box[0, 1]) < HEAD * np.maximum(longer_sides(box), longer_sides(others)))
 
 
 def link_stays(tracks: Tracks, successors: dict[int, int], params: TrackingParameters) -> None:

@@ -9,12 +9,9 @@ from footfall.boxes import BODY_ASPECT
 from footfall.compiled import kernel
 from footfall.tracking.parameters import TrackingParameters
 from footfall.tracking.track import Track
-from footfall.types import CLEAR_SCORE, Bools, Detections, Floats
+from footfall.types import CLEAR_SCORE, Detections, Floats
 
 EDGE_FIT = 0.25  # of a change in a box's size: so far may its centre slip at no cost
-RESIZE_S, RESIZE_COVER = 0.45, 0.5  # for a box that jumps in size: the longest gap, and the share of the smaller box
-RESIZE_FACTOR = 1.4  # of its length: a smaller change is no jump
-HEAD = 0.15  # of a body
 
 
 def match_costs(
@@ -27,27 +24,7 @@ def match_costs(
     of_scores = params.score_weight * np.log(CLEAR_SCORE / seen.scores.clip(0.01, CLEAR_SCORE))
     unlike = squared_distances(np.array([track.appearance for track in tracks]), seen.appearance)
     of_pairs = box_costs(expected, variances, boxes, params.size_noise) + np.minimum(unlike, params.max_appearance_cost)
-    costs = of_pairs + of_tracks[:, None] + of_scores
-    # As a last resort. A box that flips between two sizes would otherwise keep two tracks going on one person.
-    followed = np.array([track.confirmed and seen.time - track.detected_at < RESIZE_S for track in tracks])
-    resized = share_a_head(expected, boxes) & followed[:, None] & (seen.scores >= CLEAR_SCORE)
-    return np.minimum(costs, 0.99 * params.max_match_cost, out=costs, where=resized)
-
-
-@kernel
-def share_a_head(first: Floats, second: Floats) -> Bools:
-    """Return whether each of n boxes is each of m others at another size, with its top in the same place, as (n, m).
-
-    A box jumps in size when it takes in a reflection on the floor, or when legs come out from behind something.
-    """
-    shared = np.empty((len(first), len(second)), np.bool_)
-    for n, (left, top, right, bottom) in enumerate(first):
-        for m, (a, b, c, d) in enumerate(second):
-            ours, theirs = max(right - left, bottom - top), max(c - a, d - b)
-            longer, overlap = max(ours, theirs), max(min(right, c) - max(left, a), 0) * (min(bottom, d) - max(top, b))
-            nested = overlap > RESIZE_COVER * min((right - left) * (bottom - top), (c - a) * (d - b))
-            shared[n, m] = nested and longer > RESIZE_FACTOR * min(ours, theirs) and abs(top - b) < HEAD * longer
-    return shared
+    return of_pairs + of_tracks[:, None] + of_scores
 
 
 @kernel

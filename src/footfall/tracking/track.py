@@ -31,7 +31,6 @@ class Track:
         self.covariance = self.appearance_weight = 0.0
         self.rows, self.clarity = array("d"), -math.inf
         self.best_view: tuple[Frame, Floats]  # the frame and box of the clearest detection, for the thumbnail
-        self.thumbnail = b""  # of that view, once it has been made
 
     @property
     def box(self) -> tuple[float, float, float, float]:

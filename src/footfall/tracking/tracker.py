@@ -96,7 +96,7 @@ class Tracker:
                 continue
             track.record(row, seen.appearance[index], score, in_sight)
             if (clarity := score * in_sight * abs(track.sides)) > track.clarity:
-                track.clarity, track.best_view, track.thumbnail = clarity, (frame, seen.boxes[index]), b""
+                track.clarity, track.best_view = clarity, (frame, seen.boxes[index])
         hidden = shared_areas(expected, boxes).max(axis=1) > 0.4 * areas(expected)
         for index in np.flatnonzero(hidden).tolist():
             self._tracks[index].covered_at = seen.time
@@ -195,8 +195,7 @@ class Tracker:
         duplicate = track.duplicate_frames > self._params.max_duplicate_share * track.frames
         if duplicate or track.best_score < CLEAR_SCORE or len(rows) < self._params.min_hits:
             return []
-        track.thumbnail = track.thumbnail or self._make_thumbnail(*track.best_view)
-        return [Tracklet(rows, track.appearance, track.thumbnail)]
+        return [Tracklet(rows, track.appearance, self._make_thumbnail(*track.best_view))]
 
     def _walks_off(self, track: Track) -> bool:
         """Whether someone is leaving the picture. Their track would otherwise go to the next to come in there."""

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 from av.video.reformatter import ColorRange, VideoReformatter
 
+from footfall.compiled import kernel
 from footfall.types import Frame, Image
-from footfall.video.scaling import shrunk
 
 ANALYSIS_RATE = 10.0  # frames a second; a walker moves a third of their width between frames
 ANALYSIS_PIXELS = 120_000
@@ -32,6 +32,35 @@ def _planes(picture: av.VideoFrame) -> list[Image]:
         np.ndarray((plane.height, plane.width), np.uint8, cast(bytes, plane), strides=(plane.line_size, 1))
         for plane in picture.planes
     ]
+
+
+def shrunk(plane: Image, factor: int) -> Image:
+    """Return a plane shrunk by a power of two. OpenCV is quick only at halving, so quarters have their own kernel."""
+    while factor > 1:
+        step = min(factor, 4)
+        height, width = (side // step for side in plane.shape)
+        whole, factor = plane[: step * height, : step * width], factor // step
+        if step == 4:
+            plane = quartered(whole.view(np.uint32))
+        else:
+            plane = cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA)
+    return plane
+
+
+@kernel
+def quartered(words: Image) -> Image:
+    """Return the mean of each 4×4 pixels. Each 32-bit word holds four pixels of a row."""
+    means, odd = np.empty((len(words) // 4, words.shape[1]), np.uint8), np.uint32(0x00FF00FF)
+    sums = np.empty(words.shape[1], np.uint32)
+    for y in range(len(means)):
+        sums[:] = 0
+        for row in range(4 * y, 4 * y + 4):
+            line = np.ascontiguousarray(words[row])
+            for x in range(len(sums)):
+                sums[x] += (line[x] & odd) + ((line[x] >> np.uint32(8)) & odd)
+        for x in range(len(sums)):
+            means[y, x] = ((sums[x] & np.uint32(0xFFFF)) + (sums[x] >> np.uint32(16)) + np.uint32(8)) >> np.uint32(4)
+    return means
 
 
 class FrameConverter:
@@ -58,7 +87,7 @@ class FrameConverter:
     def frame(self, picture: av.VideoFrame, time: float, number: int = 0) -> Frame:
         """Return a picture as the frame of this time, in seconds, and this number in the source."""
         luma, *chroma = self._scaled(picture)
-        return Frame(time, self._upright(luma), self._upright(np.array(chroma)), number)
+        return Frame(time, self._upright(luma), self._upright(np.stack(chroma)), number)
 
     def _scaled(self, picture: av.VideoFrame) -> list[Image]:
         width, height = self._width, self._height
@@ -66,8 +95,7 @@ class FrameConverter:
         if picture.format.name not in _PLANAR or min(picture.width / width, picture.height / height) < 2:
             source, target = (ColorRange.JPEG, ColorRange.MPEG) if full_range else (None, None)
             small = self._reformat(picture, width, height, src_color_range=source, dst_color_range=target)
-            luma, *chroma = _planes(small)
-            return [luma.copy(), *chroma]
+            return [plane.copy() for plane in _planes(small)]
         # Averaging whole blocks is several times quicker than FFmpeg, and leaves little for interpolation to miss.
         factor = 1 << int(math.log2(min(picture.width / width, picture.height / height)))
         planes = [shrunk(plane, factor) for plane in _planes(picture)]

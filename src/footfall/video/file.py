@@ -16,7 +16,6 @@ from footfall.video.converter import MAX_PIXELS
 from footfall.video.decoder import Decoder, Group, Timed, groups_of, stamps_of
 
 THREADED_PIXELS = 300_000  # smaller pictures decode no faster on more threads
-ROUGH_PIXELS = 2_000_000  # from 1080p up, the detector sees pictures at half their size or less
 SEEK_EARLY_S = 1.0  # frames that are shown just before a key frame may be stored after it
 INDEXED = ("avi", "matroska,webm", "mov,mp4,m4a,3gp,3g2,mj2")  # elsewhere the length is FFmpeg's estimate
 UNREADABLE_FIX = "Check that it plays in a video player, or export it again"
@@ -33,12 +32,10 @@ def undecodable(path: Path | None) -> FootfallError:
 class VideoFile:
     """An open video file. It can be read once; `clock` and `missing` are complete when `pictures` has ended.
 
-    `fps` overrides the file's own times. `sample_rate` and `offset` are the decoder's `rate` and `offset`. `rough`
-    leaves out the deblocking filter of large H.264 pictures, which is a quarter of their cost and hardly shows at half
-    their size.
+    `fps` overrides the file's own times. `sample_rate` and `offset` are the decoder's `rate` and `offset`.
     """
 
-    def __init__(self, path: Path, fps: float | None, sample_rate: float, offset: float, rough: bool = False) -> None:
+    def __init__(self, path: Path, fps: float | None, sample_rate: float, offset: float) -> None:
         self._path, self._fps, self._sampling = path, fps, (sample_rate, offset)
         try:
             # The protocol is spelled out so that a name with a colon in it is not taken for a URL.
@@ -47,7 +44,7 @@ class VideoFile:
             cause = f"this is not a video that can be read ({error.strerror})"
             raise FootfallError(path, cause, UNREADABLE_FIX) from None
         try:
-            self._stream = self._open_stream(rough)
+            self._stream = self._open_stream()
         except FootfallError:
             self.close()
             raise
@@ -118,7 +115,7 @@ class VideoFile:
                 yield from filter(None, chain([group, following], groups))
                 return
 
-    def _open_stream(self, rough: bool) -> av.VideoStream:
+    def _open_stream(self) -> av.VideoStream:
         stream = self._container.streams.best("video")
         if not isinstance(stream, av.VideoStream) or stream.cctx is None:
             raise FootfallError(self._path, "it holds no video that can be decoded", UNREADABLE_FIX)
@@ -128,8 +125,6 @@ class VideoFile:
             cause = f"its {stream.cctx.width}×{stream.cctx.height} frames are past the limit of {side}×{side}"
             raise FootfallError(self._path, cause, "Scale it down")
         stream.cctx.options = {"max_pixels": str(MAX_PIXELS)}  # for frames that grow mid-file
-        if rough and pixels >= ROUGH_PIXELS and stream.cctx.name == "h264":
-            stream.cctx.options |= {"skip_loop_filter": "all"}
         stream.cctx.thread_type = "AUTO"
         stream.cctx.thread_count = 0 if pixels > THREADED_PIXELS and cores() > 1 else 1
         return stream

@@ -2,14 +2,16 @@
 
 import configparser
 import math
+from collections import deque
 from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
 
 import av
 
 from footfall.errors import FootfallError
-from footfall.threads import prefetched
 from footfall.types import Frame, Part, Span
 from footfall.video.clock import MAX_FRAME_GAP_S, Clock, FrameSampler
 from footfall.video.converter import ANALYSIS_PIXELS, ANALYSIS_RATE, MAX_PIXELS, FrameConverter
@@ -84,12 +86,10 @@ def _companion_rate(folder: Path) -> float:
     raise FootfallError(folder, "a folder of frames has no frame rate", "Add --fps with the camera's rate")
 
 
-def open_part(part: Part, rate: float = ANALYSIS_RATE, rough: bool = False) -> VideoFile | FrameFolder:
+def open_part(part: Part, rate: float = ANALYSIS_RATE) -> VideoFile | FrameFolder:
     """Open one file or folder of a recording, to be read at no more than `rate` frames a second."""
     assert part.path
-    if part.path.is_dir():
-        return FrameFolder(part.path, part.fps, rate, part.start)
-    return VideoFile(part.path, part.fps, rate, part.start, rough)
+    return (FrameFolder if part.path.is_dir() else VideoFile)(part.path, part.fps, rate, part.start)
 
 
 def whole(path: Path, fps: float | None = None) -> list[Part]:
@@ -101,13 +101,11 @@ class Video:
     """A recording's frames, at no more than `rate` a second and about `pixels` each.
 
     It can be read once. `size`, the source's width and height, is known from the first frame, and the rest when
-    `frames` has ended. `rough` is as in `VideoFile`.
+    `frames` has ended.
     """
 
-    def __init__(
-        self, parts: Sequence[Part], rate: float = ANALYSIS_RATE, pixels: int = ANALYSIS_PIXELS, rough: bool = False
-    ) -> None:
-        self._parts, self._rate, self._pixels, self._rough = parts, rate, pixels, rough
+    def __init__(self, parts: Sequence[Part], rate: float = ANALYSIS_RATE, pixels: int = ANALYSIS_PIXELS) -> None:
+        self._parts, self._rate, self._pixels = parts, rate, pixels
         self.size = (0, 0)
         self.duration: float | None = None  # as far as the header of the open part says
         self.end = 0.0  # of what was read, or should have been there
@@ -116,7 +114,7 @@ class Video:
 
     def frames(self, start: float = 0.0, end: float = math.inf) -> Generator[Frame]:
         """Yield the frames from `start` up to `end`, in the recording's seconds, decoded ahead on another thread."""
-        with closing(chosen := self._chosen_frames(start, end)), closing(prefetched(chosen, BATCH, BATCHES)) as frames:
+        with closing(chosen := self._chosen_frames(start, end)), closing(_prefetched(chosen)) as frames:
             yield from frames
         if self.size == (0, 0) and start <= 0:
             raise undecodable(self._parts[0].path)
@@ -130,7 +128,7 @@ class Video:
             until = min(next_start, end)
             if part.start - self.end > MAX_FRAME_GAP_S:
                 self.missing.append((self.end, part.start))
-            with closing(open_part(part, self._rate, self._rough)) as file:
+            with closing(open_part(part, self._rate)) as file:
                 self.duration, self.times = file.duration and part.start + file.duration, file.clock.times
                 for own_time, picture in file.pictures(start - part.start):
                     converter = converter or FrameConverter(picture, self._pixels, file.pixel_aspect)
@@ -142,3 +140,15 @@ class Video:
                 gaps = [(max(part.start + a, start), min(part.start + b, until)) for a, b in file.missing]
                 self.missing += [(a, b) for a, b in gaps if a < b]
                 self.end = min(max([part.start + file.clock.end, self.end, *(b for _, b in gaps)]), until)
+
+
+def _prefetched(frames: Iterator[Frame]) -> Generator[Frame]:
+    """Yield the frames, which another thread makes a bounded way ahead, and raise what that raises."""
+    pool, take = ThreadPoolExecutor(1, "footfall-decode"), lambda: list(islice(frames, BATCH))
+    try:
+        pending = deque(pool.submit(take) for _ in range(BATCHES))
+        while batch := pending.popleft().result():
+            pending.append(pool.submit(take))
+            yield from batch
+    finally:
+        pool.shutdown(cancel_futures=True)

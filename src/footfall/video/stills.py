@@ -4,10 +4,9 @@ import cv2
 import numpy as np
 import polars as pl
 
-from footfall.boxes import longer_sides
 from footfall.result import Result
 from footfall.types import Footage, Image
-from footfall.video.privacy import obscure, obscure_whole
+from footfall.video.privacy import obscure
 
 OPENING_S = 20.0  # the view is learnt from this much of a video
 MIN_STAND_S = 5.0
@@ -25,7 +24,7 @@ def decode_picture(picture: bytes | None) -> Image | None:
 def photograph(picture: bytes | None, blur: bool = True) -> Image | None:
     """Return the picture that the zones were drawn on. It is blurred all over, as anyone may be anywhere in it."""
     if (image := decode_picture(picture)) is not None and blur:
-        obscure_whole(image, len(image) / PHOTOGRAPH_BODIES)
+        obscure(image, np.array([0.0, 0.0, *image.shape[1::-1]]), len(image) / PHOTOGRAPH_BODIES)
     return image
 
 
@@ -43,10 +42,9 @@ def empty_scene(result: Result, footage: Footage, blur: bool = True) -> Image | 
         own, lasts = pl.col("source") == footage.name, pl.col("end").clip(None, OPENING_S) - pl.col("start")
         stands = result.segments.filter(own, pl.col("regime") == "stopped", lasts >= MIN_STAND_S)
         early = result.tracks.filter(own, pl.col("time") <= OPENING_S)
-        scale = np.tile(np.divide(view.shape[1::-1], footage.size), 2)
         for person, start, end in stands["person_id", "start", "end"].rows():
             standing = early.filter(pl.col("time").is_between(start, end), person_id=person)
-            boxes = scale * standing["left", "top", "right", "bottom"].median().to_numpy()
-            if not np.isnan(boxes).any():
-                obscure(view, boxes, longer_sides(boxes))
+            box = standing["left", "top", "right", "bottom"].median().to_numpy()[0]
+            if not np.isnan(box).any():
+                obscure(view, box * np.tile(np.divide(view.shape[1::-1], footage.size), 2))
     return view

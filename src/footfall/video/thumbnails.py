@@ -5,7 +5,7 @@ import numpy as np
 
 from footfall.types import Floats, Frame, Image
 from footfall.video.converter import as_picture
-from footfall.video.privacy import obscure_whole
+from footfall.video.privacy import obscure
 from footfall.video.stills import decode_picture
 
 SIZE, BLURRED_SIZE = (64, 96), (32, 48)
@@ -36,5 +36,5 @@ def blurred(thumbnail: bytes) -> bytes:
 def _encoded(picture: Image, blur: bool) -> bytes:
     if blur:
         picture = cv2.resize(picture, BLURRED_SIZE, interpolation=cv2.INTER_AREA)
-        obscure_whole(picture, max(BLURRED_SIZE))
+        obscure(picture, np.array([0.0, 0.0, *BLURRED_SIZE]))
     return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 80, cv2.IMWRITE_JPEG_OPTIMIZE, 1])[1].tobytes()

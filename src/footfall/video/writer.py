@@ -5,7 +5,6 @@ from fractions import Fraction
 from pathlib import Path
 
 import av
-import cv2
 
 from footfall.types import Image
 
@@ -24,8 +23,7 @@ def write_video(path: Path, pictures: Iterable[tuple[float, Image]], rate: int) 
         for number, (time, picture) in enumerate(pictures):
             if number == 0:
                 stream.cctx.height, stream.cctx.width = picture.shape[:2]
-            planes: Image = cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420)  # several times quicker than FFmpeg
-            frame = av.VideoFrame.from_ndarray(planes, "yuv420p")
+            frame = av.VideoFrame.from_ndarray(picture, "bgr24")
             frame.pts, frame.time_base = round(time / _TICK), _TICK
             container.mux(stream.encode(frame))
         container.mux(stream.encode())

@@ -2,8 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Generator, Iterator, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import timedelta
 
 import cv2
@@ -15,7 +14,6 @@ from footfall.reports.annotation.track_index import Presence, TrackIndex
 from footfall.result import Result
 from footfall.scene.extent import drawing_extent
 from footfall.scene.zones import Scene
-from footfall.threads import prefetched
 from footfall.types import Floats, Footage, Image, Ints, Span
 from footfall.video.clock import MAX_FRAME_GAP_S
 from footfall.video.privacy import obscure_everyone
@@ -137,12 +135,6 @@ class FrameAnnotator:
             yield max(end - start - 1 / rate, 1 / rate), self._blank()
 
     def _filmed_pictures(self, start: float, end: float, rate: int) -> Iterator[tuple[float, Image]]:
-        """Yield the video's frames, which another thread blurs while this one draws and encodes."""
-        with closing(blurred := self._blurred(start, end, rate)), closing(prefetched(blurred, 4, 4)) as pictures:
-            for time, picture in pictures:
-                yield time, cv2.resize(picture, self._size)
-
-    def _blurred(self, start: float, end: float, rate: int) -> Generator[tuple[float, Image]]:
         """Yield the video's frames. The blur covers the tracks, and anyone else whom the network has lately seen."""
         view, detected, detected_at = (
             decode_picture(self._footage.view),
@@ -157,7 +149,7 @@ class FrameAnnotator:
                 scale = np.tile(picture.shape[1::-1] / self._extent, 2)
                 usual = self._tracks.usual_length * scale[1] or picture.shape[0] / 4
                 obscure_everyone(picture, np.vstack([self._tracks.boxes(time) * scale, *detected]), view, usual)
-            yield time, picture
+            yield time, cv2.resize(picture, self._size)
 
     def _drawn(self, start: float, end: float) -> Iterator[tuple[float, Image]]:
         time = start
