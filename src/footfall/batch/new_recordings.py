@@ -75,7 +75,7 @@ def read_new(files: CameraFiles, history: History, batch: Batch) -> Additions:
     gone = {one.footage.name for one in replaced}
     new, also = _merged(new, [one for one in stored if one.footage.name not in gone], history)
     gone |= {one.footage.name for one in also}
-    taken = {one.footage.name for one in history.recordings} - gone
+    taken = {one.name for one in history.footage} - gone
     return Additions([_named_apart(one, taken) for one in new], replaced + also, errors + unread)
 
 

@@ -34,5 +34,5 @@ def _score_in_history(history: History, audit: Audit) -> AuditOutcome:
     """Only the recordings that the audit was drawn from are read."""
     audited = [one for one in history.recordings if one.footage.name in audit.sources]
     outcome = score_audit(history.result(audited, _SCORED_TABLES), audit)
-    seen = sum(one.footage.seconds_seen for one in history.recordings if one.footage.camera == outcome.camera)
+    seen = sum(one.seconds_seen for one in history.footage if one.camera == outcome.camera)
     return replace(outcome, seconds_uncovered=round(seen - outcome.seconds_covered, 3))

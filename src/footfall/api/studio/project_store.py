@@ -50,8 +50,8 @@ class ProjectStore(FolderStore):
         opened = [one for one in history.recordings if one.footage.name in spans]
         if any(spans[one.footage.name] != (one.footage.start, one.footage.end) for one in opened):
             result = replace(from_history(history, opened), period=result.period)
-        self._index = SourceIndex([one.footage for one in history.recordings])
-        self._unopened = {one.footage.name for one in history.recordings} - spans.keys()
+        self._index = SourceIndex(history.footage)
+        self._unopened = {one.name for one in history.footage} - spans.keys()
         return result, {"models": [model.digest for own in self.models_by_camera().values() for model in own]}
 
     @override

@@ -13,7 +13,7 @@ from footfall.errors import FootfallError
 from footfall.formats.names import listed
 from footfall.pipeline.calibrate import in_units_of
 from footfall.pipeline.camera_tracks import CameraTracks
-from footfall.pipeline.locators import SourceIndex, corrections_by_source, find_track
+from footfall.pipeline.locators import SourceIndex, find_track
 from footfall.pipeline.regroup import regroup
 from footfall.pipeline.stored_corrections import holds_corrections
 from footfall.project import Camera
@@ -37,7 +37,7 @@ class StudioState:
 
     @cached_property
     def corrections_by_source(self) -> dict[str, list[Correction]]:
-        return corrections_by_source(self.corrections, self.analysis.stored.footage)
+        return self._index.by_source(self.corrections)
 
     @property
     def up_to_date(self) -> bool:
